@@ -1,0 +1,38 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import globals from "globals";
+import ts from "typescript-eslint";
+
+/** Folders of src/, lowest first. Each may import only from those before it. */
+const layers = ["resources", "kernel", "engine", "allocator", "cli"];
+
+export default defineConfig(
+  { ignores: ["dist/"] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error" } },
+  {
+    files: ["src/**/*.ts"],
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+    },
+  },
+  ...layers.slice(0, -1).map((layer, index) => ({
+    files: [`src/${layer}/**/*.ts`],
+    rules: {
+      "no-restricted-imports": ["error", { patterns: layers.slice(index + 1).map((above) => `**/${above}/*`) }],
+    },
+  })),
+  {
+    files: ["assembly/**/*.ts"],
+    extends: [ts.configs.strict],
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": "error",
+      // In AssemblyScript `x!` is checked at run time, and fields are not narrowed by a null test.
+      "@typescript-eslint/no-non-null-assertion": "off",
+    },
+  },
+);

@@ -1,0 +1,72 @@
+import type { Resources, ResourcesInput } from "../resources/resources.js";
+
+export interface EngineOptions {
+  /** The time in milliseconds, read when a call is made. Monotonic by default; a step backwards counts as no step. */
+  clock?: (() => number) | undefined;
+  /** The only source of chance: a safe integer, 1 by default. */
+  seed?: number | undefined;
+  /** A `snapshot()` to go on from. Options given beside it replace the stored ones. */
+  restore?: Uint8Array | undefined;
+}
+
+export type Attributes = Readonly<Record<string, string>>;
+
+export interface AgentSpec {
+  id: string;
+  resources: ResourcesInput;
+  attributes?: Attributes | undefined;
+}
+
+export interface AgentUpdate {
+  resources?: ResourcesInput | undefined;
+  attributes?: Attributes | undefined;
+}
+
+export interface AgentState {
+  id: string;
+  active: boolean;
+  attributes: Attributes;
+  total: Resources;
+  /** Held by tasks or offers. */
+  used: Resources;
+  free: Resources;
+}
+
+/** A test of one attribute. Patterns are RE2 and match the whole value. */
+export type Constraint = { attribute: string } & (
+  | { equals: string }
+  | { notEquals: string }
+  | { matches: string }
+  | { notMatches: string }
+  | { exists: boolean }
+);
+
+/** Groups of constraints: an agent passes if all constraints of any one group hold. No groups is no constraint. */
+export type Constraints = readonly (readonly Constraint[])[];
+
+/** What a call took away: offers by id, and tasks by id, each oldest first. */
+export interface Losses {
+  rescinded: number[];
+  lost: string[];
+}
+
+export interface Reason<Code extends string = string> {
+  code: Code;
+  message: string;
+  /** How many agents this reason rules out. */
+  agents: number;
+}
+
+export interface Metric {
+  name: string;
+  type: "gauge" | "counter";
+  labels: Record<string, string>;
+  value: number;
+}
+
+/** The same methods, each returning a promise. */
+export type Promised<Engine> = {
+  [Name in keyof Engine]: Engine[Name] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Result>
+    : never;
+};

@@ -1,0 +1,27 @@
+/** Why a call, or one operation of `accept`, was refused. Codes are stable; later releases may add more. */
+export type ErrorCode =
+  | "INVALID_ARGUMENT"
+  | "INVALID_RESOURCES"
+  | "INVALID_ROLE"
+  | "INVALID_QUOTA"
+  | "INVALID_SNAPSHOT"
+  | "UNKNOWN_AGENT"
+  | "UNKNOWN_FRAMEWORK"
+  | "DUPLICATE_ID"
+  | "INSUFFICIENT_RESOURCES"
+  | "STALE_OFFER"
+  | "VOLUME_IN_USE"
+  | "LIMIT_EXCEEDED"
+  | "CLOSED"
+  | "ENGINE_FAILED";
+
+/** A refused call. It changed nothing, and later calls are not disturbed. */
+export class FairlotError extends Error {
+  override readonly name = "FairlotError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options);
+    this.code = code;
+  }
+}
