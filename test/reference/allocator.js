@@ -1,0 +1,252 @@
+// The allocator's rules as plain loops, with no pruning: the oracle that the kernel is tested and timed against.
+// It shares no code with the package, and has all of its synchronous API but explain, metrics and snapshot.
+import { checkTotal, freeOf, heldIn, isUsableBy, readAttributes, redeclare } from "./agents.js";
+import { Bundle } from "./bundle.js";
+import { Cycle } from "./cycle.js";
+import { checkId, checkKeys, fail } from "./errors.js";
+import { readFramework, readMinAllocatable, readRoles } from "./frameworks.js";
+import { applyOperation, failure, parseTaskResources } from "./operations.js";
+import { parseLimits } from "./parse.js";
+import { withoutZeros } from "./quantities.js";
+import { checkQuotas } from "./quota.js";
+import { readRefusalMs, Refusals } from "./refusals.js";
+import { dumpRoleTree } from "./role-tree.js";
+import { checkRole } from "./roles.js";
+import { ownerOf, State } from "./state.js";
+
+const onAgent = (id) => (holding) => holding.agentId === id;
+const ofFramework = (id) => (holding) => holding.frameworkId === id;
+const publicOffer = ({ id, frameworkId, role, agentId, resources }) => ({ id, frameworkId, role, agentId, resources });
+
+function readOfferIds(idOrIds) {
+  const ids = [idOrIds].flat();
+  return ids.every(Number.isSafeInteger) ? ids : fail("INVALID_ARGUMENT", "offer ids are integers");
+}
+
+class ReferenceAllocator {
+  #state;
+  #clock;
+
+  constructor({
+    clock = () => performance.now(),
+    seed = 1,
+    agentOrder = "shuffled",
+    minAllocatable = ["cpus:0.01", "mem:32"],
+    fairnessExcludes = [],
+    filterGpuAgents = true,
+    offerTimeoutSeconds = Infinity,
+  }) {
+    this.#clock = clock;
+    this.#state = new State({
+      seed,
+      agentOrder,
+      minAllocatable: readMinAllocatable(minAllocatable),
+      fairnessExcludes,
+      filterGpuAgents,
+      offerTimeoutMs: 1000 * offerTimeoutSeconds,
+    });
+  }
+
+  addAgent(spec) {
+    checkKeys(spec, ["id", "resources", "attributes"]);
+    const { id } = spec;
+    checkId(id);
+    const total = checkTotal(Bundle.parse(spec.resources));
+    const attributes = readAttributes(spec.attributes ?? {});
+    if (this.#state.agents.has(id)) fail("DUPLICATE_ID", `agent ${id} exists`);
+    this.#state.agents.set(id, { id, serial: ++this.#state.agentsJoined, active: true, total, attributes });
+  }
+
+  updateAgent(id, update) {
+    checkKeys(update, ["resources", "attributes"]);
+    const agent = this.#state.agent(id);
+    const attributes = update.attributes === undefined ? agent.attributes : readAttributes(update.attributes);
+    let fits = true;
+    if (update.resources !== undefined) {
+      agent.total = redeclare(agent.total, checkTotal(Bundle.parse(update.resources)));
+      fits = agent.total.contains(heldIn(this.#state.holdings().filter(onAgent(id))).distinct());
+    }
+    const names = [...attributes.keys(), ...agent.attributes.keys()];
+    if (names.some((name) => attributes.get(name) !== agent.attributes.get(name))) this.#clearRefusalsOn(id);
+    agent.attributes = attributes;
+    return { rescinded: fits ? [] : this.#state.rescind(onAgent(id)), lost: [] };
+  }
+
+  removeAgent(id) {
+    const losses = { ...this.deactivateAgent(id), lost: this.#state.lose(onAgent(id)) };
+    this.#clearRefusalsOn(id);
+    this.#state.agents.delete(id);
+    return losses;
+  }
+
+  deactivateAgent(id) {
+    this.#state.agent(id).active = false;
+    return { rescinded: this.#state.rescind(onAgent(id)), lost: [] };
+  }
+
+  activateAgent(id) {
+    this.#state.agent(id).active = true;
+  }
+
+  addFramework(spec) {
+    const framework = { ...readFramework(spec), active: true, refusals: new Refusals() };
+    if (this.#state.frameworks.has(framework.id)) fail("DUPLICATE_ID", `framework ${framework.id} exists`);
+    this.#state.frameworks.set(framework.id, framework);
+    for (const role of framework.roles) this.#state.membership.join(framework.id, role);
+  }
+
+  updateFramework(spec) {
+    const next = readFramework(spec);
+    const framework = this.#state.framework(next.id);
+    const dropped = [...framework.roles].filter((role) => !next.roles.has(role));
+    const unsuppressed = [...framework.suppressed].filter((role) => !next.suppressed.has(role));
+    Object.assign(framework, next);
+    for (const role of [...dropped, ...unsuppressed]) framework.refusals.clearRole(role);
+    const rescinded = this.#state.rescind((offer) => offer.frameworkId === next.id && dropped.includes(offer.role));
+    for (const role of next.roles) this.#state.membership.join(next.id, role);
+    for (const role of dropped) this.#state.leaveIfDone(next.id, role);
+    return { rescinded, lost: [] };
+  }
+
+  removeFramework(id) {
+    const losses = { ...this.updateFramework({ id, roles: [] }), lost: this.#state.lose(ofFramework(id)) };
+    this.#state.frameworks.delete(id);
+    return losses;
+  }
+
+  deactivateFramework(id) {
+    Object.assign(this.#state.framework(id), { active: false, refusals: new Refusals() });
+    return { rescinded: this.#state.rescind(ofFramework(id)), lost: [] };
+  }
+
+  activateFramework(id) {
+    this.#state.framework(id).active = true;
+  }
+
+  suppress(id, roles) {
+    const framework = this.#state.framework(id);
+    for (const role of readRoles(roles ?? [...framework.roles], framework.roles)) framework.suppressed.add(role);
+  }
+
+  revive(id, roles) {
+    const framework = this.#state.framework(id);
+    for (const role of readRoles(roles ?? [...framework.roles], framework.roles)) {
+      framework.suppressed.delete(role);
+      framework.refusals.clearRole(role);
+    }
+  }
+
+  setQuota(role, spec) {
+    checkRole(role);
+    if (role === "*") fail("INVALID_ROLE", "* has no quota");
+    checkKeys(spec, ["guarantees", "limits"]);
+    const quota = { guarantees: withoutZeros(parseLimits(spec.guarantees)), limits: parseLimits(spec.limits) };
+    const quotas = new Map(this.#state.quotas).set(role, quota);
+    if (quota.guarantees.size === 0 && quota.limits.size === 0) quotas.delete(role);
+    // Only the tree under one top-level role can have changed.
+    const top = (name) => name.split("/")[0];
+    checkQuotas(new Map([...quotas].filter(([name]) => top(name) === top(role))));
+    this.#state.quotas = quotas;
+  }
+
+  setWeight(role, weight) {
+    checkRole(role);
+    if (!Number.isFinite(weight) || weight <= 0) fail("INVALID_ARGUMENT", `${weight} is not a weight`);
+    if (weight === 1) this.#state.weights.delete(role);
+    else this.#state.weights.set(role, weight);
+  }
+
+  allocate() {
+    const nowMs = this.#clock();
+    this.#state.rescind((offer) => nowMs - offer.madeAtMs >= this.#state.options.offerTimeoutMs);
+    return new Cycle(this.#state, nowMs).run().map(publicOffer);
+  }
+
+  accept(offerIds, operations, options) {
+    const ids = readOfferIds(offerIds);
+    const refusalMs = readRefusalMs(options);
+    const live = this.#liveOffers(ids);
+    const owners = new Set(live.map(ownerOf));
+    if (ids.length === 0 || new Set(ids).size < ids.length || owners.size > 1 || !Array.isArray(operations)) {
+      fail("INVALID_ARGUMENT", "accept takes distinct offers of one framework, role and agent, and a list");
+    }
+    for (const id of ids) this.#state.offers.delete(id);
+    if (live.length < ids.length) {
+      return operations.map((operation) => failure(operation, { code: "STALE_OFFER", message: "an offer is gone" }));
+    }
+    const { frameworkId, role, agentId } = live[0];
+    const pool = { frameworkId, role, agentId, resources: heldIn(live) };
+    const results = operations.map((operation) => applyOperation(this.#state, pool, operation));
+    this.#state.frameworks.get(frameworkId).refusals.add(pool, this.#clock(), refusalMs);
+    return results;
+  }
+
+  decline(offerIds, options) {
+    const ids = readOfferIds(offerIds);
+    readRefusalMs(options);
+    // Offers of one owner are refused as their sum, as the recordings show.
+    const byOwner = new Map();
+    for (const offer of this.#liveOffers([...new Set(ids)])) {
+      byOwner.set(ownerOf(offer), [...(byOwner.get(ownerOf(offer)) ?? []), offer.id]);
+    }
+    for (const group of byOwner.values()) this.accept(group, [], options);
+  }
+
+  release(taskId) {
+    checkId(taskId);
+    return this.#state.release(taskId);
+  }
+
+  adopt(spec) {
+    checkKeys(spec, ["taskId", "frameworkId", "role", "agentId", "resources"]);
+    const { taskId, frameworkId, role, agentId } = spec;
+    checkId(taskId);
+    checkRole(role);
+    const resources = parseTaskResources(spec.resources);
+    if (!resources.entries.every(isUsableBy(role))) fail("INVALID_RESOURCES", "reserved to another role");
+    this.#state.framework(frameworkId);
+    const { total } = this.#state.agent(agentId);
+    if (this.#state.tasks.has(taskId)) fail("DUPLICATE_ID", `task ${taskId} is live`);
+
+    const fitsBeside = (holdings) => freeOf(total, heldIn(holdings.filter(onAgent(agentId)))).contains(resources);
+    if (!fitsBeside([...this.#state.tasks.values()])) fail("INSUFFICIENT_RESOURCES", "no room beside the tasks");
+    const rescinded = fitsBeside(this.#state.holdings()) ? [] : this.#state.rescind(onAgent(agentId));
+    this.#state.membership.join(frameworkId, role);
+    this.#state.tasks.set(taskId, { taskId, frameworkId, role, agentId, resources });
+    return { rescinded, lost: [] };
+  }
+
+  agents() {
+    return [...this.#state.holdingsByAgent()].map(([id, holdings]) => {
+      const { active, attributes, total } = this.#state.agents.get(id);
+      const used = heldIn(holdings);
+      return { id, active, attributes: Object.fromEntries(attributes), total, used, free: freeOf(total, used) };
+    });
+  }
+
+  offers() {
+    return [...this.#state.offers.values()].map(publicOffer);
+  }
+
+  tasks() {
+    return [...this.#state.tasks.values()].map((task) => ({ ...task }));
+  }
+
+  roleTree() {
+    return dumpRoleTree(this.#state);
+  }
+
+  close() {
+    this.#state = undefined;
+  }
+
+  #liveOffers(ids) {
+    return ids.flatMap((id) => this.#state.offers.get(id) ?? []);
+  }
+
+  #clearRefusalsOn(agentId) {
+    for (const framework of this.#state.frameworks.values()) framework.refusals.clearAgent(agentId);
+  }
+}
+
+export const createReferenceAllocator = (options = {}) => new ReferenceAllocator(options);
