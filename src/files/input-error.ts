@@ -1,0 +1,36 @@
+import { FairlotError } from "../index.js";
+
+/** Where something is in a user's file. */
+export interface Place {
+  file: string;
+  line?: number | undefined;
+  /** A path such as `agents[2].count`, or a table's column. */
+  field?: string | undefined;
+}
+
+/** A fault in a user's file. Its message is all that the user needs: `cluster.yaml:3: agents[0].count: …`. */
+export class InputError extends Error {
+  override readonly name = "InputError";
+
+  constructor(place: Place, problem: string) {
+    const field = place.field ? `${place.field}: ` : "";
+    super(`${describeLine(place)}: ${field}${problem}`);
+  }
+}
+
+export function describeLine({ file, line }: Place): string {
+  return line === undefined ? file : `${file}:${line}`;
+}
+
+/** Turns the library's refusal of a value into a fault at the place that the value came from. */
+export function blame(error: unknown, place: Place): unknown {
+  const isAboutInput = error instanceof FairlotError && error.code !== "ENGINE_FAILED" && error.code !== "CLOSED";
+  return isAboutInput ? new InputError(place, error.message) : error;
+}
+
+const LONGEST_QUOTE = 80;
+
+/** A user's value, as a message shows it. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+}

@@ -1,0 +1,44 @@
+import { InputError, type Place } from "./input-error.js";
+import { readNumber } from "./numbers.js";
+import type { Column, Header } from "./table-header.js";
+import { UNDECODED, UNDECODED_PROBLEM } from "./text.js";
+
+/** Spreadsheets that separate cells by these may write `1.234` for over a thousand. */
+const LOCALISED_DELIMITERS = [";", "\t"];
+
+/** One row of a table. Whatever it cannot read is an `InputError` with the row's line and the column. */
+export class Row {
+  constructor(
+    private readonly file: string,
+    private readonly header: Header,
+    readonly line: number,
+    private readonly cells: readonly string[],
+  ) {}
+
+  /** False if the row ends before this column. */
+  has(column: Column): boolean {
+    return column.index < this.cells.length;
+  }
+
+  /** The cell without surrounding space; "" if it is empty or the row ends before it. */
+  text(column: Column): string {
+    const text = this.cells[column.index] ?? "";
+    if (UNDECODED.test(text)) throw this.fault(column, UNDECODED_PROBLEM);
+    return text;
+  }
+
+  /** The cell as a number, or the part of it given as `text`. */
+  number(column: Column, text: string = this.text(column)): number {
+    const reading = readNumber(text, !LOCALISED_DELIMITERS.includes(this.header.delimiter));
+    if ("problem" in reading) throw this.fault(column, reading.problem);
+    return reading.value;
+  }
+
+  place(column?: Column): Place {
+    return { file: this.file, line: this.line, field: column && (column.title || `column ${column.index + 1}`) };
+  }
+
+  fault(column: Column, problem: string): InputError {
+    return new InputError(this.place(column), problem);
+  }
+}

@@ -1,0 +1,99 @@
+import { pipeline } from "node:stream";
+import { CsvError, type CsvErrorCode, parse } from "csv-parse";
+import { InputError } from "./input-error.js";
+import { findHeader, type Header, type HeaderRule } from "./table-header.js";
+import { Row } from "./table-row.js";
+import { countLineBreaks, LINE_BREAK, streamText } from "./text.js";
+
+const HEADER_WINDOW_CHARS = 2 ** 16;
+const MAX_ROW_BYTES = 2 ** 20;
+const STRAY_QUOTE = 'a quote (") is in the middle of a cell; put the cell in quotes and double the ones inside it';
+const SYNTAX_PROBLEMS: Partial<Record<CsvErrorCode, string>> = {
+  CSV_QUOTE_NOT_CLOSED: 'a quote (") is never closed',
+  CSV_MAX_RECORD_SIZE: 'the row is over the limit of 1 MiB; perhaps a quote (") is never closed',
+  CSV_INVALID_CLOSING_QUOTE: STRAY_QUOTE,
+  CSV_NON_TRIMABLE_CHAR_AFTER_CLOSING_QUOTE: STRAY_QUOTE,
+  INVALID_OPENING_QUOTE: STRAY_QUOTE,
+};
+
+export interface TableFormat<Value> extends HeaderRule {
+  /** Looks at the header once, and returns what reads each row. */
+  rowReader(header: Header): (row: Row) => Value;
+}
+
+/**
+ * Streams a delimited table, a value for each row, in memory that does not grow with the file.
+ * It skips what is above the header, blank rows, `#` notes and repeats of the header.
+ */
+export async function* readTable<Value>(file: string, format: TableFormat<Value>): AsyncGenerator<Value, void> {
+  const pieces = streamText(file);
+  try {
+    const start = await readStart(pieces);
+    const header = findHeader(file, start, format);
+    const read = format.rowReader(header);
+    for await (const { line, cells } of records(file, header, textBelow(header, start, pieces))) {
+      if (holdsNoData(cells, header)) continue;
+      if (cells.slice(header.columns.length).some(Boolean)) {
+        const problem = `the row has ${cells.length} cells and the header ${header.columns.length}`;
+        const mend = `put quotes round a value that holds ${JSON.stringify(header.delimiter)}`;
+        throw new InputError({ file, line }, `${problem}; ${mend}`);
+      }
+      yield read(new Row(file, header, line, cells));
+    }
+  } finally {
+    await pieces.return();
+  }
+}
+
+async function readStart(pieces: AsyncIterator<string, void>): Promise<string> {
+  let start = "";
+  while (start.length < HEADER_WINDOW_CHARS) {
+    const piece = await pieces.next();
+    if (piece.done) break;
+    start += piece.value;
+  }
+  return start;
+}
+
+/** A title need not be valid CSV, so the parser never sees one. */
+async function* textBelow(header: Header, start: string, rest: AsyncIterable<string>): AsyncGenerator<string, void> {
+  const headerEnd = [...start.matchAll(LINE_BREAK)][header.line - 1];
+  if (headerEnd) yield start.slice(headerEnd.index + headerEnd[0].length);
+  yield* rest;
+}
+
+interface NumberedRecord {
+  line: number;
+  cells: string[];
+}
+
+async function* records(file: string, header: Header, text: AsyncIterable<string>): AsyncGenerator<NumberedRecord> {
+  // The parser's own count is where a row ends, which for an open quote is the end of the file.
+  let nextLine = header.line + 1;
+  const parser = parse({
+    delimiter: header.delimiter,
+    record_delimiter: ["\r\n", "\n", "\r"],
+    relax_column_count: true,
+    trim: true,
+    max_record_size: MAX_ROW_BYTES,
+    on_record: (cells: string[]): string[] => {
+      const line = nextLine;
+      nextLine += cells.reduce((lines, cell) => lines + countLineBreaks(cell), 1);
+      // csv-parse passes on whatever this returns, but its types allow only cells.
+      return { line, cells: cells.map((cell) => cell.trim()) } as unknown as string[];
+    },
+  });
+  try {
+    // An error of any stage destroys the parser, and so surfaces here rather than in the callback.
+    yield* pipeline(text, parser, () => undefined) as AsyncIterable<NumberedRecord>;
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    throw new InputError({ file, line: nextLine }, SYNTAX_PROBLEMS[error.code] ?? error.message);
+  }
+}
+
+function holdsNoData(cells: readonly string[], { columns }: Header): boolean {
+  const [first = "", ...rest] = cells;
+  if (!rest.some(Boolean)) return first === "" || first.startsWith("#");
+  return columns.every(({ index, title }) => cells[index] === title);
+}

@@ -1,0 +1,41 @@
+import { createReadStream } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { DecodeStream } from "encoding-sniffer";
+import { InputError } from "./input-error.js";
+
+/** What decoding leaves of bytes in another encoding, or of a file that is not text. */
+export const UNDECODED = /[\0\uFFFD]/;
+export const UNDECODED_PROBLEM = "this is not UTF-8 text; save the file as plain text in UTF-8";
+
+/** A file's text in pieces: UTF-8, unless a byte order mark says UTF-16. */
+export async function* streamText(file: string): AsyncGenerator<string, void> {
+  const bytes = createReadStream(file);
+  const text = bytes.pipe(new DecodeStream({ transportLayerEncodingLabel: "utf-8" }));
+  bytes.on("error", (error: NodeJS.ErrnoException) => {
+    const cause = getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message;
+    text.destroy(new InputError({ file }, `cannot read the file: ${cause}`));
+  });
+  try {
+    yield* text as AsyncIterable<string>;
+  } finally {
+    bytes.destroy();
+  }
+}
+
+/** A file's whole text. It counts while reading, since a pipe has no size to ask for. */
+export async function readText(file: string, maxMiB: number): Promise<string> {
+  let text = "";
+  for await (const piece of streamText(file)) {
+    text += piece;
+    if (text.length > maxMiB * 2 ** 20) throw new InputError({ file }, `the file is over the limit of ${maxMiB} MiB`);
+  }
+  const fault = text.search(UNDECODED);
+  if (fault >= 0) throw new InputError({ file, line: 1 + countLineBreaks(text.slice(0, fault)) }, UNDECODED_PROBLEM);
+  return text;
+}
+
+export const LINE_BREAK = /\r\n|\n|\r/g;
+
+export function countLineBreaks(text: string): number {
+  return text.match(LINE_BREAK)?.length ?? 0;
+}
