@@ -1,4 +1,4 @@
-import type { Attributes, Resources } from "../index.js";
+import type { AgentSpec, Resources } from "../index.js";
 import type { Place } from "./input-error.js";
 
 export const MAX_AGENTS = 1_000_000;
@@ -9,7 +9,7 @@ export interface AgentGroup {
   /** Absent for a single agent that keeps `id` as it is. */
   count: number | undefined;
   resources: Resources;
-  attributes: Attributes;
+  attributes: AgentSpec["attributes"];
   placeOf(field: "id" | "count" | "resources" | "attributes"): Place;
 }
 

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { MAX_AGENTS } from "../../files/agent-group.js";
+import {
+  depending,
+  fields,
+  flag,
+  isMapping,
+  listOf,
+  mapOf,
+  name,
+  number,
+  optional,
+  resources,
+  resourcesInput,
+  text,
+  wholeNumber,
+} from "../../files/schemas.js";
+import type { YamlFormat } from "../../files/yaml-file.js";
+import type { Constraint, Constraints } from "../../index.js";
+
+const MAX_TASKS = 1_000_000_000;
+const TEXT_FIELDS: readonly unknown[] = ["id", "roles", "attributes", "constraints"];
+
+const agent = fields({
+  id: name,
+  count: optional(wholeNumber(0, MAX_AGENTS)),
+  resources,
+  attributes: optional(mapOf(text)),
+});
+
+const role = fields({
+  weight: optional(number),
+  guarantees: optional(resourcesInput),
+  limits: optional(resourcesInput),
+});
+
+const constraint = fields({
+  attribute: name,
+  equals: text.optional(),
+  notEquals: text.optional(),
+  matches: text.optional(),
+  notMatches: text.optional(),
+  exists: flag.optional(),
+})
+  .refine((test) => Object.keys(test).length === 2, "needs one of equals, notEquals, matches, notMatches and exists")
+  .transform((test) => test as Constraint);
+
+const groups = depending<Constraints>((input) =>
+  Array.isArray(input) && input.every(Array.isArray)
+    ? z.array(z.array(constraint))
+    : listOf(constraint).transform((group) => [group]),
+);
+
+/** For all of a framework's roles, or by role as the library takes them. */
+const constraints = depending<Constraints | Map<string, Constraints>>((input) =>
+  isMapping(input) && Object.values(input).every(Array.isArray) ? mapOf(groups) : groups,
+);
+
+const task = resources
+  .refine((wanted) => !wanted.isEmpty, "a task must ask for something")
+  .refine((wanted) => Number.isInteger(wanted.get("gpus")), "gpus must be a whole number; a task cannot share a GPU");
+
+const capability = z.enum(["GPU_RESOURCES", "REVOCABLE_RESOURCES", "SHARED_RESOURCES", "RESERVATION_REFINEMENT"]);
+
+const framework = fields({
+  id: name,
+  roles: listOf(name).refine((roles) => roles.length > 0, "needs at least one role"),
+  task,
+  tasks: wholeNumber(0, MAX_TASKS),
+  tasksPerOffer: optional(wholeNumber(1, MAX_TASKS)),
+  capabilities: optional(listOf(capability)),
+  constraints: optional(constraints),
+});
+
+/** Tasks set `minAllocatable` and every offer is answered at once, so the allocator's other options would do nothing. */
+const options = fields({
+  seed: optional(wholeNumber(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)),
+  agentOrder: optional(z.enum(["shuffled", "joined"])),
+  fairnessExcludes: optional(listOf(name)),
+  filterGpuAgents: optional(flag),
+});
+
+const cluster = fields({
+  options: optional(options),
+  agents: optional(z.array(agent)),
+  roles: optional(mapOf(optional(role))),
+  frameworks: optional(z.array(framework)),
+});
+
+export type FrameworkEntry = z.output<typeof framework>;
+
+export const CLUSTER_FORMAT: YamlFormat<z.output<typeof cluster>> = {
+  schema: cluster,
+  maxMiB: 8,
+  isText: (path) => TEXT_FIELDS.includes(path[2]),
+};

@@ -1,0 +1,38 @@
+import { printableJson } from "../terminal.js";
+import { capacityOf, refuseTooManyLaunches } from "./capacity.js";
+import { readCluster } from "./cluster.js";
+import { runCycles, whyWaiting } from "./cycles.js";
+import { formatReport } from "./report.js";
+import { setUpAllocator } from "./setup.js";
+
+export interface AllocateFlags {
+  agents?: string[];
+  json?: boolean;
+}
+
+/** Runs `fairlot allocate`, and returns what it prints. */
+export async function allocateCommand(file: string, flags: AllocateFlags): Promise<string> {
+  const cluster = await readCluster(file, flags.agents ?? []);
+  const capacity = capacityOf(cluster.agents);
+  refuseTooManyLaunches(cluster.workloads, capacity);
+
+  const allocator = await setUpAllocator(cluster);
+  try {
+    const startMs = performance.now();
+    const { frameworks, cycles } = await runCycles(allocator, cluster.workloads);
+    const elapsedMs = performance.now() - startMs;
+    const roleTree = await allocator.roleTree();
+
+    if (flags.json) {
+      const counts = frameworks.map(({ workload, launched, pending }) => [workload.spec.id, { launched, pending }]);
+      return `${printableJson({ frameworks: Object.fromEntries(counts) as unknown, roleTree })}\n`;
+    }
+    const explained = await Promise.all(
+      frameworks.map(async (framework) => ({ ...framework, reasons: await whyWaiting(allocator, framework) })),
+    );
+    const fairnessExcludes = cluster.options.fairnessExcludes ?? [];
+    return formatReport({ capacity, fairnessExcludes, roleTree, frameworks: explained, cycles, elapsedMs });
+  } finally {
+    await allocator.close();
+  }
+}

@@ -1,0 +1,56 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import type { AllocateFlags } from "./allocate/command.js";
+import { printable, printError } from "./terminal.js";
+
+const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` may leave once it has enough.
+  if (error.code === "EPIPE") return;
+  printError(`cannot write the output: ${error.message}`);
+  process.exitCode = 1;
+});
+// There is nowhere left to report this one, and the exit status still tells.
+process.stderr.on("error", () => undefined);
+
+const program = new Command("fairlot")
+  .description("Share a cluster by hierarchical dominant resource fairness, with quota.")
+  .version(version)
+  .showHelpAfterError("(add --help for usage)")
+  .configureOutput({ outputError: (message, write) => write(message.split("\n").map(printable).join("\n")) });
+
+program
+  .command("allocate")
+  .description("launch a cluster file's tasks until nothing more fits, and show who got what")
+  .argument("<CLUSTER_FILE>", "agents, roles and frameworks, in YAML or JSON")
+  .option("--agents <FILE>", "add the machines of a CSV file; may be repeated", collect)
+  .option("--json", "print { frameworks: { ID: { launched, pending } }, roleTree }")
+  .addHelpText(
+    "after",
+    `
+A cluster file:
+  agents:     [{ id: gpu, count: 100, resources: "cpus:64;mem:256GiB;gpus:8" }]
+  roles:      { eng/ml: { weight: 2, guarantees: "gpus:100", limits: "gpus:400" } }
+  frameworks: [{ id: train, roles: [eng/ml], task: "cpus:4;mem:16GiB;gpus:1", tasks: 500 }]
+
+A file of machines:
+  id,cpus,mem,gpus,rack
+  node-1,64,256GiB,8,r1`,
+  )
+  .action(async (file: string, flags: AllocateFlags) => {
+    const { allocateCommand } = await import("./allocate/command.js");
+    process.stdout.write(await allocateCommand(file, flags));
+  });
+
+function collect(value: string, earlier: readonly string[] | undefined): string[] {
+  return [...(earlier ?? []), value];
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  printError(error instanceof Error ? error.message : String(error));
+  process.exitCode = 1;
+}

@@ -1,0 +1,103 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { describe, expect, test } from "vitest";
+import { scratchFile } from "../files/scratch.js";
+import { allocateJson, fairlot, MAIN, ROOT } from "./run.js";
+
+const TRAINING = `
+roles: { eng/ml: { weight: 2, guarantees: "gpus:2", limits: "gpus:8" } }
+frameworks:
+  - { id: train, roles: [eng/ml], task: "cpus:4;mem:16GiB;gpus:1", tasks: 20 }
+  - { id: typo, roles: [eng], task: "cpu:1", tasks: 1 }
+`;
+
+test("--version and --help", () => {
+  const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  expect(fairlot("--version")).toEqual({ status: 0, stdout: `${version}\n`, stderr: "" });
+  expect(fairlot("allocate", "--help")).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("--agents <FILE>"),
+  });
+});
+
+test.each([
+  [[], /^Usage: fairlot/],
+  [["allocate"], /^error: missing required argument 'CLUSTER_FILE'/],
+  [["allocate", "x", "--jsn"], /^error: unknown option '--jsn'/],
+  [["allocate", "absent.yaml"], /^error: absent.yaml: cannot read the file: no such file or directory\n$/],
+  [["allocate", "examples"], /^error: examples: cannot read the file: .*\n$/],
+  [["allocate", "examples/cluster.yaml", "--agents", "absent.csv"], /^error: absent.csv: cannot read the file: .*\n$/],
+])("%j fails with a message and no stack trace", (args, message) => {
+  expect(fairlot(...args)).toEqual({ status: 1, stdout: "", stderr: expect.stringMatching(message) });
+});
+
+test("the report has the cluster, the roles, the frameworks, why tasks wait and the time", () => {
+  const file = scratchFile("c.yaml", TRAINING);
+  const { stdout } = fairlot("allocate", file, "--agents", "test/fixtures/cli/openb-columns.csv");
+  const lines = stdout.split("\n").map((line) => line.replace(/ +/g, " "));
+  expect(lines[0]).toBe("Cluster: 3 agents with cpus:175.5 gpus:10 mem:1.13TiB");
+  expect(lines).toContain("| role | weight | share | held | guarantee | limit |");
+  expect(lines).toContain("| eng/ml | 2 | 80.0% | cpus:32 gpus:8 mem:128GiB | gpus:2 | gpus:8 |");
+  expect(lines).toContain("| train | eng/ml | cpus:4 gpus:1 mem:16GiB | 8 | 12 |");
+  expect(stdout).toMatch(/^train has 12 tasks waiting:\n( {2}- .*\n)* {2}- .*role eng\/ml is at its limit of gpus:8/m);
+  expect(stdout).toContain("typo has 1 task waiting:\n  - no agent has any cpu\n");
+  expect(stdout).toMatch(/\nLaunched 8 tasks in \d+ cycles, which took [\d.]+ ms\.\n$/);
+});
+
+test("--json has only the frameworks and the role tree, whatever the ids", () => {
+  const output = allocateJson(
+    scratchFile(
+      "c.yaml",
+      `agents: [{ id: __proto__, resources: "cpus:4" }]
+roles: { __proto__: { limits: "cpus:3" } }
+frameworks: [{ id: __proto__, roles: [__proto__], task: "cpus:1", tasks: 5 }]`,
+    ),
+  );
+  expect(Object.keys(output)).toEqual(["frameworks", "roleTree"]);
+  expect(Object.entries(output.frameworks)).toEqual([["__proto__", { launched: 3, pending: 2 }]]);
+  expect(output.roleTree.children).toMatchObject([{ role: "__proto__", limits: { cpus: 3 } }]);
+});
+
+test("the same file gives the same result", () => {
+  expect(allocateJson("examples/cluster.yaml")).toEqual(allocateJson("examples/cluster.yaml"));
+});
+
+describe("control characters do not reach the terminal", () => {
+  const id = "a\u001b[2J\u009b\u202e";
+  const cluster = {
+    agents: [{ id: "n", resources: "cpus:1" }],
+    frameworks: [{ id, roles: ["r"], task: "cpus:1", tasks: 2 }],
+  };
+  const escaped = "a\\u001b[2J\\u009b\\u202e";
+  const file = (value) => scratchFile("c.json", JSON.stringify(value));
+
+  test.each([
+    ["in the report", () => fairlot("allocate", file(cluster)).stdout],
+    ["in JSON", () => fairlot("allocate", file(cluster), "--json").stdout],
+    ["in an error", () => fairlot("allocate", file({ [id]: 1 })).stderr],
+    ["in a usage error", () => fairlot(id).stderr],
+  ])("%s", (_, print) => {
+    const output = print();
+    expect(output).toContain(escaped);
+    expect(output.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
+  });
+});
+
+test("a closed pipe ends the command quietly", async () => {
+  const child = spawn(process.execPath, [MAIN, "allocate", "examples/drf-paper.yaml"], { cwd: ROOT });
+  child.stdout.destroy();
+  const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, "close")]);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+});
+
+const OPENB = join(ROOT, "../shared/data/traces/openb/openb_node_list_all_node.csv");
+
+test.skipIf(!existsSync(OPENB))("all of Alibaba's 1,523 machines and 6,212 GPUs are counted and used", () => {
+  const file = scratchFile("c.yaml", 'frameworks: [{ id: train, roles: [ml], task: "cpus:1;gpus:1", tasks: 7000 }]');
+  const { stdout } = fairlot("allocate", file, "--agents", OPENB);
+  expect(stdout).toMatch(/^Cluster: 1523 agents with cpus:125514 gpus:6212 mem:583.68TiB\n/);
+  expect(stdout).toContain("Launched 6212 tasks");
+});
