@@ -1,0 +1,70 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { allocateJson, fairlot, node, ROOT } from "./cli/run.js";
+
+describe("example scripts", () => {
+  const outputs = {
+    "embedding.js": "node-1 runs cpus:2;mem:4096 and has cpus:6;mem:28672 free\n",
+    "quota-and-weights.js": expect.stringMatching(
+      /^batch holds 15 cpus\ninterns holds 5 cpus\nprod holds 50 cpus\nresearch holds 30 cpus\nQUOTA_LIMIT: .*cpus:5/,
+    ),
+    "restart.js":
+      "after the restart, only cpus:2;mem:20480 is offered\nwhen web-2 ends, cpus:4;mem:8192 is offered again\n",
+  };
+
+  test.each(Object.entries(outputs))("%s prints what it promises", (file, stdout) => {
+    expect(node([join("examples", file)])).toEqual({ status: 0, stdout, stderr: "" });
+  });
+
+  test("none is left untested", () => {
+    const scripts = readdirSync(join(ROOT, "examples")).filter((file) => file.endsWith(".js"));
+    expect(scripts.sort()).toEqual(Object.keys(outputs));
+  });
+});
+
+describe("example clusters", () => {
+  test("the DRF paper's launches 3 and 2", () => {
+    expect(allocateJson("examples/drf-paper.yaml").frameworks).toEqual({
+      A: { launched: 3, pending: 7 },
+      B: { launched: 2, pending: 8 },
+    });
+  });
+
+  test("the company's serves production in full, and holds research and batch to their limits", () => {
+    expect(allocateJson("examples/cluster.yaml").frameworks).toEqual({
+      storefront: { launched: 600, pending: 0 },
+      postgres: { launched: 20, pending: 0 },
+      ranker: { launched: 48, pending: 0 },
+      pretrain: { launched: 16, pending: 2 },
+      detector: { launched: 48, pending: 52 },
+      spark: { launched: 750, pending: 250 },
+    });
+  });
+
+  test("the machines add to the company's", () => {
+    const { stdout } = fairlot("allocate", "examples/cluster.yaml", "--agents", "examples/machines.csv");
+    expect(stdout).toMatch(/^Cluster: 205 agents with cpus:8287\.5 gpus:276 /);
+  });
+});
+
+describe("js blocks of the documentation", () => {
+  const docs = readdirSync(join(ROOT, "docs")).map((file) => join("docs", file));
+  const pages = ["README.md", ...docs].filter((page) => page.endsWith(".md") && existsSync(join(ROOT, page)));
+  const blocks = pages.flatMap((page) => {
+    const text = readFileSync(join(ROOT, page), "utf8");
+    return [...text.matchAll(/^ *```(?:js|javascript)\r?\n([^]*?)^ *```/gm)].map((match) => ({
+      where: `${page}:${text.slice(0, match.index).split("\n").length}`,
+      code: match[1],
+    }));
+  });
+
+  test("the README has some", () => {
+    expect(blocks.filter(({ where }) => where.startsWith("README.md"))).not.toEqual([]);
+  });
+
+  // From the package's root, `import "fairlot"` finds the package itself.
+  test.each(blocks)("$where runs", ({ code }) => {
+    expect(node(["--input-type=module", "--eval", code])).toMatchObject({ status: 0, stderr: "" });
+  });
+});
