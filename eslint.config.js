@@ -18,6 +18,8 @@ export default defineConfig(
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      // The wire carries the protocol's enums as plain numbers.
+      "@typescript-eslint/no-unsafe-enum-assignment": "off",
     },
   },
   ...layers.slice(0, -1).map((layer, index) => ({

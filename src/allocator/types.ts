@@ -140,7 +140,7 @@ export interface AllocatorSync {
     operations: readonly Operation[],
     options?: RefusalOptions,
   ): OperationResult[];
-  /** Refuses each offer. A stale one is ignored. */
+  /** Refuses the offers, those of one framework, role and agent as their sum. A stale one is ignored. */
   decline(offerIds: number | readonly number[], options?: RefusalOptions): void;
   /** Frees what a task holds; false if there is no such task. */
   release(taskId: string): boolean;

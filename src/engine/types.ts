@@ -34,11 +34,7 @@ export interface AgentState {
 
 /** A test of one attribute. Patterns are RE2 and match the whole value. */
 export type Constraint = { attribute: string } & (
-  | { equals: string }
-  | { notEquals: string }
-  | { matches: string }
-  | { notMatches: string }
-  | { exists: boolean }
+  { equals: string } | { notEquals: string } | { matches: string } | { notMatches: string } | { exists: boolean }
 );
 
 /** Groups of constraints: an agent passes if all constraints of any one group hold. No groups is no constraint. */

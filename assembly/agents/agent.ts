@@ -1,0 +1,33 @@
+import { Counter, GPUS, KindFlag } from "../../src/kernel/protocol";
+import { count } from "../counters";
+import { Bundle } from "../resources/bundle";
+import { FrozenBundle } from "../resources/frozen-bundle";
+import { MutableBundle } from "../resources/mutable-bundle";
+import { Attributes } from "./attributes";
+
+const NOTHING = new FrozenBundle();
+
+/** What every policy knows of a machine. */
+export class Agent {
+  /** Its place in the order of joining. Decisions go by this, never by the slot, which differs between transports. */
+  readonly serial: f64 = count(Counter.AgentsJoined);
+  readonly free: MutableBundle = new MutableBundle();
+  total: FrozenBundle = NOTHING;
+  active: bool = true;
+  /** Whether its total has GPUs, free or not. */
+  hasGpus: bool = false;
+
+  constructor(
+    readonly slot: i32,
+    public attributes: Attributes,
+  ) {}
+
+  setTotal(total: Bundle): void {
+    this.total = FrozenBundle.of(total);
+    this.hasGpus = total.lane(GPUS) > 0;
+    for (let i = 0; i < total.size; i++) {
+      const kind = total.at(i).kind;
+      if (kind.name === GPUS && kind.is(KindFlag.Scalar)) this.hasGpus = true;
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import { NO_CONSTRAINTS } from "../../src/kernel/protocol";
+import { BitSet } from "../collections/bit-set";
+import { Table } from "../collections/table";
+import { input } from "../wire/words";
+
+/** One distinct set of agent attributes. The host has tested it against every set of constraints. */
+export class Attributes {
+  /** The admitting constraints modulo 32: a quick test that errs towards yes. */
+  admitterGroups: u32 = 1 << NO_CONSTRAINTS;
+  private admitters: BitSet = new BitSet();
+
+  constructor(readonly id: i32) {}
+
+  @inline
+  satisfy(constraints: i32): bool {
+    return constraints === NO_CONSTRAINTS || this.admitters.has(constraints);
+  }
+
+  admit(constraints: i32): void {
+    this.admitters.add(constraints);
+    this.admitterGroups |= 1 << constraints;
+  }
+
+  forget(constraints: i32): void {
+    if (!this.admitters.has(constraints)) return;
+    this.admitters.remove(constraints);
+    this.admitterGroups = this.admitters.folded() | (1 << NO_CONSTRAINTS);
+  }
+}
+
+export const attributeSets = new Table<Attributes>();
+
+export function defineAttributes(): void {
+  const attributes = new Attributes(input.int());
+  for (let left = input.int(); left > 0; left--) attributes.admit(input.int());
+  attributeSets.set(attributes.id, attributes);
+}
+
+export function defineConstraints(): void {
+  const constraints = input.int();
+  for (let left = input.int(); left > 0; left--) attributeSets.get(input.int()).admit(constraints);
+}
+
+export function forgetConstraints(constraints: i32): void {
+  for (let id = 0; id < attributeSets.end; id++) {
+    const attributes = attributeSets.find(id);
+    if (attributes !== null) attributes.forget(constraints);
+  }
+}

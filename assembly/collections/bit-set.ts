@@ -1,0 +1,33 @@
+const NO_WORDS = new StaticArray<u32>(0);
+
+export class BitSet {
+  private words: StaticArray<u32> = NO_WORDS;
+
+  @inline
+  has(bit: i32): bool {
+    return bit >> 5 < this.words.length && (unchecked(this.words[bit >> 5]) & (1 << bit)) !== 0;
+  }
+
+  add(bit: i32): void {
+    if (bit >> 5 >= this.words.length)
+      this.words = this.words.concat<StaticArray<u32>>(new StaticArray<u32>((bit >> 5) + 1));
+    this.words[bit >> 5] |= 1 << bit;
+  }
+
+  remove(bit: i32): void {
+    if (this.has(bit)) this.words[bit >> 5] &= ~(1 << bit);
+  }
+
+  /** The members modulo 32, as one word. */
+  folded(): u32 {
+    let folded: u32 = 0;
+    for (let i = 0; i < this.words.length; i++) folded |= this.words[i];
+    return folded;
+  }
+
+  values(): Array<i32> {
+    const values = new Array<i32>(0);
+    for (let bit = 0; bit < this.words.length << 5; bit++) if (this.has(bit)) values.push(bit);
+    return values;
+  }
+}

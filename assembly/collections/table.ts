@@ -1,0 +1,40 @@
+/** Records by the number that the host gave them. */
+export class Table<T> {
+  size: i32 = 0;
+  private rows: Array<T | null> = new Array<T | null>(0);
+
+  /** One more than the highest number that was ever set. */
+  get end(): i32 {
+    return this.rows.length;
+  }
+
+  @inline
+  find(id: i32): T | null {
+    return u32(id) < u32(this.rows.length) ? unchecked(this.rows[id]) : null;
+  }
+
+  @inline
+  get(id: i32): T {
+    return this.find(id)!;
+  }
+
+  set(id: i32, row: T): void {
+    if (this.find(id) === null) this.size++;
+    this.rows[id] = row;
+  }
+
+  remove(id: i32): void {
+    if (this.find(id) === null) return;
+    this.rows[id] = null;
+    this.size--;
+  }
+
+  values(): Array<T> {
+    const values = new Array<T>(0);
+    for (let id = 0; id < this.end; id++) {
+      const row = this.find(id);
+      if (row !== null) values.push(row);
+    }
+    return values;
+  }
+}

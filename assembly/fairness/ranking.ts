@@ -1,0 +1,165 @@
+import { mix } from "../collections/hash";
+import { Ranked } from "./ranked";
+
+let insertions: u32 = 0;
+
+export function matches(appetite: v128, filter: v128): bool {
+  return i32x4.all_true(v128.and(appetite, filter));
+}
+
+/**
+ * Siblings in order: a treap whose nodes are also a linked list. Stepping to the next costs O(1), moving one
+ * O(log n), and a search skips any run of siblings without an appetite for it in O(log n). Its shape affects speed
+ * only, never the order.
+ */
+export class Ranking {
+  first: Ranked | null = null;
+  last: Ranked | null = null;
+  private root: Ranked | null = null;
+  /** Siblings that take turns land one after another, so the next place is mostly right behind the latest. */
+  private latest: Ranked | null = null;
+
+  /** The union of all the appetites. */
+  @inline
+  get appetite(): v128 {
+    const root = this.root;
+    return root === null ? i32x4.splat(0) : root.appetiteBelow;
+  }
+
+  @inline
+  firstMatching(filter: v128): Ranked | null {
+    const first = this.first;
+    return first === null || matches(first.appetite, filter) ? first : firstMatchingIn(this.root, filter);
+  }
+
+  @inline
+  nextMatching(after: Ranked, filter: v128): Ranked | null {
+    const next = after.next;
+    return next === null || matches(next.appetite, filter) ? next : firstMatchingAfter(next, filter);
+  }
+
+  /** Call after the node's rank or appetite has changed. */
+  @inline
+  reposition(node: Ranked): void {
+    const previous = node.previous;
+    const next = node.next;
+    if ((next !== null && next.precedes(node)) || (previous !== null && node.precedes(previous))) {
+      this.remove(node);
+      this.insert(node);
+    } else {
+      sumUpFrom(node);
+    }
+  }
+
+  insert(node: Ranked): void {
+    const previous = this.lastBefore(node);
+    const next = previous === null ? this.first : previous.next;
+    this.link(previous, node);
+    this.link(node, next);
+    this.latest = node;
+
+    // Of two neighbours in a search tree, one has a free child on the side that faces the other.
+    const up = previous !== null && previous.right === null ? previous : next;
+    node.up = up;
+    node.appetiteBelow = node.appetite;
+    node.priority = mix(++insertions);
+    if (up === null) this.root = node;
+    else if (up === previous) up.right = node;
+    else up.left = node;
+    sumUpFrom(up);
+    for (let above = up; above !== null && above.priority < node.priority; above = node.up) this.rotateUp(node, above);
+  }
+
+  remove(node: Ranked): void {
+    for (let left = node.left, right = node.right; left !== null && right !== null;) {
+      this.rotateUp(left.priority > right.priority ? left : right, node);
+      left = node.left;
+      right = node.right;
+    }
+    const up = node.up;
+    this.replace(up, node, node.left !== null ? node.left : node.right);
+    sumUpFrom(up);
+    this.link(node.previous, node.next);
+    if (this.latest === node) this.latest = null;
+    node.up = node.left = node.right = node.previous = node.next = null;
+  }
+
+  private lastBefore(node: Ranked): Ranked | null {
+    const latest = this.latest;
+    if (latest !== null && latest.precedes(node)) {
+      const next = latest.next;
+      if (next === null || node.precedes(next)) return latest;
+    }
+    let found: Ranked | null = null;
+    for (let other = this.root; other !== null;) {
+      if (other.precedes(node)) {
+        found = other;
+        other = other.right;
+      } else {
+        other = other.left;
+      }
+    }
+    return found;
+  }
+
+  @inline
+  private link(previous: Ranked | null, next: Ranked | null): void {
+    if (previous === null) this.first = next;
+    else previous.next = next;
+    if (next === null) this.last = previous;
+    else next.previous = previous;
+  }
+
+  @inline
+  private replace(up: Ranked | null, child: Ranked, by: Ranked | null): void {
+    if (up === null) this.root = by;
+    else if (up.left === child) up.left = by;
+    else up.right = by;
+    if (by !== null) by.up = up;
+  }
+
+  private rotateUp(node: Ranked, above: Ranked): void {
+    this.replace(above.up, above, node);
+    const isLeft = above.left === node;
+    this.replace(above, node, isLeft ? node.right : node.left);
+    if (isLeft) node.right = above;
+    else node.left = above;
+    above.up = node;
+    node.appetiteBelow = above.appetiteBelow;
+    above.appetiteBelow = appetiteAround(above);
+  }
+}
+
+function appetiteAround(node: Ranked): v128 {
+  const left = node.left;
+  const right = node.right;
+  let appetite = node.appetite;
+  if (left !== null) appetite = v128.or(appetite, left.appetiteBelow);
+  return right === null ? appetite : v128.or(appetite, right.appetiteBelow);
+}
+
+/** Brings `appetiteBelow` up to date from this node upwards, as far as it changes. */
+export function sumUpFrom(start: Ranked | null): void {
+  for (let node = start; node !== null; node = node!.up) {
+    const appetite = appetiteAround(node);
+    if (!v128.any_true(v128.xor(appetite, node.appetiteBelow))) return;
+    node.appetiteBelow = appetite;
+  }
+}
+
+function firstMatchingIn(top: Ranked | null, filter: v128): Ranked | null {
+  for (let node = top; node !== null && matches(node.appetiteBelow, filter); node = node!.right) {
+    const earlier = firstMatchingIn(node.left, filter);
+    if (earlier !== null) return earlier;
+    if (matches(node.appetite, filter)) return node;
+  }
+  return null;
+}
+
+function firstMatchingAfter(start: Ranked, filter: v128): Ranked | null {
+  let found = firstMatchingIn(start.right, filter);
+  for (let node = start, up = node.up; found === null && up !== null; node = up!, up = node.up) {
+    if (up.left === node) found = matches(up.appetite, filter) ? up : firstMatchingIn(up.right, filter);
+  }
+  return found;
+}

@@ -1,0 +1,94 @@
+import { KindFlag, LANES } from "../../src/kernel/protocol";
+import { Ranked } from "../fairness/ranked";
+import { sumUpFrom } from "../fairness/ranking";
+import { Bundle } from "../resources/bundle";
+import { Quantities } from "../resources/quantities";
+import {
+  ALL_AGENTS,
+  ANYONE,
+  GPU_AGENTS,
+  LANE_BITS,
+  ORDINARY_AGENTS,
+  RESERVATION,
+  REVOCABLE,
+  TAIL_SCRAPS,
+  appetiteOf,
+  extraBits,
+  nameBits,
+} from "./appetite";
+import { Stage, surplus } from "./candidate";
+import { OfferAgent } from "./offer-agent";
+import { Role, lowestFloors, roles } from "./role";
+
+const amounts = new Quantities();
+
+/** The appetite that someone must have to get anything from the agent being visited. */
+export class AgentFilter {
+  bits: v128 = i32x4.splat(0);
+  private agents: u32 = ORDINARY_AGENTS;
+  private freeNames: u32 = 0;
+  private marked: Array<Role> = new Array<Role>(0);
+
+  /** Call at the start of a visit, and after each grant. */
+  @inline
+  aim(stage: Stage, agent: OfferAgent): void {
+    const free = agent.free;
+    amounts.clear();
+    amounts.addBundle(free, KindFlag.Plain);
+    this.agents = agent.isKeptForGpuFrameworks ? GPU_AGENTS : ORDINARY_AGENTS;
+    this.freeNames = stage === Stage.Guarantees ? nameBits(amounts) : 0;
+    if (stage === Stage.FairShare) amounts.lowerLanes(surplus);
+    const owed = stage === Stage.Guarantees ? this.freeNames : ANYONE;
+    const fit = lowestFloors.reachedBy(amounts) | (free.size === 0 ? 0 : fitOfTail(free));
+    this.bits = appetiteOf(owed * this.agents, fit * this.agents, agent.attributes.admitterGroups);
+  }
+
+  /** What a role passes on to everyone below it: its unmet guarantee, and its reservation on this agent. */
+  @inline
+  openedBy(role: Role): v128 {
+    const quota = role.quota;
+    const isOwed = quota !== null && (this.freeNames & nameBits(quota.spare)) !== 0;
+    return extraBits(isOwed ? ANYONE * this.agents : 0, role.hasReservationHere ? ANYONE * this.agents : 0);
+  }
+
+  /** Leads the walk to the roles that have a reservation here, whatever their limits. */
+  @inline
+  markReservations(free: Bundle): void {
+    for (let i = 0; i < free.size; i++) {
+      const role = roles.find(free.at(i).kind.role);
+      if (role === null || role.parent === null || role.hasReservationHere) continue;
+      this.marked.push(role);
+      mark(role, true);
+    }
+  }
+
+  @inline
+  unmarkReservations(): void {
+    while (this.marked.length > 0) mark(this.marked.pop(), false);
+  }
+}
+
+/** The ways to a floor that the tail opens and quota cannot close. Only the lanes' names count towards one. */
+function fitOfTail(free: Bundle): u32 {
+  let bits: u32 = 0;
+  for (let i = 0; i < free.size; i++) {
+    const kind = free.at(i).kind;
+    if (kind.name >= LANES) continue;
+    if (kind.is(KindFlag.Reserved)) bits |= RESERVATION;
+    else if (kind.is(KindFlag.Revocable)) bits |= REVOCABLE;
+    else if (!kind.is(KindFlag.Scalar)) bits |= ANYONE;
+  }
+  if (bits === 0) return TAIL_SCRAPS;
+  amounts.clear();
+  amounts.addBundle(free);
+  return (lowestFloors.reachedBy(amounts) & LANE_BITS) === 0 ? TAIL_SCRAPS : TAIL_SCRAPS | bits;
+}
+
+function mark(role: Role, isReserved: bool): void {
+  const bits = extraBits(0, RESERVATION * ALL_AGENTS);
+  role.hasReservationHere = isReserved;
+  for (let node = changetype<Ranked>(role); node.parent !== null; node = node.parent!) {
+    node.appetite = isReserved ? v128.or(node.appetite, bits) : v128.andnot(node.appetite, bits);
+    sumUpFrom(node);
+  }
+}

@@ -1,0 +1,55 @@
+// The bits by which a visit skips those who cannot take anything from an agent. They only prune: whoever passes is
+// still put to the rules, so a bit may err towards yes, and never towards no.
+//
+// An appetite has three words. The first two have a half for ordinary agents and a half for agents that are kept
+// for GPU frameworks.
+//   owed     the names in which a guarantee is unmet
+//   fit      the ways in which an offer could reach the framework's minAllocatable
+//   groups   its constraints, modulo 32
+import { LANES } from "../../src/kernel/protocol";
+import { Quantities } from "../resources/quantities";
+
+const HALF = 16;
+export const ORDINARY_AGENTS: u32 = 1;
+export const GPU_AGENTS: u32 = 1 << HALF;
+export const ALL_AGENTS: u32 = ORDINARY_AGENTS | GPU_AGENTS;
+export const LANE_BITS: u32 = (1 << LANES) - 1;
+
+/** In either of the first two words: a framework that is open to offers at all. */
+export const ANYONE: u32 = 1 << (HALF - 1);
+/** The rest of the word `owed`. */
+export const NAME_BITS: u32 = ANYONE - 1;
+
+// The word `fit`. Its lowest bits, one a lane, stand for the alternatives of minAllocatable that begin with that lane.
+/** One bit a lane: a framework that has no floor in the lanes takes any amount of it. */
+export const SCRAPS_SHIFT = LANES;
+/** Such a framework also takes anything in the tail. */
+export const TAIL_SCRAPS: u32 = 1 << (2 * LANES);
+export const REVOCABLE: u32 = TAIL_SCRAPS << 1;
+/** Set, for one visit, on the roles that have a reservation on the agent and on their ancestors. */
+export const RESERVATION: u32 = TAIL_SCRAPS << 2;
+
+export function appetiteOf(owed: u32, fit: u32, groups: u32): v128 {
+  return i32x4(owed, fit, groups, -1);
+}
+
+/** Bits to add to an appetite or a filter. */
+export function extraBits(owed: u32, fit: u32): v128 {
+  return i32x4(owed, fit, 0, 0);
+}
+
+export function owedBits(appetite: v128): u32 {
+  return i32x4.extract_lane(appetite, 0);
+}
+
+/** The halves in which the appetite has anyone, as a factor that spreads bits over them. */
+export function agentsOf(appetite: v128): u32 {
+  return (owedBits(appetite) >> (HALF - 1)) & ALL_AGENTS;
+}
+
+/** The names that are above zero. Rare names share bits. */
+export function nameBits(quantities: Quantities): u32 {
+  let bits = quantities.presentLanes;
+  for (let i = LANES; i < quantities.length; i++) bits |= 1 << (LANES + (quantities.nameAt(i) % (HALF - 1 - LANES)));
+  return bits;
+}

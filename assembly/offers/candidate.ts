@@ -1,0 +1,100 @@
+import { Capability, KindFlag } from "../../src/kernel/protocol";
+import { Kind } from "../resources/kind";
+import { MutableBundle } from "../resources/mutable-bundle";
+import { Quantities } from "../resources/quantities";
+import { Allowance } from "./allowance";
+import { Framework, Subscription } from "./framework";
+import { available } from "./ledger";
+import { OfferAgent } from "./offer-agent";
+import { Role, rootRole } from "./role";
+
+export const enum Stage {
+  Guarantees,
+  FairShare,
+}
+
+/**
+ * available − required: the plain resources that no guarantee still needs. What is owed lowers both alike, so within
+ * a cycle it falls by each grant's `extra` alone. With nothing required it is all that is free, and holds nothing back.
+ */
+export const surplus = new Quantities();
+
+export function findSurplus(): void {
+  surplus.copy(available);
+  surplus.subtract(rootRole.quota!.needBelow);
+}
+
+export function lacksGpuCapability(framework: Framework, agent: OfferAgent): bool {
+  return agent.isKeptForGpuFrameworks && !framework.can(Capability.Gpus);
+}
+
+export function isPassedOver(subscription: Subscription, agent: OfferAgent): bool {
+  return !agent.attributes.satisfy(subscription.constraints) || lacksGpuCapability(subscription.framework, agent);
+}
+
+export function isUsable(kind: Kind, role: Role): bool {
+  return !kind.is(KindFlag.Reserved) || role.inheritsFrom(kind.role);
+}
+
+/** The capabilities that a framework needs to see this kind. */
+export function capabilitiesFor(kind: Kind): i32 {
+  return (
+    (kind.is(KindFlag.Revocable) ? Capability.Revocable : 0) |
+    (kind.is(KindFlag.Shared) ? Capability.Shared : 0) |
+    (kind.is(KindFlag.Refined) ? Capability.Refinement : 0)
+  );
+}
+
+/** What a stage would grant from an agent. The cycle and `explain` both go by it. */
+export class Candidate {
+  readonly allowance: Allowance = new Allowance();
+  /** The plain resources that go towards a guarantee, and those beyond. */
+  readonly owed: MutableBundle = new MutableBundle();
+  readonly extra: MutableBundle = new MutableBundle();
+  readonly bundle: MutableBundle = new MutableBundle();
+
+  /** Works out the plain part, which every framework of the role sees alike. False if the stage has nothing for it. */
+  @inline
+  prepare(stage: Stage, agent: OfferAgent, role: Role): bool {
+    const allowance = this.allowance;
+    const owed = this.owed;
+    const extra = this.extra;
+    extra.copyPlain(agent.free);
+    owed.clear();
+    allowance.findRoom(role);
+    if (stage === Stage.Guarantees) {
+      allowance.findUnmet(role);
+      owed.copy(extra);
+      owed.shrink(allowance.unmet);
+      if (owed.isEmpty) return false;
+      extra.subtract(owed);
+      allowance.room.subtractBundle(owed);
+    }
+    extra.shrink(allowance.room);
+    extra.shrink(surplus);
+    return true;
+  }
+
+  /** Adds what quota does not limit, as far as a framework with these capabilities sees it. */
+  @inline
+  complete(stage: Stage, agent: OfferAgent, role: Role, capabilities: i32): void {
+    const bundle = this.bundle;
+    const free = agent.free;
+    bundle.copy(this.extra);
+    bundle.add(this.owed);
+    for (let i = 0; i < free.size; i++) {
+      const kind = free.at(i).kind;
+      if (kind.is(KindFlag.Plain) || !isUsable(kind, role) || (capabilitiesFor(kind) & ~capabilities) !== 0) continue;
+      // An ancestor's reserved scalars wait for the fair share, where its other sub-roles compete for them too.
+      const isHeldBack = kind.is(KindFlag.Scalar) && !kind.is(KindFlag.Revocable) && kind.role !== role.id;
+      if (stage === Stage.FairShare || !isHeldBack) bundle.addEntry(free.at(i));
+    }
+  }
+
+  @inline
+  isWanted(agent: OfferAgent, subscription: Subscription): bool {
+    const refusals = agent.refusals;
+    if (refusals !== null && refusals.covers(subscription, this.bundle)) return false;
+    return subscription.floor.isMetBy(this.bundle);
+  }
+}

@@ -1,0 +1,155 @@
+// Commands that only read.
+import { Counter, Status } from "../../../src/kernel/protocol";
+import { counters } from "../../counters";
+import { MutableBundle } from "../../resources/mutable-bundle";
+import { Quantities } from "../../resources/quantities";
+import { writeBundle, writeFrozen, writeQuantities } from "../../wire/codec";
+import { input, output } from "../../wire/words";
+import { dominantShare } from "../contender";
+import { refreshOrder } from "../cycle";
+import { explain } from "../explain";
+import { Subscription, frameworks } from "../framework";
+import { Holding, oldestFirst } from "../holding";
+import { tasks } from "../holdings";
+import { clusterTotal } from "../ledger";
+import { OfferAgent, agents } from "../offer-agent";
+import { offerBook } from "../offer-book";
+import { refusals } from "../refusals";
+import { Role, roles, rootRole } from "../role";
+import { answer, knownAgent, knownFramework } from "./status";
+
+const NO_QUANTITIES = new Quantities();
+const used = new MutableBundle();
+const plain = new Quantities();
+const reserved = new Quantities();
+
+export function writeHolding(holding: Holding): void {
+  output.number(holding.isOffer ? holding.serial : holding.task);
+  writeParties(holding.subscription, holding.agent);
+  writeFrozen(holding.bundle);
+}
+
+function writeParties(subscription: Subscription, agent: OfferAgent): void {
+  output.int(subscription.framework.slot);
+  output.int(subscription.role.id);
+  output.int(agent.slot);
+}
+
+export function listAgents(): void {
+  const all = agents.values().sort((a: OfferAgent, b: OfferAgent): i32 => (a.serial < b.serial ? -1 : 1));
+  output.int(all.length);
+  for (let i = 0; i < all.length; i++) {
+    const agent = all[i];
+    output.int(agent.slot);
+    output.number(agent.serial);
+    output.flag(agent.active);
+    output.int(agent.attributes.id);
+    writeFrozen(agent.total);
+    writeBundle(agent.sumHoldings(used, true));
+    writeBundle(agent.free);
+  }
+}
+
+export function listFrameworks(): void {
+  const all = frameworks.values();
+  output.int(all.length);
+  for (let i = 0; i < all.length; i++) {
+    const subscriptions = all[i].subscriptions.values();
+    output.int(all[i].slot);
+    output.flag(all[i].active);
+    output.int(all[i].capabilities);
+    output.int(subscriptions.length);
+    for (let j = 0; j < subscriptions.length; j++) writeSubscription(subscriptions[j]);
+  }
+}
+
+function writeSubscription(subscription: Subscription): void {
+  const floor = subscription.ownFloor;
+  output.int(subscription.role.id);
+  output.flag(subscription.subscribed);
+  output.flag(subscription.suppressed);
+  output.int(subscription.constraints);
+  output.number(subscription.grants);
+  output.flag(floor !== null);
+  if (floor !== null) floor.write();
+}
+
+/** Lists the root, and the roles that are notable in themselves. */
+export function listRoles(): void {
+  refreshOrder();
+  const all = roles.values().filter((role: Role): bool => role.isNotable);
+  output.int(all.length);
+  for (let i = 0; i < all.length; i++) writeRole(all[i]);
+}
+
+function writeRole(role: Role): void {
+  const quota = role.quota;
+  output.int(role.id);
+  output.number(role.weight);
+  output.number(role.grants);
+  output.number(role.own.grants);
+  output.number(dominantShare.of(role.held));
+  writeQuantities(quota === null ? NO_QUANTITIES : quota.guarantees);
+  writeQuantities(quota === null ? NO_QUANTITIES : quota.limits);
+  writeQuantities(role.reserved);
+  plain.copy(role.consumed);
+  plain.subtract(role.reserved);
+  reserved.copy(role.held);
+  reserved.subtract(plain);
+  reserved.subtract(role.borrowed);
+  writeQuantities(reserved);
+  writeQuantities(plain);
+}
+
+export function listOffers(): void {
+  output.int(offerBook.size);
+  for (let place = 0; place < offerBook.end; place++) {
+    const offer = offerBook.at(place);
+    if (offer === null) continue;
+    output.number(offer.madeAt);
+    writeHolding(offer);
+  }
+}
+
+export function listTasks(): void {
+  const all = tasks.values().sort(oldestFirst);
+  output.int(all.length);
+  for (let i = 0; i < all.length; i++) writeHolding(all[i]);
+}
+
+export function listRefusals(): void {
+  refusals.expire(input.number());
+  const all = refusals.queue;
+  output.int(all.length);
+  for (let i = 0; i < all.length; i++) {
+    output.number(all[i].expiresAt);
+    writeParties(all[i].subscription, all[i].agent);
+    writeFrozen(all[i].bundle);
+  }
+}
+
+export function readTotals(): void {
+  refusals.expire(input.number());
+  for (let counter = 0; counter < Counter.Count; counter++) output.number(counters[counter]);
+  output.int(agents.size);
+  output.int(agents.values().filter((agent: OfferAgent): bool => agent.active).length);
+  output.int(frameworks.size);
+  output.int(offerBook.size);
+  output.int(tasks.size);
+  output.int(refusals.queue.length);
+  writeQuantities(clusterTotal);
+  writeQuantities(rootRole.held);
+  writeQuantities(rootRole.quota!.needBelow);
+}
+
+export function explainFramework(): void {
+  const now = input.number();
+  const framework = knownFramework(input.int());
+  if (framework === null) return;
+  const slot = input.int();
+  const isOneAgent = !input.flag();
+  if (isOneAgent && knownAgent(slot) === null) return;
+  refusals.expire(now);
+  answer(Status.Ok);
+  explain(framework, isOneAgent ? [agents.get(slot)] : agents.values(), now);
+}

@@ -1,0 +1,70 @@
+// The kernel's half of giving back interned names: it says which are in use, and forgets the others.
+import { Space } from "../../../src/kernel/protocol";
+import { attributeSets, forgetConstraints } from "../../agents/attributes";
+import { kinds } from "../../wire/codec";
+import { SymbolMarks } from "../../wire/symbol-marks";
+import { input } from "../../wire/words";
+import { dominantShare } from "../contender";
+import { Floor } from "../floor";
+import { Subscription, frameworks } from "../framework";
+import { agents } from "../offer-agent";
+import { refusals } from "../refusals";
+import { roles } from "../role";
+import { settings } from "../settings";
+
+export function listSymbols(): void {
+  const marks = new SymbolMarks();
+  markAgents(marks);
+  markRoles(marks);
+  const all = frameworks.values();
+  for (let i = 0; i < all.length; i++) markSubscriptions(marks, all[i].subscriptions.values());
+  for (let i = 0; i < refusals.queue.length; i++) marks.markBundle(refusals.queue[i].bundle);
+  markFloor(marks, settings.floor);
+  const excluded = dominantShare.excluded.values();
+  for (let i = 0; i < excluded.length; i++) marks.mark(Space.Name, excluded[i]);
+  marks.write();
+}
+
+export function forget(): void {
+  const space = input.int();
+  for (let left = input.int(); left > 0; left--) {
+    const id = input.int();
+    if (space === Space.Kind) kinds.remove(id);
+    else if (space === Space.Role) roles.remove(id);
+    else if (space === Space.Attributes) attributeSets.remove(id);
+    else if (space === Space.Constraints) forgetConstraints(id);
+  }
+}
+
+function markAgents(marks: SymbolMarks): void {
+  const all = agents.values();
+  for (let i = 0; i < all.length; i++) {
+    marks.mark(Space.Attributes, all[i].attributes.id);
+    marks.markBundle(all[i].total);
+    for (let holding = all[i].firstHolding; holding !== null; holding = holding!.nextOnAgent) {
+      marks.markBundle(holding.bundle);
+    }
+  }
+}
+
+function markRoles(marks: SymbolMarks): void {
+  const all = roles.values();
+  for (let i = 0; i < all.length; i++) {
+    const quota = all[i].quota;
+    if (all[i].isNotable) marks.mark(Space.Role, all[i].id);
+    if (quota === null) continue;
+    marks.markNames(quota.guarantees);
+    marks.markNames(quota.limits);
+  }
+}
+
+function markSubscriptions(marks: SymbolMarks, subscriptions: Array<Subscription>): void {
+  for (let i = 0; i < subscriptions.length; i++) {
+    marks.mark(Space.Constraints, subscriptions[i].constraints);
+    markFloor(marks, subscriptions[i].floor);
+  }
+}
+
+function markFloor(marks: SymbolMarks, floor: Floor): void {
+  for (let i = 0; i < floor.alternatives.length; i++) marks.markNames(floor.alternatives[i]);
+}

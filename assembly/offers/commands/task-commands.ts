@@ -1,0 +1,36 @@
+import { Status } from "../../../src/kernel/protocol";
+import { MutableBundle } from "../../resources/mutable-bundle";
+import { readBundle } from "../../wire/codec";
+import { input, output } from "../../wire/words";
+import { end, losses, startTask, tasks } from "../holdings";
+import { findFree } from "../ledger";
+import { roles } from "../role";
+import { answer, answerWithBundle, knownAgent, knownFramework } from "./status";
+
+const wanted = new MutableBundle();
+const besideTasks = new MutableBundle();
+
+export function release(): void {
+  const task = tasks.find(input.int());
+  if (task !== null) end(task);
+  output.flag(task !== null);
+}
+
+/** A restored task need not fit, since its agent may have shrunk. */
+export function adopt(mustFit: bool): void {
+  const slot = input.int();
+  const framework = knownFramework(input.int());
+  if (framework === null) return;
+  const role = roles.get(input.int());
+  const agent = knownAgent(input.int());
+  if (agent === null) return;
+  readBundle(wanted);
+  if (tasks.find(slot) !== null) return answer(Status.DuplicateId);
+  if (mustFit && !agent.free.contains(wanted)) {
+    findFree(agent, besideTasks, false);
+    if (!besideTasks.contains(wanted)) return answerWithBundle(Status.Insufficient, besideTasks);
+    losses.takeFromAgent(agent, false);
+  }
+  startTask(slot, agent, framework.join(role), wanted);
+  losses.report();
+}

@@ -1,0 +1,84 @@
+import { LANES } from "../../src/kernel/protocol";
+import { Bundle } from "../resources/bundle";
+import { Lanes } from "../resources/lanes";
+import { Quantities } from "../resources/quantities";
+import { readQuantities, writeQuantities } from "../wire/codec";
+import { input, output } from "../wire/words";
+import { LANE_BITS, SCRAPS_SHIFT, TAIL_SCRAPS } from "./appetite";
+
+const ANY_SCRAPS: u32 = (LANE_BITS << SCRAPS_SHIFT) | TAIL_SCRAPS;
+
+const offered = new Quantities();
+
+/** A minAllocatable list: an offer must hold the quantities of one of the alternatives, if there are any. */
+export class Floor {
+  /** The bits of an appetite's word `fit` by which this floor can be reached. */
+  readonly fitBits: u32;
+
+  constructor(readonly alternatives: StaticArray<Quantities>) {
+    let bits = alternatives.length === 0 ? ANY_SCRAPS : 0;
+    for (let i = 0; i < alternatives.length; i++) {
+      const lanes = alternatives[i].presentLanes;
+      bits |= lanes === 0 ? ANY_SCRAPS : 1 << ctz(lanes);
+    }
+    this.fitBits = bits;
+  }
+
+  static read(): Floor {
+    const alternatives = new StaticArray<Quantities>(input.int());
+    for (let i = 0; i < alternatives.length; i++) alternatives[i] = readQuantities(new Quantities());
+    return new Floor(alternatives);
+  }
+
+  write(): void {
+    output.int(this.alternatives.length);
+    for (let i = 0; i < this.alternatives.length; i++) writeQuantities(this.alternatives[i]);
+  }
+
+  isMetBy(bundle: Bundle): bool {
+    if (bundle.isEmpty) return false;
+    const alternatives = this.alternatives;
+    offered.clear();
+    offered.addBundle(bundle);
+    for (let i = 0; i < alternatives.length; i++) if (offered.covers(unchecked(alternatives[i]))) return true;
+    return alternatives.length === 0;
+  }
+
+  /** The most of this name that any alternative asks for. */
+  mostOf(name: i32): f64 {
+    let most: f64 = 0;
+    for (let i = 0; i < this.alternatives.length; i++) most = max(most, this.alternatives[i].get(name));
+    return most;
+  }
+}
+
+/** For each lane, what every alternative that begins with that lane asks for at the least. */
+export class LowestFloors {
+  private least: StaticArray<Quantities> = new StaticArray<Quantities>(LANES);
+
+  constructor() {
+    for (let lane = 0; lane < LANES; lane++) this.least[lane] = Quantities.unlimited();
+  }
+
+  /** Returns whether the floor is lower than the ones before it. */
+  include(floor: Floor): bool {
+    let isLower = false;
+    for (let i = 0; i < floor.alternatives.length; i++) {
+      const alternative = floor.alternatives[i];
+      if (alternative.lanesAreEmpty) continue;
+      const least = this.least[ctz(alternative.presentLanes)];
+      if (alternative.coversLanes(least)) continue;
+      for (let lane = 0; lane < LANES; lane++) least.set(lane, min(least.lane(lane), alternative.lane(lane)));
+      isLower = true;
+    }
+    return isLower;
+  }
+
+  /** The bits of an appetite's word `fit` for the floors that these amounts might reach. */
+  @inline
+  reachedBy(amounts: Lanes): u32 {
+    let bits = amounts.presentLanes << SCRAPS_SHIFT;
+    for (let lane = 0; lane < LANES; lane++) bits |= u32(amounts.coversLanes(unchecked(this.least[lane]))) << lane;
+    return bits;
+  }
+}

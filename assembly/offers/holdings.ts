@@ -1,0 +1,81 @@
+// The beginning and the end of tasks and offers.
+import { Counter, NONE, Status } from "../../src/kernel/protocol";
+import { Table } from "../collections/table";
+import { count } from "../counters";
+import { Bundle } from "../resources/bundle";
+import { FrozenBundle } from "../resources/frozen-bundle";
+import { output } from "../wire/words";
+import { Subscription } from "./framework";
+import { Holding, oldestFirst } from "./holding";
+import { hold, letGo } from "./ledger";
+import { OfferAgent } from "./offer-agent";
+import { offerBook } from "./offer-book";
+
+export const tasks = new Table<Holding>();
+
+export function startTask(slot: i32, agent: OfferAgent, subscription: Subscription, bundle: Bundle): void {
+  const task = new Holding(count(Counter.TasksStarted), slot, agent, subscription, FrozenBundle.of(bundle));
+  tasks.set(slot, task);
+  hold(task);
+}
+
+/** Puts an offer in the book. The caller enters it in the ledger. */
+export function openOffer(agent: OfferAgent, subscription: Subscription, bundle: Bundle, now: f64): Holding {
+  const offer = new Holding(count(Counter.OffersMade), NONE, agent, subscription, FrozenBundle.of(bundle));
+  offer.madeAt = now;
+  offerBook.add(offer);
+  return offer;
+}
+
+export function end(holding: Holding): void {
+  if (holding.isOffer) offerBook.remove(holding);
+  else tasks.remove(holding.task);
+  letGo(holding);
+  holding.subscription.leaveIfIdle();
+}
+
+export function rescind(offer: Holding): void {
+  end(offer);
+  count(Counter.OffersRescinded);
+}
+
+/** What one command takes away. */
+export class Losses {
+  private offers: Array<Holding> = new Array<Holding>(0);
+  private tasks: Array<Holding> = new Array<Holding>(0);
+
+  takeFromAgent(agent: OfferAgent, withTasks: bool): void {
+    for (let holding = agent.firstHolding; holding !== null; holding = holding!.nextOnAgent)
+      this.take(holding, withTasks);
+  }
+
+  takeFromSubscription(subscription: Subscription, withTasks: bool): void {
+    for (let holding = subscription.firstHolding; holding !== null; holding = holding!.nextOfSubscription) {
+      this.take(holding, withTasks);
+    }
+  }
+
+  /** Writes the status Ok and the losses, and starts afresh. */
+  report(): void {
+    const offers = this.offers.sort(oldestFirst);
+    const tasks = this.tasks.sort(oldestFirst);
+    output.int(Status.Ok);
+    output.int(offers.length);
+    for (let i = 0; i < offers.length; i++) output.number(offers[i].serial);
+    output.int(tasks.length);
+    for (let i = 0; i < tasks.length; i++) output.int(tasks[i].task);
+    offers.length = tasks.length = 0;
+  }
+
+  private take(holding: Holding, withTasks: bool): void {
+    if (holding.isOffer) {
+      rescind(holding);
+      this.offers.push(holding);
+    } else if (withTasks) {
+      end(holding);
+      this.tasks.push(holding);
+    }
+  }
+}
+
+export const losses = new Losses();

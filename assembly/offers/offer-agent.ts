@@ -1,0 +1,43 @@
+import { KindFlag, NONE } from "../../src/kernel/protocol";
+import { Agent } from "../agents/agent";
+import { Table } from "../collections/table";
+import { Entry } from "../resources/entry";
+import { MutableBundle } from "../resources/mutable-bundle";
+import { Quantities } from "../resources/quantities";
+import { Holding } from "./holding";
+import { RefusalTable } from "./refusal-table";
+import { settings } from "./settings";
+
+export class OfferAgent extends Agent {
+  firstHolding: Holding | null = null;
+  refusals: RefusalTable | null = null;
+  /** What is held beyond the total, after the agent has shrunk. Null while all fits. */
+  excess: Quantities | null = null;
+  /** Its place among the waiting agents, or NONE. */
+  waitingAt: i32 = NONE;
+  wasGranted: bool = false;
+
+  @inline
+  get isKeptForGpuFrameworks(): bool {
+    return this.hasGpus && settings.filterGpuAgents;
+  }
+
+  /** What is held here, with each shared volume once. */
+  sumHoldings(sum: MutableBundle, withOffers: bool): MutableBundle {
+    sum.clear();
+    for (let holding = this.firstHolding; holding !== null; holding = holding!.nextOnAgent) {
+      if (withOffers || !holding.isOffer) sum.add(holding.bundle);
+    }
+    for (let i = 0; i < sum.size; i++) if (sum.at(i).kind.is(KindFlag.Shared)) sum.at(i).copies = 1;
+    return sum;
+  }
+
+  holdsCopyOf(volume: Entry): bool {
+    for (let holding = this.firstHolding; holding !== null; holding = holding!.nextOnAgent) {
+      if (holding.bundle.hasCopyOf(volume)) return true;
+    }
+    return false;
+  }
+}
+
+export const agents = new Table<OfferAgent>();

@@ -1,0 +1,95 @@
+import { KindFlag, NONE } from "../../src/kernel/protocol";
+import { MutableBundle } from "../resources/mutable-bundle";
+import { Quantities } from "../resources/quantities";
+import { OfferAgent } from "./offer-agent";
+
+const plain = new MutableBundle();
+const plainQuantities = new Quantities();
+
+/**
+ * The active agents that have something free. One that a whole cycle granted nothing from falls asleep, and cycles
+ * skip it until it is woken by a change that could turn that no into a yes. A grant elsewhere is no such change: it
+ * only lowers what guarantees, limits and headroom allow, and a smaller bundle is never more wanted.
+ */
+class WaitingAgents {
+  /** The sleeping ones, and from `firstAwake` on the others. */
+  readonly list: Array<OfferAgent> = new Array<OfferAgent>(0);
+  firstAwake: i32 = 0;
+  /** The most surplus headroom under which every sleeper's no still stands. */
+  private surplusCeiling: Quantities = Quantities.unlimited();
+
+  /** Call when an agent has gained free resources, lost a refusal, or changed in another way. */
+  @inline
+  wake(agent: OfferAgent): void {
+    if (agent.waitingAt === NONE) {
+      if (agent.active) agent.waitingAt = this.list.push(agent) - 1;
+    } else if (agent.waitingAt < this.firstAwake) {
+      this.swap(agent.waitingAt, --this.firstAwake);
+    }
+  }
+
+  /** Call when some framework may want, or some role may take, more than before. */
+  @inline
+  wakeAll(): void {
+    this.firstAwake = 0;
+  }
+
+  remove(agent: OfferAgent): void {
+    if (agent.waitingAt === NONE) return;
+    this.wake(agent);
+    this.swap(agent.waitingAt, this.list.length - 1);
+    this.list.pop().waitingAt = NONE;
+  }
+
+  beginCycle(surplus: Quantities): void {
+    if (surplus.nameAbove(this.surplusCeiling) !== NONE) this.wakeAll();
+    if (this.firstAwake === 0) this.surplusCeiling.clearLimits();
+  }
+
+  endCycle(surplus: Quantities): void {
+    for (let i = this.firstAwake; i < this.list.length; i++) {
+      const agent = unchecked(this.list[i]);
+      if (agent.free.isEmpty) {
+        this.remove(agent);
+        // Another has taken its place.
+        i--;
+      } else if (!agent.wasGranted) {
+        this.putToSleep(agent, surplus);
+      }
+      agent.wasGranted = false;
+    }
+  }
+
+  private putToSleep(agent: OfferAgent, surplus: Quantities): void {
+    const free = agent.free;
+    if (free.size !== 0) {
+      // A tighter limit can drop one indivisible disk and keep another, which is the one way to be more wanted.
+      plain.copyPlain(free);
+      if ((plain.tailFlags & KindFlag.Indivisible) !== 0) return;
+    }
+    plainQuantities.clear();
+    plainQuantities.addBundle(free, KindFlag.Plain);
+    if (!surplus.covers(plainQuantities)) this.lowerCeiling(plainQuantities, surplus);
+    this.swap(agent.waitingAt, this.firstAwake++);
+  }
+
+  private lowerCeiling(free: Quantities, surplus: Quantities): void {
+    for (let i = 0; i < free.length; i++) {
+      const name = free.nameAt(i);
+      if (free.amountAt(i) > surplus.get(name)) this.surplusCeiling.set(name, surplus.get(name));
+    }
+  }
+
+  @inline
+  private swap(a: i32, b: i32): void {
+    const list = this.list;
+    const first = list[a];
+    const second = list[b];
+    unchecked((list[a] = second));
+    unchecked((list[b] = first));
+    second.waitingAt = a;
+    first.waitingAt = b;
+  }
+}
+
+export const waitingAgents = new WaitingAgents();

@@ -1,0 +1,76 @@
+/** Plain cpus, mem, disk and gpus, as two SIMD pairs. Nearly all arithmetic ends here. */
+export class Lanes {
+  // These come first in the object, so that `lane` can index them.
+  low: v128 = f64x2.splat(0);
+  high: v128 = f64x2.splat(0);
+
+  @inline
+  lane(name: i32): f64 {
+    return load<f64>(changetype<usize>(this) + name * sizeof<f64>());
+  }
+
+  /** One bit for each lane above zero. */
+  @inline
+  get presentLanes(): u32 {
+    const zero = f64x2.splat(0);
+    return i64x2.bitmask(f64x2.gt(this.low, zero)) | (i64x2.bitmask(f64x2.gt(this.high, zero)) << 2);
+  }
+
+  @inline
+  get lanesAreEmpty(): bool {
+    return !v128.any_true(v128.or(this.low, this.high));
+  }
+
+  @inline
+  coversLanes(other: Lanes): bool {
+    return i64x2.all_true(v128.and(f64x2.ge(this.low, other.low), f64x2.ge(this.high, other.high)));
+  }
+
+  @inline
+  equalsLanes(other: Lanes): bool {
+    return i64x2.all_true(v128.and(f64x2.eq(this.low, other.low), f64x2.eq(this.high, other.high)));
+  }
+
+  @inline
+  protected setLane(name: i32, amount: f64): void {
+    store<f64>(changetype<usize>(this) + name * sizeof<f64>(), amount);
+  }
+
+  @inline
+  protected fillLanes(amount: f64): void {
+    this.low = f64x2.splat(amount);
+    this.high = f64x2.splat(amount);
+  }
+
+  @inline
+  protected copyLanes(other: Lanes): void {
+    this.low = other.low;
+    this.high = other.high;
+  }
+
+  @inline
+  protected addLanes(other: Lanes): void {
+    this.low = f64x2.add(this.low, other.low);
+    this.high = f64x2.add(this.high, other.high);
+  }
+
+  /** Stops at zero. */
+  @inline
+  protected subtractLanes(other: Lanes): void {
+    const zero = f64x2.splat(0);
+    this.low = f64x2.pmax(zero, f64x2.sub(this.low, other.low));
+    this.high = f64x2.pmax(zero, f64x2.sub(this.high, other.high));
+  }
+
+  @inline
+  lowerLanes(other: Lanes): void {
+    this.low = f64x2.pmin(this.low, other.low);
+    this.high = f64x2.pmin(this.high, other.high);
+  }
+
+  @inline
+  protected raiseLanes(other: Lanes): void {
+    this.low = f64x2.pmax(this.low, other.low);
+    this.high = f64x2.pmax(this.high, other.high);
+  }
+}

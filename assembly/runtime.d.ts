@@ -1,0 +1,2 @@
+/** The bytes in managed objects, live or not. asconfig.json makes this an alias of the runtime's own counter. */
+declare const heapBytes: usize;

@@ -1,0 +1,93 @@
+// The compound values of the wire format, which src/kernel/protocol.ts describes.
+import { LANES } from "../../src/kernel/protocol";
+import { EMPTY_KEY, SortKey } from "../collections/sort-key";
+import { Table } from "../collections/table";
+import { Bundle } from "../resources/bundle";
+import { Entry } from "../resources/entry";
+import { FrozenBundle } from "../resources/frozen-bundle";
+import { Kind } from "../resources/kind";
+import { membersBuilder } from "../resources/members";
+import { MutableBundle } from "../resources/mutable-bundle";
+import { Quantities } from "../resources/quantities";
+import { input, output } from "./words";
+
+export const kinds = new Table<Kind>();
+
+const incoming = new Entry(new Kind(0, 0, 0, 0, null, EMPTY_KEY, EMPTY_KEY));
+
+let bundlesShown: f64 = 0;
+let bundlesShownBefore: f64 = 0;
+
+export function beginResults(): void {
+  output.reset();
+  bundlesShownBefore = bundlesShown;
+}
+
+export function defineKind(): void {
+  const id = input.int();
+  kinds.set(id, new Kind(id, input.int(), input.int(), input.int(), kinds.find(input.int()), readKey(), readKey()));
+}
+
+export function readKey(): SortKey {
+  const length = input.int();
+  if (length === 0) return EMPTY_KEY;
+  const key = new StaticArray<f64>(length);
+  for (let i = 0; i < length; i++) key[i] = input.number();
+  return key;
+}
+
+export function readBundle(into: MutableBundle): MutableBundle {
+  into.clear();
+  into.low = input.pair();
+  into.high = input.pair();
+  for (let left = input.int(); left > 0; left--) {
+    incoming.kind = kinds.get(input.int());
+    incoming.amount = input.number();
+    incoming.copies = input.int();
+    for (let ranges = input.int(); ranges > 0; ranges--) membersBuilder.add(input.number(), input.number());
+    incoming.members = membersBuilder.finish();
+    into.addEntry(incoming);
+  }
+  return into;
+}
+
+export function readQuantities(into: Quantities): Quantities {
+  for (let left = input.int(); left > 0; left--) into.set(input.int(), input.number());
+  return into;
+}
+
+export function writeQuantities(quantities: Quantities): void {
+  const count = output.blank();
+  for (let i = 0; i < quantities.length; i++) {
+    if (!quantities.isListed(i)) continue;
+    output.int(quantities.nameAt(i));
+    output.number(quantities.amountAt(i));
+  }
+  output.fill(count, (output.length - count) >> 1);
+}
+
+export function writeBundle(bundle: Bundle): void {
+  writeFrozen(FrozenBundle.of(bundle));
+}
+
+export function writeFrozen(bundle: FrozenBundle): void {
+  if (bundle.shownAt >= bundlesShownBefore) {
+    output.number(bundle.shownAt - bundlesShownBefore);
+    return;
+  }
+  bundle.shownAt = bundlesShown++;
+  const length = output.blank();
+  for (let name = 0; name < LANES; name++) output.number(bundle.lane(name));
+  output.int(bundle.size);
+  for (let i = 0; i < bundle.size; i++) writeEntry(bundle.at(i));
+  output.fill(length, length + 1 - output.length);
+}
+
+function writeEntry(entry: Entry): void {
+  output.int(entry.kind.id);
+  output.number(entry.amount);
+  output.int(entry.copies);
+  const members = entry.members;
+  output.int(members === null ? 0 : members.bounds.length >> 1);
+  if (members !== null) for (let i = 0; i < members.bounds.length; i++) output.number(members.bounds[i]);
+}

@@ -1,0 +1,114 @@
+const WORD: i32 = 8;
+const USUAL_WORDS = 1 << 13;
+/** A buffer that one large batch blew up beyond this is given back afterwards. */
+const KEPT_WORDS = 1 << 20;
+
+/** The commands of a batch. The host writes them straight into this memory. */
+export class Input {
+  private start: usize = heap.alloc(USUAL_WORDS * WORD);
+  private capacity: i32 = USUAL_WORDS;
+  private cursor: usize = 0;
+  private end: usize = 0;
+  private commandEnd: usize = 0;
+
+  /** Makes room for a batch, and returns its address. */
+  reserve(words: i32): usize {
+    if (words > this.capacity || this.capacity > KEPT_WORDS) {
+      heap.free(this.start);
+      this.capacity = max(words, USUAL_WORDS);
+      this.start = heap.alloc(usize(this.capacity) * WORD);
+    }
+    this.cursor = this.commandEnd = this.start;
+    this.end = this.start + usize(words) * WORD;
+    return this.start;
+  }
+
+  /** Skips what a refused command left unread. */
+  @inline
+  hasCommand(): bool {
+    assert(this.cursor <= this.commandEnd);
+    this.cursor = this.commandEnd;
+    return this.cursor < this.end;
+  }
+
+  /** Returns the opcode. */
+  @inline
+  beginCommand(): i32 {
+    const op = this.int();
+    const words = this.int();
+    this.commandEnd = this.cursor + usize(words) * WORD;
+    return op;
+  }
+
+  @inline
+  number(): f64 {
+    const cursor = this.cursor;
+    this.cursor = cursor + WORD;
+    return load<f64>(cursor);
+  }
+
+  @inline
+  int(): i32 {
+    return i32(this.number());
+  }
+
+  @inline
+  flag(): bool {
+    return this.number() !== 0;
+  }
+
+  @inline
+  pair(): v128 {
+    const cursor = this.cursor;
+    this.cursor = cursor + 2 * WORD;
+    return v128.load(cursor, 0, WORD);
+  }
+}
+
+/** The results of a batch. */
+export class Output {
+  start: usize = heap.alloc(USUAL_WORDS * WORD);
+  length: i32 = 0;
+  private capacity: i32 = USUAL_WORDS;
+
+  reset(): void {
+    this.length = 0;
+    if (this.capacity > KEPT_WORDS) this.resize(USUAL_WORDS);
+  }
+
+  @inline
+  number(value: f64): void {
+    if (this.length === this.capacity) this.resize(this.capacity * 2);
+    store<f64>(this.start + usize(this.length++) * WORD, value);
+  }
+
+  @inline
+  int(value: i32): void {
+    this.number(f64(value));
+  }
+
+  @inline
+  flag(value: bool): void {
+    this.number(value ? 1 : 0);
+  }
+
+  /** Leaves a word to `fill` later, such as the count of a list that is still to be written. */
+  @inline
+  blank(): i32 {
+    this.number(0);
+    return this.length - 1;
+  }
+
+  @inline
+  fill(blank: i32, value: i32): void {
+    store<f64>(this.start + usize(blank) * WORD, f64(value));
+  }
+
+  private resize(capacity: i32): void {
+    this.start = heap.realloc(this.start, usize(capacity) * WORD);
+    this.capacity = capacity;
+  }
+}
+
+export const input = new Input();
+export const output = new Output();

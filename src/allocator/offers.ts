@@ -1,0 +1,135 @@
+import { checkFields, checkInteger, checkList, firstRepeated, isRecord, mismatch } from "../checks.js";
+import { FairlotError } from "../errors.js";
+import type { Outcome } from "../kernel/channel.js";
+import { NONE, Op, Operation, Status } from "../kernel/protocol.js";
+import type { Results } from "../kernel/results.js";
+import type { AllocatorLink } from "./link.js";
+import { type Conversion, type Launch, checkOperation } from "./operations.js";
+import { type Refusal, readRefusal } from "./status.js";
+import type { Offer, OperationResult } from "./types.js";
+
+const DEFAULT_REFUSAL_SECONDS = 5;
+const LONGEST_REFUSAL_SECONDS = 365 * 24 * 60 * 60;
+const REFUSAL_FIELDS = ["refuseSeconds"] as const;
+const OK: OperationResult = Object.freeze({ ok: true });
+
+type Failure = Extract<OperationResult, { ok: false }>;
+
+/** An operation on its way to the kernel, or one that has failed before that. */
+type Step = Launch | Conversion | (Failure & { operation?: undefined });
+
+function checkRefusalMs(options: unknown): number {
+  const fields = options === undefined ? {} : checkFields("the options of an answer", options, REFUSAL_FIELDS);
+  const { refuseSeconds: seconds = DEFAULT_REFUSAL_SECONDS } = fields;
+  if (typeof seconds !== "number" || !(seconds >= 0)) mismatch("refuseSeconds", "a number of 0 or more", seconds);
+  return seconds === 0 ? 0 : Math.min(Math.max(seconds, 1), LONGEST_REFUSAL_SECONDS) * 1000;
+}
+
+function checkOfferId(id: unknown): number {
+  return checkInteger("an offer's id", id);
+}
+
+function checkOfferIds(ids: unknown): number[] {
+  return Array.isArray(ids) ? checkList("offers", ids, checkOfferId) : [checkOfferId(ids)];
+}
+
+export function allocate(link: AllocatorLink): Outcome<Offer[]> {
+  const now = link.clock.now();
+  link.begin(Op.Allocate).push(now).end();
+  return link.channel.call((results) => results.list(() => link.readOffer(results)));
+}
+
+/** The result of ListOffers. */
+export function readOffers(link: AllocatorLink, results: Results): { madeAt: number; offer: Offer }[] {
+  return results.list(() => ({ madeAt: results.next(), offer: link.readOffer(results) }));
+}
+
+export function offers(link: AllocatorLink): Outcome<Offer[]> {
+  link.begin(Op.ListOffers).end();
+  return link.channel.call((results) => readOffers(link, results).map((row) => row.offer));
+}
+
+export function decline(link: AllocatorLink, offerIds: unknown, options: unknown): Outcome<void> {
+  const ids = checkOfferIds(offerIds);
+  const refusalMs = checkRefusalMs(options);
+  const now = link.clock.now();
+  link.begin(Op.Decline).push(now).push(refusalMs).list(ids).end();
+  return link.channel.post();
+}
+
+function failure(isLaunch: boolean, { code, message }: Refusal): Failure {
+  return { ok: false, state: isLaunch ? "TASK_ERROR" : "OPERATION_ERROR", code, message };
+}
+
+function toStep(operation: unknown): Step {
+  try {
+    return checkOperation(operation);
+  } catch (error) {
+    if (!(error instanceof FairlotError)) throw error;
+    return failure(isRecord(operation) && operation.type === "launch", error);
+  }
+}
+
+export function accept(
+  link: AllocatorLink,
+  offerIds: unknown,
+  operations: unknown,
+  options: unknown,
+): Outcome<OperationResult[]> {
+  const ids = checkOfferIds(offerIds);
+  if (ids.length === 0 || firstRepeated(ids) !== undefined) mismatch("offers", "one or more different ids", ids);
+  const steps = checkList("operations", operations, toStep);
+  const refusalMs = checkRefusalMs(options);
+  const now = link.clock.now();
+
+  const writer = link.begin(Op.Accept).push(now).push(refusalMs).list(ids);
+  const countAt = writer.push(0).length - 1;
+  let count = 0;
+  const slots = steps.map((step) => {
+    if (step.operation === undefined) return NONE;
+    writer.set(countAt, ++count);
+    return writeStep(link, step);
+  });
+  writer.end();
+  return link.channel.call((results) => readAccepted(link, results, steps, slots));
+}
+
+/** Returns the slot that a launch has claimed. */
+function writeStep(link: AllocatorLink, step: Launch | Conversion): number {
+  const writer = link.channel.commands.push(step.operation);
+  if (step.operation !== Operation.Launch) {
+    link.writeBundle(step.consumed);
+    link.writeBundle(step.produced);
+    return NONE;
+  }
+  const slot = link.tasks.claim(step.taskId);
+  writer.push(slot);
+  link.writeBundle(step.consumed);
+  return slot;
+}
+
+function readAccepted(link: AllocatorLink, results: Results, steps: Step[], slots: number[]): OperationResult[] {
+  const status: Status = results.next();
+  const refusal = status === Status.Ok ? undefined : readRefusal(link, results, status, {});
+  const outcomes = steps.map((step, index) => {
+    const outcome = refusal ? failure(isLaunch(step), refusal) : readStep(link, results, step);
+    const slot = outcome.ok ? NONE : (slots[index] ?? NONE);
+    if (slot !== NONE) link.tasks.unclaim(slot);
+    return outcome;
+  });
+  // A stale offer is a race, and not a bad call.
+  if (refusal && status !== Status.StaleOffer) throw new FairlotError(refusal.code, refusal.message);
+  return outcomes;
+}
+
+function isLaunch(step: Step): boolean {
+  return step.operation === undefined ? step.state === "TASK_ERROR" : step.operation === Operation.Launch;
+}
+
+function readStep(link: AllocatorLink, results: Results, step: Step): OperationResult {
+  if (step.operation === undefined) return step;
+  const status: Status = results.next();
+  if (status === Status.Ok) return OK;
+  const subject = { ...step, wanted: step.consumed, source: "the offer" };
+  return failure(isLaunch(step), readRefusal(link, results, status, subject));
+}

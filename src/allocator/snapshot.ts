@@ -1,0 +1,115 @@
+// Format 1 of an allocator's state. docs/snapshots.md describes it; restore.ts reads it.
+import { sealSnapshot } from "../engine/snapshot-format.js";
+import type { Outcome } from "../kernel/channel.js";
+import { Op } from "../kernel/protocol.js";
+import type { Results } from "../kernel/results.js";
+import type { Quantities } from "../resources/bundle.js";
+import type { ResourceJson } from "../resources/mesos-types.js";
+import { UNIT } from "../resources/amount.js";
+import { compareText } from "../checks.js";
+import type { Resources } from "../resources/resources.js";
+import { readAgents } from "./agents.js";
+import { type FrameworkRow, readFrameworks } from "./frameworks.js";
+import type { AllocatorLink } from "./link.js";
+import { readTotals } from "./metrics.js";
+import { readOffers } from "./offers.js";
+import { readRoles } from "./roles.js";
+import { readTasks } from "./tasks.js";
+import type { Offer } from "./types.js";
+
+/** Each distinct bundle is stored once, and named by its index. */
+class BundleList {
+  readonly texts: string[] = [];
+  readonly #byText = new Map<string, number>();
+  readonly #byObject = new Map<Resources, number>();
+
+  indexOf(resources: Resources): number {
+    let index = this.#byObject.get(resources);
+    if (index !== undefined) return index;
+    const text = resources.toString();
+    index = this.#byText.get(text) ?? this.texts.push(text) - 1;
+    this.#byText.set(text, index);
+    this.#byObject.set(resources, index);
+    return index;
+  }
+}
+
+/** As Mesos JSON, which can say any name. */
+function storeQuantities(quantities: Quantities): ResourceJson[] {
+  const sorted = [...quantities].sort(([a], [b]) => compareText(a, b));
+  return sorted.map(([name, amount]) => ({ name, type: "SCALAR", scalar: { value: amount / UNIT } }));
+}
+
+function storeFramework({ roles, ...framework }: FrameworkRow): object {
+  return {
+    ...framework,
+    roles: roles.map(({ selector, floor, ...terms }) => ({
+      ...terms,
+      constraints: JSON.parse(selector.json) as unknown,
+      minAllocatable: floor?.map(storeQuantities),
+    })),
+  };
+}
+
+/** The result of ListRefusals, in an order that depends on the refusals alone. */
+function readRefusals(link: AllocatorLink, results: Results): (Omit<Offer, "id"> & { expiresAt: number })[] {
+  const refusals = results.list(() => {
+    // A refusal has the fields of an offer, with its expiry in the place of the id.
+    const { id, ...refusal } = link.readOffer(results);
+    return { ...refusal, expiresAt: id };
+  });
+  return refusals.sort(
+    (a, b) =>
+      a.expiresAt - b.expiresAt ||
+      compareText(a.agentId, b.agentId) ||
+      compareText(a.frameworkId, b.frameworkId) ||
+      compareText(a.role, b.role) ||
+      compareText(a.resources.toString(), b.resources.toString()),
+  );
+}
+
+function readState(link: AllocatorLink, results: Results, time: number): object {
+  const bundles = new BundleList();
+  const store = (row: { resources: Resources }): object => ({
+    ...row,
+    resources: bundles.indexOf(row.resources),
+  });
+  return {
+    engine: "allocator",
+    time,
+    settings: { ...link.settings, minAllocatable: link.settings.minAllocatable.map(storeQuantities) },
+    counters: readTotals(link, results).counters,
+    agents: readAgents(link, results).map(({ serial, agent: { id, active, attributes, total } }) => ({
+      id,
+      serial,
+      active,
+      attributes,
+      resources: bundles.indexOf(total),
+    })),
+    frameworks: readFrameworks(link, results).map(storeFramework),
+    roles: readRoles(link, results)
+      .filter((row) => row.role !== "")
+      .map(({ role, weight, grants, ownGrants, guarantees, limits }) => {
+        return {
+          role,
+          weight,
+          grants,
+          ownGrants,
+          guarantees: storeQuantities(guarantees),
+          limits: storeQuantities(limits),
+        };
+      }),
+    tasks: readTasks(link, results).map(store),
+    offers: readOffers(link, results).map(({ madeAt, offer }) => ({ ...store(offer), madeAt })),
+    refusals: readRefusals(link, results).map(store),
+    bundles: bundles.texts,
+  };
+}
+
+export function snapshot(link: AllocatorLink): Outcome<Uint8Array> {
+  const now = link.clock.now();
+  link.begin(Op.ReadTotals).push(now).end();
+  for (const op of [Op.ListAgents, Op.ListFrameworks, Op.ListRoles, Op.ListTasks, Op.ListOffers]) link.begin(op).end();
+  link.begin(Op.ListRefusals).push(now).end();
+  return link.channel.call((results) => sealSnapshot(readState(link, results, now)));
+}

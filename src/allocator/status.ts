@@ -1,0 +1,114 @@
+// The kernel's refusals, in words.
+import { show } from "../checks.js";
+import { type ErrorCode, FairlotError } from "../errors.js";
+import { Status } from "../kernel/protocol.js";
+import type { Results } from "../kernel/results.js";
+import { MAX_UNITS, UNIT } from "../resources/amount.js";
+import { type Bundle, subtractBundle } from "../resources/bundle.js";
+import { bundleOf } from "../resources/resources.js";
+import { describeBundle } from "../resources/text-form.js";
+import type { AllocatorLink } from "./link.js";
+
+/** What the call was about, as far as its messages need it. */
+export interface Subject {
+  agentId?: string | undefined;
+  frameworkId?: string;
+  taskId?: string;
+  /** The resources that it asked for, and where it asked for them. */
+  wanted?: Bundle;
+  source?: string;
+}
+
+export interface Refusal {
+  code: ErrorCode;
+  message: string;
+}
+
+type Describe = (link: AllocatorLink, results: Results, subject: Subject) => [ErrorCode, string];
+
+function describeDuplicate({ taskId, agentId, frameworkId }: Subject): string {
+  if (taskId !== undefined) return `task ${show(taskId)} is already running; release it first, or use another id`;
+  if (agentId !== undefined) return `agent ${show(agentId)} already exists; use updateAgent to change it`;
+  return `framework ${show(frameworkId)} already exists; use updateFramework to change it`;
+}
+
+function readBreach(link: AllocatorLink, results: Results): [role: string, amount: string, bound: string] {
+  const role = link.readRole(results);
+  const name = link.readName(results);
+  return [role, `${name}:${results.next() / UNIT}`, `${name}:${results.next() / UNIT}`];
+}
+
+const DESCRIPTIONS: Record<Exclude<Status, Status.Ok>, Describe> = {
+  [Status.UnknownAgent]: (_link, _results, { agentId }) => [
+    "UNKNOWN_AGENT",
+    `there is no agent ${show(agentId)}; add it with addAgent`,
+  ],
+  [Status.UnknownFramework]: (_link, _results, { frameworkId }) => [
+    "UNKNOWN_FRAMEWORK",
+    `there is no framework ${show(frameworkId)}; add it with addFramework`,
+  ],
+  [Status.DuplicateId]: (_link, _results, subject) => ["DUPLICATE_ID", describeDuplicate(subject)],
+  [Status.NotSubscribed]: (link, results, { frameworkId }) => [
+    "INVALID_ROLE",
+    `framework ${show(frameworkId)} is not subscribed to role ${link.readRole(results)}; name only its roles`,
+  ],
+  [Status.SumTooLarge]: (link, results) => [
+    "LIMIT_EXCEEDED",
+    `this would take the sum of ${link.readName(results)} past ${MAX_UNITS}, the largest amount; use a larger unit`,
+  ],
+  [Status.TotalTooSmall]: (link, results, { agentId }) => [
+    "INSUFFICIENT_RESOURCES",
+    `the new resources of agent ${show(agentId)} cannot hold ${describeBundle(bundleOf(link.readResources(results)))}; ` +
+      "unreserve or destroy that first",
+  ],
+  [Status.PromisedOverLimit]: (link, results) => {
+    const [role, promised, limit] = readBreach(link, results);
+    return ["INVALID_QUOTA", `role ${role} would be guaranteed ${promised}, over its limit of ${limit}; change either`];
+  },
+  [Status.SubRolesOverGuarantee]: (link, results) => {
+    const [role, sum, guarantee] = readBreach(link, results);
+    const message = `the sub-roles of ${role} would be guaranteed ${sum}, more than its own ${guarantee}; change either`;
+    return ["INVALID_QUOTA", message];
+  },
+  [Status.MixedOffers]: () => [
+    "INVALID_ARGUMENT",
+    "these offers are not all of one framework, role and agent; accept them in separate calls",
+  ],
+  [Status.StaleOffer]: (_link, results) => [
+    "STALE_OFFER",
+    `offer ${results.next()} was already answered or taken back; wait for a new one`,
+  ],
+  [Status.Insufficient]: (link, results, { wanted = [], source = "the agent" }) => {
+    const there = bundleOf(link.readResources(results));
+    const lacking = describeBundle(subtractBundle(wanted, there));
+    const message = `${describeBundle(wanted)} does not fit: ${source} has ${describeBundle(there)} left, and lacks ${lacking}`;
+    return ["INSUFFICIENT_RESOURCES", message];
+  },
+  [Status.WrongRole]: (link, results) => [
+    "INVALID_ROLE",
+    `a reservation must be to the role of the offer, which is ${link.readRole(results)}`,
+  ],
+  [Status.DuplicateVolume]: () => [
+    "DUPLICATE_ID",
+    "the agent would have two volumes of one role and persistence id; choose another id",
+  ],
+  [Status.VolumeInUse]: () => [
+    "VOLUME_IN_USE",
+    "a task or another offer holds a copy of the shared volume; release or decline that first",
+  ],
+};
+
+/** Reads what follows a status other than Ok. */
+export function readRefusal(link: AllocatorLink, results: Results, status: Status, subject: Subject): Refusal {
+  const [code, message] = DESCRIPTIONS[status as keyof typeof DESCRIPTIONS](link, results, subject);
+  return { code, message };
+}
+
+/** Reads a status, and throws unless it is Ok. `undo` runs before that. */
+export function expectOk(link: AllocatorLink, results: Results, subject: Subject, undo?: () => unknown): void {
+  const status: Status = results.next();
+  if (status === Status.Ok) return;
+  const { code, message } = readRefusal(link, results, status, subject);
+  undo?.();
+  throw new FairlotError(code, message);
+}

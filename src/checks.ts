@@ -1,0 +1,104 @@
+import { inspect } from "node:util";
+import { type ErrorCode, FairlotError } from "./errors.js";
+
+const SHOWN_LENGTH = 200;
+
+/** A user's value for a message: on one line, with control characters escaped, and cut short if it is long. */
+export function show(value: unknown): string {
+  if (typeof value !== "string") return shorten(inspect(value, { depth: 2, breakLength: Infinity, compact: true }));
+  return JSON.stringify(shorten(value)).replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, (character) => {
+    return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  });
+}
+
+export function shorten(text: string): string {
+  return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
+}
+
+export function mismatch(what: string, expected: string, value: unknown, code: ErrorCode = "INVALID_ARGUMENT"): never {
+  throw new FairlotError(code, `${what} must be ${expected}, not ${show(value)}`);
+}
+
+/** Whether the value keeps its data in properties. A Map, say, would be read as empty. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  return value.constructor === Object || Object.prototype.toString.call(value) === "[object Object]";
+}
+
+export function checkRecord(what: string, value: unknown, code?: ErrorCode): Record<string, unknown> {
+  return isRecord(value) ? value : mismatch(what, "an object", value, code);
+}
+
+/** An object with no other fields than these, so that a misspelt one is never ignored. */
+export function checkFields<Field extends string>(
+  what: string,
+  value: unknown,
+  fields: readonly Field[],
+  code: ErrorCode = "INVALID_ARGUMENT",
+): Partial<Record<Field, unknown>> {
+  const record = checkRecord(what, value, code);
+  for (const key in record) {
+    if (!(fields as readonly string[]).includes(key)) {
+      throw new FairlotError(code, `${what} has no field ${show(key)}; its fields are ${fields.join(", ")}`);
+    }
+  }
+  return record as Partial<Record<Field, unknown>>;
+}
+
+export function checkArray(what: string, value: unknown, code?: ErrorCode): readonly unknown[] {
+  return Array.isArray(value) ? value : mismatch(what, "an array", value, code);
+}
+
+/** Checks each element, holes included, and returns a copy that the caller cannot change. */
+export function checkList<T>(what: string, value: unknown, check: (item: unknown) => T, code?: ErrorCode): T[] {
+  const checked: T[] = [];
+  for (const item of checkArray(what, value, code)) checked.push(check(item));
+  return checked;
+}
+
+export function checkString(what: string, value: unknown, code?: ErrorCode): string {
+  return typeof value === "string" ? value : mismatch(what, "a string", value, code);
+}
+
+export function checkId(what: string, value: unknown, code?: ErrorCode): string {
+  return typeof value === "string" && value !== "" ? value : mismatch(what, "a non-empty string", value, code);
+}
+
+export function checkBoolean(what: string, value: unknown): boolean {
+  return typeof value === "boolean" ? value : mismatch(what, "true or false", value);
+}
+
+export function checkFinite(what: string, value: unknown): number {
+  return Number.isFinite(value) ? (value as number) : mismatch(what, "a finite number", value);
+}
+
+export function checkPositive(what: string, value: unknown): number {
+  return Number.isFinite(value) && (value as number) > 0
+    ? (value as number)
+    : mismatch(what, "a finite number above 0", value);
+}
+
+export function checkInteger(what: string, value: unknown): number {
+  return Number.isSafeInteger(value) ? (value as number) : mismatch(what, "a whole number", value);
+}
+
+export function checkChoice<Choice extends string>(
+  what: string,
+  value: unknown,
+  choices: readonly Choice[],
+  code?: ErrorCode,
+): Choice {
+  if ((choices as readonly unknown[]).includes(value)) return value as Choice;
+  return mismatch(what, `one of ${choices.join(", ")}`, value, code);
+}
+
+/** Orders strings by code unit, whatever the locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+export function firstRepeated<T>(items: readonly T[]): T | undefined {
+  if (items.length < 2) return undefined;
+  const seen = new Set<T>();
+  return items.find((item) => seen.size === seen.add(item).size);
+}

@@ -1,0 +1,25 @@
+import { checkFinite, mismatch } from "../checks.js";
+
+/** An engine's time, which never runs backwards and goes on across a snapshot. */
+export class EngineClock {
+  readonly #read: () => unknown;
+  #latest = -Infinity;
+  #offset = 0;
+
+  constructor(read: unknown = () => performance.now()) {
+    this.#read = typeof read === "function" ? (read as () => unknown) : mismatch("clock", "a function", read);
+  }
+
+  now(): number {
+    const read = this.#read;
+    const time = checkFinite("the clock's time", read()) + this.#offset;
+    if (time > this.#latest) this.#latest = time;
+    return this.#latest;
+  }
+
+  /** Makes this moment that time, so that deadlines keep what remained of them. */
+  resumeAt(time: number): void {
+    this.#offset = time - this.now();
+    this.#latest = time;
+  }
+}

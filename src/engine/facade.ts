@@ -1,0 +1,35 @@
+import type { Channel, Outcome } from "../kernel/channel.js";
+import type { KernelLink } from "./link.js";
+
+/** A method of an engine, before it is tied to one. It checks its arguments itself. */
+export type Method<Link, Result = unknown> = (
+  link: Link,
+  first: unknown,
+  second: unknown,
+  third: unknown,
+) => Outcome<Result>;
+
+/** An engine that is dropped without `close` would keep its thread for ever. */
+const abandoned = new FinalizationRegistry<Channel>((channel) => void channel.close());
+
+/** The object that users hold. Its methods need no `this`, and report bad calls in the channel's manner. */
+export function createFacade<Link extends KernelLink, Name extends string>(
+  link: Link,
+  methods: Record<Name, Method<Link>>,
+): Record<Name | "close", unknown> {
+  const { channel, symbols } = link;
+  const tie =
+    (method: Method<Link>) =>
+    (first: unknown, second: unknown, third: unknown): unknown => {
+      try {
+        channel.checkOpen();
+        symbols.sweepIfDue();
+        return method(link, first, second, third);
+      } catch (error) {
+        return channel.refuse(error);
+      }
+    };
+  abandoned.register(link, channel);
+  const tied = Object.entries<Method<Link>>(methods).map(([name, method]) => [name, tie(method)]);
+  return Object.fromEntries([...tied, ["close", () => channel.close()]]) as Record<Name | "close", unknown>;
+}

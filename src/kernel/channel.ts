@@ -1,0 +1,55 @@
+import { FairlotError } from "../errors.js";
+import type { Results } from "./results.js";
+import { WordWriter } from "./words.js";
+
+/** A value in the calling thread, and a promise of it from a worker. */
+export type Outcome<T> = T | Promise<T>;
+
+/** Turns a command's result into a value. It reads all of the result before it throws the kernel's refusal. */
+export type ReadResult<T> = (results: Results) => T;
+
+export const readNothing: ReadResult<void> = () => undefined;
+
+/** The way to a kernel. An engine writes a command, and then says how to read its result. */
+export abstract class Channel {
+  /** Symbols are defined while a command is half written, so they go apart, and ahead of the batch's commands. */
+  readonly definitions = new WordWriter();
+  readonly commands = new WordWriter();
+  #refusal: FairlotError | undefined;
+
+  /** Sends what has been written since the last call. */
+  abstract call<T>(read: ReadResult<T>): Outcome<T>;
+
+  /** The same, for commands that have no result. */
+  abstract post(): Outcome<void>;
+
+  /** Reports a bad call in this channel's manner. */
+  abstract refuse(error: unknown): Outcome<never>;
+
+  /** Finishes the calls made so far, and frees the kernel. */
+  abstract close(): Outcome<void>;
+
+  checkOpen(): void {
+    if (this.#refusal) throw this.#refusal;
+  }
+
+  protected get batchLength(): number {
+    return this.definitions.length + this.commands.length;
+  }
+
+  protected drainInto(target: Float64Array, at: number): void {
+    this.commands.drainInto(target, this.definitions.drainInto(target, at));
+  }
+
+  protected markClosed(): void {
+    this.#refusal = new FairlotError("CLOSED", "this engine is closed; create a new one");
+  }
+
+  protected markFailed(cause: unknown): FairlotError {
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    const message = `this engine has failed (${reason}); create a new one, and restore a snapshot or adopt the tasks`;
+    const failure = new FairlotError("ENGINE_FAILED", message, { cause });
+    this.#refusal ??= failure;
+    return failure;
+  }
+}

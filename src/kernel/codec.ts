@@ -1,0 +1,104 @@
+// Bundles and quantities on the wire, as protocol.ts describes them.
+import { type Bundle, type Quantities, toBundle } from "../resources/bundle.js";
+import { type Entry, rangesEntry, scalarEntry, setEntry } from "../resources/entry.js";
+import { COMMON_KINDS, type Kind } from "../resources/kind.js";
+import { type Range, mergeRanges } from "../resources/ranges.js";
+import { type PackedBundle, type Resources, resourcesOf } from "../resources/resources.js";
+import { LANES } from "./protocol.js";
+import type { Results } from "./results.js";
+import { type Interned, valueIn } from "./symbol-table.js";
+import type { Symbols } from "./symbols.js";
+import { WordReader, type WordWriter } from "./words.js";
+
+/** The lanes in the order of a bundle's entries. */
+const SORTED_LANES = toBundle(COMMON_KINDS.map((kind) => scalarEntry(kind, 1))).map(({ kind }) => ({
+  kind,
+  lane: COMMON_KINDS.indexOf(kind),
+}));
+
+export function writeBundle(writer: WordWriter, symbols: Symbols, bundle: Bundle): void {
+  const lanesAt = writer.length;
+  for (let word = 0; word <= LANES; word++) writer.push(0);
+  let tailLength = 0;
+  for (const entry of bundle) {
+    const lane = COMMON_KINDS.indexOf(entry.kind);
+    if (lane >= 0) {
+      writer.set(lanesAt + lane, entry.amount);
+    } else {
+      writer.set(lanesAt + LANES, ++tailLength);
+      writeEntry(writer, symbols, entry);
+    }
+  }
+}
+
+function writeEntry(writer: WordWriter, symbols: Symbols, { kind, amount, copies, ranges, items }: Entry): void {
+  const itemRange = (item: string): Range => {
+    const { id } = symbols.item(item);
+    return [id, id];
+  };
+  const members = kind.type === "SET" ? mergeRanges(items.map(itemRange)) : ranges;
+  writer.push(symbols.kind(kind).id).push(amount).push(copies).push(members.length);
+  for (const [begin, end] of members) writer.push(begin).push(end);
+}
+
+export function writeQuantities(writer: WordWriter, symbols: Symbols, quantities: Quantities): void {
+  writer.push(quantities.size);
+  for (const [name, amount] of quantities) writer.push(symbols.name(name).id).push(amount);
+}
+
+export function readQuantities(results: Results, symbols: Symbols): Quantities {
+  return new Map(results.list(() => [symbols.names.valueOf(results.next()), results.next()]));
+}
+
+export function readResources(results: Results, symbols: Symbols): Resources {
+  const index = results.next();
+  const known = index < 0 ? undefined : results.shown[index];
+  if (known) return known;
+  const resources = resourcesOf(new ShownBundle(results, symbols));
+  results.position -= index;
+  results.shown.push(resources);
+  return resources;
+}
+
+/** A bundle as the kernel wrote it. It refers to words and symbols that never change, and not to the engine. */
+class ShownBundle implements PackedBundle {
+  readonly #words: Float64Array;
+  readonly #start: number;
+  readonly #kinds: readonly (Interned<Kind> | undefined)[];
+  readonly #items: readonly (Interned<string> | undefined)[];
+
+  constructor(results: Results, symbols: Symbols) {
+    this.#words = results.kept;
+    this.#start = results.positionInKept;
+    this.#kinds = symbols.kinds.byId;
+    this.#items = symbols.items.byId;
+  }
+
+  unpack(): Bundle {
+    const entries: Entry[] = [];
+    for (const { kind, lane } of SORTED_LANES) {
+      const amount = this.#words[this.#start + lane] ?? 0;
+      if (amount > 0) entries.push(scalarEntry(kind, amount));
+    }
+    const reader = new WordReader(this.#words, this.#start + LANES);
+    let isSorted = true;
+    for (let left = reader.next(); left > 0; left--) {
+      const entry = this.#readEntry(reader);
+      isSorted &&= (entries.at(-1)?.kind.identity ?? "") < entry.kind.identity;
+      entries.push(entry);
+    }
+    return isSorted ? entries : toBundle(entries);
+  }
+
+  #readEntry(reader: WordReader): Entry {
+    const kind = valueIn(this.#kinds, reader.next());
+    const amount = reader.next();
+    const copies = reader.next();
+    const members = reader.list((): Range => [reader.next(), reader.next()]);
+    if (kind.type === "SCALAR") return scalarEntry(kind, amount, copies);
+    if (kind.type === "RANGES") return rangesEntry(kind, members);
+    const items: string[] = [];
+    for (const [begin, end] of members) for (let id = begin; id <= end; id++) items.push(valueIn(this.#items, id));
+    return setEntry(kind, items);
+  }
+}

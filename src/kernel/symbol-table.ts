@@ -1,0 +1,81 @@
+/** Something that the kernel knows by number. */
+export interface Interned<Value> {
+  readonly id: number;
+  readonly key: string;
+  readonly value: Value;
+  /** The symbols that its definition refers to. */
+  readonly uses: readonly Interned<unknown>[];
+  /** The latest sweep since whose start it has been in use. */
+  epoch: number;
+}
+
+/** Shared by the tables of one engine. */
+export interface SweepClock {
+  epoch: number;
+  /** Calls made and symbols interned since the latest sweep began. */
+  activity: number;
+}
+
+export function keep(symbol: Interned<unknown>, epoch: number): void {
+  if (symbol.epoch >= epoch) return;
+  symbol.epoch = epoch;
+  for (const used of symbol.uses) keep(used, epoch);
+}
+
+/** Numbers for the values of one Space. */
+export class SymbolTable<Value> {
+  /** By id. A sweep replaces this array, so whoever holds the old one can still decode what was current then. */
+  byId: (Interned<Value> | undefined)[] = [];
+  readonly #byKey = new Map<string, Interned<Value>>();
+  readonly #freeIds: number[] = [];
+  readonly #clock: SweepClock;
+
+  constructor(clock: SweepClock) {
+    this.#clock = clock;
+  }
+
+  get size(): number {
+    return this.#byKey.size;
+  }
+
+  values(): Iterable<Interned<Value>> {
+    return this.#byKey.values();
+  }
+
+  valueOf(id: number): Value {
+    return valueIn(this.byId, id);
+  }
+
+  /** Finding a symbol saves it from a sweep that is under way, whose answer cannot know of this use. */
+  find(key: string): Interned<Value> | undefined {
+    const symbol = this.#byKey.get(key);
+    if (symbol) keep(symbol, this.#clock.epoch);
+    return symbol;
+  }
+
+  add(key: string, value: Value, uses: readonly Interned<unknown>[] = []): Interned<Value> {
+    const symbol = { id: this.#freeIds.pop() ?? this.byId.length, key, value, uses, epoch: this.#clock.epoch };
+    this.byId[symbol.id] = symbol;
+    this.#byKey.set(key, symbol);
+    this.#clock.activity++;
+    return symbol;
+  }
+
+  /** Removes what has not been kept in this epoch, and returns the ids. */
+  removeUnused(): number[] {
+    const unused = [...this.#byKey.values()].filter((symbol) => symbol.epoch < this.#clock.epoch);
+    if (unused.length > 0) this.byId = this.byId.slice();
+    for (const { id, key } of unused) {
+      this.byId[id] = undefined;
+      this.#byKey.delete(key);
+      this.#freeIds.push(id);
+    }
+    return unused.map((symbol) => symbol.id);
+  }
+}
+
+export function valueIn<Value>(symbols: readonly (Interned<Value> | undefined)[], id: number): Value {
+  const symbol = symbols[id];
+  if (!symbol) throw new Error(`the kernel named the unknown symbol ${id}`);
+  return symbol.value;
+}

@@ -1,0 +1,166 @@
+import { COMMON_KINDS, type Kind, originOf, volumeName } from "../resources/kind.js";
+import { splitRole } from "../resources/role.js";
+import type { AgentSelector, AttributeMap } from "./agent-selector.js";
+import type { Channel } from "./channel.js";
+import { KindFlag, NONE, Op } from "./protocol.js";
+import type { Results } from "./results.js";
+import { type Interned, type SweepClock, SymbolTable, keep } from "./symbol-table.js";
+import type { WordWriter } from "./words.js";
+
+/** The least activity between two sweeps. */
+const QUIET_CALLS = 4096;
+const CODE_UNITS_A_WORD = 3;
+
+const ANY_AGENT: AgentSelector = { json: "[]", admits: () => true };
+
+/** Writes a text as words that sort as the text does. Each code unit counts from 1, so that a prefix comes first. */
+export function writeKey(writer: WordWriter, text: string): void {
+  writer.push(Math.ceil(text.length / CODE_UNITS_A_WORD));
+  for (let start = 0; start < text.length; start += CODE_UNITS_A_WORD) {
+    let word = 0;
+    for (let i = start; i < start + CODE_UNITS_A_WORD; i++) {
+      word = word * 2 ** 17 + (i < text.length ? text.charCodeAt(i) + 1 : 0);
+    }
+    writer.push(word);
+  }
+}
+
+function flagsOf({ type, role, revocable, shared, reservations, divisible, disk }: Kind): number {
+  const isScalar = type === "SCALAR";
+  return (
+    (isScalar ? KindFlag.Scalar : 0) |
+    (isScalar && role === undefined && !revocable ? KindFlag.Plain : 0) |
+    (role === undefined ? 0 : KindFlag.Reserved) |
+    (revocable ? KindFlag.Revocable : 0) |
+    (shared ? KindFlag.Shared : 0) |
+    (reservations.length > 1 ? KindFlag.Refined : 0) |
+    (divisible ? 0 : KindFlag.Indivisible) |
+    (disk.persistence ? KindFlag.Volume : 0) |
+    (type === "SET" ? KindFlag.Set : 0)
+  );
+}
+
+/**
+ * Interns what the kernel knows only by number, and defines it there on first use. Now and then a sweep asks the
+ * kernel what it still refers to, and gives back the rest.
+ */
+export class Symbols {
+  readonly #clock: SweepClock = { epoch: 0, activity: 0 };
+  readonly names = new SymbolTable<string>(this.#clock);
+  readonly items = new SymbolTable<string>(this.#clock);
+  readonly kinds = new SymbolTable<Kind>(this.#clock);
+  readonly roles = new SymbolTable<string>(this.#clock);
+  readonly attributeSets = new SymbolTable<AttributeMap>(this.#clock);
+  readonly selectors = new SymbolTable<AgentSelector>(this.#clock);
+  /** In the order of Space. */
+  readonly #tables = [this.names, this.items, this.kinds, this.roles, this.attributeSets, this.selectors];
+  readonly #channel: Channel;
+  #sweepAtActivity = QUIET_CALLS;
+
+  constructor(channel: Channel) {
+    this.#channel = channel;
+    const fixed = [
+      ...COMMON_KINDS.map((kind) => this.kind(kind)),
+      this.roles.add("", ""),
+      this.selectors.add(ANY_AGENT.json, ANY_AGENT),
+    ];
+    for (const symbol of fixed) keep(symbol, Infinity);
+  }
+
+  name(name: string): Interned<string> {
+    return this.names.find(name) ?? this.names.add(name, name);
+  }
+
+  item(item: string): Interned<string> {
+    return this.items.find(item) ?? this.items.add(item, item);
+  }
+
+  kind(kind: Kind): Interned<Kind> {
+    return this.kinds.find(kind.key) ?? this.#defineKind(kind);
+  }
+
+  role(role: string): Interned<string> {
+    return this.roles.find(role) ?? this.#defineRole(role);
+  }
+
+  /** The attributes must be in the order of their names. */
+  attributes(attributes: AttributeMap): Interned<AttributeMap> {
+    const key = attributes.size === 0 ? "" : JSON.stringify([...attributes]);
+    const known = this.attributeSets.find(key);
+    if (known) return known;
+    const symbol = this.attributeSets.add(key, attributes);
+    const admitters = idsWhere(this.selectors, (selector) => selector !== ANY_AGENT && selector.admits(attributes));
+    this.#channel.definitions.begin(Op.DefineAttributes).push(symbol.id).list(admitters).end();
+    return symbol;
+  }
+
+  selector(selector: AgentSelector = ANY_AGENT): Interned<AgentSelector> {
+    const known = this.selectors.find(selector.json);
+    if (known) return known;
+    const symbol = this.selectors.add(selector.json, selector);
+    const admitted = idsWhere(this.attributeSets, (attributes) => selector.admits(attributes));
+    this.#channel.definitions.begin(Op.DefineConstraints).push(symbol.id).list(admitted).end();
+    return symbol;
+  }
+
+  /** Call between calls. A sweep costs as much as the live state, so it waits for as many calls. */
+  sweepIfDue(): void {
+    if (++this.#clock.activity >= this.#sweepAtActivity) this.sweep();
+  }
+
+  sweep(): void {
+    this.#sweepAtActivity = Infinity;
+    this.#clock.epoch++;
+    this.#clock.activity = 0;
+    this.#channel.commands.begin(Op.ListSymbols).end();
+    const outcome = this.#channel.call((results) => this.#finishSweep(results));
+    // If the engine has failed, the caller's own calls say so.
+    if (outcome instanceof Promise) outcome.catch(() => undefined);
+  }
+
+  #finishSweep(results: Results): void {
+    let work = results.next();
+    for (const table of this.#tables) {
+      for (let left = results.next(); left > 0; left--) {
+        const symbol = table.byId[results.next()];
+        if (symbol) keep(symbol, this.#clock.epoch);
+      }
+    }
+    this.#tables.forEach((table, space) => {
+      this.#channel.definitions.begin(Op.Forget).push(space).list(table.removeUnused()).end();
+      work += table.size;
+    });
+    this.#sweepAtActivity = Math.max(QUIET_CALLS, work);
+  }
+
+  #defineKind(kind: Kind): Interned<Kind> {
+    const source = originOf(kind);
+    const name = this.name(kind.name);
+    const role = kind.role === undefined ? undefined : this.role(kind.role);
+    const origin = source && this.kind(source);
+    const uses = [name, role, origin].filter((used) => used !== undefined);
+    const symbol = this.kinds.add(kind.key, kind, uses);
+    const writer = this.#channel.definitions.begin(Op.DefineKind).push(symbol.id).push(name.id).push(flagsOf(kind));
+    writer.push(role?.id ?? NONE).push(origin?.id ?? NONE);
+    writeKey(writer, kind.identity.slice(kind.name.length + 1));
+    writeKey(writer, volumeName(kind) ?? "");
+    writer.end();
+    return symbol;
+  }
+
+  #defineRole(role: string): Interned<string> {
+    const { parent, basename } = splitRole(role);
+    const above = this.role(parent);
+    const symbol = this.roles.add(role, role, [above]);
+    const writer = this.#channel.definitions.begin(Op.DefineRole).push(symbol.id).push(above.id);
+    writeKey(writer, basename);
+    writer.end();
+    return symbol;
+  }
+}
+
+function idsWhere<Value>(table: SymbolTable<Value>, holds: (value: Value) => boolean): number[] {
+  const ids: number[] = [];
+  for (const { id, value } of table.values()) if (holds(value)) ids.push(id);
+  return ids;
+}

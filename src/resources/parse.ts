@@ -1,0 +1,69 @@
+import { compareText, isRecord, mismatch, show } from "../checks.js";
+import { UNIT, checkExact } from "./amount.js";
+import { type Bundle, type Quantities, quantitiesOf, toBundle } from "./bundle.js";
+import type { Entry } from "./entry.js";
+import { parseJson } from "./json-form.js";
+import { invalidResources } from "./kind.js";
+import { describeBundle, parsePair, parseText } from "./text-form.js";
+
+const REMEMBERED_TEXTS = 512;
+const REMEMBERED_TEXT_LENGTH = 1024;
+/** Programs pass the same few texts over and over. */
+const recentTexts = new Map<string, Bundle>();
+
+function parseJsonText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return invalidResources(`${show(text)} starts like a JSON array of resources, but is not valid JSON`);
+  }
+}
+
+/** The entries as written, empty ones included. */
+function parseEntries(input: unknown): Entry[] {
+  if (typeof input === "string") {
+    return input.trimStart().startsWith("[") ? parseJson(parseJsonText(input)) : parseText(input);
+  }
+  if (Array.isArray(input)) return parseJson(input);
+  if (isRecord(input)) return Object.entries(input).map(([head, value]) => parsePair(head, value));
+  const forms = 'text like "cpus:4;mem:1024", an object like { cpus: 4 }, Mesos JSON or a Resources';
+  return mismatch("resources", forms, input, "INVALID_RESOURCES");
+}
+
+export function parseBundle(input: unknown): Bundle {
+  if (typeof input !== "string" || input.length > REMEMBERED_TEXT_LENGTH) return toBundle(parseEntries(input));
+  let bundle = recentTexts.get(input);
+  if (!bundle) {
+    bundle = toBundle(parseEntries(input));
+    if (recentTexts.size === REMEMBERED_TEXTS) recentTexts.clear();
+    recentTexts.set(input, bundle);
+  }
+  return bundle;
+}
+
+/** Plain numbers by name. Zeros are kept, since a limit of 0 is a limit. */
+export function parseQuantities(what: string, input: unknown): Quantities {
+  const entries = parseEntries(input);
+  for (const entry of entries) {
+    const { name, type, role, disk, revocable } = entry.kind;
+    if (type === "SCALAR" && role === undefined && !disk.source && !disk.persistence && !revocable) continue;
+    invalidResources(`${what} must be plain quantities such as ${name}:2, not ${describeBundle([entry])}`);
+  }
+  return quantitiesOf(entries);
+}
+
+export function checkQuantities(quantities: Quantities): Quantities {
+  for (const [name, amount] of quantities) checkExact(name, amount);
+  return quantities;
+}
+
+/** In units, by name. */
+export function quantitiesToObject(quantities: Quantities): Record<string, number> {
+  const sorted = [...quantities].sort(([a], [b]) => compareText(a, b));
+  return Object.fromEntries(sorted.map(([name, amount]) => [name, amount / UNIT]));
+}
+
+export function describeQuantities(quantities: Quantities): string {
+  const pairs = Object.entries(quantitiesToObject(quantities));
+  return pairs.map((pair) => pair.join(":")).join(";");
+}
