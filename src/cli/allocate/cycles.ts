@@ -28,11 +28,14 @@ export async function runCycles(allocator: Allocator, workloads: readonly Worklo
   let cycles = 1;
   let offers = await allocator.allocate();
   for (; offers.length > 0; cycles++) {
-    const answers = offers.flatMap((offer) => {
+    const answers: Promise<void>[] = [];
+    const unneeded: number[] = [];
+    for (const offer of offers) {
       const framework = byId.get(offer.frameworkId);
-      if (framework === undefined) throw new Error(`an offer went to the unknown framework ${offer.frameworkId}`);
-      return answer(allocator, offer, framework);
-    });
+      if (framework?.pending) answers.push(...answer(allocator, offer, framework));
+      else unneeded.push(offer.id);
+    }
+    if (unneeded.length > 0) answers.push(allocator.decline(unneeded, NO_REFUSAL));
     // Calls take effect in order, so the answers and the next cycle share one trip to the worker.
     [offers] = await Promise.all([allocator.allocate(), Promise.all(answers)]);
   }
@@ -42,7 +45,7 @@ export async function runCycles(allocator: Allocator, workloads: readonly Worklo
 function answer(allocator: Allocator, offer: Offer, framework: FrameworkResult): Promise<void>[] {
   const { workload } = framework;
   const fitted = fitTasks(workload.task, offer.resources, Math.min(workload.tasksPerOffer, framework.pending));
-  if (fitted.length === 0) return [allocator.decline(offer.id, framework.pending > 0 ? FOR_GOOD : NO_REFUSAL)];
+  if (fitted.length === 0) return [allocator.decline(offer.id, FOR_GOOD)];
 
   const launches = fitted.map((resources, index): Operation => ({
     type: "launch",
