@@ -47,6 +47,17 @@ test("the report has the cluster, the roles, the frameworks, why tasks wait and 
   expect(stdout).toMatch(/\nLaunched 8 tasks in \d+ cycles, which took [\d.]+ ms\.\n$/);
 });
 
+test("a task that waits for a taken port is told so", () => {
+  const file = scratchFile(
+    "c.yaml",
+    `agents: [{ id: n, count: 2, resources: "cpus:4;ports:[80-90]" }]
+frameworks: [{ id: web, roles: [r], task: "cpus:1;ports:[80-80]", tasks: 3 }]`,
+  );
+  expect(fairlot("allocate", file).stdout).toContain(
+    "web has 1 task waiting:\n  - on 2 agents enough is free, but not the very ports,",
+  );
+});
+
 test("--json has only the frameworks and the role tree, whatever the ids", () => {
   const output = allocateJson(
     scratchFile(

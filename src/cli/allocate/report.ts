@@ -71,12 +71,18 @@ function frameworkTable({ frameworks }: Report): string {
 function waiting({ workload, pending, reasons }: Report["frameworks"][number], { totals }: Capacity): string {
   // Nearly always a misspelling, which the allocator can only report as too little free.
   const absent = Object.keys(workload.task.quantities()).filter((name) => !totals.has(name));
-  const causes = [...absent.map((name) => `no agent has any ${name}`), ...reasons.map(({ message }) => message)];
+  const causes = [...absent.map((name) => `no agent has any ${name}`), ...reasons.map(describeReason)];
   const lines = [
     `${workload.spec.id} has ${plural(pending, "task")} waiting:`,
     ...causes.map((cause) => `  - ${cause}`),
   ];
   return lines.map(printable).join("\n");
+}
+
+/** The allocator words a refusal by when it ends, which means nothing here: the cause is that the task did not fit. */
+function describeReason({ code, message, agents }: Reason): string {
+  if (code !== "REFUSED") return message;
+  return `on ${plural(agents, "agent")} enough is free, but not the very ports, disks or reservations that the task needs`;
 }
 
 function table(titles: string[], align: string[], rows: readonly string[][]): string {
