@@ -40,19 +40,20 @@ export function readAttributes(attributes) {
   return new Map(Object.entries(attributes));
 }
 
-function originIn(declared, entry) {
-  if (declared.contains(Bundle.of([entry]))) return entry;
-  if (isVolume(entry)) return originIn(declared, withoutVolume(entry));
-  if (isDynamicallyReserved(entry)) return originIn(declared, withoutTopReservation(entry));
+/** What is left of a declaration without the entry. What it lacks of that is cut from what the entry was made of. */
+function cutOut(declared, entry) {
+  const wanted = Bundle.of([entry]);
+  const rest = declared.subtract(wanted);
+  const [missing] = wanted.subtract(declared).entries;
+  if (!missing) return rest;
+  if (isVolume(missing)) return cutOut(rest, withoutVolume(missing));
+  if (isDynamicallyReserved(missing)) return cutOut(rest, withoutTopReservation(missing));
   return fail("INSUFFICIENT_RESOURCES", `the new total cannot hold a reservation or volume of ${entry.name}`);
 }
 
 /** A newly declared total, with the dynamic reservations and volumes of the current one applied to it. */
 export function redeclare(current, declared) {
   const kept = current.filter((entry) => isVolume(entry) || isDynamicallyReserved(entry));
-  // What is listed as it is goes first, so that nothing else is cut from it.
-  const listed = kept.filter((entry) => declared.contains(Bundle.of([entry])));
-  let rest = declared.subtract(listed);
-  for (const entry of kept.subtract(listed).entries) rest = rest.subtract(Bundle.of([originIn(rest, entry)]));
-  return checkTotal(rest.add(kept));
+  const total = kept.entries.reduce(cutOut, declared).add(kept);
+  return repeatsPersistenceId(total.entries) ? fail("DUPLICATE_ID", "a kept volume has that persistence id") : total;
 }

@@ -36,7 +36,8 @@ class ReferenceAllocator {
     filterGpuAgents = true,
     offerTimeoutSeconds = Infinity,
   }) {
-    this.#clock = clock;
+    let latestMs = -Infinity;
+    this.#clock = () => (latestMs = Math.max(latestMs, clock()));
     this.#state = new State({
       seed,
       agentOrder,
@@ -219,7 +220,7 @@ class ReferenceAllocator {
   agents() {
     return [...this.#state.holdingsByAgent()].map(([id, holdings]) => {
       const { active, attributes, total } = this.#state.agents.get(id);
-      const used = heldIn(holdings);
+      const used = heldIn(holdings).distinct();
       return { id, active, attributes: Object.fromEntries(attributes), total, used, free: freeOf(total, used) };
     });
   }

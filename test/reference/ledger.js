@@ -1,6 +1,6 @@
 import { Bundle } from "./bundle.js";
 import { copyKey, isPlain, isReserved, isScalar, reservedTo } from "./entries.js";
-import { NONE, plus, sum } from "./quantities.js";
+import { amountOf, NONE, plus, sum } from "./quantities.js";
 import { lineage, ROOT } from "./roles.js";
 
 /** Scalar quantities by owner. An owner counts a shared volume once, however many copies it is given. */
@@ -13,12 +13,16 @@ class Tally {
   owners = () => [...this.#quantities.keys()];
 
   add(owner, agentId, resources) {
-    const counted = resources.filter((entry) => {
-      if (!entry.shared) return isScalar(entry);
-      const key = JSON.stringify([owner, agentId, copyKey(entry)]);
-      return !this.#sharedVolumes.has(key) && this.#sharedVolumes.add(key);
-    });
-    this.#quantities.set(owner, plus(this.get(owner), counted.quantities()));
+    for (const entry of resources.entries.filter(isScalar)) {
+      if (entry.shared) {
+        const key = JSON.stringify([owner, agentId, copyKey(entry)]);
+        if (this.#sharedVolumes.has(key)) continue;
+        this.#sharedVolumes.add(key);
+      }
+      if (!this.#quantities.has(owner)) this.#quantities.set(owner, new Map());
+      const quantities = this.#quantities.get(owner);
+      quantities.set(entry.name, amountOf(quantities, entry.name) + entry.value);
+    }
   }
 
   addToSubtrees(role, agentId, resources) {

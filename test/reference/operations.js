@@ -1,6 +1,7 @@
 import { heldIn, repeatsPersistenceId } from "./agents.js";
 import { Bundle } from "./bundle.js";
 import {
+  copyKey,
   isDynamicallyReserved,
   isReserved,
   isVolume,
@@ -22,6 +23,8 @@ export function parseTaskResources(input) {
 
 function parseShaped(input, hasShape) {
   const resources = parseNotEmpty(input);
+  const volumes = resources.entries.filter(isVolume).map(copyKey);
+  if (new Set(volumes).size < volumes.length) fail("INVALID_RESOURCES", "a volume is named twice");
   return resources.entries.every(hasShape) ? resources : fail("INVALID_RESOURCES", "wrong shape for the operation");
 }
 
@@ -70,7 +73,7 @@ const operations = {
     const volumes = parseShaped(input, isVolume);
     checkOffered(pool, volumes);
     const held = heldIn([pool, ...state.holdings().filter((holding) => holding.agentId === pool.agentId)]);
-    const otherCopies = held.subtract(volumes.distinct());
+    const otherCopies = held.subtract(volumes);
     if (volumes.entries.some((entry) => entry.shared && otherCopies.contains(Bundle.of([entry])))) {
       fail("VOLUME_IN_USE", "another copy is held");
     }

@@ -1,4 +1,4 @@
-// Quantities and limits are maps from a name to whole thousandths, never changed once made.
+// Quantities and limits are maps from a name to whole thousandths. These functions never change their arguments.
 // Quantities leave zeros out. Limits keep them, since there an absent name means "no limit".
 
 export const NONE = new Map();
@@ -8,7 +8,7 @@ export const amountOf = (quantities, name) => quantities.get(name) ?? 0;
 export const withoutZeros = (quantities) => new Map([...quantities].filter(([, amount]) => amount > 0));
 
 export function plus(a, b) {
-  if (b.size === 0) return a;
+  if (a.size === 0 || b.size === 0) return a.size === 0 ? b : a;
   const result = new Map(a);
   for (const [name, amount] of b) result.set(name, amountOf(a, name) + amount);
   return result;
