@@ -35,13 +35,20 @@ export async function expectToReplay(create, { name, options, steps }) {
   let nowMs = 0;
   const allocator = await create({ ...options, clock: () => nowMs });
   const offerIds = new Map();
+  const unawaited = [];
   try {
     for (const [index, { op, expect: recorded, ...step }] of steps.entries()) {
       if (op === "advance") {
         nowMs += step.ms;
         continue;
       }
-      const result = await allocator[op](...argumentsOf(op, step, offerIds));
+      const answer = allocator[op](...argumentsOf(op, step, offerIds));
+      // Waiting only where there is something to check lets a worker take calls in batches.
+      if (!recorded && !step.operations?.length) {
+        unawaited.push(answer);
+        continue;
+      }
+      const result = await answer;
       const where = `${name}, step ${index}`;
       if (op === "roleTree") expect(result, where).toEqual(inNameOrder(recorded));
       if (op === "accept") expect(result, where).toEqual(step.operations.map(() => ({ ok: true })));
@@ -51,6 +58,7 @@ export async function expectToReplay(create, { name, options, steps }) {
         for (const offer of recorded) offerIds.set(offer.id, idByOwner.get(ownerOf(offer)));
       }
     }
+    await Promise.all(unawaited);
   } finally {
     await allocator.close();
   }

@@ -1,0 +1,63 @@
+import { describe, expect, it } from "vitest";
+import { setUp } from "../support/examples.js";
+import { revocable, scalar } from "../support/resource-json.js";
+
+const counts = (reasons) => reasons.map(({ code, agents }) => [code, agents]);
+const eng = (fields) => ({ f: { roles: ["eng"], ...fields } });
+
+describe("explain", () => {
+  it("has no reason when the next cycle would make an offer", () => {
+    const { allocator } = setUp({ agents: { a1: "cpus:4" }, frameworks: eng() });
+    expect(allocator.explain("f")).toEqual([]);
+  });
+
+  it.each([
+    { code: "FRAMEWORK_INACTIVE", says: /deactivated/, then: (allocator) => allocator.deactivateFramework("f") },
+    { code: "NO_ROLES", says: /role/, frameworks: eng({ roles: [] }) },
+    { code: "ROLE_SUPPRESSED", says: /eng/, then: (allocator) => allocator.suppress("f") },
+    { code: "AGENT_INACTIVE", says: /activ/, then: (allocator) => allocator.deactivateAgent("a1") },
+    {
+      code: "EXCLUDED_BY_CONSTRAINTS",
+      says: /constraint/,
+      frameworks: eng({ constraints: { eng: [[{ attribute: "rack", exists: true }]] } }),
+    },
+    { code: "MISSING_CAPABILITY", says: /GPU_RESOURCES/, agents: { a1: "cpus:4;gpus:1" } },
+    { code: "MISSING_CAPABILITY", says: /REVOCABLE_RESOURCES/, agents: { a1: [revocable(scalar("cpus", 4))] } },
+    { code: "NOTHING_FREE", says: /free|held/, then: (allocator) => allocator.allocate() },
+    { code: "RESERVED_FOR_OTHERS", says: /reserved/, agents: { a1: "cpus(ads):4" } },
+    { code: "QUOTA_LIMIT", says: /limit.*cpus|cpus.*limit/, quotas: { eng: { limits: "cpus:0" } } },
+    { code: "QUOTA_HEADROOM", says: /cpus/, quotas: { ads: { guarantees: "cpus:4" } } },
+    { code: "BELOW_MIN_ALLOCATABLE", says: /cpus:5/, minAllocatable: ["cpus:5"] },
+    { code: "REFUSED", says: /refus/, then: (allocator) => allocator.decline(allocator.allocate()[0].id) },
+  ])("gives $code, with a message like $says", ({ code, says, then, ...cluster }) => {
+    const { allocator, cycle } = setUp({ agents: { a1: "cpus:4" }, frameworks: eng(), ...cluster });
+    then?.(allocator);
+    expect(allocator.explain("f")).toEqual([{ code, message: expect.stringMatching(says), agents: 1 }]);
+    expect(cycle()).toEqual([]);
+  });
+
+  it("gives NO_AGENTS for an empty cluster", () => {
+    const { allocator } = setUp({ frameworks: eng() });
+    expect(counts(allocator.explain("f"))).toEqual([["NO_AGENTS", 0]]);
+  });
+
+  it("counts the agents of each reason, or looks at the one agent it is given", () => {
+    const { allocator } = setUp({
+      agents: { gpu1: "cpus:1;gpus:1", gpu2: "cpus:1;gpus:1", theirs: "cpus(ads):1", open: "cpus:1" },
+      frameworks: eng(),
+    });
+    expect(counts(allocator.explain("f"))).toEqual([
+      ["MISSING_CAPABILITY", 2],
+      ["RESERVED_FOR_OTHERS", 1],
+    ]);
+    expect(counts(allocator.explain("f", "gpu2"))).toEqual([["MISSING_CAPABILITY", 1]]);
+    expect(allocator.explain("f", "open")).toEqual([]);
+  });
+
+  it("knows that a refusal has ended before a cycle has run", () => {
+    const { allocator, clock } = setUp({ agents: { a1: "cpus:4" }, frameworks: eng() });
+    allocator.decline(allocator.allocate()[0].id);
+    clock.nowMs = 5000;
+    expect(allocator.explain("f")).toEqual([]);
+  });
+});

@@ -1,0 +1,64 @@
+import * as json from "../resource-json.js";
+
+/** A call with one fault. Its other arguments are new to the allocator, so that anything it keeps will show. */
+export function randomBadCall(dice, { agentId, frameworkId, offerId }) {
+  const resources = "cpus:1;novel(fresh/role):2";
+  const agent = { id: "newcomer", resources, attributes: { novel: "yes" } };
+  const framework = { id: "newcomer", roles: ["fresh/role"] };
+  const task = { taskId: "newcomer", frameworkId, role: "fresh/role", agentId, resources: "cpus:0.1" };
+  const launch = [{ type: "launch", taskId: "newcomer", resources: "cpus:0.1" }];
+  const volume = (size) => json.volume(json.reserved(json.scalar("disk", size), json.staticTo("a")), "twice");
+  const always = [
+    ["addAgent", { ...agent, id: "" }],
+    ["addAgent", { ...agent, resources: `${resources};mem:-1` }],
+    ["addAgent", { ...agent, resources: `${resources};mem(-a):1` }],
+    ["addAgent", { ...agent, resources: [json.sharedVolume(json.scalar("disk", 1), "unreserved")] }],
+    ["addAgent", { ...agent, resources: [volume(1), volume(2)] }],
+    ["addAgent", { ...agent, attributes: { rack: 1 } }],
+    ["addAgent", { ...agent, atributes: {} }],
+    ["updateAgent", "nobody", { resources }],
+    [dice.pick(["removeAgent", "deactivateAgent", "activateAgent"]), "nobody"],
+    ["addFramework", { ...framework, roles: ["fresh/role", "a//b"] }],
+    ["addFramework", { ...framework, roles: ["fresh/role", "fresh/role"] }],
+    ["addFramework", { ...framework, suppressedRoles: ["other"] }],
+    ["addFramework", { ...framework, capabilities: ["FLYING"] }],
+    ["addFramework", { ...framework, minAllocatable: { "fresh/role": ["novel:1", "cpus"] } }],
+    ["addFramework", { ...framework, constraints: { other: [] } }],
+    ["updateFramework", framework],
+    [dice.pick(["removeFramework", "deactivateFramework", "activateFramework", "suppress", "revive"]), "nobody"],
+    ["setQuota", "*", { limits: "novel:1" }],
+    ["setQuota", "fresh/role", { guarantees: "novel:2", limits: "novel:1" }],
+    ["setQuota", "fresh/role", { limit: "novel:1" }],
+    ["setWeight", "fresh/role", dice.pick([0, -1, NaN, Infinity])],
+    ["setWeight", "fresh/", 2],
+    ["accept", [], launch],
+  ];
+  const withAgent = [
+    ["addAgent", { ...agent, id: agentId }],
+    ["updateAgent", agentId, { resources: "cpus:x", attributes: agent.attributes }],
+    ["updateAgent", agentId, { resources, attributes: { rack: 1 } }],
+    ["adopt", { ...task, frameworkId: "nobody" }],
+  ];
+  const withFramework = [
+    ["addFramework", { ...framework, id: frameworkId }],
+    ["updateFramework", { id: frameworkId, roles: ["fresh/role"], suppressedRoles: ["other"] }],
+    [dice.pick(["suppress", "revive"]), frameworkId, ["fresh/role"]],
+    ["adopt", { ...task, agentId: "nobody" }],
+  ];
+  const withBoth = [
+    ["adopt", { ...task, resources: dice.pick(["", "gpus:0.5", "cpus(a):1", "cpus:1000", "novel:1"]) }],
+  ];
+  const withOffer = [
+    ["accept", [offerId, offerId], launch],
+    ["accept", offerId, launch, { refuseSeconds: -1 }],
+    ["decline", offerId, { refuseSeconds: NaN }],
+    ["decline", offerId, { refuseSecs: 1 }],
+  ];
+  return dice.pick([
+    ...always,
+    ...(agentId ? withAgent : []),
+    ...(frameworkId ? withFramework : []),
+    ...(agentId && frameworkId ? withBoth : []),
+    ...(offerId ? withOffer : []),
+  ]);
+}
