@@ -35,6 +35,8 @@ export default defineConfig(
       "@typescript-eslint/explicit-function-return-type": "error",
       // In AssemblyScript `x!` is checked at run time, and fields are not narrowed by a null test.
       "@typescript-eslint/no-non-null-assertion": "off",
+      // The rule suggests closures instead, which AssemblyScript does not have.
+      "@typescript-eslint/no-this-alias": "off",
     },
   },
 );

@@ -1,5 +1,6 @@
 // What the host calls. One instance of this module is one engine, so the kernel keeps its state in module variables.
 import { dispatch } from "./dispatch";
+import { Holding } from "./offers/holding";
 import { beginResults } from "./wire/codec";
 import { input, output } from "./wire/words";
 
@@ -31,6 +32,7 @@ export function results(): usize {
 
 /** The collector sees module variables and not locals, so it may run only between commands. Returns the live bytes. */
 export function collect(): usize {
+  Holding.dropSpares();
   __collect();
   collectAtBytes = max(SMALL_HEAP_BYTES, heapBytes + min(heapBytes, MAX_GROWTH_BYTES));
   return heapBytes;

@@ -29,6 +29,12 @@ export function checkRecord(what: string, value: unknown, code?: ErrorCode): Rec
   return isRecord(value) ? value : mismatch(what, "an object", value, code);
 }
 
+/** Unlike `includes`, this is inlined, which shows in the calls that are made by the million. */
+function isAmong(key: string, fields: readonly string[]): boolean {
+  for (let i = 0; i < fields.length; i++) if (fields[i] === key) return true;
+  return false;
+}
+
 /** An object with no other fields than these, so that a misspelt one is never ignored. */
 export function checkFields<Field extends string>(
   what: string,
@@ -38,7 +44,7 @@ export function checkFields<Field extends string>(
 ): Partial<Record<Field, unknown>> {
   const record = checkRecord(what, value, code);
   for (const key in record) {
-    if (!(fields as readonly string[]).includes(key)) {
+    if (!isAmong(key, fields)) {
       throw new FairlotError(code, `${what} has no field ${show(key)}; its fields are ${fields.join(", ")}`);
     }
   }
@@ -51,8 +57,9 @@ export function checkArray(what: string, value: unknown, code?: ErrorCode): read
 
 /** Checks each element, holes included, and returns a copy that the caller cannot change. */
 export function checkList<T>(what: string, value: unknown, check: (item: unknown) => T, code?: ErrorCode): T[] {
-  const checked: T[] = [];
-  for (const item of checkArray(what, value, code)) checked.push(check(item));
+  const items = checkArray(what, value, code);
+  const checked = new Array<T>(items.length);
+  for (let i = 0; i < checked.length; i++) checked[i] = check(items[i]);
   return checked;
 }
 

@@ -19,6 +19,7 @@ export type {
   AgentSpec,
   AgentState,
   AgentUpdate,
+  Attributes,
   Constraint,
   Constraints,
   Losses,

@@ -24,7 +24,7 @@ export class KeyedList<T> {
 
   @inline
   push(key: u32, item: T): void {
-    this.pairs[this.length++] = (u64(key) << 32) | changetype<usize>(item);
+    unchecked((this.pairs[this.length++] = (u64(key) << 32) | changetype<usize>(item)));
   }
 
   @inline

@@ -1,7 +1,9 @@
+import { List } from "./list";
+
 /** Records by the number that the host gave them. */
 export class Table<T> {
   size: i32 = 0;
-  private rows: Array<T | null> = new Array<T | null>(0);
+  private rows: List<T | null> = new List<T | null>();
 
   /** One more than the highest number that was ever set. */
   get end(): i32 {
@@ -10,7 +12,7 @@ export class Table<T> {
 
   @inline
   find(id: i32): T | null {
-    return u32(id) < u32(this.rows.length) ? unchecked(this.rows[id]) : null;
+    return u32(id) < u32(this.rows.length) ? this.rows.at(id) : null;
   }
 
   @inline
@@ -20,12 +22,13 @@ export class Table<T> {
 
   set(id: i32, row: T): void {
     if (this.find(id) === null) this.size++;
-    this.rows[id] = row;
+    while (this.end <= id) this.rows.push(null);
+    this.rows.set(id, row);
   }
 
   remove(id: i32): void {
     if (this.find(id) === null) return;
-    this.rows[id] = null;
+    this.rows.set(id, null);
     this.size--;
   }
 

@@ -36,6 +36,7 @@ export class DominantShare {
     return true;
   }
 
+  @inline
   of(held: Quantities): f64 {
     const divisors = this.divisors;
     const pair = f64x2.pmax(f64x2.div(inUnits(held.low), divisors.low), f64x2.div(inUnits(held.high), divisors.high));

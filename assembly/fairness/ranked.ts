@@ -1,18 +1,27 @@
+import { mix } from "../collections/hash";
 import { SortKey, compareKeys } from "../collections/sort-key";
-import { Ranking } from "./ranking";
+import { Quantities } from "../resources/quantities";
+import { Ranking, sumUpFrom } from "./ranking";
+
+let nodesMade: u32 = 0;
 
 /**
  * A node of the ordered tree: its children are ranked by share, then tie-break, then name.
  *
  * A change only marks nodes stale. Their rank stays as it was until `refresh`, so a walk sees one fixed order, and
  * many changes to a node cost one move.
+ *
+ * A walk of a large tree waits for memory more than it computes, so a node is one object: it extends the quantities
+ * that it holds, and has its children's ranking inside it.
  */
-export abstract class Ranked {
+export abstract class Ranked extends Quantities {
+  private isStale: bool = false;
   /**
    * What the node could use, as four independent bit sets. A search skips it unless it shares a bit with the
    * search's filter in each of the four. It may err towards yes.
    */
   appetite: v128 = i32x4.splat(0);
+  private ranking: v128 = i32x4.splat(0);
   /** The union of the appetites in its part of the parent's ranking. This and the links belong to Ranking. */
   appetiteBelow: v128 = i32x4.splat(0);
   share: f64 = 0;
@@ -22,21 +31,31 @@ export abstract class Ranked {
   right: Ranked | null = null;
   previous: Ranked | null = null;
   next: Ranked | null = null;
-  priority: u32 = 0;
+  readonly priority: u32 = mix(++nodesMade);
 
   /** Null while it takes no part. */
   parent: Ranked | null = null;
-  /** Null in a leaf. */
-  children: Ranking | null = null;
-
   private firstStale: Ranked | null = null;
+  private lastStale: Ranked | null = null;
   private nextStale: Ranked | null = null;
-  private isStale: bool = false;
 
-  constructor(readonly name: SortKey) {}
+  constructor(readonly name: SortKey) {
+    super();
+  }
 
   /** Works out `share`, `tieBreak` and `appetite` again. The children are up to date by then. */
   protected abstract assess(): void;
+
+  /** The scalars that its subtree holds. */
+  @inline
+  get held(): Quantities {
+    return this;
+  }
+
+  @inline
+  get children(): Ranking {
+    return changetype<Ranking>(changetype<usize>(this) + offsetof<Ranked>("ranking"));
+  }
 
   /** An only child's share decides nothing, so `assess` may leave it. */
   @inline
@@ -46,25 +65,33 @@ export abstract class Ranked {
 
   @inline
   precedes(other: Ranked): bool {
-    if (this.share !== other.share) return this.share < other.share;
-    if (this.tieBreak !== other.tieBreak) return this.tieBreak < other.tieBreak;
-    return compareKeys(this.name, other.name) < 0;
+    // No branch but the rare one, since the processor cannot guess the way down a tree.
+    const isLevel = this.share === other.share;
+    if (i32(isLevel) & i32(this.tieBreak === other.tieBreak)) return compareKeys(this.name, other.name) < 0;
+    return bool(i32(this.share < other.share) | (i32(isLevel) & i32(this.tieBreak < other.tieBreak)));
   }
 
   attach(child: Ranked): void {
-    const siblings = this.children!;
-    const first = siblings.first;
+    const first = this.children.first;
     if (first !== null && !first.hasSiblings) first.markStale();
     child.parent = this;
-    siblings.insert(child);
+    this.children.insert(child);
     child.markStale();
   }
 
   detach(child: Ranked): void {
     if (child.isStale) this.top().refresh();
-    this.children!.remove(child);
+    this.children.remove(child);
     child.parent = null;
     this.markStale();
+  }
+
+  /** Hands all its children, in their order, to a node that has none. */
+  moveChildrenTo(heir: Ranked): void {
+    this.top().refresh();
+    heir.ranking = this.ranking;
+    this.ranking = i32x4.splat(0);
+    for (let child = heir.children.first; child !== null; child = child!.next) child.parent = heir;
   }
 
   @inline
@@ -72,34 +99,38 @@ export abstract class Ranked {
     for (let node = changetype<Ranked>(this), parent = node.parent; parent !== null; parent = node.parent) {
       if (node.isStale) return;
       node.isStale = true;
-      node.nextStale = parent.firstStale;
-      parent.firstStale = node;
+      const last = parent.lastStale;
+      if (last === null) parent.firstStale = node;
+      else last.nextStale = node;
+      parent.lastStale = node;
       node = parent;
     }
   }
 
-  /** For a change that every share depends on, such as the cluster's total. */
-  markAllStale(): void {
-    const children = this.children;
-    if (children === null) return;
-    // Marked from last to first, so that `refresh` meets them in order and few have to move.
-    for (let child = children.last; child !== null; child = child!.previous) {
-      child.markStale();
-      child.markAllStale();
-    }
+  /** For a change that concerns every node, or every node that holds something, as a new total does. */
+  markAllStale(holdersOnly: bool): void {
+    if (holdersOnly && this.held.isZero) return;
+    this.markStale();
+    for (let child = this.children.first; child !== null; child = child!.next) child.markAllStale(holdersOnly);
   }
 
-  /** Puts every stale node below this one in its place. */
+  /** Puts every stale node below this one in its place, in the order they changed, which is mostly the order they land in. */
   refresh(): void {
-    const children = changetype<Ranking>(this.children);
+    this.lastStale = null;
     for (let child = this.firstStale; child !== null; child = this.firstStale) {
       this.firstStale = child.nextStale;
       child.nextStale = null;
       child.isStale = false;
       if (child.firstStale !== null) child.refresh();
       child.assess();
-      children.reposition(child);
+      this.children.reposition(child);
     }
+  }
+
+  protected setAppetite(appetite: v128): void {
+    this.appetite = appetite;
+    sumUpFrom(this);
+    this.markStale();
   }
 
   private top(): Ranked {

@@ -1,7 +1,4 @@
-import { mix } from "../collections/hash";
 import { Ranked } from "./ranked";
-
-let insertions: u32 = 0;
 
 export function matches(appetite: v128, filter: v128): bool {
   return i32x4.all_true(v128.and(appetite, filter));
@@ -11,13 +8,15 @@ export function matches(appetite: v128, filter: v128): bool {
  * Siblings in order: a treap whose nodes are also a linked list. Stepping to the next costs O(1), moving one
  * O(log n), and a search skips any run of siblings without an appetite for it in O(log n). Its shape affects speed
  * only, never the order.
+ *
+ * It lives inside the parent node, and keeps nothing alive.
  */
+@unmanaged
 export class Ranking {
-  first: Ranked | null = null;
-  last: Ranked | null = null;
-  private root: Ranked | null = null;
+  first: Ranked | null;
+  private root: Ranked | null;
   /** Siblings that take turns land one after another, so the next place is mostly right behind the latest. */
-  private latest: Ranked | null = null;
+  private latest: Ranked | null;
 
   /** The union of all the appetites. */
   @inline
@@ -62,7 +61,6 @@ export class Ranking {
     const up = previous !== null && previous.right === null ? previous : next;
     node.up = up;
     node.appetiteBelow = node.appetite;
-    node.priority = mix(++insertions);
     if (up === null) this.root = node;
     else if (up === previous) up.right = node;
     else up.left = node;
@@ -92,12 +90,9 @@ export class Ranking {
     }
     let found: Ranked | null = null;
     for (let other = this.root; other !== null;) {
-      if (other.precedes(node)) {
-        found = other;
-        other = other.right;
-      } else {
-        other = other.left;
-      }
+      const isBefore = other.precedes(node);
+      found = changetype<Ranked>(select(changetype<usize>(other), changetype<usize>(found), isBefore));
+      other = select<Ranked | null>(other.right, other.left, isBefore);
     }
     return found;
   }
@@ -106,8 +101,7 @@ export class Ranking {
   private link(previous: Ranked | null, next: Ranked | null): void {
     if (previous === null) this.first = next;
     else previous.next = next;
-    if (next === null) this.last = previous;
-    else next.previous = previous;
+    if (next !== null) next.previous = previous;
   }
 
   @inline

@@ -42,6 +42,10 @@ export function owedBits(appetite: v128): u32 {
   return i32x4.extract_lane(appetite, 0);
 }
 
+export function fitBits(appetite: v128): u32 {
+  return i32x4.extract_lane(appetite, 1);
+}
+
 /** The halves in which the appetite has anyone, as a factor that spreads bits over them. */
 export function agentsOf(appetite: v128): u32 {
   return (owedBits(appetite) >> (HALF - 1)) & ALL_AGENTS;

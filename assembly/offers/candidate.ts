@@ -3,9 +3,10 @@ import { Kind } from "../resources/kind";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
 import { Allowance } from "./allowance";
-import { Framework, Subscription } from "./framework";
+import { Subscription } from "./framework";
 import { available } from "./ledger";
 import { OfferAgent } from "./offer-agent";
+import { KnownRefusers } from "./refusal-table";
 import { Role, rootRole } from "./role";
 
 export const enum Stage {
@@ -24,12 +25,12 @@ export function findSurplus(): void {
   surplus.subtract(rootRole.quota!.needBelow);
 }
 
-export function lacksGpuCapability(framework: Framework, agent: OfferAgent): bool {
-  return agent.isKeptForGpuFrameworks && !framework.can(Capability.Gpus);
+export function lacksGpuCapability(subscription: Subscription, agent: OfferAgent): bool {
+  return agent.isKeptForGpuFrameworks && !subscription.can(Capability.Gpus);
 }
 
 export function isPassedOver(subscription: Subscription, agent: OfferAgent): bool {
-  return !agent.attributes.satisfy(subscription.constraints) || lacksGpuCapability(subscription.framework, agent);
+  return !agent.attributes.satisfy(subscription.constraints) || lacksGpuCapability(subscription, agent);
 }
 
 export function isUsable(kind: Kind, role: Role): bool {
@@ -52,6 +53,7 @@ export class Candidate {
   readonly owed: MutableBundle = new MutableBundle();
   readonly extra: MutableBundle = new MutableBundle();
   readonly bundle: MutableBundle = new MutableBundle();
+  private refusers: KnownRefusers = new KnownRefusers();
 
   /** Works out the plain part, which every framework of the role sees alike. False if the stage has nothing for it. */
   @inline
@@ -80,6 +82,7 @@ export class Candidate {
   complete(stage: Stage, agent: OfferAgent, role: Role, capabilities: i32): void {
     const bundle = this.bundle;
     const free = agent.free;
+    this.refusers.clear();
     bundle.copy(this.extra);
     bundle.add(this.owed);
     for (let i = 0; i < free.size; i++) {
@@ -94,7 +97,13 @@ export class Candidate {
   @inline
   isWanted(agent: OfferAgent, subscription: Subscription): bool {
     const refusals = agent.refusals;
-    if (refusals !== null && refusals.covers(subscription, this.bundle)) return false;
+    if (refusals !== null && refusals.covers(subscription.number, this.bundle, this.refusers)) return false;
     return subscription.floor.isMetBy(this.bundle);
+  }
+
+  /** A shortcut: whether an earlier `isWanted` has met this subscription's refusal along with another's. */
+  @inline
+  isKnownToBeRefused(subscription: Subscription): bool {
+    return this.refusers.has(subscription.number);
   }
 }

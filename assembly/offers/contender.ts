@@ -1,13 +1,10 @@
 import { DominantShare } from "../fairness/dominant-share";
 import { Ranked } from "../fairness/ranked";
-import { Quantities } from "../resources/quantities";
 
 export const dominantShare = new DominantShare();
 
-/** Whoever competes by DRF: a role, a role's own entry, or a framework within a role. */
+/** Whoever competes by DRF: a role, a role's own entry, or a framework within a role. In `held`, a shared volume counts once. */
 export abstract class Contender extends Ranked {
-  /** The scalars that its subtree holds, with each shared volume once. */
-  readonly held: Quantities = new Quantities();
   grants: f64 = 0;
 
   @inline
@@ -20,6 +17,13 @@ export abstract class Contender extends Ranked {
     if (!this.hasSiblings) return;
     this.share = dominantShare.of(this.held) / weight;
     this.tieBreak = this.grants;
+  }
+
+  /** Reads what a change of its holdings will need, for prefetching. */
+  @inline
+  touch(): f64 {
+    const above = changetype<Contender>(this.parent);
+    return this.held.lane(0) + this.grants + above.held.lane(0) + f64(above.parent === null);
   }
 
   isWithin(ancestor: Contender): bool {

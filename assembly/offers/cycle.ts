@@ -2,10 +2,9 @@
 import { Counter, KindFlag, NONE } from "../../src/kernel/protocol";
 import { VisitOrder } from "../agents/visit-order";
 import { count, counters } from "../counters";
-import { Ranking } from "../fairness/ranking";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { AgentFilter } from "./agent-filter";
-import { ALL_AGENTS, ANYONE, NAME_BITS, owedBits } from "./appetite";
+import { ALL_AGENTS, ANYONE, NAME_BITS, fitBits, owedBits } from "./appetite";
 import { Candidate, Stage, findSurplus, isPassedOver, surplus } from "./candidate";
 import { Contender, dominantShare } from "./contender";
 import { Subscription } from "./framework";
@@ -30,8 +29,8 @@ let stage = Stage.Guarantees;
 let now: f64 = 0;
 let lastEarlierOffer: f64 = 0;
 
-/** Returns the place in the offer book from which the new offers stand. */
-export function runCycle(time: f64): i32 {
+/** Writes each offer when it is made, while all that it names is at hand, and again if a second grant adds to it. */
+export function runCycle(time: f64): void {
   now = time;
   lastEarlierOffer = counters[Counter.OffersMade];
   refusals.expire(now);
@@ -40,17 +39,15 @@ export function runCycle(time: f64): i32 {
   findSurplus();
   waitingAgents.beginCycle(surplus);
 
-  const start = offerBook.end;
   const cycle = count(Counter.Cycles);
   runStage(Stage.Guarantees, cycle);
   runStage(Stage.FairShare, cycle);
   while (lenders.length > 0) recountFree(lenders.pop());
   waitingAgents.endCycle(surplus);
-  return start;
 }
 
 export function refreshOrder(): void {
-  if (dominantShare.setTotal(clusterTotal)) rootRole.markAllStale();
+  if (dominantShare.setTotal(clusterTotal)) rootRole.markAllStale(true);
   rootRole.refresh();
 }
 
@@ -64,17 +61,24 @@ function takeBackOldOffers(): void {
 function runStage(which: Stage, cycle: f64): void {
   stage = which;
   if (!hasTakers()) return;
-  const order = visitOrder.arrange(waitingAgents.list, waitingAgents.firstAwake, 2 * cycle + which);
-  for (let i = 0; i < order.length && hasTakers(); i++) visit(order.at(i));
+  const waiting = waitingAgents.list;
+  // When limits have closed every way to a floor, only an agent's tail, which quota may not govern, can open one.
+  const isPlainOfUse = (fitBits(rootRole.children.appetite) & ~(ANYONE * ALL_AGENTS)) !== 0;
+  visitOrder.begin(2 * cycle + which, waiting.length - waitingAgents.firstAwake);
+  for (let i = waitingAgents.firstAwake; i < waiting.length; i++) {
+    const free = waiting.at(i).free;
+    if (free.size !== 0 || (isPlainOfUse && !free.isEmpty)) visitOrder.add(waiting.at(i));
+  }
+  visitOrder.sort();
+  for (let i = 0; i < visitOrder.length && hasTakers(); i++) visit(visitOrder.at(i));
 }
 
 function hasTakers(): bool {
   const takers = stage === Stage.Guarantees ? NAME_BITS : ANYONE;
-  return (owedBits(rootRole.ranking.appetite) & (takers * ALL_AGENTS)) !== 0;
+  return (owedBits(rootRole.children.appetite) & (takers * ALL_AGENTS)) !== 0;
 }
 
 function visit(agent: OfferAgent): void {
-  if (agent.free.isEmpty) return;
   filter.aim(stage, agent);
   filter.markReservations(agent.free);
   walk(agent, rootRole, i32x4.splat(0));
@@ -86,7 +90,8 @@ function visit(agent: OfferAgent): void {
 /** Goes through the subtree depth first. Returns false once the agent has nothing left. */
 function walk(agent: OfferAgent, role: Role, openedAbove: v128): bool {
   const opened = v128.or(openedAbove, filter.openedBy(role));
-  const ranking = role.ranking;
+  if (role.own === role) return serve(agent, role, opened);
+  const ranking = role.children;
   for (let child = ranking.firstMatching(v128.or(filter.bits, opened)); child !== null;) {
     const hasMore = child === role.own ? serve(agent, role, opened) : walk(agent, changetype<Role>(child), opened);
     if (!hasMore) return false;
@@ -97,24 +102,23 @@ function walk(agent: OfferAgent, role: Role, openedAbove: v128): bool {
 
 /** Goes through the role's own frameworks. Returns false once the agent has nothing left. */
 function serve(agent: OfferAgent, role: Role, opened: v128): bool {
-  const ranking = changetype<Ranking>(role.own.children);
+  const ranking = changetype<Contender>(role.own).children;
+  let wish = v128.or(filter.bits, opened);
   // The capabilities that the candidate was completed for, which mostly suits the next framework too.
   let completedFor = NONE;
-  for (let node = ranking.firstMatching(v128.or(filter.bits, opened)); node !== null;) {
+  for (let node = ranking.firstMatching(wish); node !== null; node = ranking.nextMatching(node!, wish)) {
     const subscription = changetype<Subscription>(node);
-    if (!isPassedOver(subscription, agent)) {
-      const capabilities = subscription.framework.capabilities;
-      if (completedFor === NONE && !candidate.prepare(stage, agent, role)) return true;
-      if (completedFor !== capabilities) candidate.complete(stage, agent, role, capabilities);
-      completedFor = capabilities;
-      if (candidate.isWanted(agent, subscription)) {
-        grant(agent, subscription);
-        if (agent.free.isEmpty) return false;
-        filter.aim(stage, agent);
-        completedFor = NONE;
-      }
-    }
-    node = ranking.nextMatching(node, v128.or(filter.bits, opened));
+    if (completedFor === subscription.capabilities && candidate.isKnownToBeRefused(subscription)) continue;
+    if (isPassedOver(subscription, agent)) continue;
+    if (completedFor === NONE && !candidate.prepare(stage, agent, role)) return true;
+    if (completedFor !== subscription.capabilities) candidate.complete(stage, agent, role, subscription.capabilities);
+    completedFor = subscription.capabilities;
+    if (!candidate.isWanted(agent, subscription)) continue;
+    grant(agent, subscription);
+    if (agent.free.isEmpty) return false;
+    filter.aim(stage, agent);
+    wish = v128.or(filter.bits, opened);
+    completedFor = NONE;
   }
   return true;
 }
@@ -129,10 +133,13 @@ function grant(agent: OfferAgent, subscription: Subscription): void {
   for (let node: Contender | null = subscription; node !== null; node = node.above) node.grants++;
 
   if (earlier === null) {
-    openOffer(agent, subscription, bundle, now).link();
+    const offer = openOffer(agent, subscription, bundle, now);
+    offer.link();
+    offer.write();
   } else {
     bundle.add(earlier.bundle);
     earlier.bundle = FrozenBundle.of(bundle);
+    earlier.write();
   }
 }
 

@@ -4,10 +4,20 @@ import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
 import { output } from "../wire/words";
 import { Allowance } from "./allowance";
-import { Candidate, Stage, capabilitiesFor, findSurplus, isUsable, lacksGpuCapability, surplus } from "./candidate";
+import {
+  Candidate,
+  Stage,
+  capabilitiesFor,
+  findSurplus,
+  isPassedOver,
+  isUsable,
+  lacksGpuCapability,
+  surplus,
+} from "./candidate";
 import { Framework, Subscription } from "./framework";
 import { available } from "./ledger";
 import { OfferAgent } from "./offer-agent";
+import { refusals } from "./refusals";
 import { Role, rootRole } from "./role";
 
 const candidate = new Candidate();
@@ -16,6 +26,7 @@ const allowance = new Allowance();
 /** All that the framework sees on the agent, whatever the quota. */
 const seen = new MutableBundle();
 const free = new Quantities();
+const total = new Quantities();
 const granted = new Quantities();
 
 /** One cause under one role, and the agents that it rules out. */
@@ -44,11 +55,31 @@ export function explain(framework: Framework, agents: Array<OfferAgent>, now: f6
     written = 1;
   } else {
     findSurplus();
-    for (let i = 0; i < subscriptions.length; i++) written += new Inquiry(subscriptions[i]).run(agents, now);
+    const closed = new Array<OfferAgent>(0);
+    for (let i = 0; i < agents.length; i++) if (!isOpenToAny(agents[i], subscriptions)) closed.push(agents[i]);
+    for (let i = 0; i < subscriptions.length; i++) written += new Inquiry(subscriptions[i]).run(closed, now);
   }
   output.fill(count, written);
 }
 
+function isOpenToAny(agent: OfferAgent, subscriptions: Array<Subscription>): bool {
+  for (let i = 0; i < subscriptions.length; i++) {
+    const subscription = subscriptions[i];
+    if (subscription.suppressed || !agent.active || isPassedOver(subscription, agent)) continue;
+    for (let stage = Stage.Guarantees; stage <= Stage.FairShare; stage++) {
+      if (makeCandidate(stage, agent, subscription) && candidate.isWanted(agent, subscription)) return true;
+    }
+  }
+  return false;
+}
+
+function makeCandidate(stage: Stage, agent: OfferAgent, subscription: Subscription): bool {
+  if (!candidate.prepare(stage, agent, subscription.role)) return false;
+  candidate.complete(stage, agent, subscription.role, subscription.capabilities);
+  return true;
+}
+
+/** The causes under one role, on agents that are closed to the framework. */
 class Inquiry {
   private findings: Map<i64, Finding> = new Map<i64, Finding>();
 
@@ -77,8 +108,7 @@ class Inquiry {
     if (subscription.suppressed) this.note(Cause.Suppressed);
     else if (!agent.active) this.note(Cause.AgentInactive);
     else if (!agent.attributes.satisfy(subscription.constraints)) this.note(Cause.Constraints);
-    else if (lacksGpuCapability(subscription.framework, agent)) this.note(Cause.MissingCapability, Capability.Gpus);
-    else if (agent.free.isEmpty) this.note(Cause.NothingFree);
+    else if (lacksGpuCapability(subscription, agent)) this.note(Cause.MissingCapability, Capability.Gpus);
     else this.examineCandidates(agent);
   }
 
@@ -87,11 +117,9 @@ class Inquiry {
     let refusedUntil: f64 = Infinity;
     granted.clear();
     for (let stage = Stage.Guarantees; stage <= Stage.FairShare; stage++) {
-      if (!candidate.prepare(stage, agent, subscription.role)) continue;
-      candidate.complete(stage, agent, subscription.role, subscription.framework.capabilities);
-      if (candidate.isWanted(agent, subscription)) return;
+      if (!makeCandidate(stage, agent, subscription)) continue;
       if (subscription.floor.isMetBy(candidate.bundle)) {
-        refusedUntil = min(refusedUntil, agent.refusals!.coveredUntil(subscription, candidate.bundle));
+        refusedUntil = min(refusedUntil, refusals.coveredUntil(agent, subscription, candidate.bundle));
       }
       free.clear();
       free.addBundle(candidate.bundle, KindFlag.Plain);
@@ -112,31 +140,36 @@ class Inquiry {
     seen.copyPlain(agent.free);
     for (let i = 0; i < agent.free.size; i++) {
       const entry = agent.free.at(i);
-      const needed = capabilitiesFor(entry.kind) & ~subscription.framework.capabilities;
+      const needed = capabilitiesFor(entry.kind) & ~subscription.capabilities;
       if (!isUsable(entry.kind, subscription.role)) hasOthersReservation = true;
       else if (needed !== 0) lacking |= needed;
       else if (!entry.kind.is(KindFlag.Plain)) seen.addEntry(entry);
     }
     if (subscription.floor.isMetBy(seen)) return;
+    if (agent.free.isEmpty) this.note(Cause.NothingFree);
     if (!seen.isEmpty) this.note(Cause.BelowFloor);
     if (hasOthersReservation) this.note(Cause.ReservedForOthers);
     for (; lacking !== 0; lacking &= lacking - 1) this.note(Cause.MissingCapability, lacking & -lacking);
   }
 
-  /** Names the limits and the headroom that left nothing of a name, or less than the floor asks for. */
+  /** Names the limits and the headroom that leave nothing of a name, or less than the floor asks for. */
   private examineQuota(agent: OfferAgent): void {
     free.clear();
     free.addBundle(agent.free, KindFlag.Plain);
-    for (let i = 0; i < free.length; i++) {
-      const name = free.nameAt(i);
-      const enough = min(free.amountAt(i), max(1, this.subscription.floor.mostOf(name)));
-      if (granted.get(name) >= enough) continue;
+    total.clear();
+    total.addBundle(agent.total, KindFlag.Plain);
+    for (let i = 0; i < total.length; i++) {
+      const name = total.nameAt(i);
+      const least = max(1, this.subscription.floor.mostOf(name));
+      const there = free.get(name);
       const room = allowance.room.get(name);
       const unclaimed = surplus.get(name) + allowance.unmet.get(name);
-      // An indivisible disk can be lost to either although there is enough, so the tighter is always named.
-      const isLimited = room < enough || (room < free.amountAt(i) && room <= unclaimed);
+      const isCut = granted.get(name) < min(there, least);
+      // A limit counts even where too little is free, since freeing more would not help. And an indivisible disk
+      // can be cut although there is room enough, so the tighter of the two is always named.
+      const isLimited = room < min(total.amountAt(i), least) || (isCut && room < there && room <= unclaimed);
       if (isLimited) this.note(Cause.Limit, name);
-      if (!isLimited || unclaimed < min(room, enough)) this.note(Cause.Headroom, name);
+      if (isCut && (!isLimited || unclaimed < min(room, least))) this.note(Cause.Headroom, name);
     }
   }
 
@@ -163,6 +196,6 @@ function writeLimit(role: Role, name: i32): void {
   output.int(name);
   output.int(limiting.id);
   output.number(limiting.quota!.limits.get(name));
-  output.number(limiting.consumed.get(name));
+  output.number(limiting.quota!.consumed.get(name));
   output.number(allowance.room.get(name));
 }

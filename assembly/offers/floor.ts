@@ -14,6 +14,8 @@ const offered = new Quantities();
 export class Floor {
   /** The bits of an appetite's word `fit` by which this floor can be reached. */
   readonly fitBits: u32;
+  /** An alternative that the lanes alone can meet, which settles most cases. */
+  private firstInLanes: Quantities | null = null;
 
   constructor(readonly alternatives: StaticArray<Quantities>) {
     let bits = alternatives.length === 0 ? ANY_SCRAPS : 0;
@@ -22,6 +24,9 @@ export class Floor {
       bits |= lanes === 0 ? ANY_SCRAPS : 1 << ctz(lanes);
     }
     this.fitBits = bits;
+    if (alternatives.length > 0 && alternatives[0].length === LANES && !alternatives[0].isZero) {
+      this.firstInLanes = alternatives[0];
+    }
   }
 
   static read(): Floor {
@@ -35,7 +40,13 @@ export class Floor {
     for (let i = 0; i < this.alternatives.length; i++) writeQuantities(this.alternatives[i]);
   }
 
+  @inline
   isMetBy(bundle: Bundle): bool {
+    const first = this.firstInLanes;
+    return (first !== null && bundle.coversLanes(first)) || this.isMetByQuantities(bundle);
+  }
+
+  private isMetByQuantities(bundle: Bundle): bool {
     if (bundle.isEmpty) return false;
     const alternatives = this.alternatives;
     offered.clear();

@@ -5,9 +5,12 @@ import { ALL_AGENTS, ANYONE, ORDINARY_AGENTS, REVOCABLE, appetiteOf } from "./ap
 import { Contender } from "./contender";
 import { Floor } from "./floor";
 import { Holding } from "./holding";
-import { Refusal } from "./refusal-table";
+import { Refusal } from "./refusals";
 import { Role } from "./role";
 import { settings } from "./settings";
+
+const freeNumbers = new Array<i32>(0);
+let numbersMade = 0;
 
 export class Framework {
   active: bool = true;
@@ -19,11 +22,6 @@ export class Framework {
     readonly slot: i32,
     readonly name: SortKey,
   ) {}
-
-  @inline
-  can(capability: Capability): bool {
-    return (this.capabilities & capability) !== 0;
-  }
 
   subscriptionTo(role: i32): Subscription | null {
     return this.subscriptions.has(role) ? this.subscriptions.get(role) : null;
@@ -42,6 +40,11 @@ export class Framework {
 
 /** A framework under one role. It lasts while the framework is subscribed to the role or holds something under it. */
 export class Subscription extends Contender {
+  /** Unique among the live ones, and small. */
+  readonly number: i32 = freeNumbers.length > 0 ? freeNumbers.pop() : numbersMade++;
+  /** This and `capabilities` repeat the framework's, so that a cycle need not fetch it. */
+  readonly frameworkSlot: i32;
+  capabilities: i32 = 0;
   subscribed: bool = false;
   suppressed: bool = false;
   constraints: i32 = NO_CONSTRAINTS;
@@ -54,6 +57,7 @@ export class Subscription extends Contender {
     readonly role: Role,
   ) {
     super(framework.name);
+    this.frameworkSlot = framework.slot;
   }
 
   @inline
@@ -63,8 +67,17 @@ export class Subscription extends Contender {
   }
 
   @inline
-  get isOpen(): bool {
-    return this.subscribed && !this.suppressed && this.framework.active;
+  can(capability: Capability): bool {
+    return (this.capabilities & capability) !== 0;
+  }
+
+  /** Call after any change to it or to its framework, other than in what it holds. */
+  restate(): void {
+    this.capabilities = this.framework.capabilities;
+    const isOpen = this.subscribed && !this.suppressed && this.framework.active;
+    const agents = this.can(Capability.Gpus) ? ALL_AGENTS : ORDINARY_AGENTS;
+    const fit = ANYONE | this.floor.fitBits | (this.can(Capability.Revocable) ? REVOCABLE : 0);
+    this.setAppetite(isOpen ? appetiteOf(ANYONE * agents, fit * agents, 1 << this.constraints) : i32x4.splat(0));
   }
 
   unsubscribe(): void {
@@ -78,14 +91,11 @@ export class Subscription extends Contender {
     if (this.subscribed || this.firstHolding !== null || this.parent === null) return;
     this.framework.subscriptions.delete(this.role.id);
     this.role.removeFramework(this);
+    freeNumbers.push(this.number);
   }
 
   protected assess(): void {
     this.rank(1);
-    const framework = this.framework;
-    const agents = framework.can(Capability.Gpus) ? ALL_AGENTS : ORDINARY_AGENTS;
-    const fit = ANYONE | this.floor.fitBits | (framework.can(Capability.Revocable) ? REVOCABLE : 0);
-    this.appetite = this.isOpen ? appetiteOf(ANYONE * agents, fit * agents, 1 << this.constraints) : i32x4.splat(0);
   }
 }
 

@@ -1,5 +1,7 @@
 import { NONE } from "../../src/kernel/protocol";
 import { FrozenBundle } from "../resources/frozen-bundle";
+import { writeFrozen } from "../wire/codec";
+import { output } from "../wire/words";
 import { Subscription } from "./framework";
 import { OfferAgent } from "./offer-agent";
 
@@ -12,19 +14,50 @@ export class Holding {
   private previousOnAgent: Holding | null = null;
   private previousOfSubscription: Holding | null = null;
 
-  constructor(
+  private constructor(
     /** An offer's id, or a task's place in the order of starting. */
-    readonly serial: f64,
+    public serial: f64,
     /** A task's slot, and NONE in an offer. */
-    readonly task: i32,
-    readonly agent: OfferAgent,
-    readonly subscription: Subscription,
+    public task: i32,
+    public agent: OfferAgent,
+    public subscription: Subscription,
     public bundle: FrozenBundle,
   ) {}
+
+  static make(serial: f64, task: i32, agent: OfferAgent, subscription: Subscription, bundle: FrozenBundle): Holding {
+    const holding = spare;
+    if (holding === null) return new Holding(serial, task, agent, subscription, bundle);
+    spare = holding.previousOnAgent;
+    holding.serial = serial;
+    holding.task = task;
+    holding.agent = agent;
+    holding.subscription = subscription;
+    holding.bundle = bundle;
+    holding.previousOnAgent = holding.previousOfSubscription = null;
+    return holding;
+  }
+
+  /** Spares refer to what they last held, which the collector could not free. */
+  static dropSpares(): void {
+    spare = null;
+  }
+
+  /** Gives an unlinked holding up for reuse. It can still be read until the next one is made. */
+  @inline
+  recycle(): void {
+    this.previousOnAgent = spare;
+    spare = this;
+  }
 
   @inline
   get isOffer(): bool {
     return this.task === NONE;
+  }
+
+  @inline
+  write(): void {
+    output.number(this.isOffer ? this.serial : this.task);
+    writeHeld(this.subscription, this.agent, this.bundle);
   }
 
   @inline
@@ -55,6 +88,15 @@ export class Holding {
     else previous.nextOfSubscription = next;
     if (next !== null) next.previousOfSubscription = previous;
   }
+}
+
+let spare: Holding | null = null;
+
+export function writeHeld(subscription: Subscription, agent: OfferAgent, bundle: FrozenBundle): void {
+  output.int(subscription.frameworkSlot);
+  output.int(subscription.role.id);
+  output.int(agent.slot);
+  writeFrozen(bundle);
 }
 
 export function oldestFirst(a: Holding, b: Holding): i32 {

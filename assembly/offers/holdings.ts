@@ -14,14 +14,14 @@ import { offerBook } from "./offer-book";
 export const tasks = new Table<Holding>();
 
 export function startTask(slot: i32, agent: OfferAgent, subscription: Subscription, bundle: Bundle): void {
-  const task = new Holding(count(Counter.TasksStarted), slot, agent, subscription, FrozenBundle.of(bundle));
+  const task = Holding.make(count(Counter.TasksStarted), slot, agent, subscription, FrozenBundle.of(bundle));
   tasks.set(slot, task);
   hold(task);
 }
 
 /** Puts an offer in the book. The caller enters it in the ledger. */
 export function openOffer(agent: OfferAgent, subscription: Subscription, bundle: Bundle, now: f64): Holding {
-  const offer = new Holding(count(Counter.OffersMade), NONE, agent, subscription, FrozenBundle.of(bundle));
+  const offer = Holding.make(count(Counter.OffersMade), NONE, agent, subscription, FrozenBundle.of(bundle));
   offer.madeAt = now;
   offerBook.add(offer);
   return offer;
@@ -32,6 +32,7 @@ export function end(holding: Holding): void {
   else tasks.remove(holding.task);
   letGo(holding);
   holding.subscription.leaveIfIdle();
+  holding.recycle();
 }
 
 export function rescind(offer: Holding): void {
@@ -55,7 +56,7 @@ export class Losses {
     }
   }
 
-  /** Writes the status Ok and the losses, and starts afresh. */
+  /** Writes the status Ok and the losses, and starts afresh. Call it before any new holding is made. */
   report(): void {
     const offers = this.offers.sort(oldestFirst);
     const tasks = this.tasks.sort(oldestFirst);

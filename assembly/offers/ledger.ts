@@ -9,6 +9,7 @@ import { Contender } from "./contender";
 import { Subscription } from "./framework";
 import { Holding } from "./holding";
 import { OfferAgent } from "./offer-agent";
+import { Quota } from "./quota";
 import { Role, roles } from "./role";
 import { waitingAgents } from "./waiting-agents";
 
@@ -80,33 +81,22 @@ export function hold(holding: Holding): void {
   const bundle = holding.bundle;
   const isSimple = agent.free.contains(bundle) && (bundle.tailFlags & KindFlag.Shared) === 0;
   if (isSimple) take(agent, holding.subscription, bundle);
-  else charge(agent, holding.subscription, bundle);
+  else charge(agent, holding.subscription, bundle, 1);
   holding.link();
-  if (!isSimple) recountFree(agent);
+  // With less free, a limit can pick other entries than those that were refused.
+  if (isSimple) waitingAgents.wake(agent);
+  else recountFree(agent);
 }
 
 /** Moves a free bundle to the subscription. Shared volumes leave the free bundle too, until the next `recountFree`. */
 export function take(agent: OfferAgent, subscription: Subscription, bundle: Bundle): void {
   agent.free.subtract(bundle);
   available.subtractBundle(bundle, KindFlag.Plain);
-  charge(agent, subscription, bundle);
-}
-
-function charge(agent: OfferAgent, subscription: Subscription, bundle: Bundle): void {
-  for (let node: Contender | null = subscription; node !== null; node = node.above) {
-    node.held.addBundle(bundle, KindFlag.Scalar, KindFlag.Shared);
-  }
-  for (let role: Role | null = subscription.role; role !== null; role = role.parentRole) {
-    role.consumed.addBundle(bundle, KindFlag.Plain);
-    updateNeed(role);
-  }
-  if (bundle.size !== 0) countTail(agent, subscription, bundle, 1);
-  subscription.markStale();
+  charge(agent, subscription, bundle, 1);
 }
 
 export function letGo(holding: Holding): void {
   const agent = holding.agent;
-  const subscription = holding.subscription;
   const bundle = holding.bundle;
   holding.unlink();
   if (agent.excess !== null || (bundle.tailFlags & KindFlag.Volume) !== 0) {
@@ -116,23 +106,46 @@ export function letGo(holding: Holding): void {
     available.addBundle(bundle, KindFlag.Plain);
     waitingAgents.wake(agent);
   }
-  for (let node: Contender | null = subscription; node !== null; node = node.above) {
-    node.held.subtractBundle(bundle, KindFlag.Scalar, KindFlag.Shared);
-  }
-  for (let role: Role | null = subscription.role; role !== null; role = role.parentRole) {
-    role.consumed.subtractBundle(bundle, KindFlag.Plain);
-    if (updateNeed(role)) waitingAgents.wakeAll();
-  }
-  if (bundle.size !== 0) countTail(agent, subscription, bundle, -1);
-  subscription.markStale();
+  charge(agent, holding.subscription, bundle, -1);
 }
 
-/** Returns whether the role has a quota to update. */
-export function updateNeed(role: Role): bool {
-  const quota = role.quota;
-  if (quota === null || quota.above === null) return false;
-  quota.updateNeed(role.consumed);
-  return true;
+/** Counts the bundle in, or with a sign of -1 out. The holding must not be on the agent's list with this bundle. */
+function charge(agent: OfferAgent, subscription: Subscription, bundle: Bundle, sign: f64): void {
+  const hasScalarTail = (bundle.tailFlags & KindFlag.Scalar) !== 0;
+  for (let node: Contender | null = subscription; node !== null; node = node.above) node.held.tallyLanes(bundle, sign);
+  if (hasScalarTail) chargeTail(agent, subscription, bundle, sign);
+  for (let quota = subscription.role.nearestQuota(); quota.above !== null; quota = changetype<Quota>(quota.above)) {
+    quota.consumed.tallyLanes(bundle, sign);
+    if (hasScalarTail) quota.consumed.tallyTail(bundle, sign, KindFlag.Plain, 0);
+    quota.updateNeed();
+    if (sign < 0) waitingAgents.wakeAll();
+  }
+  // An only child has no rank to change.
+  if (subscription.hasSiblings) subscription.markStale();
+  else subscription.parent!.markStale();
+}
+
+function chargeTail(agent: OfferAgent, subscription: Subscription, bundle: Bundle, sign: f64): void {
+  const flags = bundle.tailFlags;
+  for (let node: Contender | null = subscription; node !== null; node = node.above) {
+    node.held.tallyTail(bundle, sign, KindFlag.Scalar, KindFlag.Shared);
+    if ((flags & (KindFlag.Reserved | KindFlag.Revocable)) === 0 || !(node instanceof Role)) continue;
+    const rare = changetype<Role>(node).rareToChange();
+    rare.heldReserved.tallyTail(bundle, sign, KindFlag.Scalar | KindFlag.Reserved, KindFlag.Shared);
+    rare.heldRevocable.tallyTail(bundle, sign, KindFlag.Scalar | KindFlag.Revocable, KindFlag.Reserved);
+  }
+  for (let i = 0; i < bundle.size; i++) {
+    const volume = bundle.at(i);
+    if (!volume.kind.is(KindFlag.Shared)) continue;
+    for (let node: Contender | null = subscription; node !== null; node = node.above) {
+      if (isHeldWithin(node, agent, volume)) break;
+      node.held.adjust(volume.kind.name, sign * volume.amount);
+      if (node instanceof Role)
+        changetype<Role>(node)
+          .rareToChange()
+          .heldReserved.adjust(volume.kind.name, sign * volume.amount);
+    }
+  }
 }
 
 function countReservations(total: Bundle, sign: f64): void {
@@ -141,30 +154,13 @@ function countReservations(total: Bundle, sign: f64): void {
     const kind = entry.kind;
     if (!kind.is(KindFlag.Reserved) || !kind.is(KindFlag.Scalar)) continue;
     for (let role = roles.find(kind.role); role !== null; role = role!.parentRole) {
-      role.reserved.adjust(kind.name, sign * entry.quantity);
-      role.consumed.adjust(kind.name, sign * entry.quantity);
-      if (!updateNeed(role)) continue;
+      role.rareToChange().reserved.adjust(kind.name, sign * entry.quantity);
+      const quota = role.quota;
+      if (quota === null || quota.above === null) continue;
+      quota.consumed.adjust(kind.name, sign * entry.quantity);
+      quota.updateNeed();
       role.markStale();
       if (sign < 0) waitingAgents.wakeAll();
-    }
-  }
-}
-
-/** The rarer totals. The holding must not be on the agent's list with this bundle. */
-function countTail(agent: OfferAgent, subscription: Subscription, bundle: Bundle, sign: f64): void {
-  const flags = bundle.tailFlags;
-  if ((flags & KindFlag.Revocable) !== 0) {
-    for (let role: Role | null = subscription.role; role !== null; role = role.parentRole) {
-      role.borrowed.tallyTail(bundle, sign, KindFlag.Scalar | KindFlag.Revocable, KindFlag.Reserved);
-    }
-  }
-  if ((flags & KindFlag.Shared) === 0) return;
-  for (let i = 0; i < bundle.size; i++) {
-    const volume = bundle.at(i);
-    if (!volume.kind.is(KindFlag.Shared)) continue;
-    for (let node: Contender | null = subscription; node !== null; node = node.above) {
-      if (isHeldWithin(node, agent, volume)) break;
-      node.held.adjust(volume.kind.name, sign * volume.amount);
     }
   }
 }

@@ -1,15 +1,18 @@
 import { KindFlag, NONE } from "../../src/kernel/protocol";
 import { Agent } from "../agents/agent";
+import { Visited } from "../agents/visit-order";
 import { Table } from "../collections/table";
 import { Entry } from "../resources/entry";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
 import { Holding } from "./holding";
 import { RefusalTable } from "./refusal-table";
+import { Refusal } from "./refusals";
 import { settings } from "./settings";
 
-export class OfferAgent extends Agent {
+export class OfferAgent extends Agent implements Visited {
   firstHolding: Holding | null = null;
+  firstRefusal: Refusal | null = null;
   refusals: RefusalTable | null = null;
   /** What is held beyond the total, after the agent has shrunk. Null while all fits. */
   excess: Quantities | null = null;
@@ -20,6 +23,13 @@ export class OfferAgent extends Agent {
   @inline
   get isKeptForGpuFrameworks(): bool {
     return this.hasGpus && settings.filterGpuAgents;
+  }
+
+  /** Reads what a visit or an answer will need, for prefetching. */
+  @inline
+  touch(): f64 {
+    const refusals = this.refusals;
+    return this.serial + this.free.touch() + (refusals === null ? 0 : refusals.touch());
   }
 
   /** What is held here, with each shared volume once. */

@@ -1,3 +1,5 @@
+import { List } from "../collections/list";
+import { PREFETCHED, keepRead } from "../collections/prefetch";
 import { Holding } from "./holding";
 
 /** The unanswered offers, oldest first. Ids only grow, so they are found by position; gaps are closed now and then. */
@@ -5,10 +7,10 @@ class OfferBook {
   size: i32 = 0;
   /** No offer is before this place. */
   private start: i32 = 0;
-  private ids: Array<f64> = new Array<f64>(0);
-  private offers: Array<Holding | null> = new Array<Holding | null>(0);
+  private ids: List<f64> = new List<f64>();
+  private offers: List<Holding | null> = new List<Holding | null>();
 
-  /** The place that the next offer will have. Places hold until an offer is removed. */
+  /** One past the last place that `at` may be asked for. */
   @inline
   get end(): i32 {
     return this.ids.length;
@@ -16,9 +18,10 @@ class OfferBook {
 
   @inline
   at(place: i32): Holding | null {
-    return this.offers[place];
+    return this.offers.at(place);
   }
 
+  @inline
   add(offer: Holding): void {
     this.ids.push(offer.serial);
     this.offers.push(offer);
@@ -27,30 +30,46 @@ class OfferBook {
 
   find(id: f64): Holding | null {
     const place = this.placeOf(id);
-    return place < this.end && this.ids[place] === id ? this.offers[place] : null;
+    if (place % PREFETCHED === 0) this.prefetch(place);
+    return place < this.end && this.ids.at(place) === id ? this.offers.at(place) : null;
   }
 
   oldest(): Holding | null {
-    while (this.start < this.end && this.offers[this.start] === null) this.start++;
-    return this.size === 0 ? null : this.offers[this.start];
+    while (this.start < this.end && this.offers.at(this.start) === null) this.start++;
+    return this.size === 0 ? null : this.offers.at(this.start);
   }
 
   remove(offer: Holding): void {
-    unchecked((this.offers[this.placeOf(offer.serial)] = null));
+    this.offers.set(this.placeOf(offer.serial), null);
     if (--this.size === 0 || (this.end > 4096 && this.size * 8 < this.end)) this.closeGaps();
   }
 
+  @inline
   private placeOf(id: f64): i32 {
     const ids = this.ids;
-    let end = ids.length;
+    const end = ids.length;
     if (end === 0) return 0;
     // The latest offers have consecutive ids.
-    const guess = f64(end - 1) - (ids[end - 1] - id);
-    if (guess >= 0 && guess < end && ids[i32(guess)] === id) return i32(guess);
+    const guess = f64(end - 1) - (ids.at(end - 1) - id);
+    if (guess >= 0 && guess < end && ids.at(i32(guess)) === id) return i32(guess);
+    return this.search(id);
+  }
+
+  /** Offers are mostly answered in the order they were made. */
+  private prefetch(start: i32): void {
+    let read: f64 = 0;
+    for (let place = start, end = min(start + PREFETCHED, this.end); place < end; place++) {
+      const offer = this.offers.at(place);
+      if (offer !== null) read += offer.agent.touch() + offer.bundle.touch() + offer.subscription.touch();
+    }
+    keepRead(read);
+  }
+
+  private search(id: f64): i32 {
     let from = 0;
-    while (from < end) {
+    for (let end = this.end; from < end;) {
       const middle = (from + end) >> 1;
-      if (ids[middle] < id) from = middle + 1;
+      if (this.ids.at(middle) < id) from = middle + 1;
       else end = middle;
     }
     return from;
@@ -58,11 +77,12 @@ class OfferBook {
 
   private closeGaps(): void {
     for (let place = this.start, kept = 0; kept < this.size; place++) {
-      if (this.offers[place] === null) continue;
-      this.ids[kept] = this.ids[place];
-      this.offers[kept++] = this.offers[place];
+      if (this.offers.at(place) === null) continue;
+      this.ids.set(kept, this.ids.at(place));
+      this.offers.set(kept++, this.offers.at(place));
     }
-    this.ids.length = this.offers.length = this.size;
+    this.ids.truncate(this.size);
+    this.offers.truncate(this.size);
     this.start = 0;
   }
 }

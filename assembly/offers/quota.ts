@@ -4,6 +4,8 @@ import { output } from "../wire/words";
 
 /** Running totals of a role that has a quota, or is above one that has. */
 export class Quota {
+  /** Scalars reserved to the subtree, held or not, and the plain resources that it holds. */
+  readonly consumed: Quantities = new Quantities();
   readonly guarantees: Quantities = new Quantities();
   readonly limits: Quantities = Quantities.unlimited();
   /** limit − consumed */
@@ -26,8 +28,9 @@ export class Quota {
     return !this.guarantees.isBlank || !this.limits.isBlank;
   }
 
-  /** Call for each role from a changed one upwards, the root excepted. */
-  updateNeed(consumed: Quantities): void {
+  /** Call for each quota from a changed one upwards, the root's excepted. */
+  updateNeed(): void {
+    const consumed = this.consumed;
     const need = this.need;
     const siblingsNeed = this.above!.needBelow;
     siblingsNeed.subtract(need);

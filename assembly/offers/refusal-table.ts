@@ -1,139 +1,134 @@
-import { foldObject } from "../collections/hash";
+import { List } from "../collections/list";
 import { Bundle } from "../resources/bundle";
 import { FrozenBundle } from "../resources/frozen-bundle";
-import { Subscription } from "./framework";
-import { OfferAgent } from "./offer-agent";
 
-export class Refusal {
-  /** Its place in the queue of expiries. */
-  queuedAt: i32 = 0;
-  previous: Refusal | null = null;
-  /** The subscription's next refusal, on any agent. */
-  next: Refusal | null = null;
+const ROW_BYTES = 16;
+const GROUP_BITS = 6;
 
-  constructor(
-    readonly expiresAt: f64,
-    readonly agent: OfferAgent,
-    readonly subscription: Subscription,
-    readonly bundle: FrozenBundle,
-  ) {}
-}
-
-const enum Column {
-  Subscription,
-  Bundle,
-  Refusal,
-  Count,
+/** Those of 64 neighbouring subscriptions that refuse one bundle. It is free while it has none. */
+@unmanaged
+class Row {
+  refusers: u64;
+  group: i32;
+  /** A plain address; the refusals keep the bundle alive. */
+  bundle: usize;
 }
 
 /**
- * An agent's refusals by subscription: an open hash table whose rows repeat the two fields that a cycle reads, so
- * that it need not fetch the refusal. It holds plain addresses; the queue of expiries keeps the refusals alive.
+ * Who refuses what on one agent: an open hash table of rows, by group. When many frameworks refuse the same bundle,
+ * which is the usual way for refusals to pile up, they take a bit each, and a visit reads a cache line or two.
  */
 export class RefusalTable {
-  size: i32 = 0;
+  private rowsInUse: i32 = 0;
   private mask: i32 = 1;
-  private cells: StaticArray<usize> = new StaticArray<usize>(2 * Column.Count);
+  private bytes: StaticArray<u8> = new StaticArray<u8>(2 * ROW_BYTES);
 
-  /** Whether a refusal by the subscription contains the bundle. */
+  get isEmpty(): bool {
+    return this.rowsInUse === 0;
+  }
+
+  /** Reads its memory, for prefetching. */
   @inline
-  covers(subscription: Subscription, bundle: Bundle): bool {
-    const key = changetype<usize>(subscription);
-    for (let row = this.homeOf(key); this.isTaken(row); row = this.after(row)) {
-      if (this.cell(row, Column.Subscription) === key && this.bundleAt(row).contains(bundle)) return true;
+  touch(): f64 {
+    return this.at(0).group + this.at(this.mask).group;
+  }
+
+  /** Whether the subscription of this number refuses the bundle. Others found to refuse it too go into `known`. */
+  covers(number: i32, bundle: Bundle, known: KnownRefusers): bool {
+    const group = number >> GROUP_BITS;
+    for (let place = this.homeOf(group), row = this.at(place); row.refusers !== 0; row = this.at(++place)) {
+      if (row.group !== group || (row.refusers & bitOf(number)) === 0) continue;
+      if (!changetype<FrozenBundle>(row.bundle).contains(bundle)) continue;
+      known.add(group, row.refusers);
+      return true;
     }
     return false;
   }
 
-  /** When `covers` stops being true. */
-  coveredUntil(subscription: Subscription, bundle: Bundle): f64 {
-    const key = changetype<usize>(subscription);
-    let until: f64 = -Infinity;
-    for (let row = this.homeOf(key); this.isTaken(row); row = this.after(row)) {
-      if (this.cell(row, Column.Subscription) !== key || !this.bundleAt(row).contains(bundle)) continue;
-      until = max(until, this.at(row).expiresAt);
-    }
-    return until;
+  /** Adding the same twice takes two rows, and needs two removals. */
+  add(number: i32, bundle: FrozenBundle): void {
+    const row = this.at(this.find(number, bundle, false));
+    const isNew = row.refusers === 0;
+    row.refusers |= bitOf(number);
+    row.group = number >> GROUP_BITS;
+    row.bundle = changetype<usize>(bundle);
+    if (isNew && ++this.rowsInUse * 4 > (this.mask + 1) * 3) this.grow();
   }
 
-  /** Another refusal that this one makes needless, or null. */
-  outdoneBy(refusal: Refusal): Refusal | null {
-    const key = changetype<usize>(refusal.subscription);
-    for (let row = this.homeOf(key); this.isTaken(row); row = this.after(row)) {
-      if (this.cell(row, Column.Subscription) !== key) continue;
-      if (this.at(row).expiresAt <= refusal.expiresAt && refusal.bundle.contains(this.bundleAt(row)))
-        return this.at(row);
-    }
-    return null;
-  }
-
-  add(refusal: Refusal): void {
-    if (++this.size * 4 > (this.mask + 1) * 3) this.grow();
-    this.place(changetype<usize>(refusal.subscription), changetype<usize>(refusal.bundle), changetype<usize>(refusal));
-  }
-
-  remove(refusal: Refusal): void {
-    let row = this.homeOf(changetype<usize>(refusal.subscription));
-    while (!this.isTaken(row) || this.at(row) !== refusal) row = this.after(row);
-    this.size--;
-    this.cells[row * Column.Count] = 0;
+  remove(number: i32, bundle: FrozenBundle): void {
+    let place = this.find(number, bundle, true);
+    if ((this.at(place).refusers &= ~bitOf(number)) !== 0) return;
+    this.rowsInUse--;
     // The rows behind the gap may have passed this place on their way, so they are placed again.
-    for (row = this.after(row); this.isTaken(row); row = this.after(row)) {
-      const key = this.cell(row, Column.Subscription);
-      this.cells[row * Column.Count] = 0;
-      this.place(key, this.cell(row, Column.Bundle), this.cell(row, Column.Refusal));
-    }
+    while (this.at(++place).refusers !== 0) this.move(this.at(place));
   }
 
-  values(): Array<Refusal> {
-    const values = new Array<Refusal>(0);
-    for (let row = 0; row <= this.mask; row++) if (this.isTaken(row)) values.push(this.at(row));
-    return values;
+  /** The place of a row for this bundle whose bit is as wanted, or else of a free row. */
+  private find(number: i32, bundle: FrozenBundle, isSet: bool): i32 {
+    const group = number >> GROUP_BITS;
+    let place = this.homeOf(group);
+    for (let row = this.at(place); row.refusers !== 0; row = this.at(++place)) {
+      if (row.group !== group || row.bundle !== changetype<usize>(bundle)) continue;
+      if (((row.refusers & bitOf(number)) !== 0) === isSet) break;
+    }
+    return place;
   }
 
   private grow(): void {
-    const old = this.cells;
+    const old = this.bytes;
     this.mask = this.mask * 2 + 1;
-    this.cells = new StaticArray<usize>(old.length * 2);
-    for (let i = 0; i < old.length; i += Column.Count) if (old[i] !== 0) this.place(old[i], old[i + 1], old[i + 2]);
+    this.bytes = new StaticArray<u8>(old.length * 2);
+    for (let offset = 0; offset < old.length; offset += ROW_BYTES) {
+      const row = changetype<Row>(changetype<usize>(old) + offset);
+      if (row.refusers !== 0) this.move(row);
+    }
   }
 
-  private place(key: usize, bundle: usize, refusal: usize): void {
-    let row = this.homeOf(key);
-    while (this.isTaken(row)) row = this.after(row);
-    const cells = this.cells;
-    cells[row * Column.Count + Column.Subscription] = key;
-    cells[row * Column.Count + Column.Bundle] = bundle;
-    cells[row * Column.Count + Column.Refusal] = refusal;
-  }
-
-  @inline
-  private homeOf(key: usize): i32 {
-    return i32(foldObject(0, key) >> 40) & this.mask;
+  /** Moves a row to the first free place from its home on, which may be where it is. */
+  private move(row: Row): void {
+    const content = v128.load(changetype<usize>(row));
+    let place = this.homeOf(row.group);
+    row.refusers = 0;
+    while (this.at(place).refusers !== 0) place++;
+    v128.store(changetype<usize>(this.at(place)), content);
   }
 
   @inline
-  private after(row: i32): i32 {
-    return (row + 1) & this.mask;
+  private homeOf(group: i32): i32 {
+    return (u32(group) * 0x9e3779b1) >> 12;
+  }
+
+  /** Places wrap around. */
+  @inline
+  private at(place: i32): Row {
+    return changetype<Row>(changetype<usize>(this.bytes) + (place & this.mask) * ROW_BYTES);
+  }
+}
+
+/** Subscriptions that have been found to refuse one candidate. */
+export class KnownRefusers {
+  private groups: StaticArray<u64> = new StaticArray<u64>(0);
+  private groupsInUse: List<i32> = new List<i32>();
+
+  @inline
+  has(number: i32): bool {
+    const group = number >> GROUP_BITS;
+    return group < this.groups.length && (unchecked(this.groups[group]) & bitOf(number)) !== 0;
+  }
+
+  add(group: i32, refusers: u64): void {
+    if (group >= this.groups.length)
+      this.groups = this.groups.concat<StaticArray<u64>>(new StaticArray<u64>(group + 1));
+    unchecked((this.groups[group] |= refusers));
+    this.groupsInUse.push(group);
   }
 
   @inline
-  private cell(row: i32, column: Column): usize {
-    return unchecked(this.cells[row * Column.Count + column]);
+  clear(): void {
+    while (this.groupsInUse.length > 0) unchecked((this.groups[this.groupsInUse.pop()] = 0));
   }
+}
 
-  @inline
-  private isTaken(row: i32): bool {
-    return this.cell(row, Column.Subscription) !== 0;
-  }
-
-  @inline
-  private bundleAt(row: i32): FrozenBundle {
-    return changetype<FrozenBundle>(this.cell(row, Column.Bundle));
-  }
-
-  @inline
-  private at(row: i32): Refusal {
-    return changetype<Refusal>(this.cell(row, Column.Refusal));
-  }
+function bitOf(number: i32): u64 {
+  return u64(1) << u64(number);
 }

@@ -1,82 +1,89 @@
+import { Deadlines, HasDeadline } from "../collections/deadlines";
+import { Bundle } from "../resources/bundle";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { Subscription } from "./framework";
 import { OfferAgent } from "./offer-agent";
-import { Refusal, RefusalTable } from "./refusal-table";
+import { RefusalTable } from "./refusal-table";
 import { waitingAgents } from "./waiting-agents";
+
+/** It is on two lists: its agent's and its subscription's. A cycle reads neither, but the agent's RefusalTable. */
+export class Refusal extends HasDeadline {
+  previousOnAgent: Refusal | null = null;
+  nextOnAgent: Refusal | null = null;
+  previousOfSubscription: Refusal | null = null;
+  nextOfSubscription: Refusal | null = null;
+
+  constructor(
+    readonly agent: OfferAgent,
+    readonly subscription: Subscription,
+    readonly bundle: FrozenBundle,
+  ) {
+    super();
+  }
+}
 
 /** Every live refusal. */
 class Refusals {
-  /** A binary heap, soonest expiry first. */
-  readonly queue: Array<Refusal> = new Array<Refusal>(0);
+  readonly expiries: Deadlines<Refusal> = new Deadlines<Refusal>();
 
-  /** Keeps no refusal that another makes needless, so a pair has few, whatever the order they came in. */
   add(agent: OfferAgent, subscription: Subscription, bundle: FrozenBundle, expiresAt: f64): void {
-    let table = agent.refusals;
-    if (table === null) table = new RefusalTable();
-    if (table.coveredUntil(subscription, bundle) >= expiresAt) return;
-    const refusal = new Refusal(expiresAt, agent, subscription, bundle);
-    for (let older = table.outdoneBy(refusal); older !== null; older = table.outdoneBy(refusal)) this.remove(older);
-    table.add(refusal);
-    agent.refusals = table;
+    const refusal = new Refusal(agent, subscription, bundle);
+    if (agent.refusals === null) agent.refusals = new RefusalTable();
+    agent.refusals!.add(subscription.number, bundle);
+    this.expiries.add(refusal, expiresAt);
 
-    const next = subscription.firstRefusal;
-    if (next !== null) next.previous = refusal;
-    refusal.next = next;
+    const onAgent = agent.firstRefusal;
+    if (onAgent !== null) onAgent.previousOnAgent = refusal;
+    refusal.nextOnAgent = onAgent;
+    agent.firstRefusal = refusal;
+
+    const ofSubscription = subscription.firstRefusal;
+    if (ofSubscription !== null) ofSubscription.previousOfSubscription = refusal;
+    refusal.nextOfSubscription = ofSubscription;
     subscription.firstRefusal = refusal;
-
-    this.settle(refusal, this.queue.push(refusal) - 1);
   }
 
   expire(now: f64): void {
-    while (this.queue.length > 0 && this.queue[0].expiresAt <= now) this.remove(this.queue[0]);
+    while (this.expiries.soonest <= now) this.remove(this.expiries.at(0));
   }
 
   clearOf(subscription: Subscription): void {
-    for (let refusal = subscription.firstRefusal; refusal !== null; refusal = refusal!.next) this.remove(refusal);
+    while (subscription.firstRefusal !== null) this.remove(subscription.firstRefusal!);
   }
 
   clearOn(agent: OfferAgent): void {
-    const table = agent.refusals;
-    if (table === null) return;
-    const all = table.values();
-    for (let i = 0; i < all.length; i++) this.remove(all[i]);
+    while (agent.firstRefusal !== null) this.remove(agent.firstRefusal!);
+  }
+
+  /** When the last refusal that contains the bundle ends. */
+  coveredUntil(agent: OfferAgent, subscription: Subscription, bundle: Bundle): f64 {
+    let until: f64 = -Infinity;
+    for (let refusal = agent.firstRefusal; refusal !== null; refusal = refusal!.nextOnAgent) {
+      if (refusal.subscription !== subscription || !refusal.bundle.contains(bundle)) continue;
+      until = max(until, this.expiries.timeOf(refusal));
+    }
+    return until;
   }
 
   private remove(refusal: Refusal): void {
     const agent = refusal.agent;
     const table = agent.refusals!;
-    table.remove(refusal);
-    if (table.size === 0) agent.refusals = null;
+    table.remove(refusal.subscription.number, refusal.bundle);
+    if (table.isEmpty) agent.refusals = null;
+    this.expiries.remove(refusal);
     waitingAgents.wake(agent);
 
-    const previous = refusal.previous;
-    const next = refusal.next;
+    let previous = refusal.previousOnAgent;
+    let next = refusal.nextOnAgent;
+    if (previous === null) agent.firstRefusal = next;
+    else previous.nextOnAgent = next;
+    if (next !== null) next.previousOnAgent = previous;
+
+    previous = refusal.previousOfSubscription;
+    next = refusal.nextOfSubscription;
     if (previous === null) refusal.subscription.firstRefusal = next;
-    else previous.next = next;
-    if (next !== null) next.previous = previous;
-
-    const last = this.queue.pop();
-    if (last !== refusal) this.settle(last, refusal.queuedAt);
-  }
-
-  /** Puts the refusal into the heap, starting from a free place. */
-  private settle(refusal: Refusal, place: i32): void {
-    const queue = this.queue;
-    for (; place > 0 && queue[(place - 1) >> 1].expiresAt > refusal.expiresAt; place = (place - 1) >> 1) {
-      this.put(queue[(place - 1) >> 1], place);
-    }
-    for (let child = 2 * place + 1; child < queue.length; place = child, child = 2 * place + 1) {
-      if (child + 1 < queue.length && queue[child + 1].expiresAt < queue[child].expiresAt) child++;
-      if (queue[child].expiresAt >= refusal.expiresAt) break;
-      this.put(queue[child], place);
-    }
-    this.put(refusal, place);
-  }
-
-  @inline
-  private put(refusal: Refusal, place: i32): void {
-    unchecked((this.queue[place] = refusal));
-    refusal.queuedAt = place;
+    else previous.nextOfSubscription = next;
+    if (next !== null) next.previousOfSubscription = previous;
   }
 }
 

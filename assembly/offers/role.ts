@@ -1,7 +1,6 @@
 import { ROOT_ROLE } from "../../src/kernel/protocol";
 import { EMPTY_KEY, SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";
-import { Ranking } from "../fairness/ranking";
 import { Quantities } from "../resources/quantities";
 import { readKey } from "../wire/codec";
 import { input } from "../wire/words";
@@ -23,29 +22,35 @@ import { Quota } from "./quota";
 export const lowestFloors = new LowestFloors();
 
 /** A role's own frameworks, competing as one with its sub-roles. Its empty name puts it first among equals. */
-export class OwnEntry extends Contender {
+class OwnEntry extends Contender {
   constructor() {
     super(EMPTY_KEY);
-    this.children = new Ranking();
   }
 
   protected assess(): void {
     this.rank(1);
-    this.appetite = changetype<Ranking>(this.children).appetite;
+    this.appetite = this.children.appetite;
   }
 }
+
+/** Totals over a role's subtree that most roles never have. */
+export class RareTotals {
+  /** Scalars that are reserved to the subtree, held or not. */
+  readonly reserved: Quantities = new Quantities();
+  readonly heldReserved: Quantities = new Quantities();
+  /** Those that are not reserved. */
+  readonly heldRevocable: Quantities = new Quantities();
+}
+
+const NO_RARE_TOTALS = new RareTotals();
 
 /** A role exists while the host knows its name. It is attached to the ordered tree only while it takes part. */
 export class Role extends Contender {
   weight: f64 = 1;
-  readonly own: OwnEntry = new OwnEntry();
-  /** Scalars reserved to the subtree, held or not, and the plain resources that it holds. */
-  readonly consumed: Quantities = new Quantities();
-  /** Scalars reserved to the subtree. */
-  readonly reserved: Quantities = new Quantities();
-  /** Unreserved revocable scalars that the subtree holds. */
-  readonly borrowed: Quantities = new Quantities();
+  /** The parent of its frameworks: itself, an own entry while it also has sub-roles, or null while it has none. */
+  own: Contender | null = null;
   quota: Quota | null = null;
+  rare: RareTotals = NO_RARE_TOTALS;
   /** Whether the agent being visited has a reservation for this very role. */
   hasReservationHere: bool = false;
 
@@ -55,17 +60,27 @@ export class Role extends Contender {
     name: SortKey,
   ) {
     super(name);
-    this.children = new Ranking();
-  }
-
-  @inline
-  get ranking(): Ranking {
-    return changetype<Ranking>(this.children);
   }
 
   /** Whether the dump lists it for its own sake. */
   get isNotable(): bool {
-    return this.parent !== null || this.weight !== 1 || this.quota !== null || !this.reserved.isZero;
+    return this.parent !== null || this.weight !== 1 || this.quota !== null || !this.rare.reserved.isZero;
+  }
+
+  get ownEntry(): Contender | null {
+    return this.own === this ? null : this.own;
+  }
+
+  rareToChange(): RareTotals {
+    if (this.rare === NO_RARE_TOTALS) this.rare = new RareTotals();
+    return this.rare;
+  }
+
+  findHeldPlain(plain: Quantities): Quantities {
+    plain.copy(this.held);
+    plain.subtract(this.rare.heldReserved);
+    plain.subtract(this.rare.heldRevocable);
+    return plain;
   }
 
   /** Its own, or the closest above. The root always has one. */
@@ -83,18 +98,28 @@ export class Role extends Contender {
   }
 
   addFramework(framework: Contender): void {
-    if (this.own.parent === null) this.admit(this.own);
-    this.own.attach(framework);
+    if (this.parent === null) {
+      this.parentRole!.addSubRole(this);
+      this.own = this;
+    } else if (this.own === null) {
+      this.own = new OwnEntry();
+      this.attach(this.own!);
+    }
+    this.own!.attach(framework);
   }
 
   removeFramework(framework: Contender): void {
-    this.own.detach(framework);
-    if (this.own.children!.first === null) this.dismiss(this.own);
+    const own = this.own!;
+    own.detach(framework);
+    if (own.children.first !== null) return;
+    this.own = null;
+    if (own === this) this.parentRole!.removeSubRole(this);
+    else this.detach(own);
   }
 
   protected assess(): void {
     this.rank(this.weight);
-    let appetite = this.ranking.appetite;
+    let appetite = this.children.appetite;
     const quota = this.quota;
     if (quota !== null) {
       const left = quota.left;
@@ -106,20 +131,34 @@ export class Role extends Contender {
     this.appetite = appetite;
   }
 
-  private admit(child: Contender): void {
+  private addSubRole(child: Role): void {
     const above = this.parentRole;
-    const own = this.own;
-    if (above !== null && this.parent === null) above.admit(this);
-    // Until it had a sub-role, all of the role's grants were its own entry's.
-    if (own.parent !== null && !own.hasSiblings) own.grants = this.grants;
+    if (above !== null && this.parent === null) above.addSubRole(this);
+    if (this.own === this) {
+      // Until now, all that the role held and was granted was its own frameworks'.
+      const own = new OwnEntry();
+      own.held.copy(this.held);
+      own.grants = this.grants;
+      this.moveChildrenTo(own);
+      this.attach(own);
+      this.own = own;
+    }
     this.attach(child);
   }
 
-  private dismiss(child: Contender): void {
+  private removeSubRole(child: Role): void {
     const above = this.parentRole;
+    const own = this.own;
     this.detach(child);
     child.grants = 0;
-    if (above !== null && this.ranking.first === null) above.dismiss(this);
+    if (own !== null && !own.hasSiblings) {
+      this.detach(own);
+      own.moveChildrenTo(this);
+      this.own = this;
+      this.markStale();
+    } else if (above !== null && this.children.first === null) {
+      above.removeSubRole(this);
+    }
   }
 }
 

@@ -1,3 +1,4 @@
+import { List } from "../collections/list";
 import { KindFlag, NONE } from "../../src/kernel/protocol";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
@@ -13,7 +14,7 @@ const plainQuantities = new Quantities();
  */
 class WaitingAgents {
   /** The sleeping ones, and from `firstAwake` on the others. */
-  readonly list: Array<OfferAgent> = new Array<OfferAgent>(0);
+  readonly list: List<OfferAgent> = new List<OfferAgent>();
   firstAwake: i32 = 0;
   /** The most surplus headroom under which every sleeper's no still stands. */
   private surplusCeiling: Quantities = Quantities.unlimited();
@@ -22,7 +23,7 @@ class WaitingAgents {
   @inline
   wake(agent: OfferAgent): void {
     if (agent.waitingAt === NONE) {
-      if (agent.active) agent.waitingAt = this.list.push(agent) - 1;
+      if (agent.active) agent.waitingAt = this.list.push(agent);
     } else if (agent.waitingAt < this.firstAwake) {
       this.swap(agent.waitingAt, --this.firstAwake);
     }
@@ -47,17 +48,18 @@ class WaitingAgents {
   }
 
   endCycle(surplus: Quantities): void {
-    for (let i = this.firstAwake; i < this.list.length; i++) {
-      const agent = unchecked(this.list[i]);
-      if (agent.free.isEmpty) {
-        this.remove(agent);
-        // Another has taken its place.
-        i--;
-      } else if (!agent.wasGranted) {
-        this.putToSleep(agent, surplus);
-      }
+    const list = this.list;
+    let kept = this.firstAwake;
+    for (let i = kept; i < list.length; i++) {
+      const agent = list.at(i);
+      const wasGranted = agent.wasGranted;
       agent.wasGranted = false;
+      agent.waitingAt = agent.free.isEmpty ? NONE : kept++;
+      if (agent.waitingAt === NONE) continue;
+      list.set(agent.waitingAt, agent);
+      if (!wasGranted) this.putToSleep(agent, surplus);
     }
+    list.truncate(kept);
   }
 
   private putToSleep(agent: OfferAgent, surplus: Quantities): void {
@@ -83,10 +85,10 @@ class WaitingAgents {
   @inline
   private swap(a: i32, b: i32): void {
     const list = this.list;
-    const first = list[a];
-    const second = list[b];
-    unchecked((list[a] = second));
-    unchecked((list[b] = first));
+    const first = list.at(a);
+    const second = list.at(b);
+    list.set(a, second);
+    list.set(b, first);
     second.waitingAt = a;
     first.waitingAt = b;
   }

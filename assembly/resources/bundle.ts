@@ -8,6 +8,8 @@ const NO_ENTRIES = new StaticArray<Entry | null>(0);
 export class Bundle extends Lanes {
   /** The length of the tail. */
   size: i32 = 0;
+  /** The flags that any entry of the tail has. */
+  tailFlags: i32 = 0;
   /** Past `size` are spare entries, so that a bundle in use makes no garbage. */
   protected entries: StaticArray<Entry | null> = NO_ENTRIES;
 
@@ -32,12 +34,30 @@ export class Bundle extends Lanes {
     return false;
   }
 
-  /** The flags that any entry of the tail has. */
+  /** False if no entry of the tail has all these flags. */
   @inline
-  get tailFlags(): i32 {
-    let flags = 0;
-    for (let i = 0; i < this.size; i++) flags |= this.at(i).kind.flags;
-    return flags;
+  mayHave(flags: i32): bool {
+    return this.size !== 0 && (this.tailFlags & flags) === flags;
+  }
+
+  /** Reads its memory, for prefetching. */
+  @inline
+  touch(): f64 {
+    const first = this.entries.length === 0 ? changetype<Entry | null>(0) : unchecked(this.entries[0]);
+    return this.lane(0) + (first === null ? 0 : first.amount);
+  }
+
+  /** Whether the tails are the same, down to the objects that hold their members. */
+  @inline
+  protected hasTailOf(other: Bundle): bool {
+    if (this.size !== other.size) return false;
+    for (let i = 0; i < this.size; i++) {
+      const mine = this.at(i);
+      const theirs = other.at(i);
+      if (mine.kind !== theirs.kind || mine.members !== theirs.members) return false;
+      if (mine.amount !== theirs.amount || mine.copies !== theirs.copies) return false;
+    }
+    return true;
   }
 
   private containsTail(other: Bundle): bool {
@@ -58,17 +78,25 @@ export class Bundle extends Lanes {
     for (let i = this.size++; i > index; i--) unchecked((entries[i] = entries[i - 1]));
     unchecked((entries[index] = entry));
     entry.kind = kind;
+    this.tailFlags |= kind.flags;
     return entry;
   }
 
   @inline
   protected append(entry: Entry): void {
-    this.insertAt(this.size, entry.kind).copy(entry);
+    const spare = this.size < this.entries.length ? unchecked(this.entries[this.size]) : null;
+    if (spare === null) {
+      this.insertAt(this.size, entry.kind).copy(entry);
+    } else {
+      spare.copy(entry);
+      this.size++;
+      this.tailFlags |= entry.kind.flags;
+    }
   }
 
   protected reserve(capacity: i32): void {
     const entries = new StaticArray<Entry | null>(capacity);
-    for (let i = 0; i < this.size; i++) entries[i] = this.entries[i];
+    for (let i = 0; i < this.size; i++) unchecked((entries[i] = this.entries[i]));
     this.entries = entries;
   }
 }

@@ -4,6 +4,8 @@ import { Bundle } from "./bundle";
 const RECENT_BITS = 11;
 
 const recent = new StaticArray<FrozenBundle | null>(1 << RECENT_BITS);
+/** More bits of each one's hash, which spare fetching a bundle that is not the one. */
+const recentTags = new StaticArray<u32>(1 << RECENT_BITS);
 
 /**
  * A bundle that never changes. Freezing reuses an equal recent one, so a thousand like agents, offers or tasks share
@@ -14,29 +16,35 @@ export class FrozenBundle extends Bundle {
   shownAt: f64 = -1;
 
   static of(bundle: Bundle): FrozenBundle {
-    const slot = i32(hashOf(bundle) >> (64 - RECENT_BITS));
-    const known = unchecked(recent[slot]);
-    if (known !== null && known.isCopyOf(bundle)) return known;
+    const hash = hashOf(bundle);
+    const slot = i32(hash >> (64 - RECENT_BITS));
+    const tag = u32(hash >> 24);
+    const known = unchecked(recentTags[slot]) === tag ? unchecked(recent[slot]) : null;
+    if (known !== null && known.equalsLanes(bundle) && known.hasTailOf(bundle)) return known;
     const frozen = new FrozenBundle();
     frozen.copyLanes(bundle);
-    if (bundle.size !== 0) frozen.reserve(bundle.size);
-    for (let i = 0; i < bundle.size; i++) frozen.append(bundle.at(i));
+    if (bundle.size !== 0) frozen.copyTail(bundle);
     unchecked((recent[slot] = frozen));
+    unchecked((recentTags[slot] = tag));
     return frozen;
   }
 
-  @inline
-  private isCopyOf(other: Bundle): bool {
-    if (this.size !== other.size || !this.equalsLanes(other)) return false;
-    for (let i = 0; i < this.size; i++) {
-      const mine = this.at(i);
-      const theirs = other.at(i);
-      if (mine.kind !== theirs.kind || mine.members !== theirs.members) return false;
-      if (mine.amount !== theirs.amount || mine.copies !== theirs.copies) return false;
+  /** Agents that differ in their amounts often have the same ports, so the latest tail is shared if it is equal. */
+  private copyTail(bundle: Bundle): void {
+    const latest = latestWithTail;
+    if (latest !== null && latest.hasTailOf(bundle)) {
+      this.entries = latest.entries;
+      this.size = latest.size;
+      this.tailFlags = latest.tailFlags;
+      return;
     }
-    return true;
+    this.reserve(bundle.size);
+    for (let i = 0; i < bundle.size; i++) this.append(bundle.at(i));
+    latestWithTail = this;
   }
 }
+
+let latestWithTail: FrozenBundle | null = null;
 
 function hashOf(bundle: Bundle): u64 {
   let hash = fold(fold(0, i64x2.extract_lane(bundle.low, 0)), i64x2.extract_lane(bundle.low, 1));

@@ -7,13 +7,13 @@ export class MutableBundle extends Bundle {
   @inline
   clear(): void {
     this.fillLanes(0);
-    this.size = 0;
+    this.size = this.tailFlags = 0;
   }
 
   @inline
   copy(other: Bundle): void {
     this.copyLanes(other);
-    this.size = 0;
+    this.size = this.tailFlags = 0;
     for (let i = 0; i < other.size; i++) this.append(other.at(i));
   }
 
@@ -21,27 +21,34 @@ export class MutableBundle extends Bundle {
   @inline
   copyPlain(other: Bundle): void {
     this.copyLanes(other);
-    this.size = 0;
+    this.size = this.tailFlags = 0;
+    if (!other.mayHave(KindFlag.Plain)) return;
     for (let i = 0; i < other.size; i++) if (other.at(i).kind.is(KindFlag.Plain)) this.append(other.at(i));
   }
 
   @inline
   add(other: Bundle): void {
     this.addLanes(other);
-    for (let i = 0, place = 0; i < other.size; i++) place = this.addToTail(other.at(i), place) + 1;
+    for (let i = 0, place = 0; i < other.size; i++, place++) {
+      if (place === this.size) this.append(other.at(i));
+      else place = this.addToTail(other.at(i), place);
+    }
   }
 
   /** Subtracting too much leaves nothing, and subtracting what is not there changes nothing. */
   @inline
   subtract(other: Bundle): void {
     this.subtractLanes(other);
-    if (other.size !== 0) this.subtractTail(other);
+    if (this.hasTailOf(other)) this.size = this.tailFlags = 0;
+    else if (other.size !== 0) this.subtractTail(other);
   }
 
+  @inline
   addEntry(entry: Entry): void {
     const kind = entry.kind;
     if (kind.id < LANES) this.setLane(kind.name, this.lane(kind.name) + entry.amount);
-    else this.addToTail(entry, this.size > 0 && this.at(this.size - 1).compare(entry) < 0 ? this.size : 0);
+    else if (this.size === 0 || this.at(this.size - 1).compare(entry) < 0) this.append(entry);
+    else this.addToTail(entry, 0);
   }
 
   /** Cuts each scalar name down to its limit, dropping indivisible entries that do not fit. */
@@ -101,9 +108,11 @@ export class MutableBundle extends Bundle {
   private dropEmpty(): void {
     const entries = this.entries;
     let kept = 0;
+    this.tailFlags = 0;
     for (let i = 0; i < this.size; i++) {
       const entry = this.at(i);
       if (entry.isEmpty) continue;
+      this.tailFlags |= entry.kind.flags;
       unchecked((entries[i] = entries[kept]));
       unchecked((entries[kept++] = entry));
     }

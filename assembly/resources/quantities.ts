@@ -119,13 +119,20 @@ export class Quantities extends Lanes {
   @inline
   addBundle(bundle: Bundle, wanted: KindFlag = 0, unwanted: KindFlag = 0): void {
     this.addLanes(bundle);
-    if (bundle.size !== 0) this.tallyTail(bundle, 1, wanted, unwanted);
+    if (bundle.mayHave(wanted)) this.tallyTail(bundle, 1, wanted, unwanted);
   }
 
   @inline
   subtractBundle(bundle: Bundle, wanted: KindFlag = 0, unwanted: KindFlag = 0): void {
     this.subtractLanes(bundle);
-    if (bundle.size !== 0) this.tallyTail(bundle, -1, wanted, unwanted);
+    if (bundle.mayHave(wanted)) this.tallyTail(bundle, -1, wanted, unwanted);
+  }
+
+  /** A sign of -1 takes out what was added before. */
+  @inline
+  tallyLanes(bundle: Bundle, sign: f64): void {
+    this.low = f64x2.add(this.low, f64x2.mul(bundle.low, f64x2.splat(sign)));
+    this.high = f64x2.add(this.high, f64x2.mul(bundle.high, f64x2.splat(sign)));
   }
 
   /** As `addBundle`, for the tail alone; a sign of -1 subtracts. */

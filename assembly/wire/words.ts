@@ -1,5 +1,5 @@
 const WORD: i32 = 8;
-const USUAL_WORDS = 1 << 13;
+const USUAL_WORDS = 1 << 15;
 /** A buffer that one large batch blew up beyond this is given back afterwards. */
 const KEPT_WORDS = 1 << 20;
 
@@ -29,6 +29,11 @@ export class Input {
     assert(this.cursor <= this.commandEnd);
     this.cursor = this.commandEnd;
     return this.cursor < this.end;
+  }
+
+  @inline
+  get hasArgument(): bool {
+    return this.cursor < this.commandEnd;
   }
 
   /** Returns the opcode. */

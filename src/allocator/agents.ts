@@ -15,6 +15,7 @@ const AGENT_FIELDS = ["id", "resources", "attributes"] as const;
 function checkTotal(input: unknown): Bundle {
   const total = bundleOf(input);
   const volumes = total.filter((entry) => entry.kind.disk.persistence);
+  if (volumes.length === 0) return total;
   for (const { kind } of volumes) {
     if (kind.shared && kind.role === undefined) {
       invalidResources(`the shared volume ${show(kind.disk.persistence?.id)} must be on reserved disk`);

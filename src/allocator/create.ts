@@ -53,7 +53,8 @@ function checkOptions(options: unknown = {}): Plan {
 }
 
 /** @internal */
-export function openAllocatorSync(channel: Channel, { clock, settings, stored } = checkOptions()): AllocatorSync {
+export function openAllocatorSync(channel: Channel, options?: AllocatorOptions): AllocatorSync {
+  const { clock, settings, stored } = checkOptions(options);
   const link = new AllocatorLink(channel, clock, settings);
   try {
     if (stored) new Restorer(link).run(stored);
@@ -65,8 +66,7 @@ export function openAllocatorSync(channel: Channel, { clock, settings, stored } 
 
 /** An allocator whose kernel runs in the calling thread. */
 export function createAllocatorSync(options?: AllocatorOptions): AllocatorSync {
-  const plan = checkOptions(options);
-  return openAllocatorSync(new DirectChannel(), plan);
+  return openAllocatorSync(new DirectChannel(), options);
 }
 
 /** An allocator whose kernel runs on a worker thread. */

@@ -1,12 +1,12 @@
 import { KernelLink } from "../engine/link.js";
 import type { EngineClock } from "../engine/clock.js";
 import type { Channel } from "../kernel/channel.js";
-import { Op } from "../kernel/protocol.js";
+import { NONE, Op } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
 import { Slots } from "../kernel/slots.js";
 import type { Quantities } from "../resources/bundle.js";
 import type { Settings } from "./settings.js";
-import type { Offer, Task } from "./types.js";
+import type { Offer } from "./types.js";
 
 export class AllocatorLink extends KernelLink {
   readonly frameworks = new Slots();
@@ -32,9 +32,9 @@ export class AllocatorLink extends KernelLink {
     return results.list(() => this.readQuantities(results));
   }
 
-  readOffer(results: Results): Offer {
+  readOffer(results: Results, id: number): Offer {
     return {
-      id: results.next(),
+      id,
       frameworkId: this.frameworks.idAt(results.next()),
       role: this.readRole(results),
       agentId: this.agents.idAt(results.next()),
@@ -42,8 +42,9 @@ export class AllocatorLink extends KernelLink {
     };
   }
 
-  readTask(results: Results): Task {
-    const { id, ...holder } = this.readOffer(results);
-    return { taskId: this.tasks.idAt(id), ...holder };
+  /** The fields that tasks and refusals have in common with offers. */
+  readHeld(results: Results): Omit<Offer, "id"> {
+    const { frameworkId, role, agentId, resources } = this.readOffer(results, NONE);
+    return { frameworkId, role, agentId, resources };
   }
 }

@@ -19,8 +19,8 @@ type Failure = Extract<OperationResult, { ok: false }>;
 type Step = Launch | Conversion | (Failure & { operation?: undefined });
 
 function checkRefusalMs(options: unknown): number {
-  const fields = options === undefined ? {} : checkFields("the options of an answer", options, REFUSAL_FIELDS);
-  const { refuseSeconds: seconds = DEFAULT_REFUSAL_SECONDS } = fields;
+  if (options === undefined) return DEFAULT_REFUSAL_SECONDS * 1000;
+  const { refuseSeconds: seconds = DEFAULT_REFUSAL_SECONDS } = checkFields("the options", options, REFUSAL_FIELDS);
   if (typeof seconds !== "number" || !(seconds >= 0)) mismatch("refuseSeconds", "a number of 0 or more", seconds);
   return seconds === 0 ? 0 : Math.min(Math.max(seconds, 1), LONGEST_REFUSAL_SECONDS) * 1000;
 }
@@ -36,12 +36,20 @@ function checkOfferIds(ids: unknown): number[] {
 export function allocate(link: AllocatorLink): Outcome<Offer[]> {
   const now = link.clock.now();
   link.begin(Op.Allocate).push(now).end();
-  return link.channel.call((results) => results.list(() => link.readOffer(results)));
+  return link.channel.call((results) => readGrants(link, results));
+}
+
+/** Ids are consecutive, and an offer that comes again takes its own place. */
+function readGrants(link: AllocatorLink, results: Results): Offer[] {
+  const made: Offer[] = [];
+  const firstId = results.next();
+  for (let id = firstId; id !== NONE; id = results.next()) made[id - firstId] = link.readOffer(results, id);
+  return made;
 }
 
 /** The result of ListOffers. */
 export function readOffers(link: AllocatorLink, results: Results): { madeAt: number; offer: Offer }[] {
-  return results.list(() => ({ madeAt: results.next(), offer: link.readOffer(results) }));
+  return results.list(() => ({ madeAt: results.next(), offer: link.readOffer(results, results.next()) }));
 }
 
 export function offers(link: AllocatorLink): Outcome<Offer[]> {
@@ -83,38 +91,24 @@ export function accept(
   const now = link.clock.now();
 
   const writer = link.begin(Op.Accept).push(now).push(refusalMs).list(ids);
-  const countAt = writer.push(0).length - 1;
-  let count = 0;
-  const slots = steps.map((step) => {
-    if (step.operation === undefined) return NONE;
-    writer.set(countAt, ++count);
-    return writeStep(link, step);
-  });
+  for (const step of steps) if (step.operation !== undefined) writeStep(link, step);
   writer.end();
-  return link.channel.call((results) => readAccepted(link, results, steps, slots));
+  return link.channel.call((results) => readAccepted(link, results, steps));
 }
 
-/** Returns the slot that a launch has claimed. */
-function writeStep(link: AllocatorLink, step: Launch | Conversion): number {
+function writeStep(link: AllocatorLink, step: Launch | Conversion): void {
   const writer = link.channel.commands.push(step.operation);
-  if (step.operation !== Operation.Launch) {
-    link.writeBundle(step.consumed);
-    link.writeBundle(step.produced);
-    return NONE;
-  }
-  const slot = link.tasks.claim(step.taskId);
-  writer.push(slot);
+  if (step.operation === Operation.Launch) writer.push((step.slot = link.tasks.claim(step.taskId)));
   link.writeBundle(step.consumed);
-  return slot;
+  if (step.operation !== Operation.Launch) link.writeBundle(step.produced);
 }
 
-function readAccepted(link: AllocatorLink, results: Results, steps: Step[], slots: number[]): OperationResult[] {
+function readAccepted(link: AllocatorLink, results: Results, steps: Step[]): OperationResult[] {
   const status: Status = results.next();
   const refusal = status === Status.Ok ? undefined : readRefusal(link, results, status, {});
-  const outcomes = steps.map((step, index) => {
+  const outcomes = steps.map((step) => {
     const outcome = refusal ? failure(isLaunch(step), refusal) : readStep(link, results, step);
-    const slot = outcome.ok ? NONE : (slots[index] ?? NONE);
-    if (slot !== NONE) link.tasks.unclaim(slot);
+    if (!outcome.ok && step.operation === Operation.Launch) link.tasks.unclaim(step.slot);
     return outcome;
   });
   // A stale offer is a race, and not a bad call.

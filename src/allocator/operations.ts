@@ -1,6 +1,6 @@
 // What can be checked of an operation without knowing the offer.
-import { checkChoice, checkFields, checkId, checkRecord } from "../checks.js";
-import { Operation } from "../kernel/protocol.js";
+import { checkChoice, checkFields, checkId, mismatch } from "../checks.js";
+import { NONE, Operation } from "../kernel/protocol.js";
 import { UNIT } from "../resources/amount.js";
 import { type Bundle, quantityIn, toBundle } from "../resources/bundle.js";
 import type { Entry } from "../resources/entry.js";
@@ -11,6 +11,8 @@ import { describeBundle } from "../resources/text-form.js";
 export interface Launch {
   operation: Operation.Launch;
   taskId: string;
+  /** The slot that the call has claimed for the task, once it has. */
+  slot: number;
   consumed: Bundle;
 }
 
@@ -51,7 +53,7 @@ const CONVERSIONS = {
 } satisfies Record<string, ConversionRule>;
 
 const TYPES = ["launch", ...(Object.keys(CONVERSIONS) as (keyof typeof CONVERSIONS)[])] as const;
-const LAUNCH_FIELDS = ["type", "taskId", "resources"] as const;
+const OPERATION_FIELDS = ["type", "taskId", "resources"] as const;
 
 export function checkTaskResources(input: unknown): Bundle {
   const bundle = bundleOf(input);
@@ -79,8 +81,12 @@ function checkConversion(type: keyof typeof CONVERSIONS, input: unknown): Conver
 }
 
 export function checkOperation(value: unknown): Launch | Conversion {
-  const type = checkChoice("an operation's type", checkRecord("an operation", value).type, TYPES);
-  if (type !== "launch") return checkConversion(type, checkFields(type, value, ["type", "resources"]).resources);
-  const { taskId, resources } = checkFields(type, value, LAUNCH_FIELDS);
-  return { operation: Operation.Launch, taskId: checkId("a taskId", taskId), consumed: checkTaskResources(resources) };
+  const { type, taskId, resources } = checkFields("an operation", value, OPERATION_FIELDS);
+  if (type === "launch") {
+    const id = checkId("a taskId", taskId);
+    return { operation: Operation.Launch, taskId: id, slot: NONE, consumed: checkTaskResources(resources) };
+  }
+  const conversion = checkChoice("an operation's type", type, TYPES) as keyof typeof CONVERSIONS;
+  if (taskId !== undefined) mismatch(`the taskId of ${conversion}`, "absent", taskId);
+  return checkConversion(conversion, resources);
 }

@@ -53,11 +53,7 @@ function storeFramework({ roles, ...framework }: FrameworkRow): object {
 
 /** The result of ListRefusals, in an order that depends on the refusals alone. */
 function readRefusals(link: AllocatorLink, results: Results): (Omit<Offer, "id"> & { expiresAt: number })[] {
-  const refusals = results.list(() => {
-    // A refusal has the fields of an offer, with its expiry in the place of the id.
-    const { id, ...refusal } = link.readOffer(results);
-    return { ...refusal, expiresAt: id };
-  });
+  const refusals = results.list(() => ({ expiresAt: results.next(), ...link.readHeld(results) }));
   return refusals.sort(
     (a, b) =>
       a.expiresAt - b.expiresAt ||

@@ -15,11 +15,7 @@ const TASK_FIELDS = ["taskId", "frameworkId", "role", "agentId", "resources"] as
 export function release(link: AllocatorLink, taskId: unknown): Outcome<boolean> {
   const slot = link.tasks.find(checkId("a taskId", taskId));
   link.begin(Op.Release).push(slot).end();
-  return link.channel.call((results) => {
-    const wasLive = results.flag();
-    if (wasLive) link.tasks.unclaim(slot);
-    return wasLive;
-  });
+  return link.channel.call(link.readReleased);
 }
 
 export function adopt(link: AllocatorLink, spec: unknown): Outcome<Losses> {
@@ -50,7 +46,7 @@ export function enterTask(link: AllocatorLink, op: Op.Adopt | Op.RestoreTask, sp
 
 /** The result of ListTasks. */
 export function readTasks(link: AllocatorLink, results: Results): Task[] {
-  return results.list(() => link.readTask(results));
+  return results.list(() => ({ taskId: link.tasks.idAt(results.next()), ...link.readHeld(results) }));
 }
 
 export function tasks(link: AllocatorLink): Outcome<Task[]> {

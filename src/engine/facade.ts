@@ -29,7 +29,11 @@ export function createFacade<Link extends KernelLink, Name extends string>(
         return channel.refuse(error);
       }
     };
-  abandoned.register(link, channel);
+  abandoned.register(link, channel, channel);
+  const close = (): Outcome<void> => {
+    abandoned.unregister(channel);
+    return channel.close();
+  };
   const tied = Object.entries<Method<Link>>(methods).map(([name, method]) => [name, tie(method)]);
-  return Object.fromEntries([...tied, ["close", () => channel.close()]]) as Record<Name | "close", unknown>;
+  return Object.fromEntries([...tied, ["close", close]]) as Record<Name | "close", unknown>;
 }

@@ -1,28 +1,30 @@
 // Bundles and quantities on the wire, as protocol.ts describes them.
 import { type Bundle, type Quantities, toBundle } from "../resources/bundle.js";
-import { type Entry, rangesEntry, scalarEntry, setEntry } from "../resources/entry.js";
+import { type Entry, quantityOf, rangesEntry, scalarEntry, setEntry } from "../resources/entry.js";
 import { COMMON_KINDS, type Kind } from "../resources/kind.js";
 import { type Range, mergeRanges } from "../resources/ranges.js";
 import { type PackedBundle, type Resources, resourcesOf } from "../resources/resources.js";
-import { LANES } from "./protocol.js";
+import { LANES, NONE } from "./protocol.js";
 import type { Results } from "./results.js";
-import { type Interned, valueIn } from "./symbol-table.js";
+import { valueIn } from "./symbol-table.js";
 import type { Symbols } from "./symbols.js";
 import { WordReader, type WordWriter } from "./words.js";
 
 /** The lanes in the order of a bundle's entries. */
-const SORTED_LANES = toBundle(COMMON_KINDS.map((kind) => scalarEntry(kind, 1))).map(({ kind }) => ({
-  kind,
-  lane: COMMON_KINDS.indexOf(kind),
-}));
+const SORTED_LANES = toBundle(COMMON_KINDS.map((kind) => scalarEntry(kind, 1))).map((entry) => entry.kind);
+
+function laneOf(name: string): number {
+  for (const kind of SORTED_LANES) if (kind.name === name) return kind.commonIndex;
+  return NONE;
+}
 
 export function writeBundle(writer: WordWriter, symbols: Symbols, bundle: Bundle): void {
   const lanesAt = writer.length;
   for (let word = 0; word <= LANES; word++) writer.push(0);
   let tailLength = 0;
   for (const entry of bundle) {
-    const lane = COMMON_KINDS.indexOf(entry.kind);
-    if (lane >= 0) {
+    const lane = entry.kind.commonIndex;
+    if (lane !== NONE) {
       writer.set(lanesAt + lane, entry.amount);
     } else {
       writer.set(lanesAt + LANES, ++tailLength);
@@ -55,7 +57,7 @@ export function readResources(results: Results, symbols: Symbols): Resources {
   const known = index < 0 ? undefined : results.shown[index];
   if (known) return known;
   const resources = resourcesOf(new ShownBundle(results, symbols));
-  results.position -= index;
+  results.skip(-index);
   results.shown.push(resources);
   return resources;
 }
@@ -64,8 +66,8 @@ export function readResources(results: Results, symbols: Symbols): Resources {
 class ShownBundle implements PackedBundle {
   readonly #words: Float64Array;
   readonly #start: number;
-  readonly #kinds: readonly (Interned<Kind> | undefined)[];
-  readonly #items: readonly (Interned<string> | undefined)[];
+  readonly #kinds: readonly (Kind | undefined)[];
+  readonly #items: readonly (string | undefined)[];
 
   constructor(results: Results, symbols: Symbols) {
     this.#words = results.kept;
@@ -74,10 +76,24 @@ class ShownBundle implements PackedBundle {
     this.#items = symbols.items.byId;
   }
 
+  quantityOf(name: string): number {
+    const lane = laneOf(name);
+    let quantity = lane === NONE ? 0 : (this.#words[this.#start + lane] ?? 0);
+    const reader = new WordReader(this.#words, this.#start + LANES);
+    for (let left = reader.next(); left > 0; left--) {
+      const kind = valueIn(this.#kinds, reader.next());
+      const amount = reader.next();
+      const copies = reader.next();
+      if (kind.name === name) quantity += quantityOf({ kind, amount, copies });
+      reader.skip(2 * reader.next());
+    }
+    return quantity;
+  }
+
   unpack(): Bundle {
     const entries: Entry[] = [];
-    for (const { kind, lane } of SORTED_LANES) {
-      const amount = this.#words[this.#start + lane] ?? 0;
+    for (const kind of SORTED_LANES) {
+      const amount = this.#words[this.#start + kind.commonIndex] ?? 0;
       if (amount > 0) entries.push(scalarEntry(kind, amount));
     }
     const reader = new WordReader(this.#words, this.#start + LANES);

@@ -9,7 +9,7 @@ interface KernelExports {
 }
 
 const WORD_BYTES = Float64Array.BYTES_PER_ELEMENT;
-/** The allocator doubles the memory, or adds what it needs; a trap this close to the 4 GiB ceiling means neither worked. */
+/** Running out of memory is a trap like any other, so it is told by how near the memory is to its ceiling of 4 GiB. */
 const NEARLY_FULL_BYTES = 3 * 2 ** 30;
 
 let compiled: WebAssembly.Module | undefined;

@@ -70,13 +70,13 @@ export enum Op {
   SetQuota,
   /** role, weight */
   SetWeight,
-  /** now → [offer id, framework, role, agent, shown] */
+  /** now → for each grant its offer as that then stands (id, framework, role, agent, shown), and NONE */
   Allocate,
-  /** now, refusal in ms, [offer id], [Operation and its arguments] → status, a status for each operation */
+  /** now, refusal in ms, [offer id], and to the end each Operation with its arguments → status, a status for each operation */
   Accept,
   /** now, refusal in ms, [offer id] */
   Decline,
-  /** task → whether it was live */
+  /** task → the task, or NONE if it was not live */
   Release,
   /** task, framework, role, agent, bundle → status, losses */
   Adopt,
@@ -90,7 +90,7 @@ export enum Op {
    *    quantities guaranteed, limiting, reserved, held reserved and held plain]
    */
   ListRoles,
-  /** → [time made, then as Allocate] */
+  /** → [time made, id, framework, role, agent, shown] */
   ListOffers,
   /** → [task, framework, role, agent, shown] */
   ListTasks,

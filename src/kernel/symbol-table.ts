@@ -12,8 +12,8 @@ export interface Interned<Value> {
 /** Shared by the tables of one engine. */
 export interface SweepClock {
   epoch: number;
-  /** Calls made and symbols interned since the latest sweep began. */
-  activity: number;
+  /** Symbols interned since the latest sweep began. */
+  added: number;
 }
 
 export function keep(symbol: Interned<unknown>, epoch: number): void {
@@ -25,7 +25,8 @@ export function keep(symbol: Interned<unknown>, epoch: number): void {
 /** Numbers for the values of one Space. */
 export class SymbolTable<Value> {
   /** By id. A sweep replaces this array, so whoever holds the old one can still decode what was current then. */
-  byId: (Interned<Value> | undefined)[] = [];
+  byId: (Value | undefined)[] = [];
+  readonly #symbols: (Interned<Value> | undefined)[] = [];
   readonly #byKey = new Map<string, Interned<Value>>();
   readonly #freeIds: number[] = [];
   readonly #clock: SweepClock;
@@ -55,10 +56,16 @@ export class SymbolTable<Value> {
 
   add(key: string, value: Value, uses: readonly Interned<unknown>[] = []): Interned<Value> {
     const symbol = { id: this.#freeIds.pop() ?? this.byId.length, key, value, uses, epoch: this.#clock.epoch };
-    this.byId[symbol.id] = symbol;
+    this.byId[symbol.id] = value;
+    this.#symbols[symbol.id] = symbol;
     this.#byKey.set(key, symbol);
-    this.#clock.activity++;
+    this.#clock.added++;
     return symbol;
+  }
+
+  keep(id: number): void {
+    const symbol = this.#symbols[id];
+    if (symbol) keep(symbol, this.#clock.epoch);
   }
 
   /** Removes what has not been kept in this epoch, and returns the ids. */
@@ -66,7 +73,7 @@ export class SymbolTable<Value> {
     const unused = [...this.#byKey.values()].filter((symbol) => symbol.epoch < this.#clock.epoch);
     if (unused.length > 0) this.byId = this.byId.slice();
     for (const { id, key } of unused) {
-      this.byId[id] = undefined;
+      this.byId[id] = this.#symbols[id] = undefined;
       this.#byKey.delete(key);
       this.#freeIds.push(id);
     }
@@ -74,8 +81,8 @@ export class SymbolTable<Value> {
   }
 }
 
-export function valueIn<Value>(symbols: readonly (Interned<Value> | undefined)[], id: number): Value {
-  const symbol = symbols[id];
-  if (!symbol) throw new Error(`the kernel named the unknown symbol ${id}`);
-  return symbol.value;
+export function valueIn<Value>(values: readonly (Value | undefined)[], id: number): Value {
+  const value = values[id];
+  if (value === undefined) throw new Error(`the kernel named the unknown symbol ${id}`);
+  return value;
 }

@@ -7,8 +7,9 @@ import type { Results } from "./results.js";
 import { type Interned, type SweepClock, SymbolTable, keep } from "./symbol-table.js";
 import type { WordWriter } from "./words.js";
 
-/** The least activity between two sweeps. */
-const QUIET_CALLS = 4096;
+/** A sweep costs as much as the live state, so it waits for as many new symbols, or for this many times the calls. */
+const CALLS_A_RECORD = 16;
+const LEAST_WORK = 512;
 const CODE_UNITS_A_WORD = 3;
 
 const ANY_AGENT: AgentSelector = { json: "[]", admits: () => true };
@@ -45,7 +46,7 @@ function flagsOf({ type, role, revocable, shared, reservations, divisible, disk 
  * kernel what it still refers to, and gives back the rest.
  */
 export class Symbols {
-  readonly #clock: SweepClock = { epoch: 0, activity: 0 };
+  readonly #clock: SweepClock = { epoch: 0, added: 0 };
   readonly names = new SymbolTable<string>(this.#clock);
   readonly items = new SymbolTable<string>(this.#clock);
   readonly kinds = new SymbolTable<Kind>(this.#clock);
@@ -55,7 +56,8 @@ export class Symbols {
   /** In the order of Space. */
   readonly #tables = [this.names, this.items, this.kinds, this.roles, this.attributeSets, this.selectors];
   readonly #channel: Channel;
-  #sweepAtActivity = QUIET_CALLS;
+  #calls = 0;
+  #lastWork = LEAST_WORK;
 
   constructor(channel: Channel) {
     this.#channel = channel;
@@ -103,15 +105,15 @@ export class Symbols {
     return symbol;
   }
 
-  /** Call between calls. A sweep costs as much as the live state, so it waits for as many calls. */
+  /** Call between calls. */
   sweepIfDue(): void {
-    if (++this.#clock.activity >= this.#sweepAtActivity) this.sweep();
+    if (++this.#calls / CALLS_A_RECORD + this.#clock.added >= this.#lastWork) this.sweep();
   }
 
   sweep(): void {
-    this.#sweepAtActivity = Infinity;
+    this.#lastWork = Infinity;
     this.#clock.epoch++;
-    this.#clock.activity = 0;
+    this.#clock.added = this.#calls = 0;
     this.#channel.commands.begin(Op.ListSymbols).end();
     const outcome = this.#channel.call((results) => this.#finishSweep(results));
     // If the engine has failed, the caller's own calls say so.
@@ -120,17 +122,12 @@ export class Symbols {
 
   #finishSweep(results: Results): void {
     let work = results.next();
-    for (const table of this.#tables) {
-      for (let left = results.next(); left > 0; left--) {
-        const symbol = table.byId[results.next()];
-        if (symbol) keep(symbol, this.#clock.epoch);
-      }
-    }
+    for (const table of this.#tables) for (let left = results.next(); left > 0; left--) table.keep(results.next());
     this.#tables.forEach((table, space) => {
       this.#channel.definitions.begin(Op.Forget).push(space).list(table.removeUnused()).end();
       work += table.size;
     });
-    this.#sweepAtActivity = Math.max(QUIET_CALLS, work);
+    this.#lastWork = Math.max(LEAST_WORK, work);
   }
 
   #defineKind(kind: Kind): Interned<Kind> {

@@ -31,7 +31,7 @@ export class WordWriter {
 
   list(words: readonly number[]): this {
     this.push(words.length);
-    for (const word of words) this.push(word);
+    for (let i = 0; i < words.length; i++) this.push(words[i] ?? 0);
     return this;
   }
 
@@ -73,13 +73,17 @@ export class WordReader {
     return this.words[this.position++] ?? NaN;
   }
 
+  skip(count: number): void {
+    this.position += count | 0;
+  }
+
   flag(): boolean {
     return this.next() !== 0;
   }
 
   list<T>(readItem: () => T): T[] {
-    const items: T[] = [];
-    for (let left = this.next(); left > 0; left--) items.push(readItem());
+    const items = new Array<T>(this.next());
+    for (let i = 0; i < items.length; i++) items[i] = readItem();
     return items;
   }
 }

@@ -1,66 +1,70 @@
-import type { Piscina } from "piscina";
 import { FairlotError } from "../errors.js";
 import { Channel, type ReadResult, readNothing } from "./channel.js";
-import { kernelModule } from "./instance.js";
+import { KernelThread } from "./kernel-thread.js";
 import { Results } from "./results.js";
 
 /** A batch this long leaves at once, so that the kernel works on it while the caller is still making calls. */
-const FULL_BATCH_WORDS = 1 << 14;
+const FULL_BATCH_WORDS = 1 << 10;
+const MOST_BATCHES_AHEAD = 16;
+const DONE = Promise.resolve();
 
-interface PendingCall {
-  read: ReadResult<unknown>;
-  resolve(value: unknown): void;
-  reject(error: unknown): void;
+/** Calls that travel together. Each one's promise is derived from `results`, so they read in the order made. */
+class Batch {
+  readonly results: Promise<Results>;
+  readonly reads: ReadResult<unknown>[] = [];
+  /** Consecutive calls without a result share one promise. */
+  lastPost: Promise<void> | undefined;
+  deliver!: (results: Results) => void;
+  fail!: (error: FairlotError) => void;
+
+  constructor() {
+    this.results = new Promise((resolve, reject) => {
+      this.deliver = resolve;
+      this.fail = reject;
+    });
+    // A batch may have no call that waits for it.
+    this.results.catch(() => undefined);
+  }
 }
 
 /** A kernel on a worker thread. The calls of one turn of the microtask queue travel as one batch. */
 export class WorkerChannel extends Channel {
-  readonly #pool: Piscina;
-  #calls: PendingCall[] = [];
-  /** Consecutive calls without a result share one promise. */
-  #lastPost: Promise<void> | undefined;
-  #isSendQueued = false;
-  #lastBatch: Promise<void> = Promise.resolve();
+  readonly #thread = new KernelThread(
+    (words) => this.#deliver(words),
+    (cause) => this.#fail(cause),
+  );
+  #filling: Batch | undefined;
+  /** Oldest first. */
+  readonly #sent: Batch[] = [];
+  readonly #delivered: Batch[] = [];
+  #nextRead = 0;
+  #unread = 0;
   #failure: FairlotError | undefined;
   #closing: Promise<void> | undefined;
 
-  private constructor(pool: Piscina) {
-    super();
-    this.#pool = pool;
-    pool.on("error", (error) => this.#fail(error));
-  }
-
   static async open(): Promise<WorkerChannel> {
-    const { Piscina } = await import("piscina");
-    const pool = new Piscina({
-      filename: new URL("worker.js", import.meta.url).href,
-      // The state lives in the thread, so there is exactly one, and it stays.
-      minThreads: 1,
-      maxThreads: 1,
-      idleTimeout: Infinity,
-      // Batches queue at the thread, which takes them in order.
-      concurrentTasksPerWorker: Infinity,
-      recordTiming: false,
-      // The program's own flags, such as --input-type, would be applied to the worker's file.
-      execArgv: [],
-    });
-    const channel = new WorkerChannel(pool);
-    await pool.run(kernelModule()).catch((error: unknown) => Promise.reject(channel.#fail(error)));
+    const channel = new WorkerChannel();
+    await channel.#thread.start().catch((error: unknown) => Promise.reject(channel.#fail(error)));
     return channel;
   }
 
   call<T>(read: ReadResult<T>): Promise<T> {
-    const promise = new Promise<T>((resolve, reject) => this.#calls.push({ read, resolve, reject }));
-    this.#lastPost = undefined;
-    this.#sendSoon();
+    const batch = this.#filling ?? this.#beginBatch();
+    const promise = this.#expect(batch, read);
+    batch.lastPost = undefined;
+    this.#sendIfFull();
     return promise;
   }
 
+  /**
+   * Such a call cannot be refused, and later calls see its effect whenever it runs. So unless an earlier call has yet
+   * to settle, or the kernel has fallen behind, there is nothing to wait for.
+   */
   post(): Promise<void> {
-    const promise = this.#lastPost ?? this.call(readNothing);
-    // A full batch has left by now, and its promise says nothing of later calls.
-    if (this.#calls.length > 0) this.#lastPost = promise;
-    this.#sendSoon();
+    const batch = this.#filling ?? this.#beginBatch();
+    const isDone = this.#unread === 0 && this.#sent.length < MOST_BATCHES_AHEAD;
+    const promise = isDone ? DONE : (batch.lastPost ??= this.#expect(batch, readNothing));
+    this.#sendIfFull();
     return promise;
   }
 
@@ -71,62 +75,64 @@ export class WorkerChannel extends Channel {
   close(): Promise<void> {
     this.markClosed();
     this.#send();
-    return (this.#closing ??= this.#lastBatch.then(() => this.#pool.destroy()));
+    const stop = (): Promise<void> => this.#thread.stop();
+    return (this.#closing ??= Promise.resolve(this.#sent.at(-1)?.results).then(stop, stop));
   }
 
-  #sendSoon(): void {
-    if (this.commands.length >= FULL_BATCH_WORDS) {
-      this.#send();
-    } else if (!this.#isSendQueued) {
-      this.#isSendQueued = true;
-      queueMicrotask(() => {
-        this.#isSendQueued = false;
-        this.#send();
-      });
-    }
+  #expect<T>(batch: Batch, read: ReadResult<T>): Promise<T> {
+    this.#unread++;
+    batch.reads.push(read);
+    return batch.results.then(this.#readNext) as Promise<T>;
+  }
+
+  #beginBatch(): Batch {
+    void Promise.resolve().then(() => this.#send());
+    return (this.#filling = new Batch());
+  }
+
+  #sendIfFull(): void {
+    if (this.commands.length >= FULL_BATCH_WORDS) this.#send();
   }
 
   #send(): void {
-    const calls = this.#calls;
-    if (calls.length === 0) return;
-    this.#calls = [];
-    this.#lastPost = undefined;
-    const batch = new Float64Array(this.batchLength);
-    this.drainInto(batch, 0);
-    this.#lastBatch = this.#pool.run(batch.buffer, { transferList: [batch.buffer] }).then(
-      (buffer: ArrayBuffer) => this.#settle(calls, new Float64Array(buffer)),
-      (error: unknown) => rejectAll(calls, this.#fail(error)),
-    );
+    if (!this.#filling) return;
+    this.#sent.push(this.#filling);
+    this.#filling = undefined;
+    this.#thread.send(this.batchLength, (words, at) => this.drainInto(words, at));
   }
 
-  #settle(calls: PendingCall[], words: Float64Array): void {
-    const results = new Results(words, 0, words.length);
-    try {
-      if (this.#failure) throw this.#failure;
-      for (const call of calls) settle(call, results);
-      results.checkAllRead();
-    } catch (error) {
-      rejectAll(calls, this.#fail(error));
-    }
+  #deliver(words: Float64Array): void {
+    const batch = this.#sent.shift();
+    if (!batch) return;
+    if (batch.reads.length > 0) this.#delivered.push(batch);
+    batch.deliver(new Results(words, 0, words.length));
   }
+
+  readonly #readNext = (results: Results): unknown => {
+    this.#unread--;
+    const reads = this.#delivered[0]?.reads ?? [];
+    const read = reads[this.#nextRead++];
+    const isLast = this.#nextRead === reads.length;
+    if (isLast) {
+      this.#delivered.shift();
+      this.#nextRead = 0;
+    }
+    if (this.#failure) throw this.#failure;
+    try {
+      const value = read?.(results);
+      if (isLast) results.checkAllRead();
+      return value;
+    } catch (error) {
+      throw error instanceof FairlotError ? error : this.#fail(error);
+    }
+  };
 
   #fail(cause: unknown): FairlotError {
-    if (this.#failure) return this.#failure;
-    this.#failure = this.markFailed(cause);
-    this.#closing ??= this.#pool.destroy();
-    return this.#failure;
+    const failure = (this.#failure ??= this.markFailed(cause));
+    for (const batch of this.#sent.splice(0)) batch.fail(failure);
+    this.#filling?.fail(failure);
+    this.#filling = undefined;
+    this.#closing ??= this.#thread.stop();
+    return failure;
   }
-}
-
-function settle(call: PendingCall, results: Results): void {
-  try {
-    call.resolve(call.read(results));
-  } catch (error) {
-    if (!(error instanceof FairlotError)) throw error;
-    call.reject(error);
-  }
-}
-
-function rejectAll(calls: PendingCall[], error: FairlotError): void {
-  for (const call of calls) call.reject(error);
 }

@@ -1,20 +1,36 @@
 // The worker thread's side: it moves words into the kernel and out of it, and knows nothing else.
-import { Piscina } from "piscina";
+import type { MessagePort } from "node:worker_threads";
 import { KernelInstance } from "./instance.js";
+import { Mailbox } from "./mailbox.js";
 
-let kernel: KernelInstance | undefined;
+/** The thread's one task. After it, the thread serves its mailboxes until it is stopped. */
+export interface Opening {
+  module: WebAssembly.Module;
+  port: MessagePort;
+  batches: SharedArrayBuffer;
+  answers: SharedArrayBuffer;
+}
 
-/** The first task is the module. A thread that replaces a dead one never gets it, and so cannot answer wrongly. */
-export default function handle(task: WebAssembly.Module | ArrayBuffer): unknown {
-  if (!(task instanceof ArrayBuffer)) {
-    kernel = new KernelInstance(task);
-    return undefined;
+/** A trap leaves the kernel's state unknown. It ends the thread, and reaches the host as the pool's error. */
+function serve(kernel: KernelInstance, batches: Mailbox, answers: Mailbox): never {
+  let length = 0;
+  const load = (batch: Float64Array): void => {
+    const at = kernel.reserve(batch.length);
+    kernel.words.set(batch, at);
+  };
+  const store = (words: Float64Array, at: number): void => {
+    const { resultsAt } = kernel;
+    words.set(kernel.words.subarray(resultsAt, resultsAt + length), at);
+  };
+  for (;;) {
+    batches.wait();
+    batches.take(load);
+    length = kernel.run();
+    answers.send(length, store);
   }
-  if (!kernel) throw new Error("the worker thread died");
-  const batch = new Float64Array(task);
-  const at = kernel.reserve(batch.length);
-  kernel.words.set(batch, at);
-  const length = kernel.run();
-  const { resultsAt } = kernel;
-  return Piscina.move(kernel.words.slice(resultsAt, resultsAt + length).buffer);
+}
+
+export default function open({ module, port, batches, answers }: Opening): void {
+  const kernel = new KernelInstance(module);
+  setImmediate(serve, kernel, new Mailbox(batches, port), new Mailbox(answers, port));
 }

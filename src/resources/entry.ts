@@ -51,7 +51,7 @@ export function isEmptyEntry(entry: Entry): boolean {
 }
 
 /** A shared volume counts once, however many copies there are. */
-export function quantityOf({ kind, amount, copies }: Entry): number {
+export function quantityOf({ kind, amount, copies }: Pick<Entry, "kind" | "amount" | "copies">): number {
   return kind.shared ? amount : amount * copies;
 }
 

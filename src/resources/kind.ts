@@ -21,7 +21,11 @@ export interface Kind extends Traits {
   /** The role at the top of the reservation stack. */
   readonly role: string | undefined;
   readonly divisible: boolean;
+  /** For plain cpus, mem, disk and gpus, the place in that list; else -1. */
+  readonly commonIndex: number;
 }
+
+const COMMON_NAMES = ["cpus", "mem", "disk", "gpus"];
 
 export const NO_TRAITS = { reservations: [], disk: {}, revocable: false, shared: false } as const;
 
@@ -39,12 +43,23 @@ function describe({ name, type, reservations, disk, revocable, shared }: Traits)
   const traits = bare ? "" : JSON.stringify([reservations, disk.source, disk.persistence?.id, revocable, shared, type]);
   const identity = `${name}\0${traits}`;
   const key = disk.persistence ? identity + JSON.stringify([disk.persistence, disk.volume]) : identity;
-  const role = reservations.at(-1)?.role;
-  return { name, type, reservations, disk, revocable, shared, identity, key, role, divisible: isDivisible(disk) };
+  return {
+    name,
+    type,
+    reservations,
+    disk,
+    revocable,
+    shared,
+    identity,
+    key,
+    role: reservations.at(-1)?.role,
+    divisible: isDivisible(disk),
+    commonIndex: bare ? COMMON_NAMES.indexOf(name) : -1,
+  };
 }
 
-/** Plain cpus, mem, disk and gpus. Nearly every entry is one of these, so they are made once. */
-export const COMMON_KINDS: readonly Kind[] = ["cpus", "mem", "disk", "gpus"].map((name) =>
+/** Nearly every entry is one of these, so they are made once. */
+export const COMMON_KINDS: readonly Kind[] = COMMON_NAMES.map((name) =>
   describe({ ...NO_TRAITS, name, type: "SCALAR" }),
 );
 
@@ -82,7 +97,7 @@ export function makeKind(traits: Traits): Kind {
   checkReservations(traits);
   checkDisk(traits);
   const kind = describe(traits);
-  return COMMON_KINDS.find((common) => common.key === kind.key) ?? kind;
+  return COMMON_KINDS[kind.commonIndex] ?? kind;
 }
 
 export function isDynamicallyReserved(kind: Kind): boolean {

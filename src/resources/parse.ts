@@ -8,8 +8,21 @@ import { describeBundle, parsePair, parseText } from "./text-form.js";
 
 const REMEMBERED_TEXTS = 512;
 const REMEMBERED_TEXT_LENGTH = 1024;
-/** Programs pass the same few texts over and over. */
-const recentTexts = new Map<string, Bundle>();
+
+/** Remembers what `parse` made of recent texts, since programs pass the same few over and over. */
+function remembering<T>(parse: (input: unknown, what?: string) => T): (input: unknown, what?: string) => T {
+  const recent = new Map<string, T>();
+  return (input, what) => {
+    if (typeof input !== "string" || input.length > REMEMBERED_TEXT_LENGTH) return parse(input, what);
+    let value = recent.get(input);
+    if (value === undefined) {
+      value = parse(input, what);
+      if (recent.size === REMEMBERED_TEXTS) recent.clear();
+      recent.set(input, value);
+    }
+    return value;
+  };
+}
 
 function parseJsonText(text: string): unknown {
   try {
@@ -30,19 +43,10 @@ function parseEntries(input: unknown): Entry[] {
   return mismatch("resources", forms, input, "INVALID_RESOURCES");
 }
 
-export function parseBundle(input: unknown): Bundle {
-  if (typeof input !== "string" || input.length > REMEMBERED_TEXT_LENGTH) return toBundle(parseEntries(input));
-  let bundle = recentTexts.get(input);
-  if (!bundle) {
-    bundle = toBundle(parseEntries(input));
-    if (recentTexts.size === REMEMBERED_TEXTS) recentTexts.clear();
-    recentTexts.set(input, bundle);
-  }
-  return bundle;
-}
+export const parseBundle: (input: unknown) => Bundle = remembering((input) => toBundle(parseEntries(input)));
 
 /** Plain numbers by name. Zeros are kept, since a limit of 0 is a limit. */
-export function parseQuantities(what: string, input: unknown): Quantities {
+export const parseQuantities = remembering((input, what = "these"): Quantities => {
   const entries = parseEntries(input);
   for (const entry of entries) {
     const { name, type, role, disk, revocable } = entry.kind;
@@ -50,7 +54,7 @@ export function parseQuantities(what: string, input: unknown): Quantities {
     invalidResources(`${what} must be plain quantities such as ${name}:2, not ${describeBundle([entry])}`);
   }
   return quantitiesOf(entries);
-}
+});
 
 export function checkQuantities(quantities: Quantities): Quantities {
   for (const [name, amount] of quantities) checkExact(name, amount);

@@ -21,6 +21,12 @@ export type ResourcesInput = Resources | string | readonly ResourceJson[] | Read
 /** @internal A bundle that is decoded when it is first read. */
 export interface PackedBundle {
   unpack(): Bundle;
+  /** In thousandths, without unpacking. */
+  quantityOf(name: string): number;
+}
+
+function isUnpacked(content: Bundle | PackedBundle): content is Bundle {
+  return Array.isArray(content);
 }
 
 const INTERNAL = Symbol("use Resources.parse");
@@ -49,8 +55,7 @@ export class Resources {
   }
 
   get #bundle(): Bundle {
-    if (!Array.isArray(this.#content)) this.#content = (this.#content as PackedBundle).unpack();
-    return this.#content as Bundle;
+    return isUnpacked(this.#content) ? this.#content : (this.#content = this.#content.unpack());
   }
 
   get isEmpty(): boolean {
@@ -83,7 +88,8 @@ export class Resources {
 
   /** The quantity of a name over all its entries, 0 if absent. Ranges and sets count their members. */
   get(name: string): number {
-    return quantityIn(this.#bundle, name) / UNIT;
+    const content = this.#content;
+    return (isUnpacked(content) ? quantityIn(content, name) : content.quantityOf(name)) / UNIT;
   }
 
   quantities(): Record<string, number> {
@@ -107,5 +113,5 @@ export class Resources {
 
 /** @internal The quantities that an input states, or that a `Resources` has. */
 export function quantitiesFrom(what: string, input: unknown): Quantities {
-  return checkQuantities(input instanceof Resources ? quantitiesOf(bundleOf(input)) : parseQuantities(what, input));
+  return checkQuantities(input instanceof Resources ? quantitiesOf(bundleOf(input)) : parseQuantities(input, what));
 }

@@ -52,7 +52,7 @@ export function activateFramework(): void {
   if (framework === null) return;
   framework.active = true;
   const subscriptions = framework.subscriptions.values();
-  for (let i = 0; i < subscriptions.length; i++) subscriptions[i].markStale();
+  for (let i = 0; i < subscriptions.length; i++) subscriptions[i].restate();
   waitingAgents.wakeAll();
   answer(Status.Ok);
 }
@@ -66,7 +66,7 @@ export function setSuppressed(suppressed: bool): void {
     if (!suppressed) refusals.clearOf(subscription);
     if (!suppressed && subscription.suppressed) waitingAgents.wakeAll();
     subscription.suppressed = suppressed;
-    subscription.markStale();
+    subscription.restate();
   }
   answer(Status.Ok);
 }
@@ -95,16 +95,17 @@ function readDescription(framework: Framework): void {
     subscription.suppressed = suppressed;
     subscription.constraints = input.int();
     subscription.ownFloor = input.flag() ? Floor.read() : null;
-    subscription.markStale();
+    subscription.restate();
     // Roles at their limits were ruled out by the floors known until now.
-    if (lowestFloors.include(subscription.floor)) rootRole.markAllStale();
+    if (lowestFloors.include(subscription.floor)) rootRole.markAllStale(false);
   }
+  rootRole.refresh();
   waitingAgents.wakeAll();
 }
 
 function withdraw(subscription: Subscription, withTasks: bool): void {
   refusals.clearOf(subscription);
-  subscription.markStale();
+  subscription.restate();
   losses.takeFromSubscription(subscription, withTasks);
 }
 

@@ -12,7 +12,6 @@ import { setTotal } from "../ledger";
 import { OfferAgent } from "../offer-agent";
 import { offerBook } from "../offer-book";
 import { refusals } from "../refusals";
-import { writeHolding } from "./reports";
 import { answer, answerWith, answerWithBundle } from "./status";
 
 const answered = new Array<Holding>(0);
@@ -23,21 +22,23 @@ const produced = new MutableBundle();
 const total = new MutableBundle();
 
 export function allocate(): void {
-  const start = runCycle(input.number());
-  output.int(offerBook.end - start);
-  for (let place = start; place < offerBook.end; place++) writeHolding(offerBook.at(place)!);
+  runCycle(input.number());
+  output.int(NONE);
 }
 
 /** Offers of one framework, role and agent are refused as their sum. */
 export function decline(): void {
   const now = input.number();
   const refuseMs = input.number();
+  const count = input.int();
   answered.length = 0;
-  for (let count = input.int(); count > 0; count--) {
+  for (let i = 0; i < count; i++) {
     const offer = offerBook.find(input.number());
     if (offer === null) continue;
     end(offer);
-    if (refuseMs > 0) answered.push(offer);
+    if (refuseMs === 0) continue;
+    if (count === 1) refusals.add(offer.agent, offer.subscription, offer.bundle, now + refuseMs);
+    else answered.push(offer);
   }
   if (answered.length > 1) answered.sort(byParties);
   for (let i = 0; i < answered.length;) {
@@ -67,7 +68,7 @@ export function accept(): void {
   const agent = answered[0].agent;
   const subscription = answered[0].subscription;
   answer(Status.Ok);
-  for (let count = input.int(); count > 0; count--) {
+  while (input.hasArgument) {
     const operation = input.int();
     if (operation === Operation.Launch) launch(agent, subscription);
     else convert(operation, agent, subscription);

@@ -9,7 +9,7 @@ import { dominantShare } from "../contender";
 import { refreshOrder } from "../cycle";
 import { explain } from "../explain";
 import { Subscription, frameworks } from "../framework";
-import { Holding, oldestFirst } from "../holding";
+import { oldestFirst, writeHeld } from "../holding";
 import { tasks } from "../holdings";
 import { clusterTotal } from "../ledger";
 import { OfferAgent, agents } from "../offer-agent";
@@ -21,19 +21,6 @@ import { answer, knownAgent, knownFramework } from "./status";
 const NO_QUANTITIES = new Quantities();
 const used = new MutableBundle();
 const plain = new Quantities();
-const reserved = new Quantities();
-
-export function writeHolding(holding: Holding): void {
-  output.number(holding.isOffer ? holding.serial : holding.task);
-  writeParties(holding.subscription, holding.agent);
-  writeFrozen(holding.bundle);
-}
-
-function writeParties(subscription: Subscription, agent: OfferAgent): void {
-  output.int(subscription.framework.slot);
-  output.int(subscription.role.id);
-  output.int(agent.slot);
-}
 
 export function listAgents(): void {
   const all = agents.values().sort((a: OfferAgent, b: OfferAgent): i32 => (a.serial < b.serial ? -1 : 1));
@@ -84,21 +71,17 @@ export function listRoles(): void {
 
 function writeRole(role: Role): void {
   const quota = role.quota;
+  const own = role.ownEntry;
   output.int(role.id);
   output.number(role.weight);
   output.number(role.grants);
-  output.number(role.own.grants);
+  output.number(own === null ? 0 : own.grants);
   output.number(dominantShare.of(role.held));
   writeQuantities(quota === null ? NO_QUANTITIES : quota.guarantees);
   writeQuantities(quota === null ? NO_QUANTITIES : quota.limits);
-  writeQuantities(role.reserved);
-  plain.copy(role.consumed);
-  plain.subtract(role.reserved);
-  reserved.copy(role.held);
-  reserved.subtract(plain);
-  reserved.subtract(role.borrowed);
-  writeQuantities(reserved);
-  writeQuantities(plain);
+  writeQuantities(role.rare.reserved);
+  writeQuantities(role.rare.heldReserved);
+  writeQuantities(role.findHeldPlain(plain));
 }
 
 export function listOffers(): void {
@@ -107,24 +90,24 @@ export function listOffers(): void {
     const offer = offerBook.at(place);
     if (offer === null) continue;
     output.number(offer.madeAt);
-    writeHolding(offer);
+    offer.write();
   }
 }
 
 export function listTasks(): void {
   const all = tasks.values().sort(oldestFirst);
   output.int(all.length);
-  for (let i = 0; i < all.length; i++) writeHolding(all[i]);
+  for (let i = 0; i < all.length; i++) all[i].write();
 }
 
 export function listRefusals(): void {
   refusals.expire(input.number());
-  const all = refusals.queue;
-  output.int(all.length);
-  for (let i = 0; i < all.length; i++) {
-    output.number(all[i].expiresAt);
-    writeParties(all[i].subscription, all[i].agent);
-    writeFrozen(all[i].bundle);
+  const expiries = refusals.expiries;
+  output.int(expiries.size);
+  for (let i = 0; i < expiries.size; i++) {
+    const refusal = expiries.at(i);
+    output.number(expiries.timeOf(refusal));
+    writeHeld(refusal.subscription, refusal.agent, refusal.bundle);
   }
 }
 
@@ -136,7 +119,7 @@ export function readTotals(): void {
   output.int(frameworks.size);
   output.int(offerBook.size);
   output.int(tasks.size);
-  output.int(refusals.queue.length);
+  output.int(refusals.expiries.size);
   writeQuantities(clusterTotal);
   writeQuantities(rootRole.held);
   writeQuantities(rootRole.quota!.needBelow);

@@ -37,9 +37,11 @@ export function restoreAnswerable(isOffer: bool): void {
 export function restoreRoleGrants(): void {
   const role = roles.get(input.int());
   role.grants = input.number();
-  role.own.grants = input.number();
   role.markStale();
-  role.own.markStale();
+  const own = role.ownEntry;
+  if (own === null) return;
+  own.grants = input.number();
+  own.markStale();
 }
 
 export function restoreFrameworkGrants(): void {

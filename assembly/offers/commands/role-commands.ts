@@ -3,7 +3,6 @@ import { MAX_AMOUNT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
 import { readQuantities } from "../../wire/codec";
 import { input } from "../../wire/words";
-import { updateNeed } from "../ledger";
 import { Quota } from "../quota";
 import { Role, roles, rootRole } from "../role";
 import { waitingAgents } from "../waiting-agents";
@@ -18,6 +17,7 @@ export function setWeight(): void {
   const role = roles.get(input.int());
   role.weight = input.number();
   role.markStale();
+  rootRole.refresh();
 }
 
 export function setQuota(): void {
@@ -35,6 +35,7 @@ export function setQuota(): void {
     else answer(Status.Ok);
   }
   dropUnusedQuotas(role);
+  rootRole.refresh();
 }
 
 function isSumExact(): bool {
@@ -54,6 +55,7 @@ function quotaOf(role: Role): Quota {
   const above = quotaOf(role.parentRole!);
   above.quotasBelow++;
   quota = new Quota(above);
+  role.findHeldPlain(quota.consumed).add(role.rare.reserved);
   role.quota = quota;
   return quota;
 }
@@ -63,7 +65,7 @@ function apply(role: Role, guarantees: Quantities, limits: Quantities): void {
   role.quota!.limits.copy(limits);
   for (let each = role; each !== rootRole; each = each.parentRole!) {
     each.quota!.updatePromise();
-    updateNeed(each);
+    each.quota!.updateNeed();
     each.markStale();
   }
   waitingAgents.wakeAll();

@@ -18,7 +18,7 @@ export function listSymbols(): void {
   markRoles(marks);
   const all = frameworks.values();
   for (let i = 0; i < all.length; i++) markSubscriptions(marks, all[i].subscriptions.values());
-  for (let i = 0; i < refusals.queue.length; i++) marks.markBundle(refusals.queue[i].bundle);
+  for (let i = 0; i < refusals.expiries.size; i++) marks.markBundle(refusals.expiries.at(i).bundle);
   markFloor(marks, settings.floor);
   const excluded = dominantShare.excluded.values();
   for (let i = 0; i < excluded.length; i++) marks.mark(Space.Name, excluded[i]);

@@ -1,4 +1,4 @@
-import { Status } from "../../../src/kernel/protocol";
+import { NONE, Status } from "../../../src/kernel/protocol";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { readBundle } from "../../wire/codec";
 import { input, output } from "../../wire/words";
@@ -12,8 +12,8 @@ const besideTasks = new MutableBundle();
 
 export function release(): void {
   const task = tasks.find(input.int());
+  output.int(task === null ? NONE : task.task);
   if (task !== null) end(task);
-  output.flag(task !== null);
 }
 
 /** A restored task need not fit, since its agent may have shrunk. */
@@ -31,6 +31,6 @@ export function adopt(mustFit: bool): void {
     if (!besideTasks.contains(wanted)) return answerWithBundle(Status.Insufficient, besideTasks);
     losses.takeFromAgent(agent, false);
   }
-  startTask(slot, agent, framework.join(role), wanted);
   losses.report();
+  startTask(slot, agent, framework.join(role), wanted);
 }

@@ -1,0 +1,74 @@
+import { MessageChannel } from "node:worker_threads";
+import type { Piscina } from "piscina";
+import { kernelModule } from "./instance.js";
+import { Mailbox } from "./mailbox.js";
+import type { Opening } from "./worker.js";
+
+function keepWords(words: Float64Array, borrowed: boolean): Float64Array {
+  return borrowed ? words.slice() : words;
+}
+
+/**
+ * The thread that holds a kernel. Piscina starts, watches and stops it. Batches go through mailboxes and not as tasks,
+ * which ties them to this very thread, and takes a third of the time for a round trip.
+ */
+export class KernelThread {
+  readonly #ports = new MessageChannel();
+  readonly #memory = { batches: Mailbox.allocate(), answers: Mailbox.allocate() };
+  readonly #batches = new Mailbox(this.#memory.batches, this.#ports.port1);
+  readonly #answers = new Mailbox(this.#memory.answers, this.#ports.port1);
+  readonly #onResults: (words: Float64Array) => void;
+  readonly #onFailure: (cause: unknown) => void;
+  #pool: Piscina | undefined;
+  #unanswered = 0;
+  #stopping: Promise<void> | undefined;
+
+  constructor(onResults: (words: Float64Array) => void, onFailure: (cause: unknown) => void) {
+    this.#onResults = onResults;
+    this.#onFailure = onFailure;
+  }
+
+  async start(): Promise<void> {
+    const { Piscina } = await import("piscina");
+    const pool = (this.#pool = new Piscina({
+      filename: new URL("worker.js", import.meta.url).href,
+      // The state lives in the thread, so there is exactly one, and it stays.
+      minThreads: 1,
+      maxThreads: 1,
+      idleTimeout: Infinity,
+      // Otherwise the thread would block to wait for another task.
+      atomics: "disabled",
+      // The program's own flags, such as --input-type, would be applied to the worker's file.
+      execArgv: [],
+    }));
+    pool.on("error", this.#onFailure);
+    pool.threads[0]?.on("exit", () => {
+      if (!this.#stopping) this.#onFailure(new Error("its worker thread died"));
+    });
+    const opening: Opening = { module: kernelModule(), port: this.#ports.port2, ...this.#memory };
+    await pool.run(opening, { transferList: [opening.port] });
+    this.#ports.port1.unref();
+  }
+
+  send(length: number, fill: (words: Float64Array, at: number) => void): void {
+    this.#batches.send(length, fill);
+    if (this.#unanswered++ > 0) return;
+    // Only an engine with calls under way keeps the process alive.
+    this.#ports.port1.ref();
+    this.#answers.watch(this.#collect);
+  }
+
+  stop(): Promise<void> {
+    this.#stopping ??= Promise.resolve(this.#pool?.destroy());
+    this.#ports.port1.close();
+    this.#answers.interrupt();
+    return this.#stopping;
+  }
+
+  readonly #collect = (): void => {
+    if (this.#stopping) return;
+    for (; this.#answers.hasMessage; this.#unanswered--) this.#onResults(this.#answers.take(keepWords));
+    if (this.#unanswered > 0) this.#answers.watch(this.#collect);
+    else this.#ports.port1.unref();
+  };
+}

@@ -1,0 +1,34 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import * as fairlot from "fairlot";
+import { expect, onTestFinished, test } from "vitest";
+
+test("exports only what is promised", () => {
+  expect(Object.keys(fairlot).sort()).toEqual(["FairlotError", "Resources", "createAllocator", "createAllocatorSync"]);
+});
+
+test("its published files alone give a strict TypeScript program its types and its worker", () => {
+  const folder = mkdtempSync(join(tmpdir(), "fairlot-package-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const { files, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const modules = join(folder, "node_modules");
+  mkdirSync(modules);
+  for (const name of [...files, "package.json"]) cpSync(name, join(modules, "fairlot", name), { recursive: true });
+  for (const name of Object.keys(dependencies)) symlinkSync(resolve("node_modules", name), join(modules, name));
+  writeFileSync(
+    join(folder, "main.mts"),
+    `import { type Offer, createAllocator } from "fairlot";
+     const allocator = await createAllocator();
+     await allocator.addAgent({ id: "a", resources: { cpus: 2 } });
+     await allocator.addFramework({ id: "f", roles: ["r"] });
+     const offers: Offer[] = await allocator.allocate();
+     // @ts-expect-error: a capability is one of a few names
+     await allocator.addFramework({ id: "g", roles: [], capabilities: ["GPU"] }).catch(() => undefined);
+     console.log(offers[0].resources.get("cpus"));`,
+  );
+  const run = (...args) => execFileSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
+  run(resolve("node_modules/typescript/bin/tsc"), "--strict", "--module", "nodenext", "--target", "es2022", "main.mts");
+  expect(run("main.mjs")).toBe("2\n");
+});
