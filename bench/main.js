@@ -1,0 +1,27 @@
+// npm run bench -- [--scale N] [NAME ...]
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { benchWorkload } from "./allocator.js";
+import { primitives } from "./primitives.js";
+import { workloads } from "./workloads.js";
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: "string" } } });
+const scale = Number(values.scale ?? 1);
+const known = [...Object.keys(workloads), ...Object.keys(primitives)];
+if (!(scale > 0) || positionals.some((name) => !known.includes(name))) {
+  console.error(`usage: npm run bench -- [--scale N] [${known.join(" | ")} ...]`);
+  process.exit(2);
+}
+
+async function printTable(names, measure) {
+  const rows = {};
+  for (const name of names.filter((each) => positionals.length === 0 || positionals.includes(each))) {
+    const round = ([column, value]) => [column, typeof value === "number" ? Number(value.toPrecision(3)) : value];
+    rows[name] = Object.fromEntries(Object.entries(await measure(name)).map(round));
+  }
+  if (Object.keys(rows).length > 0) console.table(rows);
+}
+
+console.log(`Node ${process.version} on ${cpus().length} × ${cpus()[0].model}; medians`);
+await printTable(Object.keys(workloads), (name) => benchWorkload(name, scale));
+await printTable(Object.keys(primitives), (name) => primitives[name]());
