@@ -40,6 +40,10 @@ export class List<T> {
     this.length = length;
   }
 
+  toArray(): Array<T> {
+    return this.items.slice<Array<T>>(0, this.length);
+  }
+
   private grow(): void {
     const old = this.items;
     this.items = new StaticArray<T>(old.length * 2);

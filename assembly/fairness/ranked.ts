@@ -24,8 +24,9 @@ export abstract class Ranked extends Quantities {
   private ranking: v128 = i32x4.splat(0);
   /** The union of the appetites in its part of the parent's ranking. This and the links belong to Ranking. */
   appetiteBelow: v128 = i32x4.splat(0);
-  share: f64 = 0;
-  tieBreak: f64 = 0;
+  /** The bits of two floats that are not negative, which sort as the floats do and compare faster. */
+  private share: u64 = 0;
+  private tieBreak: u64 = 0;
   up: Ranked | null = null;
   left: Ranked | null = null;
   right: Ranked | null = null;
@@ -43,7 +44,7 @@ export abstract class Ranked extends Quantities {
     super();
   }
 
-  /** Works out `share`, `tieBreak` and `appetite` again. The children are up to date by then. */
+  /** Works out its rank and its appetite again. The children are up to date by then. */
   protected abstract assess(): void;
 
   /** The scalars that its subtree holds. */
@@ -66,9 +67,8 @@ export abstract class Ranked extends Quantities {
   @inline
   precedes(other: Ranked): bool {
     // No branch but the rare one, since the processor cannot guess the way down a tree.
-    const isLevel = this.share === other.share;
-    if (i32(isLevel) & i32(this.tieBreak === other.tieBreak)) return compareKeys(this.name, other.name) < 0;
-    return bool(i32(this.share < other.share) | (i32(isLevel) & i32(this.tieBreak < other.tieBreak)));
+    if (((this.share ^ other.share) | (this.tieBreak ^ other.tieBreak)) === 0) return compareKeys(this.name, other.name) < 0;
+    return this.share < other.share + u64(this.tieBreak < other.tieBreak);
   }
 
   attach(child: Ranked): void {
@@ -125,6 +125,12 @@ export abstract class Ranked extends Quantities {
       child.assess();
       this.children.reposition(child);
     }
+  }
+
+  @inline
+  protected setRank(share: f64, tieBreak: f64): void {
+    this.share = reinterpret<u64>(share);
+    this.tieBreak = reinterpret<u64>(tieBreak);
   }
 
   protected setAppetite(appetite: v128): void {

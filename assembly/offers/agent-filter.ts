@@ -1,4 +1,5 @@
 import { KindFlag, LANES } from "../../src/kernel/protocol";
+import { List } from "../collections/list";
 import { Ranked } from "../fairness/ranked";
 import { sumUpFrom } from "../fairness/ranking";
 import { Bundle } from "../resources/bundle";
@@ -27,7 +28,7 @@ export class AgentFilter {
   bits: v128 = i32x4.splat(0);
   private agents: u32 = ORDINARY_AGENTS;
   private freeNames: u32 = 0;
-  private marked: Array<Role> = new Array<Role>(0);
+  private marked: List<Role> = new List<Role>();
 
   /** Call at the start of a visit, and after each grant. */
   @inline
@@ -54,6 +55,7 @@ export class AgentFilter {
   /** Leads the walk to the roles that have a reservation here, whatever their limits. */
   @inline
   markReservations(free: Bundle): void {
+    if (!free.mayHave(KindFlag.Reserved)) return;
     for (let i = 0; i < free.size; i++) {
       const role = roles.find(free.at(i).kind.role);
       if (role === null || role.parent === null || role.hasReservationHere) continue;

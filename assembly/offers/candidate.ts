@@ -1,4 +1,5 @@
 import { Capability, KindFlag } from "../../src/kernel/protocol";
+import { Bundle } from "../resources/bundle";
 import { Kind } from "../resources/kind";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
@@ -48,16 +49,29 @@ export function capabilitiesFor(kind: Kind): i32 {
 
 /** What a stage would grant from an agent. The cycle and `explain` both go by it. */
 export class Candidate {
-  readonly allowance: Allowance = new Allowance();
+  private allowance: Allowance = new Allowance();
   /** The plain resources that go towards a guarantee, and those beyond. */
-  readonly owed: MutableBundle = new MutableBundle();
-  readonly extra: MutableBundle = new MutableBundle();
-  readonly bundle: MutableBundle = new MutableBundle();
+  private owed: MutableBundle = new MutableBundle();
+  private extra: MutableBundle = new MutableBundle();
+  private sum: MutableBundle = new MutableBundle();
+  /** The sum of those and the rest, or the agent's free bundle itself where nothing is left out of that. */
+  bundle: Bundle = new Bundle();
   private refusers: KnownRefusers = new KnownRefusers();
 
   /** Works out the plain part, which every framework of the role sees alike. False if the stage has nothing for it. */
   @inline
   prepare(stage: Stage, agent: OfferAgent, role: Role): bool {
+    const free = agent.free;
+    const isWhole =
+      stage === Stage.FairShare &&
+      (free.tailFlags & (KindFlag.Scalar | KindFlag.Reserved | KindFlag.Revocable)) === 0 &&
+      role.nearestQuota().above === null &&
+      surplus.coversLanes(free);
+    this.bundle = isWhole ? free : this.sum;
+    return isWhole || this.shrinkToQuota(stage, agent, role);
+  }
+
+  private shrinkToQuota(stage: Stage, agent: OfferAgent, role: Role): bool {
     const allowance = this.allowance;
     const owed = this.owed;
     const extra = this.extra;
@@ -80,9 +94,18 @@ export class Candidate {
   /** Adds what quota does not limit, as far as a framework with these capabilities sees it. */
   @inline
   complete(stage: Stage, agent: OfferAgent, role: Role, capabilities: i32): void {
-    const bundle = this.bundle;
-    const free = agent.free;
     this.refusers.clear();
+    if (this.bundle === this.sum) this.addUp(stage, agent.free, role, capabilities);
+  }
+
+  /** What a grant takes from the surplus. */
+  @inline
+  get beyondGuarantee(): Bundle {
+    return this.bundle === this.sum ? this.extra : this.bundle;
+  }
+
+  private addUp(stage: Stage, free: Bundle, role: Role, capabilities: i32): void {
+    const bundle = this.sum;
     bundle.copy(this.extra);
     bundle.add(this.owed);
     for (let i = 0; i < free.size; i++) {

@@ -14,9 +14,7 @@ export abstract class Contender extends Ranked {
 
   @inline
   protected rank(weight: f64): void {
-    if (!this.hasSiblings) return;
-    this.share = dominantShare.of(this.held) / weight;
-    this.tieBreak = this.grants;
+    if (this.hasSiblings) this.setRank(dominantShare.of(this.held) / weight, this.grants);
   }
 
   /** Reads what a change of its holdings will need, for prefetching. */

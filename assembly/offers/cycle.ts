@@ -3,6 +3,7 @@ import { Counter, KindFlag, NONE } from "../../src/kernel/protocol";
 import { VisitOrder } from "../agents/visit-order";
 import { count, counters } from "../counters";
 import { FrozenBundle } from "../resources/frozen-bundle";
+import { MutableBundle } from "../resources/mutable-bundle";
 import { AgentFilter } from "./agent-filter";
 import { ALL_AGENTS, ANYONE, NAME_BITS, fitBits, owedBits } from "./appetite";
 import { Candidate, Stage, findSurplus, isPassedOver, surplus } from "./candidate";
@@ -21,6 +22,7 @@ import { waitingAgents } from "./waiting-agents";
 export const visitOrder = new VisitOrder<OfferAgent>();
 
 const candidate = new Candidate();
+const merged = new MutableBundle();
 const filter = new AgentFilter();
 /** Agents whose shared volumes are out of their free bundles until the cycle ends, so that each is offered once. */
 const lenders = new Array<OfferAgent>(0);
@@ -124,11 +126,11 @@ function serve(agent: OfferAgent, role: Role, opened: v128): bool {
 }
 
 function grant(agent: OfferAgent, subscription: Subscription): void {
-  const bundle = candidate.bundle;
+  const bundle = FrozenBundle.of(candidate.bundle);
   const earlier = stage === Stage.FairShare && agent.wasGranted ? offerOfThisCycle(agent, subscription) : null;
   if ((bundle.tailFlags & KindFlag.Shared) !== 0) lenders.push(agent);
+  surplus.subtractBundle(candidate.beyondGuarantee, KindFlag.Plain);
   take(agent, subscription, bundle);
-  surplus.subtractBundle(candidate.extra);
   agent.wasGranted = true;
   for (let node: Contender | null = subscription; node !== null; node = node.above) node.grants++;
 
@@ -137,8 +139,9 @@ function grant(agent: OfferAgent, subscription: Subscription): void {
     offer.link();
     offer.write();
   } else {
-    bundle.add(earlier.bundle);
-    earlier.bundle = FrozenBundle.of(bundle);
+    merged.copy(earlier.bundle);
+    merged.add(bundle);
+    earlier.bundle = FrozenBundle.of(merged);
     earlier.write();
   }
 }

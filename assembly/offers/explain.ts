@@ -196,6 +196,6 @@ function writeLimit(role: Role, name: i32): void {
   output.int(name);
   output.int(limiting.id);
   output.number(limiting.quota!.limits.get(name));
-  output.number(limiting.quota!.consumed.get(name));
+  output.number(limiting.findConsumed().get(name));
   output.number(allowance.room.get(name));
 }

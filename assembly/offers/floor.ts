@@ -66,6 +66,7 @@ export class Floor {
 /** For each lane, what every alternative that begins with that lane asks for at the least. */
 export class LowestFloors {
   private least: StaticArray<Quantities> = new StaticArray<Quantities>(LANES);
+  private lanesInUse: u32 = 0;
 
   constructor() {
     for (let lane = 0; lane < LANES; lane++) this.least[lane] = Quantities.unlimited();
@@ -79,6 +80,7 @@ export class LowestFloors {
       if (alternative.lanesAreEmpty) continue;
       const least = this.least[ctz(alternative.presentLanes)];
       if (alternative.coversLanes(least)) continue;
+      this.lanesInUse |= 1 << ctz(alternative.presentLanes);
       for (let lane = 0; lane < LANES; lane++) least.set(lane, min(least.lane(lane), alternative.lane(lane)));
       isLower = true;
     }
@@ -89,7 +91,9 @@ export class LowestFloors {
   @inline
   reachedBy(amounts: Lanes): u32 {
     let bits = amounts.presentLanes << SCRAPS_SHIFT;
-    for (let lane = 0; lane < LANES; lane++) bits |= u32(amounts.coversLanes(unchecked(this.least[lane]))) << lane;
+    for (let lanes = this.lanesInUse; lanes !== 0; lanes &= lanes - 1) {
+      bits |= u32(amounts.coversLanes(unchecked(this.least[ctz(lanes)]))) << ctz(lanes);
+    }
     return bits;
   }
 }

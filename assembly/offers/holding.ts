@@ -9,6 +9,8 @@ import { OfferAgent } from "./offer-agent";
 export class Holding {
   /** When an offer was made. */
   madeAt: f64 = 0;
+  /** An offer's place in the book. */
+  place: i32 = 0;
   nextOnAgent: Holding | null = null;
   nextOfSubscription: Holding | null = null;
   private previousOnAgent: Holding | null = null;
@@ -93,9 +95,7 @@ export class Holding {
 let spare: Holding | null = null;
 
 export function writeHeld(subscription: Subscription, agent: OfferAgent, bundle: FrozenBundle): void {
-  output.int(subscription.frameworkSlot);
-  output.int(subscription.role.id);
-  output.int(agent.slot);
+  output.ints(subscription.frameworkSlot, subscription.role.id, agent.slot);
   writeFrozen(bundle);
 }
 

@@ -20,8 +20,8 @@ export function startTask(slot: i32, agent: OfferAgent, subscription: Subscripti
 }
 
 /** Puts an offer in the book. The caller enters it in the ledger. */
-export function openOffer(agent: OfferAgent, subscription: Subscription, bundle: Bundle, now: f64): Holding {
-  const offer = Holding.make(count(Counter.OffersMade), NONE, agent, subscription, FrozenBundle.of(bundle));
+export function openOffer(agent: OfferAgent, subscription: Subscription, bundle: FrozenBundle, now: f64): Holding {
+  const offer = Holding.make(count(Counter.OffersMade), NONE, agent, subscription, bundle);
   offer.madeAt = now;
   offerBook.add(offer);
   return offer;

@@ -9,7 +9,6 @@ import { Contender } from "./contender";
 import { Subscription } from "./framework";
 import { Holding } from "./holding";
 import { OfferAgent } from "./offer-agent";
-import { Quota } from "./quota";
 import { Role, roles } from "./role";
 import { waitingAgents } from "./waiting-agents";
 
@@ -114,10 +113,11 @@ function charge(agent: OfferAgent, subscription: Subscription, bundle: Bundle, s
   const hasScalarTail = (bundle.tailFlags & KindFlag.Scalar) !== 0;
   for (let node: Contender | null = subscription; node !== null; node = node.above) node.held.tallyLanes(bundle, sign);
   if (hasScalarTail) chargeTail(agent, subscription, bundle, sign);
-  for (let quota = subscription.role.nearestQuota(); quota.above !== null; quota = changetype<Quota>(quota.above)) {
-    quota.consumed.tallyLanes(bundle, sign);
-    if (hasScalarTail) quota.consumed.tallyTail(bundle, sign, KindFlag.Plain, 0);
-    quota.updateNeed();
+  for (let role = subscription.role; role.parentRole !== null; role = changetype<Role>(role.parentRole)) {
+    const quota = role.quota;
+    if (quota === null) continue;
+    if (sign > 0 && quota.isLeaf) quota.take(bundle);
+    else quota.update(role.findConsumed());
     if (sign < 0) waitingAgents.wakeAll();
   }
   // An only child has no rank to change.
@@ -157,8 +157,7 @@ function countReservations(total: Bundle, sign: f64): void {
       role.rareToChange().reserved.adjust(kind.name, sign * entry.quantity);
       const quota = role.quota;
       if (quota === null || quota.above === null) continue;
-      quota.consumed.adjust(kind.name, sign * entry.quantity);
-      quota.updateNeed();
+      quota.update(role.findConsumed());
       role.markStale();
       if (sign < 0) waitingAgents.wakeAll();
     }

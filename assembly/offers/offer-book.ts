@@ -24,7 +24,7 @@ class OfferBook {
   @inline
   add(offer: Holding): void {
     this.ids.push(offer.serial);
-    this.offers.push(offer);
+    offer.place = this.offers.push(offer);
     this.size++;
   }
 
@@ -40,7 +40,7 @@ class OfferBook {
   }
 
   remove(offer: Holding): void {
-    this.offers.set(this.placeOf(offer.serial), null);
+    this.offers.set(offer.place, null);
     if (--this.size === 0 || (this.end > 4096 && this.size * 8 < this.end)) this.closeGaps();
   }
 
@@ -77,9 +77,11 @@ class OfferBook {
 
   private closeGaps(): void {
     for (let place = this.start, kept = 0; kept < this.size; place++) {
-      if (this.offers.at(place) === null) continue;
-      this.ids.set(kept, this.ids.at(place));
-      this.offers.set(kept++, this.offers.at(place));
+      const offer = this.offers.at(place);
+      if (offer === null) continue;
+      offer.place = kept++;
+      this.ids.set(offer.place, offer.serial);
+      this.offers.set(offer.place, offer);
     }
     this.ids.truncate(this.size);
     this.offers.truncate(this.size);

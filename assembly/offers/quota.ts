@@ -1,36 +1,39 @@
-import { NONE, Status } from "../../src/kernel/protocol";
+import { KindFlag, NONE, Status } from "../../src/kernel/protocol";
+import { Bundle } from "../resources/bundle";
 import { Quantities } from "../resources/quantities";
 import { output } from "../wire/words";
 
+const NOTHING = new Quantities();
+
 /** Running totals of a role that has a quota, or is above one that has. */
 export class Quota {
-  /** Scalars reserved to the subtree, held or not, and the plain resources that it holds. */
-  readonly consumed: Quantities = new Quantities();
-  readonly guarantees: Quantities = new Quantities();
-  readonly limits: Quantities = Quantities.unlimited();
   /** limit − consumed */
   readonly left: Quantities = Quantities.unlimited();
   /** min(left, max(guarantee − consumed, needBelow)) */
   readonly need: Quantities = new Quantities();
   /** The sum of the sub-roles' needs. */
-  readonly needBelow: Quantities = new Quantities();
-  /** need − needBelow: what any role in the subtree may claim. */
-  readonly spare: Quantities = new Quantities();
+  needBelow: Quantities = NOTHING;
+  /** need − needBelow: what any role in the subtree may claim. Until a sub-role has a Quota, it is `need` itself. */
+  spare: Quantities = NOTHING;
+  readonly guarantees: Quantities = new Quantities();
+  readonly limits: Quantities = Quantities.unlimited();
   /** max(guarantee, promisedBelow) */
   readonly promised: Quantities = new Quantities();
-  readonly promisedBelow: Quantities = new Quantities();
+  promisedBelow: Quantities = NOTHING;
   /** How many sub-roles have a Quota. */
   quotasBelow: i32 = 0;
 
-  constructor(readonly above: Quota | null) {}
+  constructor(readonly above: Quota | null) {
+    this.spare = this.need;
+    if (above !== null) above.addBelow();
+  }
 
   get isStated(): bool {
     return !this.guarantees.isBlank || !this.limits.isBlank;
   }
 
   /** Call for each quota from a changed one upwards, the root's excepted. */
-  updateNeed(): void {
-    const consumed = this.consumed;
+  update(consumed: Quantities): void {
     const need = this.need;
     const siblingsNeed = this.above!.needBelow;
     siblingsNeed.subtract(need);
@@ -41,11 +44,36 @@ export class Quota {
     need.raiseTo(this.needBelow);
     need.lowerTo(this.left);
     siblingsNeed.add(need);
+    if (this.isLeaf) return;
     this.spare.copy(need);
     this.spare.subtract(this.needBelow);
   }
 
-  /** Likewise, after a change of guarantees. */
+  /** A shorter `update` for when the role has taken more, and no sub-role has a Quota. */
+  @inline
+  take(bundle: Bundle): void {
+    const siblingsNeed = this.above!.needBelow;
+    siblingsNeed.subtract(this.need);
+    this.left.subtractBundle(bundle, KindFlag.Plain);
+    this.need.subtractBundle(bundle, KindFlag.Plain);
+    siblingsNeed.add(this.need);
+  }
+
+  @inline
+  get isLeaf(): bool {
+    return this.spare === this.need;
+  }
+
+  private addBelow(): void {
+    this.quotasBelow++;
+    if (!this.isLeaf) return;
+    this.needBelow = new Quantities();
+    this.promisedBelow = new Quantities();
+    this.spare = new Quantities();
+    this.spare.copy(this.need);
+  }
+
+  /** As `update`, after a change of guarantees. */
   updatePromise(): void {
     const siblingsPromise = this.above!.promisedBelow;
     siblingsPromise.subtract(this.promised);

@@ -43,6 +43,7 @@ export class RareTotals {
 }
 
 const NO_RARE_TOTALS = new RareTotals();
+const consumed = new Quantities();
 
 /** A role exists while the host knows its name. It is attached to the ordered tree only while it takes part. */
 export class Role extends Contender {
@@ -81,6 +82,13 @@ export class Role extends Contender {
     plain.subtract(this.rare.heldReserved);
     plain.subtract(this.rare.heldRevocable);
     return plain;
+  }
+
+  /** Scalars reserved to the subtree, held or not, and the plain resources that it holds. */
+  findConsumed(): Quantities {
+    if (this.rare === NO_RARE_TOTALS) return this.held;
+    this.findHeldPlain(consumed).add(this.rare.reserved);
+    return consumed;
   }
 
   /** Its own, or the closest above. The root always has one. */

@@ -31,11 +31,6 @@ export class Input {
     return this.cursor < this.end;
   }
 
-  @inline
-  get hasArgument(): bool {
-    return this.cursor < this.commandEnd;
-  }
-
   /** Returns the opcode. */
   @inline
   beginCommand(): i32 {
@@ -95,6 +90,17 @@ export class Output {
   @inline
   flag(value: bool): void {
     this.number(value ? 1 : 0);
+  }
+
+  @inline
+  ints(a: i32, b: i32, c: i32): void {
+    const length = this.length;
+    if (length + 3 > this.capacity) this.resize(this.capacity * 2);
+    const at = this.start + usize(length) * WORD;
+    store<f64>(at, a);
+    store<f64>(at, b, 8);
+    store<f64>(at, c, 16);
+    this.length = length + 3;
   }
 
   /** Leaves a word to `fill` later, such as the count of a list that is still to be written. */

@@ -36,11 +36,11 @@ function checkOfferIds(ids: unknown): number[] {
 export function allocate(link: AllocatorLink): Outcome<Offer[]> {
   const now = link.clock.now();
   link.begin(Op.Allocate).push(now).end();
-  return link.channel.call((results) => readGrants(link, results));
+  return link.channel.call(readGrants, link);
 }
 
 /** Ids are consecutive, and an offer that comes again takes its own place. */
-function readGrants(link: AllocatorLink, results: Results): Offer[] {
+function readGrants(results: Results, link: AllocatorLink): Offer[] {
   const made: Offer[] = [];
   const firstId = results.next();
   for (let id = firstId; id !== NONE; id = results.next()) made[id - firstId] = link.readOffer(results, id);
@@ -90,40 +90,44 @@ export function accept(
   const refusalMs = checkRefusalMs(options);
   const now = link.clock.now();
 
-  const writer = link.begin(Op.Accept).push(now).push(refusalMs).list(ids);
-  for (const step of steps) if (step.operation !== undefined) writeStep(link, step);
+  const sound = steps.every(isSound) ? steps : steps.filter(isSound);
+  const writer = link.begin(Op.Accept).push(now).push(refusalMs).list(ids).push(sound.length);
+  for (const step of sound) writeStep(link, step);
   writer.end();
-  return link.channel.call((results) => readAccepted(link, results, steps));
+  if (sound === steps) return link.channel.call(readAccepted, link);
+  return link.channel.call((results) => readAccepted(results, link, steps));
+}
+
+function isSound(step: Step): step is Launch | Conversion {
+  return step.operation !== undefined;
 }
 
 function writeStep(link: AllocatorLink, step: Launch | Conversion): void {
   const writer = link.channel.commands.push(step.operation);
-  if (step.operation === Operation.Launch) writer.push((step.slot = link.tasks.claim(step.taskId)));
+  if (step.operation === Operation.Launch) writer.push(link.tasks.claim(step.taskId));
   link.writeBundle(step.consumed);
   if (step.operation !== Operation.Launch) link.writeBundle(step.produced);
 }
 
-function readAccepted(link: AllocatorLink, results: Results, steps: Step[]): OperationResult[] {
+/** The result says all about the operations that were sent. `steps` is needed only if some failed before that. */
+function readAccepted(results: Results, link: AllocatorLink, steps?: Step[]): OperationResult[] {
   const status: Status = results.next();
   const refusal = status === Status.Ok ? undefined : readRefusal(link, results, status, {});
-  const outcomes = steps.map((step) => {
-    const outcome = refusal ? failure(isLaunch(step), refusal) : readStep(link, results, step);
-    if (!outcome.ok && step.operation === Operation.Launch) link.tasks.unclaim(step.slot);
-    return outcome;
-  });
+  const sent = results.next();
+  const outcomes = new Array<OperationResult>(steps ? steps.length : sent);
+  for (let i = 0; i < outcomes.length; i++) {
+    const step = steps?.[i];
+    outcomes[i] = step && !isSound(step) ? { ...step, ...refusal } : readOutcome(link, results, refusal);
+  }
   // A stale offer is a race, and not a bad call.
   if (refusal && status !== Status.StaleOffer) throw new FairlotError(refusal.code, refusal.message);
   return outcomes;
 }
 
-function isLaunch(step: Step): boolean {
-  return step.operation === undefined ? step.state === "TASK_ERROR" : step.operation === Operation.Launch;
-}
-
-function readStep(link: AllocatorLink, results: Results, step: Step): OperationResult {
-  if (step.operation === undefined) return step;
-  const status: Status = results.next();
+function readOutcome(link: AllocatorLink, results: Results, offersRefusal: Refusal | undefined): OperationResult {
+  const slot = results.next();
+  const status: Status = offersRefusal ? NONE : results.next();
   if (status === Status.Ok) return OK;
-  const subject = { ...step, wanted: step.consumed, source: "the offer" };
-  return failure(isLaunch(step), readRefusal(link, results, status, subject));
+  const taskId = slot === NONE ? undefined : link.tasks.unclaim(slot);
+  return failure(slot !== NONE, offersRefusal ?? readRefusal(link, results, status, { taskId, source: "the offer" }));
 }

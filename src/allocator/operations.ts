@@ -1,6 +1,6 @@
 // What can be checked of an operation without knowing the offer.
 import { checkChoice, checkFields, checkId, mismatch } from "../checks.js";
-import { NONE, Operation } from "../kernel/protocol.js";
+import { Operation } from "../kernel/protocol.js";
 import { UNIT } from "../resources/amount.js";
 import { type Bundle, quantityIn, toBundle } from "../resources/bundle.js";
 import type { Entry } from "../resources/entry.js";
@@ -11,8 +11,6 @@ import { describeBundle } from "../resources/text-form.js";
 export interface Launch {
   operation: Operation.Launch;
   taskId: string;
-  /** The slot that the call has claimed for the task, once it has. */
-  slot: number;
   consumed: Bundle;
 }
 
@@ -84,7 +82,7 @@ export function checkOperation(value: unknown): Launch | Conversion {
   const { type, taskId, resources } = checkFields("an operation", value, OPERATION_FIELDS);
   if (type === "launch") {
     const id = checkId("a taskId", taskId);
-    return { operation: Operation.Launch, taskId: id, slot: NONE, consumed: checkTaskResources(resources) };
+    return { operation: Operation.Launch, taskId: id, consumed: checkTaskResources(resources) };
   }
   const conversion = checkChoice("an operation's type", type, TYPES) as keyof typeof CONVERSIONS;
   if (taskId !== undefined) mismatch(`the taskId of ${conversion}`, "absent", taskId);

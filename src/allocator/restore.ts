@@ -155,7 +155,7 @@ export class Restorer {
     writer.push(role.id).push(link.agents.find(agentId));
     link.writeBundle(wanted);
     writer.end();
-    this.outcomes.push(link.channel.call((results) => expectOk(link, results, { frameworkId, agentId, wanted })));
+    this.outcomes.push(link.channel.call((results) => expectOk(link, results, { frameworkId, agentId })));
   }
 
   #restoreRole(row: Row): void {

@@ -4,7 +4,7 @@ import { type ErrorCode, FairlotError } from "../errors.js";
 import { Status } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
 import { MAX_UNITS, UNIT } from "../resources/amount.js";
-import { type Bundle, subtractBundle } from "../resources/bundle.js";
+import { subtractBundle } from "../resources/bundle.js";
 import { bundleOf } from "../resources/resources.js";
 import { describeBundle } from "../resources/text-form.js";
 import type { AllocatorLink } from "./link.js";
@@ -13,9 +13,8 @@ import type { AllocatorLink } from "./link.js";
 export interface Subject {
   agentId?: string | undefined;
   frameworkId?: string;
-  taskId?: string;
-  /** The resources that it asked for, and where it asked for them. */
-  wanted?: Bundle;
+  taskId?: string | undefined;
+  /** Where it asked for resources. */
   source?: string;
 }
 
@@ -78,7 +77,8 @@ const DESCRIPTIONS: Record<Exclude<Status, Status.Ok>, Describe> = {
     "STALE_OFFER",
     `offer ${results.next()} was already answered or taken back; wait for a new one`,
   ],
-  [Status.Insufficient]: (link, results, { wanted = [], source = "the agent" }) => {
+  [Status.Insufficient]: (link, results, { source = "the agent" }) => {
+    const wanted = bundleOf(link.readResources(results));
     const there = bundleOf(link.readResources(results));
     const lacking = describeBundle(subtractBundle(wanted, there));
     const message = `${describeBundle(wanted)} does not fit: ${source} has ${describeBundle(there)} left, and lacks ${lacking}`;

@@ -1,7 +1,7 @@
 import { checkFields, checkId } from "../checks.js";
 import type { Losses } from "../engine/types.js";
 import type { Outcome } from "../kernel/channel.js";
-import { Op } from "../kernel/protocol.js";
+import { NONE, Op } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
 import { invalidResources } from "../resources/kind.js";
 import { checkRole, isSubRole } from "../resources/role.js";
@@ -15,7 +15,13 @@ const TASK_FIELDS = ["taskId", "frameworkId", "role", "agentId", "resources"] as
 export function release(link: AllocatorLink, taskId: unknown): Outcome<boolean> {
   const slot = link.tasks.find(checkId("a taskId", taskId));
   link.begin(Op.Release).push(slot).end();
-  return link.channel.call(link.readReleased);
+  return link.channel.call(readReleased, link);
+}
+
+function readReleased(results: Results, link: AllocatorLink): boolean {
+  const slot = results.next();
+  if (slot !== NONE) link.tasks.unclaim(slot);
+  return slot !== NONE;
 }
 
 export function adopt(link: AllocatorLink, spec: unknown): Outcome<Losses> {
@@ -39,7 +45,7 @@ export function enterTask(link: AllocatorLink, op: Op.Adopt | Op.RestoreTask, sp
   link.writeBundle(wanted);
   writer.end();
   return link.channel.call((results) => {
-    expectOk(link, results, { taskId, frameworkId, agentId, wanted }, () => link.tasks.unclaim(slot));
+    expectOk(link, results, { taskId, frameworkId, agentId }, () => link.tasks.unclaim(slot));
     return link.readLosses(results);
   });
 }

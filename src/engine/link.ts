@@ -1,6 +1,6 @@
 import type { Channel } from "../kernel/channel.js";
 import { readQuantities, readResources, writeBundle, writeQuantities } from "../kernel/codec.js";
-import { NONE, type Op } from "../kernel/protocol.js";
+import type { Op } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
 import { Slots } from "../kernel/slots.js";
 import { Symbols } from "../kernel/symbols.js";
@@ -54,13 +54,6 @@ export class KernelLink {
   readRole(results: Results): string {
     return this.symbols.roles.valueOf(results.next());
   }
-
-  /** One function for all releases, which are many. */
-  readonly readReleased = (results: Results): boolean => {
-    const slot = results.next();
-    if (slot !== NONE) this.tasks.unclaim(slot);
-    return slot !== NONE;
-  };
 
   readLosses(results: Results): Losses {
     return {

@@ -6,7 +6,7 @@ import { WordWriter } from "./words.js";
 export type Outcome<T> = T | Promise<T>;
 
 /** Turns a command's result into a value. It reads all of the result before it throws the kernel's refusal. */
-export type ReadResult<T> = (results: Results) => T;
+export type ReadResult<T, Context = undefined> = (results: Results, context: Context) => T;
 
 export const readNothing: ReadResult<void> = () => undefined;
 
@@ -17,8 +17,8 @@ export abstract class Channel {
   readonly commands = new WordWriter();
   #refusal: FairlotError | undefined;
 
-  /** Sends what has been written since the last call. */
-  abstract call<T>(read: ReadResult<T>): Outcome<T>;
+  /** Sends what has been written since the last call. A context spares frequent calls a closure. */
+  abstract call<T, Context = undefined>(read: ReadResult<T, Context>, context?: Context): Outcome<T>;
 
   /** The same, for commands that have no result. */
   abstract post(): Outcome<void>;

@@ -12,10 +12,10 @@ export class DirectChannel extends Channel {
     this.#kernel = kernel;
   }
 
-  call<T>(read: ReadResult<T>): T {
+  call<T, Context>(read: ReadResult<T, Context>, context?: Context): T {
     try {
       const results = this.#run();
-      const value = read(results);
+      const value = read(results, context as Context);
       results.checkAllRead();
       return value;
     } catch (error) {

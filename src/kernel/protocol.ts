@@ -72,7 +72,10 @@ export enum Op {
   SetWeight,
   /** now → for each grant its offer as that then stands (id, framework, role, agent, shown), and NONE */
   Allocate,
-  /** now, refusal in ms, [offer id], and to the end each Operation with its arguments → status, a status for each operation */
+  /**
+   * now, refusal in ms, [offer id], [Operation and its arguments]
+   * → the offers' status, and whatever that is, [task or NONE, and the operation's status if the offers' was Ok]
+   */
   Accept,
   /** now, refusal in ms, [offer id] */
   Decline,
@@ -146,7 +149,7 @@ export enum Status {
   MixedOffers,
   /** offer id */
   StaleOffer,
-  /** shown: what there is */
+  /** shown: what was wanted, shown: what there is */
   Insufficient,
   /** role: the offer's */
   WrongRole,

@@ -10,18 +10,25 @@ import type { WordWriter } from "./words.js";
 /** A sweep costs as much as the live state, so it waits for as many new symbols, or for this many times the calls. */
 const CALLS_A_RECORD = 16;
 const LEAST_WORK = 512;
-const CODE_UNITS_A_WORD = 3;
+const BYTES_A_WORD = 6;
 
 const ANY_AGENT: AgentSelector = { json: "[]", admits: () => true };
 
-/** Writes a text as words that sort as the text does. Each code unit counts from 1, so that a prefix comes first. */
+/**
+ * Writes a text as words that sort as its code units do. An ASCII character takes a byte, counted from 1 so that a
+ * prefix comes first, and any other takes three, of which the first is above all those.
+ */
 export function writeKey(writer: WordWriter, text: string): void {
-  writer.push(Math.ceil(text.length / CODE_UNITS_A_WORD));
-  for (let start = 0; start < text.length; start += CODE_UNITS_A_WORD) {
+  const bytes: number[] = [];
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    if (unit < 0x80) bytes.push(unit + 1);
+    else bytes.push(0xff, unit >> 8, unit & 0xff);
+  }
+  writer.push(Math.ceil(bytes.length / BYTES_A_WORD));
+  for (let start = 0; start < bytes.length; start += BYTES_A_WORD) {
     let word = 0;
-    for (let i = start; i < start + CODE_UNITS_A_WORD; i++) {
-      word = word * 2 ** 17 + (i < text.length ? text.charCodeAt(i) + 1 : 0);
-    }
+    for (let i = start; i < start + BYTES_A_WORD; i++) word = word * 256 + (bytes[i] ?? 0);
     writer.push(word);
   }
 }

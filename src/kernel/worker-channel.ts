@@ -11,7 +11,9 @@ const DONE = Promise.resolve();
 /** Calls that travel together. Each one's promise is derived from `results`, so they read in the order made. */
 class Batch {
   readonly results: Promise<Results>;
-  readonly reads: ReadResult<unknown>[] = [];
+  readonly reads: ReadResult<unknown, unknown>[] = [];
+  readonly contexts: unknown[] = [];
+  readCount = 0;
   /** Consecutive calls without a result share one promise. */
   lastPost: Promise<void> | undefined;
   deliver!: (results: Results) => void;
@@ -37,7 +39,6 @@ export class WorkerChannel extends Channel {
   /** Oldest first. */
   readonly #sent: Batch[] = [];
   readonly #delivered: Batch[] = [];
-  #nextRead = 0;
   #unread = 0;
   #failure: FairlotError | undefined;
   #closing: Promise<void> | undefined;
@@ -48,9 +49,9 @@ export class WorkerChannel extends Channel {
     return channel;
   }
 
-  call<T>(read: ReadResult<T>): Promise<T> {
+  call<T, Context>(read: ReadResult<T, Context>, context?: Context): Promise<T> {
     const batch = this.#filling ?? this.#beginBatch();
-    const promise = this.#expect(batch, read);
+    const promise = this.#expect(batch, read, context);
     batch.lastPost = undefined;
     this.#sendIfFull();
     return promise;
@@ -79,9 +80,10 @@ export class WorkerChannel extends Channel {
     return (this.#closing ??= Promise.resolve(this.#sent.at(-1)?.results).then(stop, stop));
   }
 
-  #expect<T>(batch: Batch, read: ReadResult<T>): Promise<T> {
+  #expect<T, Context>(batch: Batch, read: ReadResult<T, Context>, context?: Context): Promise<T> {
     this.#unread++;
-    batch.reads.push(read);
+    batch.reads.push(read as ReadResult<T, unknown>);
+    batch.contexts.push(context);
     return batch.results.then(this.#readNext) as Promise<T>;
   }
 
@@ -110,16 +112,13 @@ export class WorkerChannel extends Channel {
 
   readonly #readNext = (results: Results): unknown => {
     this.#unread--;
-    const reads = this.#delivered[0]?.reads ?? [];
-    const read = reads[this.#nextRead++];
-    const isLast = this.#nextRead === reads.length;
-    if (isLast) {
-      this.#delivered.shift();
-      this.#nextRead = 0;
-    }
-    if (this.#failure) throw this.#failure;
+    const batch = this.#delivered[0];
+    if (this.#failure || !batch) throw this.#fail(undefined);
+    const index = batch.readCount++;
+    const isLast = batch.readCount === batch.reads.length;
+    if (isLast) this.#delivered.shift();
     try {
-      const value = read?.(results);
+      const value = batch.reads[index]?.(results, batch.contexts[index]);
       if (isLast) results.checkAllRead();
       return value;
     } catch (error) {

@@ -1,4 +1,5 @@
 import { KindFlag, NONE, Operation, Status } from "../../../src/kernel/protocol";
+import { List } from "../../collections/list";
 import { hasVolumeTwice } from "../../resources/conversions";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
@@ -12,14 +13,15 @@ import { setTotal } from "../ledger";
 import { OfferAgent } from "../offer-agent";
 import { offerBook } from "../offer-book";
 import { refusals } from "../refusals";
-import { answer, answerWith, answerWithBundle } from "./status";
+import { answer, answerInsufficient, answerWith } from "./status";
 
-const answered = new Array<Holding>(0);
+const answered = new List<Holding>();
 /** What is left of the accepted offers. */
 const left = new MutableBundle();
 const consumed = new MutableBundle();
 const produced = new MutableBundle();
 const total = new MutableBundle();
+let task = NONE;
 
 export function allocate(): void {
   runCycle(input.number());
@@ -31,7 +33,7 @@ export function decline(): void {
   const now = input.number();
   const refuseMs = input.number();
   const count = input.int();
-  answered.length = 0;
+  answered.truncate(0);
   for (let i = 0; i < count; i++) {
     const offer = offerBook.find(input.number());
     if (offer === null) continue;
@@ -40,16 +42,14 @@ export function decline(): void {
     if (count === 1) refusals.add(offer.agent, offer.subscription, offer.bundle, now + refuseMs);
     else answered.push(offer);
   }
-  if (answered.length > 1) answered.sort(byParties);
-  for (let i = 0; i < answered.length;) {
-    const first = answered[i++];
-    let sum = first.bundle;
-    for (; i < answered.length && byParties(first, answered[i]) === 0; i++) {
-      left.copy(sum);
-      left.add(answered[i].bundle);
-      sum = FrozenBundle.of(left);
-    }
-    refusals.add(first.agent, first.subscription, sum, now + refuseMs);
+  if (answered.length > 0) refuseSums(answered.toArray().sort(byParties), now + refuseMs);
+}
+
+function refuseSums(offers: Array<Holding>, until: f64): void {
+  for (let i = 0; i < offers.length; ) {
+    const first = offers[i];
+    for (left.clear(); i < offers.length && byParties(first, offers[i]) === 0; i++) left.add(offers[i].bundle);
+    refusals.add(first.agent, first.subscription, FrozenBundle.of(left), until);
   }
 }
 
@@ -64,23 +64,38 @@ function byParties(a: Holding, b: Holding): i32 {
 export function accept(): void {
   const now = input.number();
   const refuseMs = input.number();
-  if (!takeOffers()) return;
-  const agent = answered[0].agent;
-  const subscription = answered[0].subscription;
-  answer(Status.Ok);
-  while (input.hasArgument) {
-    const operation = input.int();
+  const isOk = takeOffers();
+  const count = input.int();
+  output.int(count);
+  if (!isOk) {
+    for (let i = 0; i < count; i++) readOperation();
+    return;
+  }
+  const agent = answered.at(0).agent;
+  const subscription = answered.at(0).subscription;
+  for (let i = 0; i < count; i++) {
+    const operation = readOperation();
     if (operation === Operation.Launch) launch(agent, subscription);
     else convert(operation, agent, subscription);
   }
   if (refuseMs > 0 && !left.isEmpty) refusals.add(agent, subscription, FrozenBundle.of(left), now + refuseMs);
 }
 
-/** Ends the offers and sums them in `left`. Returns false, with the status written, if no operation can run. */
+/** Reads an operation's arguments into `task`, `consumed` and `produced`, and writes the task back. */
+function readOperation(): Operation {
+  const operation = input.int();
+  task = operation === Operation.Launch ? input.int() : NONE;
+  readBundle(consumed);
+  if (task === NONE) readBundle(produced);
+  output.int(task);
+  return operation;
+}
+
+/** Ends the offers, sums them in `left`, and writes a status. Returns whether operations can run. */
 function takeOffers(): bool {
   let hasStale = false;
   let staleId: f64 = NONE;
-  answered.length = 0;
+  answered.truncate(0);
   for (let count = input.int(); count > 0; count--) {
     const id = input.number();
     const offer = offerBook.find(id);
@@ -89,39 +104,36 @@ function takeOffers(): bool {
     hasStale = hasStale || offer === null;
   }
   for (let i = 1; i < answered.length; i++) {
-    if (byParties(answered[0], answered[i]) === 0) continue;
+    if (byParties(answered.at(0), answered.at(i)) === 0) continue;
     answer(Status.MixedOffers);
     return false;
   }
   left.clear();
   for (let i = 0; i < answered.length; i++) {
-    left.add(answered[i].bundle);
-    end(answered[i]);
+    left.add(answered.at(i).bundle);
+    end(answered.at(i));
   }
   if (hasStale) answerWith(Status.StaleOffer, staleId);
+  else answer(Status.Ok);
   return !hasStale;
 }
 
 function launch(agent: OfferAgent, subscription: Subscription): void {
-  const slot = input.int();
-  readBundle(consumed);
-  if (tasks.find(slot) !== null) return answer(Status.DuplicateId);
-  if (!left.contains(consumed)) return answerWithBundle(Status.Insufficient, left);
+  if (tasks.find(task) !== null) return answer(Status.DuplicateId);
+  if (!left.contains(consumed)) return answerInsufficient(consumed, left);
   left.subtract(consumed);
-  startTask(slot, agent, subscription, consumed);
+  startTask(task, agent, subscription, consumed);
   answer(Status.Ok);
 }
 
 function convert(operation: Operation, agent: OfferAgent, subscription: Subscription): void {
-  readBundle(consumed);
-  readBundle(produced);
   total.copy(agent.total);
   total.subtract(consumed);
   total.add(produced);
   const role = subscription.role.id;
   if (operation === Operation.CreateVolume && hasVolumeTwice(total)) return answer(Status.DuplicateVolume);
   if (operation === Operation.Reserve && !isAllReservedTo(role)) return answerWith(Status.WrongRole, role);
-  if (!left.contains(consumed)) return answerWithBundle(Status.Insufficient, left);
+  if (!left.contains(consumed)) return answerInsufficient(consumed, left);
   if (operation === Operation.DestroyVolume && hasOtherCopies(agent)) return answer(Status.VolumeInUse);
   left.subtract(consumed);
   left.add(produced);

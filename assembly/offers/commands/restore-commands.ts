@@ -9,7 +9,7 @@ import { openOffer } from "../holdings";
 import { hold } from "../ledger";
 import { refusals } from "../refusals";
 import { roles } from "../role";
-import { answer, answerWith, answerWithBundle, knownAgent, knownFramework, subscribed } from "./status";
+import { answer, answerInsufficient, answerWith, knownAgent, knownFramework, subscribed } from "./status";
 
 const bundle = new MutableBundle();
 
@@ -29,8 +29,8 @@ export function restoreAnswerable(isOffer: bool): void {
   if (agent === null) return;
   readBundle(bundle);
   if (!isOffer) refusals.add(agent, subscription, FrozenBundle.of(bundle), time);
-  else if (agent.free.contains(bundle)) hold(openOffer(agent, subscription, bundle, time));
-  else return answerWithBundle(Status.Insufficient, agent.free);
+  else if (agent.free.contains(bundle)) hold(openOffer(agent, subscription, FrozenBundle.of(bundle), time));
+  else return answerInsufficient(bundle, agent.free);
   answer(Status.Ok);
 }
 

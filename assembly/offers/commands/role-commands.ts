@@ -52,10 +52,7 @@ function isSumExact(): bool {
 function quotaOf(role: Role): Quota {
   let quota = role.quota;
   if (quota !== null) return quota;
-  const above = quotaOf(role.parentRole!);
-  above.quotasBelow++;
-  quota = new Quota(above);
-  role.findHeldPlain(quota.consumed).add(role.rare.reserved);
+  quota = new Quota(quotaOf(role.parentRole!));
   role.quota = quota;
   return quota;
 }
@@ -65,7 +62,7 @@ function apply(role: Role, guarantees: Quantities, limits: Quantities): void {
   role.quota!.limits.copy(limits);
   for (let each = role; each !== rootRole; each = each.parentRole!) {
     each.quota!.updatePromise();
-    each.quota!.updateNeed();
+    each.quota!.update(each.findConsumed());
     each.markStale();
   }
   waitingAgents.wakeAll();

@@ -20,6 +20,11 @@ export function answerWithBundle(status: Status, bundle: Bundle): void {
   writeBundle(bundle);
 }
 
+export function answerInsufficient(wanted: Bundle, there: Bundle): void {
+  answerWithBundle(Status.Insufficient, wanted);
+  writeBundle(there);
+}
+
 export function knownAgent(slot: i32): OfferAgent | null {
   const agent = agents.find(slot);
   if (agent === null) answer(Status.UnknownAgent);

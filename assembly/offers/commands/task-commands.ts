@@ -5,7 +5,7 @@ import { input, output } from "../../wire/words";
 import { end, losses, startTask, tasks } from "../holdings";
 import { findFree } from "../ledger";
 import { roles } from "../role";
-import { answer, answerWithBundle, knownAgent, knownFramework } from "./status";
+import { answer, answerInsufficient, knownAgent, knownFramework } from "./status";
 
 const wanted = new MutableBundle();
 const besideTasks = new MutableBundle();
@@ -28,7 +28,7 @@ export function adopt(mustFit: bool): void {
   if (tasks.find(slot) !== null) return answer(Status.DuplicateId);
   if (mustFit && !agent.free.contains(wanted)) {
     findFree(agent, besideTasks, false);
-    if (!besideTasks.contains(wanted)) return answerWithBundle(Status.Insufficient, besideTasks);
+    if (!besideTasks.contains(wanted)) return answerInsufficient(wanted, besideTasks);
     losses.takeFromAgent(agent, false);
   }
   losses.report();
