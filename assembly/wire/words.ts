@@ -71,6 +71,10 @@ export class Output {
   length: i32 = 0;
   private capacity: i32 = USUAL_WORDS;
 
+  get capacityBytes(): usize {
+    return usize(this.capacity) * WORD;
+  }
+
   reset(): void {
     this.length = 0;
     if (this.capacity > KEPT_WORDS) this.resize(USUAL_WORDS);

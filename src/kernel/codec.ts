@@ -56,11 +56,15 @@ export function readResources(results: Results, symbols: Symbols): Resources {
   const index = results.next();
   const known = index < 0 ? undefined : results.shown[index];
   if (known) return known;
-  const resources = resourcesOf(new ShownBundle(results, symbols));
-  results.skip(-index);
+  const resources = resourcesOf(new ShownBundle(results, -index, symbols));
   results.shown.push(resources);
   return resources;
 }
+
+/** Bundles are copied out of the results onto shared pages, since an array for each would cost more than decoding it. */
+const PAGE_WORDS = 1024;
+let page = new Float64Array(0);
+let pageUsed = 0;
 
 /** A bundle as the kernel wrote it. It refers to words and symbols that never change, and not to the engine. */
 class ShownBundle implements PackedBundle {
@@ -69,9 +73,14 @@ class ShownBundle implements PackedBundle {
   readonly #kinds: readonly (Kind | undefined)[];
   readonly #items: readonly (string | undefined)[];
 
-  constructor(results: Results, symbols: Symbols) {
-    this.#words = results.kept;
-    this.#start = results.positionInKept;
+  constructor(results: Results, length: number, symbols: Symbols) {
+    if (pageUsed + length > page.length) {
+      page = new Float64Array(Math.max(length, PAGE_WORDS));
+      pageUsed = 0;
+    }
+    this.#words = page;
+    this.#start = pageUsed;
+    for (let left = length; left > 0; left--) page[pageUsed++] = results.next();
     this.#kinds = symbols.kinds.byId;
     this.#items = symbols.items.byId;
   }

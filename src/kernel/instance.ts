@@ -6,6 +6,7 @@ interface KernelExports {
   run(): number;
   results(): number;
   collect(): number;
+  prepareMemory(): void;
 }
 
 const WORD_BYTES = Float64Array.BYTES_PER_ELEMENT;
@@ -59,6 +60,11 @@ export class KernelInstance {
     } catch (trap) {
       throw this.#explain(trap);
     }
+  }
+
+  /** Work for when no batch is waiting. */
+  prepareMemory(): void {
+    this.#exports.prepareMemory();
   }
 
   /** Collects the kernel's garbage, and returns the bytes that are live. */

@@ -4,10 +4,6 @@ import { kernelModule } from "./instance.js";
 import { Mailbox } from "./mailbox.js";
 import type { Opening } from "./worker.js";
 
-function keepWords(words: Float64Array, borrowed: boolean): Float64Array {
-  return borrowed ? words.slice() : words;
-}
-
 /**
  * The thread that holds a kernel. Piscina starts, watches and stops it. Batches go through mailboxes and not as tasks,
  * which ties them to this very thread, and takes a third of the time for a round trip.
@@ -58,6 +54,11 @@ export class KernelThread {
     this.#answers.watch(this.#collect);
   }
 
+  /** Call once for each run of results, when it has been read. */
+  release(): void {
+    this.#answers.release();
+  }
+
   stop(): Promise<void> {
     this.#stopping ??= Promise.resolve(this.#pool?.destroy());
     this.#ports.port1.close();
@@ -67,7 +68,7 @@ export class KernelThread {
 
   readonly #collect = (): void => {
     if (this.#stopping) return;
-    for (; this.#answers.hasMessage; this.#unanswered--) this.#onResults(this.#answers.take(keepWords));
+    for (; this.#answers.hasMessage; this.#unanswered--) this.#onResults(this.#answers.take());
     if (this.#unanswered > 0) this.#answers.watch(this.#collect);
     else this.#ports.port1.unref();
   };

@@ -1,36 +1,51 @@
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 
-const BOXES = 16;
-const BOX_WORDS = 1 << 13;
+const MOST_WAITING = 64;
+const WORDS = 1 << 16;
 
-/** The header's cells. After them comes, for each box, the number of its message and its length. */
+/** The header's cells. After them comes a Label for each message that can be waiting. */
 enum Cell {
   Sent,
-  Taken,
+  Released,
   Count,
 }
 
-const HEADER_CELLS = Cell.Count + 2 * BOXES;
+enum Label {
+  Number,
+  Start,
+  End,
+  Count,
+}
+
+const HEADER_CELLS = Cell.Count + Label.Count * MOST_WAITING;
 const HEADER_BYTES = HEADER_CELLS * Int32Array.BYTES_PER_ELEMENT;
+
+function labelOf(number: number): number {
+  return Cell.Count + Label.Count * (number & (MOST_WAITING - 1));
+}
 
 /**
  * Runs of words from one thread to another, in order. They go through shared memory, which spares the serialising
- * and allocating of a posted message; only one that is too long, or finds every box full, goes over the port.
+ * and allocating of a posted message; only one that finds no room there goes over the port.
  */
 export class Mailbox {
   readonly #header: Int32Array;
-  readonly #boxes: Float64Array;
+  readonly #words: Float64Array;
   readonly #port: MessagePort;
   /** The messages that this side has sent or taken, whichever it does. It wraps around. */
   #count = 0;
+  /** The sender fills the memory from its start, and begins again whenever all has been released. */
+  #used = 0;
 
   static allocate(): SharedArrayBuffer {
-    return new SharedArrayBuffer(HEADER_BYTES + BOXES * BOX_WORDS * Float64Array.BYTES_PER_ELEMENT);
+    const memory = new SharedArrayBuffer(HEADER_BYTES + WORDS * Float64Array.BYTES_PER_ELEMENT);
+    // Writing makes the system provide the pages now, and not during the first calls.
+    return new Uint8Array(memory).fill(0).buffer;
   }
 
   constructor(memory: SharedArrayBuffer, port: MessagePort) {
     this.#header = new Int32Array(memory, 0, HEADER_CELLS);
-    this.#boxes = new Float64Array(memory, HEADER_BYTES);
+    this.#words = new Float64Array(memory, HEADER_BYTES);
     this.#port = port;
   }
 
@@ -41,13 +56,15 @@ export class Mailbox {
   /** `fill` writes the message's words into an array, from a place on. */
   send(length: number, fill: (words: Float64Array, at: number) => void): void {
     const header = this.#header;
-    const box = this.#count & (BOXES - 1);
-    const waiting = (this.#count - Atomics.load(header, Cell.Taken)) | 0;
+    const waiting = (this.#count - Atomics.load(header, Cell.Released)) | 0;
+    if (waiting === 0) this.#used = 0;
     this.#count = (this.#count + 1) | 0;
-    if (length <= BOX_WORDS && waiting < BOXES) {
-      fill(this.#boxes, box * BOX_WORDS);
-      header[Cell.Count + 2 * box] = this.#count;
-      header[Cell.Count + 2 * box + 1] = length;
+    if (this.#used + length <= WORDS && waiting < MOST_WAITING) {
+      const label = labelOf(this.#count);
+      fill(this.#words, this.#used);
+      header[label + Label.Number] = this.#count;
+      header[label + Label.Start] = this.#used;
+      header[label + Label.End] = this.#used += length;
     } else {
       const words = new Float64Array(length);
       fill(words, 0);
@@ -57,17 +74,18 @@ export class Mailbox {
     Atomics.notify(header, Cell.Sent);
   }
 
-  /** Hands the next message to `use`, which must copy it if it is `borrowed` and is to outlast the call. */
-  take<T>(use: (words: Float64Array, borrowed: boolean) => T): T {
-    const box = this.#count & (BOXES - 1);
-    const start = box * BOX_WORDS;
-    this.#count = (this.#count + 1) | 0;
-    const value =
-      this.#header[Cell.Count + 2 * box] === this.#count
-        ? use(this.#boxes.subarray(start, start + (this.#header[Cell.Count + 2 * box + 1] ?? 0)), true)
-        : use(new Float64Array(receiveMessageOnPort(this.#port)?.message as ArrayBuffer), false);
-    Atomics.store(this.#header, Cell.Taken, this.#count);
-    return value;
+  /** The next message. Its words may be overwritten once it has been released. */
+  take(): Float64Array {
+    const header = this.#header;
+    const label = labelOf((this.#count = (this.#count + 1) | 0));
+    return header[label + Label.Number] === this.#count
+      ? this.#words.subarray(header[label + Label.Start], header[label + Label.End])
+      : new Float64Array(receiveMessageOnPort(this.#port)?.message as ArrayBuffer);
+  }
+
+  /** Call once for each message taken. */
+  release(): void {
+    Atomics.add(this.#header, Cell.Released, 1);
   }
 
   /** Blocks the thread until there is a message. */

@@ -107,6 +107,7 @@ export class WorkerChannel extends Channel {
     const batch = this.#sent.shift();
     if (!batch) return;
     if (batch.reads.length > 0) this.#delivered.push(batch);
+    else this.#thread.release();
     batch.deliver(new Results(words, 0, words.length));
   }
 
@@ -123,6 +124,8 @@ export class WorkerChannel extends Channel {
       return value;
     } catch (error) {
       throw error instanceof FairlotError ? error : this.#fail(error);
+    } finally {
+      if (isLast) this.#thread.release();
     }
   };
 

@@ -14,17 +14,17 @@ export interface Opening {
 /** A trap leaves the kernel's state unknown. It ends the thread, and reaches the host as the pool's error. */
 function serve(kernel: KernelInstance, batches: Mailbox, answers: Mailbox): never {
   let length = 0;
-  const load = (batch: Float64Array): void => {
-    const at = kernel.reserve(batch.length);
-    kernel.words.set(batch, at);
-  };
   const store = (words: Float64Array, at: number): void => {
     const { resultsAt } = kernel;
     words.set(kernel.words.subarray(resultsAt, resultsAt + length), at);
   };
   for (;;) {
+    if (!batches.hasMessage) kernel.prepareMemory();
     batches.wait();
-    batches.take(load);
+    const batch = batches.take();
+    const at = kernel.reserve(batch.length);
+    kernel.words.set(batch, at);
+    batches.release();
     length = kernel.run();
     answers.send(length, store);
   }

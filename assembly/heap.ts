@@ -1,0 +1,43 @@
+import { Holding } from "./offers/holding";
+import { output } from "./wire/words";
+
+/** Garbage below this is not worth a collection. */
+const SMALL_HEAP_BYTES: usize = 16 << 20;
+/** The most that the heap grows between collections, which keeps a large engine inside 32-bit memory. */
+const MAX_GROWTH_BYTES: usize = 256 << 20;
+const PAGE_BYTES: usize = 4096;
+const MAX_PREPARED_BYTES: usize = 4 << 20;
+
+let collectAtBytes = SMALL_HEAP_BYTES;
+let prepareAtBytes: usize = 0;
+
+/** The collector sees module variables and not locals, so it may run only between commands. */
+export function collectIfDue(): void {
+  if (heapBytes > collectAtBytes) collect();
+}
+
+/** Returns the live bytes. */
+export function collect(): usize {
+  Holding.dropSpares();
+  __collect();
+  collectAtBytes = max(SMALL_HEAP_BYTES, heapBytes + min(heapBytes, MAX_GROWTH_BYTES));
+  return heapBytes;
+}
+
+/**
+ * Work for idle time. The first write to a page costs as much as ten grants, so this writes to the memory that the
+ * heap will grow into next.
+ */
+export function prepareMemory(): void {
+  if (heapBytes < prepareAtBytes) return;
+  const bytes = min(heapBytes >> 1, MAX_PREPARED_BYTES);
+  const block = heap.alloc(bytes);
+  writeToPages(block, bytes);
+  heap.free(block);
+  writeToPages(output.start, min(bytes, output.capacityBytes));
+  prepareAtBytes = heapBytes + (bytes >> 2);
+}
+
+function writeToPages(start: usize, bytes: usize): void {
+  for (let offset: usize = 0; offset < bytes; offset += PAGE_BYTES) store<u8>(start + offset, 0);
+}
