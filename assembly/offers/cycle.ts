@@ -28,6 +28,7 @@ const filter = new AgentFilter();
 const lenders = new Array<OfferAgent>(0);
 
 let stage = Stage.Guarantees;
+let cycle: f64 = 0;
 let now: f64 = 0;
 let lastEarlierOffer: f64 = 0;
 
@@ -41,11 +42,11 @@ export function runCycle(time: f64): void {
   findSurplus();
   waitingAgents.beginCycle(surplus);
 
-  const cycle = count(Counter.Cycles);
-  runStage(Stage.Guarantees, cycle);
-  runStage(Stage.FairShare, cycle);
+  cycle = count(Counter.Cycles);
+  runStage(Stage.Guarantees);
+  runStage(Stage.FairShare);
   while (lenders.length > 0) recountFree(lenders.pop());
-  waitingAgents.endCycle(surplus);
+  waitingAgents.endCycle(cycle, surplus);
 }
 
 export function refreshOrder(): void {
@@ -60,7 +61,7 @@ function takeBackOldOffers(): void {
   }
 }
 
-function runStage(which: Stage, cycle: f64): void {
+function runStage(which: Stage): void {
   stage = which;
   if (!hasTakers()) return;
   const waiting = waitingAgents.list;
@@ -68,8 +69,7 @@ function runStage(which: Stage, cycle: f64): void {
   const isPlainOfUse = (fitBits(rootRole.children.appetite) & ~(ANYONE * ALL_AGENTS)) !== 0;
   visitOrder.begin(2 * cycle + which, waiting.length - waitingAgents.firstAwake);
   for (let i = waitingAgents.firstAwake; i < waiting.length; i++) {
-    const free = waiting.at(i).free;
-    if (free.size !== 0 || (isPlainOfUse && !free.isEmpty)) visitOrder.add(waiting.at(i));
+    if (isPlainOfUse || waiting.at(i).free.size !== 0) visitOrder.add(waiting.at(i));
   }
   visitOrder.sort();
   for (let i = 0; i < visitOrder.length && hasTakers(); i++) visit(visitOrder.at(i));
@@ -85,6 +85,7 @@ function visit(agent: OfferAgent): void {
   filter.markReservations(agent.free);
   walk(agent, rootRole, i32x4.splat(0));
   filter.unmarkReservations();
+  if (agent.free.isEmpty) waitingAgents.remove(agent);
   // Only now do this visit's grants change the order.
   rootRole.refresh();
 }
@@ -127,11 +128,11 @@ function serve(agent: OfferAgent, role: Role, opened: v128): bool {
 
 function grant(agent: OfferAgent, subscription: Subscription): void {
   const bundle = FrozenBundle.of(candidate.bundle);
-  const earlier = stage === Stage.FairShare && agent.wasGranted ? offerOfThisCycle(agent, subscription) : null;
+  const earlier = stage === Stage.FairShare && agent.grantedIn === cycle ? offerOfThisCycle(agent, subscription) : null;
   if ((bundle.tailFlags & KindFlag.Shared) !== 0) lenders.push(agent);
   surplus.subtractBundle(candidate.beyondGuarantee, KindFlag.Plain);
   take(agent, subscription, bundle);
-  agent.wasGranted = true;
+  agent.grantedIn = cycle;
   for (let node: Contender | null = subscription; node !== null; node = node.above) node.grants++;
 
   if (earlier === null) {

@@ -18,7 +18,8 @@ export class OfferAgent extends Agent implements Visited {
   excess: Quantities | null = null;
   /** Its place among the waiting agents, or NONE. */
   waitingAt: i32 = NONE;
-  wasGranted: bool = false;
+  /** The last cycle that granted something from it. */
+  grantedIn: f64 = 0;
 
   @inline
   get isKeptForGpuFrameworks(): bool {

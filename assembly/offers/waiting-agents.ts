@@ -8,7 +8,7 @@ const plain = new MutableBundle();
 const plainQuantities = new Quantities();
 
 /**
- * The active agents that have something free. One that a whole cycle granted nothing from falls asleep, and cycles
+ * The active agents that have something free, and a few that no longer do. One that a whole cycle granted nothing from falls asleep, and cycles
  * skip it until it is woken by a change that could turn that no into a yes. A grant elsewhere is no such change: it
  * only lowers what guarantees, limits and headroom allow, and a smaller bundle is never more wanted.
  */
@@ -23,7 +23,7 @@ class WaitingAgents {
   @inline
   wake(agent: OfferAgent): void {
     if (agent.waitingAt === NONE) {
-      if (agent.active) agent.waitingAt = this.list.push(agent);
+      if (agent.active && !agent.free.isEmpty) agent.waitingAt = this.list.push(agent);
     } else if (agent.waitingAt < this.firstAwake) {
       this.swap(agent.waitingAt, --this.firstAwake);
     }
@@ -38,8 +38,9 @@ class WaitingAgents {
   remove(agent: OfferAgent): void {
     if (agent.waitingAt === NONE) return;
     this.wake(agent);
-    this.swap(agent.waitingAt, this.list.length - 1);
-    this.list.pop().waitingAt = NONE;
+    const last = this.list.pop();
+    if (last !== agent) this.list.set((last.waitingAt = agent.waitingAt), last);
+    agent.waitingAt = NONE;
   }
 
   beginCycle(surplus: Quantities): void {
@@ -47,19 +48,11 @@ class WaitingAgents {
     if (this.firstAwake === 0) this.surplusCeiling.clearLimits();
   }
 
-  endCycle(surplus: Quantities): void {
-    const list = this.list;
-    let kept = this.firstAwake;
-    for (let i = kept; i < list.length; i++) {
-      const agent = list.at(i);
-      const wasGranted = agent.wasGranted;
-      agent.wasGranted = false;
-      agent.waitingAt = agent.free.isEmpty ? NONE : kept++;
-      if (agent.waitingAt === NONE) continue;
-      list.set(agent.waitingAt, agent);
-      if (!wasGranted) this.putToSleep(agent, surplus);
+  endCycle(cycle: f64, surplus: Quantities): void {
+    for (let i = this.firstAwake; i < this.list.length; i++) {
+      const agent = this.list.at(i);
+      if (agent.grantedIn !== cycle) this.putToSleep(agent, surplus);
     }
-    list.truncate(kept);
   }
 
   private putToSleep(agent: OfferAgent, surplus: Quantities): void {
