@@ -31,7 +31,14 @@ export class Entry {
     this.kind = other.kind;
     this.amount = other.amount;
     this.copies = other.copies;
-    this.members = other.members;
+    this.members = other.shareMembers();
+  }
+
+  @inline
+  shareMembers(): Members | null {
+    const members = this.members;
+    if (members !== null && !members.isShared) this.members = members.shared();
+    return this.members;
   }
 
   /** Zero for entries that combine: one identity and, if they are indivisible, one size. */
@@ -53,14 +60,14 @@ export class Entry {
 
   add(other: Entry): void {
     const members = this.members;
-    if (members !== null) this.setMembers(members.union(other.members!));
+    if (members !== null) this.setMembers(members.add(other.members!));
     else if (this.kind.is(KindFlag.Indivisible)) this.copies += other.copies;
     else this.amount += other.amount;
   }
 
   subtract(other: Entry): void {
     const members = this.members;
-    if (members !== null) this.setMembers(members.without(other.members!));
+    if (members !== null) this.setMembers(members.subtract(other.members!));
     else if (this.kind.is(KindFlag.Indivisible)) this.copies -= other.copies;
     else this.amount -= other.amount;
   }

@@ -51,7 +51,7 @@ function hashOf(bundle: Bundle): u64 {
   hash = fold(fold(hash, i64x2.extract_lane(bundle.high, 0)), i64x2.extract_lane(bundle.high, 1));
   for (let i = 0; i < bundle.size; i++) {
     const entry = bundle.at(i);
-    hash = foldNumber(foldObject(foldObject(hash, entry.kind), entry.members), entry.amount);
+    hash = foldNumber(foldObject(foldObject(hash, entry.kind), entry.shareMembers()), entry.amount);
   }
   return hash;
 }

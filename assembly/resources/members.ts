@@ -1,31 +1,50 @@
 import { foldNumber } from "../collections/hash";
+import { List } from "../collections/list";
 
 const RECENT_BITS = 10;
 
-/** The members of a set or of ranges: sorted, merged, never empty, and immutable, so that bundles share them. */
+const recent = new StaticArray<Members | null>(1 << RECENT_BITS);
+
+/**
+ * The members of a set or of ranges: sorted, merged and never empty. They belong to one entry, whose arithmetic
+ * overwrites them, until they are shared; from then on they never change.
+ */
 export class Members {
-  constructor(
-    /** Each range's begin and end, both included. */
-    readonly bounds: StaticArray<f64>,
-    readonly count: f64,
-  ) {}
+  count: f64 = 0;
+  /** The number of bounds: each range's begin and end, both included. */
+  length: i32 = 0;
+  isShared: bool = false;
+
+  constructor(readonly bounds: StaticArray<f64>) {}
+
+  /** These members or equal recent ones, for several entries to refer to. */
+  shared(): Members {
+    let hash: u64 = 0;
+    for (let i = 0; i < this.length; i++) hash = foldNumber(hash, this.bounds[i]);
+    const slot = i32(hash >> (64 - RECENT_BITS));
+    const known = recent[slot];
+    if (known !== null && known.count === this.count && known.contains(this)) return known;
+    this.isShared = true;
+    recent[slot] = this;
+    return this;
+  }
 
   contains(other: Members): bool {
-    if (this === other) return true;
     const mine = this.bounds;
     const theirs = other.bounds;
-    for (let i = 0, j = 0; j < theirs.length; j += 2) {
-      while (i < mine.length && mine[i + 1] < theirs[j]) i += 2;
-      if (i === mine.length || mine[i] > theirs[j] || mine[i + 1] < theirs[j + 1]) return false;
+    for (let i = 0, j = 0; j < other.length; j += 2) {
+      while (i < this.length && mine[i + 1] < theirs[j]) i += 2;
+      if (i === this.length || mine[i] > theirs[j] || mine[i + 1] < theirs[j + 1]) return false;
     }
     return true;
   }
 
-  union(other: Members): Members {
+  /** The result takes the place of these members. */
+  add(other: Members): Members {
     const mine = this.bounds;
     const theirs = other.bounds;
-    for (let i = 0, j = 0; i < mine.length || j < theirs.length;) {
-      if (j === theirs.length || (i < mine.length && mine[i] < theirs[j])) {
+    for (let i = 0, j = 0; i < this.length || j < other.length;) {
+      if (j === other.length || (i < this.length && mine[i] < theirs[j])) {
         membersBuilder.add(mine[i], mine[i + 1]);
         i += 2;
       } else {
@@ -33,18 +52,18 @@ export class Members {
         j += 2;
       }
     }
-    return membersBuilder.finish()!;
+    return membersBuilder.finish(this)!;
   }
 
-  /** Null if nothing is left. */
-  without(other: Members): Members | null {
+  /** The result takes the place of these members, and is null if nothing is left. */
+  subtract(other: Members): Members | null {
     if (this === other) return null;
     const mine = this.bounds;
     const holes = other.bounds;
-    for (let i = 0, j = 0; i < mine.length; i += 2) {
+    for (let i = 0, j = 0; i < this.length; i += 2) {
       let from = mine[i];
       const end = mine[i + 1];
-      for (; j < holes.length && holes[j] <= end; j += 2) {
+      for (; j < other.length && holes[j] <= end; j += 2) {
         if (holes[j] > from) membersBuilder.add(from, holes[j] - 1);
         from = max(from, holes[j + 1] + 1);
         // This hole may reach into the next range too.
@@ -52,49 +71,42 @@ export class Members {
       }
       if (from <= end) membersBuilder.add(from, end);
     }
-    return membersBuilder.finish();
+    return membersBuilder.finish(this);
   }
 }
 
-/** Builds Members from ranges in the order of their beginnings, and reuses an equal recent result. */
+/** Builds Members from ranges in the order of their beginnings. */
 class MembersBuilder {
-  private bounds: Array<f64> = new Array<f64>(0);
-  private recent: StaticArray<Members | null> = new StaticArray<Members | null>(1 << RECENT_BITS);
+  private bounds: List<f64> = new List<f64>();
 
   add(begin: f64, end: f64): void {
     const bounds = this.bounds;
     const last = bounds.length - 1;
-    if (last > 0 && begin <= bounds[last] + 1) {
-      bounds[last] = max(bounds[last], end);
+    if (last > 0 && begin <= bounds.at(last) + 1) {
+      bounds.set(last, max(bounds.at(last), end));
     } else {
       bounds.push(begin);
       bounds.push(end);
     }
   }
 
-  finish(): Members | null {
+  /** Overwrites `old` if it can. Else a thousand changes within one command would leave a thousand copies. */
+  finish(old: Members | null): Members | null {
     const bounds = this.bounds;
-    if (bounds.length === 0) return null;
-    let hash: u64 = 0;
-    let count: f64 = 0;
-    for (let i = 0; i < bounds.length; i += 2) {
-      hash = foldNumber(foldNumber(hash, bounds[i]), bounds[i + 1]);
-      count += bounds[i + 1] - bounds[i] + 1;
+    const length = bounds.length;
+    if (length === 0) return null;
+    const isPrivate = old !== null && !old.isShared;
+    const fits = isPrivate && old!.bounds.length >= length;
+    const members = fits ? old! : new Members(new StaticArray<f64>(isPrivate ? 2 * length : length));
+    members.length = length;
+    members.count = 0;
+    for (let i = 0; i < length; i += 2) {
+      members.bounds[i] = bounds.at(i);
+      members.bounds[i + 1] = bounds.at(i + 1);
+      members.count += bounds.at(i + 1) - bounds.at(i) + 1;
     }
-    const slot = i32(hash >> (64 - RECENT_BITS));
-    let members = this.recent[slot];
-    if (members === null || !this.isBuilding(members.bounds)) {
-      members = new Members(StaticArray.fromArray(bounds), count);
-      this.recent[slot] = members;
-    }
-    bounds.length = 0;
+    bounds.truncate(0);
     return members;
-  }
-
-  private isBuilding(bounds: StaticArray<f64>): bool {
-    if (bounds.length !== this.bounds.length) return false;
-    for (let i = 0; i < bounds.length; i++) if (bounds[i] !== this.bounds[i]) return false;
-    return true;
   }
 }
 

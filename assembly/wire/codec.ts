@@ -45,7 +45,7 @@ export function readBundle(into: MutableBundle): MutableBundle {
     incoming.amount = input.number();
     incoming.copies = input.int();
     for (let ranges = input.int(); ranges > 0; ranges--) membersBuilder.add(input.number(), input.number());
-    incoming.members = membersBuilder.finish();
+    incoming.members = membersBuilder.finish(null);
     into.addEntry(incoming);
   }
   return into;
@@ -88,6 +88,6 @@ function writeEntry(entry: Entry): void {
   output.number(entry.amount);
   output.int(entry.copies);
   const members = entry.members;
-  output.int(members === null ? 0 : members.bounds.length >> 1);
-  if (members !== null) for (let i = 0; i < members.bounds.length; i++) output.number(members.bounds[i]);
+  output.int(members === null ? 0 : members.length >> 1);
+  if (members !== null) for (let i = 0; i < members.length; i++) output.number(members.bounds[i]);
 }

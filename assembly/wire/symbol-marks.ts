@@ -29,7 +29,7 @@ export class SymbolMarks {
       this.mark(Space.Kind, entry.kind.id);
       if (!entry.kind.is(KindFlag.Set)) continue;
       const bounds = entry.members!.bounds;
-      for (let j = 0; j < bounds.length; j += 2) {
+      for (let j = 0; j < entry.members!.length; j += 2) {
         for (let item = i32(bounds[j]); item <= i32(bounds[j + 1]); item++) this.mark(Space.Item, item);
       }
     }
