@@ -15,7 +15,7 @@ export type ErrorCode =
   | "CLOSED"
   | "ENGINE_FAILED";
 
-/** A refused call. It changed nothing, and later calls are not disturbed. */
+/** A refused call. It changed nothing, and unless the engine is closed or has failed, later calls go on. */
 export class FairlotError extends Error {
   override readonly name = "FairlotError";
   readonly code: ErrorCode;

@@ -67,7 +67,8 @@ export abstract class Ranked extends Quantities {
   @inline
   precedes(other: Ranked): bool {
     // No branch but the rare one, since the processor cannot guess the way down a tree.
-    if (((this.share ^ other.share) | (this.tieBreak ^ other.tieBreak)) === 0) return compareKeys(this.name, other.name) < 0;
+    if (((this.share ^ other.share) | (this.tieBreak ^ other.tieBreak)) === 0)
+      return compareKeys(this.name, other.name) < 0;
     return this.share < other.share + u64(this.tieBreak < other.tieBreak);
   }
 

@@ -2,6 +2,7 @@
 import { Capability, Cause, KindFlag, NONE } from "../../src/kernel/protocol";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
+import { writeQuantities } from "../wire/codec";
 import { output } from "../wire/words";
 import { Allowance } from "./allowance";
 import {
@@ -14,6 +15,7 @@ import {
   lacksGpuCapability,
   surplus,
 } from "./candidate";
+import { Floor } from "./floor";
 import { Framework, Subscription } from "./framework";
 import { available } from "./ledger";
 import { OfferAgent } from "./offer-agent";
@@ -29,37 +31,37 @@ const free = new Quantities();
 const total = new Quantities();
 const granted = new Quantities();
 
-/** One cause under one role, and the agents that it rules out. */
+/** One cause, and the agents that it rules out. */
 class Finding {
   agents: i32 = 0;
+  lastAgent: OfferAgent | null = null;
   /** For refusals: when the first of the agents is clear of them. */
   until: f64 = Infinity;
+  /** For a floor: on how many agents each name falls short of it. */
+  readonly shortages: Quantities = new Quantities();
 
   constructor(
     readonly cause: Cause,
     /** A name or a capability. */
     readonly detail: i32,
+    readonly subscription: Subscription,
   ) {}
 }
 
 export function explain(framework: Framework, agents: Array<OfferAgent>, now: f64): void {
-  const count = output.blank();
   const subscriptions = framework.subscriptions.values().filter((each: Subscription): bool => each.subscribed);
-  let written = 0;
-  if (!framework.active || subscriptions.length === 0 || agents.length === 0) {
-    output.int(
-      !framework.active ? Cause.FrameworkInactive : subscriptions.length === 0 ? Cause.NoRoles : Cause.NoAgents,
-    );
-    output.int(agents.length);
-    output.int(NONE);
-    written = 1;
-  } else {
-    findSurplus();
-    const closed = new Array<OfferAgent>(0);
-    for (let i = 0; i < agents.length; i++) if (!isOpenToAny(agents[i], subscriptions)) closed.push(agents[i]);
-    for (let i = 0; i < subscriptions.length; i++) written += new Inquiry(subscriptions[i]).run(closed, now);
+  if (!framework.active) return writeOnly(Cause.FrameworkInactive, agents.length);
+  if (subscriptions.length === 0) return writeOnly(Cause.NoRoles, agents.length);
+  if (agents.length === 0) return writeOnly(Cause.NoAgents, 0);
+  findSurplus();
+  const inquiry = new Inquiry(subscriptions[0], agents[0]);
+  for (let i = 0; i < agents.length; i++) {
+    if (isOpenToAny(agents[i], subscriptions)) continue;
+    for (let j = 0; j < subscriptions.length; j++) inquiry.examine(subscriptions[j], agents[i]);
   }
-  output.fill(count, written);
+  const findings = inquiry.findings.values();
+  output.int(findings.length);
+  for (let i = 0; i < findings.length; i++) write(findings[i], now);
 }
 
 function isOpenToAny(agent: OfferAgent, subscriptions: Array<Subscription>): bool {
@@ -79,32 +81,29 @@ function makeCandidate(stage: Stage, agent: OfferAgent, subscription: Subscripti
   return true;
 }
 
-/** The causes under one role, on agents that are closed to the framework. */
+/** Collects the causes on agents that are closed to the framework. */
 class Inquiry {
-  private findings: Map<i64, Finding> = new Map<i64, Finding>();
+  readonly findings: Map<i64, Finding> = new Map<i64, Finding>();
 
-  constructor(private subscription: Subscription) {}
+  constructor(
+    private subscription: Subscription,
+    private agent: OfferAgent,
+  ) {}
 
-  /** Writes the findings, and returns their number. */
-  run(agents: Array<OfferAgent>, now: f64): i32 {
-    allowance.findRoom(this.subscription.role);
-    allowance.findUnmet(this.subscription.role);
-    for (let i = 0; i < agents.length; i++) this.examine(agents[i]);
-    const findings = this.findings.values();
-    for (let i = 0; i < findings.length; i++) this.write(findings[i], now);
-    return findings.length;
-  }
-
+  /** A cause that has nothing to do with the role is one finding, however many roles meet it. */
   private note(cause: Cause, detail: i32 = 0): Finding {
-    const key = (i64(cause) << 32) | detail;
-    if (!this.findings.has(key)) this.findings.set(key, new Finding(cause, detail));
+    const role = cause < Cause.Suppressed ? 0 : this.subscription.role.id;
+    const key = (i64(cause) << 58) | (i64(role) << 29) | detail;
+    if (!this.findings.has(key)) this.findings.set(key, new Finding(cause, detail, this.subscription));
     const finding = this.findings.get(key);
-    finding.agents++;
+    if (finding.lastAgent !== this.agent) finding.agents++;
+    finding.lastAgent = this.agent;
     return finding;
   }
 
-  private examine(agent: OfferAgent): void {
-    const subscription = this.subscription;
+  examine(subscription: Subscription, agent: OfferAgent): void {
+    this.subscription = subscription;
+    this.agent = agent;
     if (subscription.suppressed) this.note(Cause.Suppressed);
     else if (!agent.active) this.note(Cause.AgentInactive);
     else if (!agent.attributes.satisfy(subscription.constraints)) this.note(Cause.Constraints);
@@ -146,14 +145,17 @@ class Inquiry {
       else if (!entry.kind.is(KindFlag.Plain)) seen.addEntry(entry);
     }
     if (subscription.floor.isMetBy(seen)) return;
-    if (agent.free.isEmpty) this.note(Cause.NothingFree);
-    if (!seen.isEmpty) this.note(Cause.BelowFloor);
+    if (agent.excess !== null) this.note(Cause.Overdrawn);
+    else if (agent.free.isEmpty) this.note(Cause.NothingFree);
+    if (!seen.isEmpty) countShortages(subscription.floor, this.note(Cause.BelowFloor).shortages);
     if (hasOthersReservation) this.note(Cause.ReservedForOthers);
     for (; lacking !== 0; lacking &= lacking - 1) this.note(Cause.MissingCapability, lacking & -lacking);
   }
 
   /** Names the limits and the headroom that leave nothing of a name, or less than the floor asks for. */
   private examineQuota(agent: OfferAgent): void {
+    allowance.findRoom(this.subscription.role);
+    allowance.findUnmet(this.subscription.role);
     free.clear();
     free.addBundle(agent.free, KindFlag.Plain);
     total.clear();
@@ -172,26 +174,46 @@ class Inquiry {
       if (isCut && (!isLimited || unclaimed < min(room, least))) this.note(Cause.Headroom, name);
     }
   }
+}
 
-  private write(finding: Finding, now: f64): void {
-    const cause = finding.cause;
-    const name = finding.detail;
-    output.int(cause);
-    output.int(finding.agents);
-    output.int(this.subscription.role.id);
-    if (cause === Cause.MissingCapability) output.int(finding.detail);
-    else if (cause === Cause.BelowFloor) this.subscription.floor.write();
-    else if (cause === Cause.Refused) output.number(finding.until - now);
-    else if (cause === Cause.Limit) writeLimit(this.subscription.role, name);
-    else if (cause === Cause.Headroom) {
-      output.int(name);
-      output.number(rootRole.quota!.needBelow.get(name));
-      output.number(available.get(name));
-    }
+function countShortages(floor: Floor, shortages: Quantities): void {
+  free.clear();
+  free.addBundle(seen);
+  total.clear();
+  for (let i = 0; i < floor.alternatives.length; i++) total.raiseTo(floor.alternatives[i]);
+  for (let i = 0; i < total.length; i++) {
+    if (free.get(total.nameAt(i)) < total.amountAt(i)) shortages.adjust(total.nameAt(i), 1);
+  }
+}
+
+function writeOnly(cause: Cause, agents: i32): void {
+  output.int(1);
+  output.ints(cause, agents, NONE);
+}
+
+function write(finding: Finding, now: f64): void {
+  const cause = finding.cause;
+  const detail = finding.detail;
+  const role = finding.subscription.role;
+  output.ints(cause, finding.agents, role.id);
+  if (cause === Cause.MissingCapability) {
+    output.int(detail);
+  } else if (cause === Cause.BelowFloor) {
+    finding.subscription.floor.write();
+    writeQuantities(finding.shortages);
+  } else if (cause === Cause.Refused) {
+    output.number(finding.until - now);
+  } else if (cause === Cause.Limit) {
+    writeLimit(role, detail);
+  } else if (cause === Cause.Headroom) {
+    output.int(detail);
+    output.number(rootRole.quota!.needBelow.get(detail));
+    output.number(available.get(detail));
   }
 }
 
 function writeLimit(role: Role, name: i32): void {
+  allowance.findRoom(role);
   const limiting = allowance.limiterOf(role, name);
   output.int(name);
   output.int(limiting.id);

@@ -46,6 +46,13 @@ function describeHeadroom({ link, results, role }: Finding): string {
   return `${name} is held back from role ${role}: ${owed}, and the cluster has ${name}:${results.next() / UNIT} free`;
 }
 
+function describeFloor({ agents, link, results, role }: Finding): string {
+  const floor = link.readFloor(results).map(describeQuantities).join(" or ");
+  const shortages = [...link.readQuantities(results)].sort(([a, m], [b, n]) => n - m || compareText(a, b));
+  const short = shortages.map(([name, count]) => `${name} on ${count}`).join(", ");
+  return `${agents("has", "have")} less free for role ${role} than the least offer, ${floor} (too little ${short})`;
+}
+
 const DESCRIPTIONS: Record<Cause, [OfferReasonCode, (finding: Finding) => string]> = {
   [Cause.FrameworkInactive]: [
     "FRAMEWORK_INACTIVE",
@@ -76,12 +83,11 @@ const DESCRIPTIONS: Record<Cause, [OfferReasonCode, (finding: Finding) => string
   ],
   [Cause.Limit]: ["QUOTA_LIMIT", describeLimit],
   [Cause.Headroom]: ["QUOTA_HEADROOM", describeHeadroom],
-  [Cause.BelowFloor]: [
-    "BELOW_MIN_ALLOCATABLE",
-    ({ agents, link, results, role }) => {
-      const floor = link.readFloor(results).map(describeQuantities).join(" or ");
-      return `${agents("has", "have")} less free for role ${role} than the least offer, ${floor}`;
-    },
+  [Cause.BelowFloor]: ["BELOW_MIN_ALLOCATABLE", describeFloor],
+  [Cause.Overdrawn]: [
+    "AGENT_OVERDRAWN",
+    ({ agents }) =>
+      `${agents("has", "have")} shrunk below what tasks hold there, which keeps those resources from offers`,
   ],
   [Cause.Refused]: [
     "REFUSED",
@@ -112,8 +118,6 @@ export function explain(link: AllocatorLink, framework: unknown, agent: unknown)
   return link.channel.call((results) => {
     expectOk(link, results, { frameworkId, agentId });
     const reasons = results.list(() => readReason(link, results, frameworkId));
-    // A reason that has nothing to do with the role is found once for each of them.
-    const distinct = new Map(reasons.map((reason) => [reason.message, reason]));
-    return [...distinct.values()].sort((a, b) => b.agents - a.agents || compareText(a.message, b.message));
+    return reasons.sort((a, b) => b.agents - a.agents || compareText(a.message, b.message));
   });
 }

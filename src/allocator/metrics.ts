@@ -1,45 +1,11 @@
 import type { Metric } from "../engine/types.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Op } from "../kernel/protocol.js";
-import type { Results } from "../kernel/results.js";
 import type { Quantities } from "../resources/bundle.js";
 import { quantitiesToObject } from "../resources/parse.js";
 import type { AllocatorLink } from "./link.js";
 import { type RoleRow, readRoles } from "./roles.js";
-
-/** In the order of Counter. */
-export const COUNTER_NAMES = ["agentsJoined", "cycles", "offersMade", "offersRescinded", "tasksStarted"] as const;
-
-export type Counters = Record<(typeof COUNTER_NAMES)[number], number>;
-
-interface Totals {
-  counters: Counters;
-  agents: number;
-  activeAgents: number;
-  frameworks: number;
-  offers: number;
-  tasks: number;
-  refusals: number;
-  total: Quantities;
-  held: Quantities;
-  headroom: Quantities;
-}
-
-/** The result of ReadTotals. */
-export function readTotals(link: AllocatorLink, results: Results): Totals {
-  return {
-    counters: Object.fromEntries(COUNTER_NAMES.map((name) => [name, results.next()])) as Counters,
-    agents: results.next(),
-    activeAgents: results.next(),
-    frameworks: results.next(),
-    offers: results.next(),
-    tasks: results.next(),
-    refusals: results.next(),
-    total: link.readQuantities(results),
-    held: link.readQuantities(results),
-    headroom: link.readQuantities(results),
-  };
-}
+import { type Totals, readTotals } from "./totals.js";
 
 function counter(name: string, value: number): Metric {
   return { name: `fairlot_${name}_total`, type: "counter", labels: {}, value };

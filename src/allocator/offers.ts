@@ -5,7 +5,7 @@ import { NONE, Op, Operation, Status } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
 import type { AllocatorLink } from "./link.js";
 import { type Conversion, type Launch, checkOperation } from "./operations.js";
-import { type Refusal, readRefusal } from "./status.js";
+import { type Rejection, readRejection } from "./status.js";
 import type { Offer, OperationResult } from "./types.js";
 
 const DEFAULT_REFUSAL_SECONDS = 5;
@@ -65,7 +65,7 @@ export function decline(link: AllocatorLink, offerIds: unknown, options: unknown
   return link.channel.post();
 }
 
-function failure(isLaunch: boolean, { code, message }: Refusal): Failure {
+function failure(isLaunch: boolean, { code, message }: Rejection): Failure {
   return { ok: false, state: isLaunch ? "TASK_ERROR" : "OPERATION_ERROR", code, message };
 }
 
@@ -112,22 +112,25 @@ function writeStep(link: AllocatorLink, step: Launch | Conversion): void {
 /** The result says all about the operations that were sent. `steps` is needed only if some failed before that. */
 function readAccepted(results: Results, link: AllocatorLink, steps?: Step[]): OperationResult[] {
   const status: Status = results.next();
-  const refusal = status === Status.Ok ? undefined : readRefusal(link, results, status, {});
+  const rejection = status === Status.Ok ? undefined : readRejection(link, results, status, {});
   const sent = results.next();
   const outcomes = new Array<OperationResult>(steps ? steps.length : sent);
   for (let i = 0; i < outcomes.length; i++) {
     const step = steps?.[i];
-    outcomes[i] = step && !isSound(step) ? { ...step, ...refusal } : readOutcome(link, results, refusal);
+    outcomes[i] = step && !isSound(step) ? { ...step, ...rejection } : readOutcome(link, results, rejection);
   }
   // A stale offer is a race, and not a bad call.
-  if (refusal && status !== Status.StaleOffer) throw new FairlotError(refusal.code, refusal.message);
+  if (rejection && status !== Status.StaleOffer) throw new FairlotError(rejection.code, rejection.message);
   return outcomes;
 }
 
-function readOutcome(link: AllocatorLink, results: Results, offersRefusal: Refusal | undefined): OperationResult {
+function readOutcome(link: AllocatorLink, results: Results, offersRejection: Rejection | undefined): OperationResult {
   const slot = results.next();
-  const status: Status = offersRefusal ? NONE : results.next();
+  const status: Status = offersRejection ? NONE : results.next();
   if (status === Status.Ok) return OK;
   const taskId = slot === NONE ? undefined : link.tasks.unclaim(slot);
-  return failure(slot !== NONE, offersRefusal ?? readRefusal(link, results, status, { taskId, source: "the offer" }));
+  return failure(
+    slot !== NONE,
+    offersRejection ?? readRejection(link, results, status, { taskId, source: "the offer" }),
+  );
 }

@@ -1,5 +1,5 @@
 // Rebuilds an allocator from the state that snapshot.ts stored. It goes through the ordinary calls and their checks,
-// so that no content can leave the kernel in a state that calls could not.
+// so that no content can upset the kernel. Only a task need not fit its agent, which may have shrunk.
 import {
   checkBoolean,
   checkChoice,
@@ -20,7 +20,7 @@ import { checkRole } from "../resources/role.js";
 import { addAgent, deactivateAgent } from "./agents.js";
 import { addFramework, deactivateFramework } from "./frameworks.js";
 import type { AllocatorLink } from "./link.js";
-import { COUNTER_NAMES } from "./metrics.js";
+import { COUNTER_NAMES } from "./totals.js";
 import { setQuota, setWeight } from "./roles.js";
 import { type SettingsInput, checkSettings } from "./settings.js";
 import { expectOk } from "./status.js";

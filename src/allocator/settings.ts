@@ -43,6 +43,7 @@ export function checkSettings({
     minAllocatable: checkFloor(minAllocatable),
     fairnessExcludes: checkList("fairnessExcludes", fairnessExcludes, checkName),
     filterGpuAgents: checkBoolean("filterGpuAgents", filterGpuAgents),
-    offerTimeoutSeconds: timeout === undefined ? undefined : checkPositive("offerTimeoutSeconds", timeout),
+    offerTimeoutSeconds:
+      timeout === undefined || timeout === Infinity ? undefined : checkPositive("offerTimeoutSeconds", timeout),
   };
 }

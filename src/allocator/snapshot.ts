@@ -5,13 +5,13 @@ import { Op } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
 import type { Quantities } from "../resources/bundle.js";
 import type { ResourceJson } from "../resources/mesos-types.js";
-import { UNIT } from "../resources/amount.js";
+import { toExactUnits } from "../resources/amount.js";
 import { compareText } from "../checks.js";
 import type { Resources } from "../resources/resources.js";
 import { readAgents } from "./agents.js";
 import { type FrameworkRow, readFrameworks } from "./frameworks.js";
 import type { AllocatorLink } from "./link.js";
-import { readTotals } from "./metrics.js";
+import { readTotals } from "./totals.js";
 import { readOffers } from "./offers.js";
 import { readRoles } from "./roles.js";
 import { readTasks } from "./tasks.js";
@@ -37,7 +37,9 @@ class BundleList {
 /** As Mesos JSON, which can say any name. */
 function storeQuantities(quantities: Quantities): ResourceJson[] {
   const sorted = [...quantities].sort(([a], [b]) => compareText(a, b));
-  return sorted.map(([name, amount]) => ({ name, type: "SCALAR", scalar: { value: amount / UNIT } }));
+  return sorted.flatMap(([name, amount]) =>
+    toExactUnits(amount).map((value) => ({ name, type: "SCALAR", scalar: { value } })),
+  );
 }
 
 function storeFramework({ roles, ...framework }: FrameworkRow): object {

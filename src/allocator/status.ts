@@ -1,4 +1,4 @@
-// The kernel's refusals, in words.
+// The kernel's rejections, in words.
 import { show } from "../checks.js";
 import { type ErrorCode, FairlotError } from "../errors.js";
 import { Status } from "../kernel/protocol.js";
@@ -18,7 +18,7 @@ export interface Subject {
   source?: string;
 }
 
-export interface Refusal {
+export interface Rejection {
   code: ErrorCode;
   message: string;
 }
@@ -99,7 +99,7 @@ const DESCRIPTIONS: Record<Exclude<Status, Status.Ok>, Describe> = {
 };
 
 /** Reads what follows a status other than Ok. */
-export function readRefusal(link: AllocatorLink, results: Results, status: Status, subject: Subject): Refusal {
+export function readRejection(link: AllocatorLink, results: Results, status: Status, subject: Subject): Rejection {
   const [code, message] = DESCRIPTIONS[status as keyof typeof DESCRIPTIONS](link, results, subject);
   return { code, message };
 }
@@ -108,7 +108,7 @@ export function readRefusal(link: AllocatorLink, results: Results, status: Statu
 export function expectOk(link: AllocatorLink, results: Results, subject: Subject, undo?: () => unknown): void {
   const status: Status = results.next();
   if (status === Status.Ok) return;
-  const { code, message } = readRefusal(link, results, status, subject);
+  const { code, message } = readRejection(link, results, status, subject);
   undo?.();
   throw new FairlotError(code, message);
 }

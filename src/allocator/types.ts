@@ -21,7 +21,7 @@ export interface AllocatorOptions extends EngineOptions {
   fairnessExcludes?: readonly string[] | undefined;
   /** Keep agents that have GPUs from frameworks without `GPU_RESOURCES`. True by default. */
   filterGpuAgents?: boolean | undefined;
-  /** A cycle first takes back every offer that is at least this old. None by default. */
+  /** A cycle first takes back every offer that is at least this old. None by default, or with Infinity. */
   offerTimeoutSeconds?: number | undefined;
 }
 
@@ -102,6 +102,7 @@ export type OfferReasonCode =
   | "EXCLUDED_BY_CONSTRAINTS"
   | "MISSING_CAPABILITY"
   | "NOTHING_FREE"
+  | "AGENT_OVERDRAWN"
   | "RESERVED_FOR_OTHERS"
   | "QUOTA_LIMIT"
   | "QUOTA_HEADROOM"

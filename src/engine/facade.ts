@@ -1,4 +1,5 @@
 import type { Channel, Outcome } from "../kernel/channel.js";
+import { WorkerChannel } from "../kernel/worker-channel.js";
 import type { KernelLink } from "./link.js";
 
 /** A method of an engine, before it is tied to one. It checks its arguments itself. */
@@ -29,7 +30,8 @@ export function createFacade<Link extends KernelLink, Name extends string>(
         return channel.refuse(error);
       }
     };
-  abandoned.register(link, channel, channel);
+  // The registry keeps a channel until the event loop turns, so one without a thread is better off outside it.
+  if (channel instanceof WorkerChannel) abandoned.register(link, channel, channel);
   const close = (): Outcome<void> => {
     abandoned.unregister(channel);
     return channel.close();

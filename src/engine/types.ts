@@ -1,7 +1,7 @@
 import type { Resources, ResourcesInput } from "../resources/resources.js";
 
 export interface EngineOptions {
-  /** The time in milliseconds, read when a call is made. Monotonic by default; a step backwards counts as no step. */
+  /** The time in milliseconds, read when a call is made. Monotonic by default; the latest time seen counts. */
   clock?: (() => number) | undefined;
   /** The only source of chance: a safe integer, 1 by default. */
   seed?: number | undefined;

@@ -5,7 +5,7 @@ import { WordWriter } from "./words.js";
 /** A value in the calling thread, and a promise of it from a worker. */
 export type Outcome<T> = T | Promise<T>;
 
-/** Turns a command's result into a value. It reads all of the result before it throws the kernel's refusal. */
+/** Turns a command's result into a value. It reads all of the result before it throws the kernel's rejection. */
 export type ReadResult<T, Context = undefined> = (results: Results, context: Context) => T;
 
 export const readNothing: ReadResult<void> = () => undefined;
@@ -15,7 +15,7 @@ export abstract class Channel {
   /** Symbols are defined while a command is half written, so they go apart, and ahead of the batch's commands. */
   readonly definitions = new WordWriter();
   readonly commands = new WordWriter();
-  #refusal: FairlotError | undefined;
+  #whyShut: FairlotError | undefined;
 
   /** Sends what has been written since the last call. A context spares frequent calls a closure. */
   abstract call<T, Context = undefined>(read: ReadResult<T, Context>, context?: Context): Outcome<T>;
@@ -30,7 +30,7 @@ export abstract class Channel {
   abstract close(): Outcome<void>;
 
   checkOpen(): void {
-    if (this.#refusal) throw this.#refusal;
+    if (this.#whyShut) throw this.#whyShut;
   }
 
   protected get batchLength(): number {
@@ -42,14 +42,14 @@ export abstract class Channel {
   }
 
   protected markClosed(): void {
-    this.#refusal = new FairlotError("CLOSED", "this engine is closed; create a new one");
+    this.#whyShut = new FairlotError("CLOSED", "this engine is closed; create a new one");
   }
 
   protected markFailed(cause: unknown): FairlotError {
     const reason = cause instanceof Error ? cause.message : String(cause);
     const message = `this engine has failed (${reason}); create a new one, and restore a snapshot or adopt the tasks`;
     const failure = new FairlotError("ENGINE_FAILED", message, { cause });
-    this.#refusal ??= failure;
+    this.#whyShut ??= failure;
     return failure;
   }
 }

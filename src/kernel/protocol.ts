@@ -109,7 +109,7 @@ export enum Op {
 
   /** Counter, value */
   RestoreCounter,
-  /** as Adopt, but it need not fit → status */
+  /** as Adopt, but it need not fit */
   RestoreTask,
   /** time made, framework, role, agent, bundle → status */
   RestoreOffer,
@@ -161,18 +161,20 @@ export enum Cause {
   FrameworkInactive,
   NoRoles,
   NoAgents,
-  Suppressed,
   AgentInactive,
-  Constraints,
   /** Capability */
   MissingCapability,
   NothingFree,
+  Overdrawn,
+  /** From here on, a cause is found for each role. */
+  Suppressed,
+  Constraints,
   ReservedForOthers,
   /** name, limiting role, limit, consumed, room */
   Limit,
   /** name, required, available */
   Headroom,
-  /** floor */
+  /** floor, and as quantities the number of agents that are short of each name */
   BelowFloor,
   /** ms until the first agent is clear of its refusals */
   Refused,

@@ -14,13 +14,22 @@ export function checkExact(name: string, amount: number): number {
   throw new FairlotError("LIMIT_EXCEEDED", `${name}:${amount / UNIT} is more than the largest amount, ${MAX_UNITS}`);
 }
 
-export function toAmount(name: string, value: unknown): number {
+export function toAmount(name: string, value: unknown, written = value): number {
   if (typeof value !== "number" || !Number.isFinite(value) || value < 0) {
-    invalidResources(`${name} must be a finite number of 0 or more, not ${show(value)}`);
+    invalidResources(`${name} must be a finite number of 0 or more, not ${show(written)}`);
   }
   const amount = Math.abs(Math.round(value * UNIT));
-  if (amount === 0 && value > 0) invalidResources(`${name}:${value} rounds to nothing; the least amount is 0.001`);
+  if (amount === 0 && value > 0)
+    invalidResources(`${name}:${String(written)} rounds to nothing; the least amount is 0.001`);
   return checkExact(name, amount);
+}
+
+/** An amount as numbers of units that read back as its exact sum. Above 2^42 units, one float may be too coarse. */
+export function toExactUnits(amount: number): number[] {
+  const fraction = amount % UNIT;
+  return Math.round((amount / UNIT) * UNIT) === amount
+    ? [amount / UNIT]
+    : [(amount - fraction) / UNIT, fraction / UNIT];
 }
 
 function mebibytesIn(name: string, suffix: string): number | undefined {
@@ -36,5 +45,5 @@ export function parseAmount(name: string, text: string): number {
     const forms = "a number, ranges like [1-9] or a set like {a,b} (mem and disk also take sizes like 4GiB)";
     invalidResources(`${name} must be ${forms}, not ${show(text)}`);
   }
-  return toAmount(name, Number(digits) * factor);
+  return toAmount(name, Number(digits) * factor, text);
 }

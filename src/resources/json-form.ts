@@ -9,7 +9,7 @@ import {
   isRecord,
   mismatch,
 } from "../checks.js";
-import { UNIT, toAmount } from "./amount.js";
+import { UNIT, toAmount, toExactUnits } from "./amount.js";
 import type { Bundle } from "./bundle.js";
 import { type Entry, checkedRangesEntry, checkedSetEntry, scalarEntry } from "./entry.js";
 import { type Kind, invalidResources, makeKind } from "./kind.js";
@@ -148,10 +148,10 @@ export function parseJson(resources: unknown): Entry[] {
   return checkList("resources", resources, readResource, CODE);
 }
 
-function printResource({ kind, amount, ranges, items }: Entry): ResourceJson {
+function printResource({ kind, ranges, items }: Entry, value: number): ResourceJson {
   const { name, type, reservations, disk } = kind;
   const json: ResourceJson = { name, type };
-  if (type === "SCALAR") json.scalar = { value: amount / UNIT };
+  if (type === "SCALAR") json.scalar = { value };
   else if (type === "RANGES") json.ranges = { range: ranges.map(([begin, end]) => ({ begin, end })) };
   else json.set = { item: [...items] };
   if (reservations.length > 0) json.reservations = structuredClone([...reservations]);
@@ -163,5 +163,10 @@ function printResource({ kind, amount, ranges, items }: Entry): ResourceJson {
 
 /** One object for each copy, none of which shares anything with the bundle. */
 export function printJson(bundle: Bundle): ResourceJson[] {
-  return bundle.flatMap((entry) => Array.from({ length: entry.copies }, () => printResource(entry)));
+  return bundle.flatMap((entry) => {
+    const { kind, amount, copies } = entry;
+    const isSum = kind.type === "SCALAR" && kind.divisible;
+    const values = isSum ? toExactUnits(amount) : new Array<number>(copies).fill(amount / UNIT);
+    return values.map((value) => printResource(entry, value));
+  });
 }

@@ -105,6 +105,11 @@ export class Resources {
     return printJson(this.#bundle);
   }
 
+  /** @internal Deep comparisons cannot see a private field, but they do compare this. */
+  get [Symbol.toStringTag](): string {
+    return `Resources ${this.toString()}`;
+  }
+
   /** @internal */
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return `Resources(${this.toString()})`;

@@ -1,6 +1,6 @@
 // Mesos' text form: `cpus:4;mem(eng):1024;ports:[1-9,20-30];slots:{a,b}`.
 import { shorten, show } from "../checks.js";
-import { UNIT, parseAmount, toAmount } from "./amount.js";
+import { UNIT, parseAmount, toAmount, toExactUnits } from "./amount.js";
 import type { Bundle } from "./bundle.js";
 import { type Entry, checkedRangesEntry, checkedSetEntry, scalarEntry } from "./entry.js";
 import { type Kind, NO_TRAITS, invalidResources, makeKind } from "./kind.js";
@@ -89,7 +89,9 @@ export function printText(bundle: Bundle): string | undefined {
   const isSayable = ({ kind, items }: Entry): boolean =>
     remarksOn(kind).length === 0 && [kind.name, kind.role ?? "*", ...items].every((word) => PLAIN_WORD.test(word));
   if (!bundle.every(isSayable)) return undefined;
-  return bundle.map((entry) => `${headText(entry.kind)}:${valueText(entry)}`).join(";");
+  const valuesOf = (entry: Entry): (number | string)[] =>
+    entry.kind.type === "SCALAR" ? toExactUnits(entry.amount) : [valueText(entry)];
+  return bundle.flatMap((entry) => valuesOf(entry).map((value) => `${headText(entry.kind)}:${value}`)).join(";");
 }
 
 /** A short form for messages, which does not read back. */

@@ -61,3 +61,41 @@ describe("explain", () => {
     expect(allocator.explain("f")).toEqual([]);
   });
 });
+
+describe("explain, where causes meet", () => {
+  const reasonsOf = (allocator) => allocator.explain("f").map(({ message, agents }) => [message, agents]);
+
+  it("counts an agent once for a cause that several roles meet", () => {
+    const { allocator } = setUp({ agents: { a1: "cpus:1;gpus:1", a2: "cpus:1;gpus:1" } });
+    allocator.updateAgent("a1", { attributes: { rack: "r1" } });
+    allocator.addFramework({ id: "f", roles: ["x", "y"], constraints: { x: [[{ attribute: "rack", exists: true }]] } });
+    expect(reasonsOf(allocator)).toEqual([
+      ["2 agents have GPUs and the framework lacks GPU_RESOURCES", 2],
+      ["1 agent does not meet the framework's constraints for role x", 1],
+    ]);
+  });
+
+  it("has nothing to say of an agent that is open under another role", () => {
+    const { allocator } = setUp({ agents: { a1: "cpus:1" } });
+    allocator.addFramework({ id: "f", roles: ["x", "y"], suppressedRoles: ["x"] });
+    expect(reasonsOf(allocator)).toEqual([]);
+  });
+
+  it("names a reached limit, and what is short, although the agent is too full anyway", () => {
+    const { allocator } = setUp({ agents: { a1: "cpus:8;gpus:8" }, filterGpuAgents: false });
+    allocator.addFramework({ id: "f", roles: ["ml"], minAllocatable: { ml: ["cpus:1;gpus:1"] } });
+    allocator.setQuota("ml", { limits: "gpus:8" });
+    allocator.adopt({ taskId: "t", frameworkId: "f", role: "ml", agentId: "a1", resources: "gpus:8" });
+    expect(reasonsOf(allocator)).toEqual([
+      ["1 agent has less free for role ml than the least offer, cpus:1;gpus:1 (too little gpus on 1)", 1],
+      ["role ml is at its limit of gpus:8", 1],
+    ]);
+  });
+
+  it("tells an agent that has shrunk below its tasks from a full one", () => {
+    const { allocator } = setUp({ agents: { a1: "cpus:4" }, frameworks: { f: "r" } });
+    allocator.adopt({ taskId: "t", frameworkId: "f", role: "r", agentId: "a1", resources: "cpus:4" });
+    allocator.updateAgent("a1", { resources: "cpus:1;cpus(r):8" });
+    expect(allocator.explain("f").map((reason) => reason.code)).toEqual(["AGENT_OVERDRAWN"]);
+  });
+});

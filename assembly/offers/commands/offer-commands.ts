@@ -46,7 +46,7 @@ export function decline(): void {
 }
 
 function refuseSums(offers: Array<Holding>, until: f64): void {
-  for (let i = 0; i < offers.length; ) {
+  for (let i = 0; i < offers.length;) {
     const first = offers[i];
     for (left.clear(); i < offers.length && byParties(first, offers[i]) === 0; i++) left.add(offers[i].bundle);
     refusals.add(first.agent, first.subscription, FrozenBundle.of(left), until);

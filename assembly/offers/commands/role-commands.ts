@@ -29,7 +29,7 @@ export function setQuota(): void {
   const quota = quotaOf(role);
   oldGuarantees.copy(quota.guarantees);
   oldLimits.copy(quota.limits);
-  if (isSumExact()) {
+  if (isSumExact(role)) {
     apply(role, guarantees, limits);
     if (reportBreach(role)) apply(role, oldGuarantees, oldLimits);
     else answer(Status.Ok);
@@ -38,11 +38,15 @@ export function setQuota(): void {
   rootRole.refresh();
 }
 
-function isSumExact(): bool {
+function isSumExact(role: Role): bool {
   for (let i = 0; i < guarantees.length; i++) {
     const name = guarantees.nameAt(i);
-    const growth = guarantees.amountAt(i) - oldGuarantees.get(name);
-    if (rootRole.quota!.promisedBelow.get(name) + growth <= MAX_AMOUNT) continue;
+    let promised = max(guarantees.amountAt(i), role.quota!.promisedBelow.get(name));
+    for (let quota = role.quota!; quota.above !== null; quota = quota.above!) {
+      const siblings = quota.above!.promisedBelow.get(name) - quota.promised.get(name);
+      promised = max(quota.above!.guarantees.get(name), siblings + promised);
+    }
+    if (promised <= MAX_AMOUNT) continue;
     answerWith(Status.SumTooLarge, name);
     return false;
   }

@@ -20,6 +20,7 @@ export function formatReport(report: Report): string {
   const sections = [
     printable(`Cluster: ${plural(capacity.agents, "agent")} with ${formatQuantities(capacity.totals)}`),
     roleTable(report),
+    unusedRoles(report.roleTree),
     frameworkTable(report),
     ...frameworks.filter(({ pending }) => pending > 0).map((framework) => waiting(framework, capacity)),
     `Launched ${plural(launched, "task")} in ${plural(cycles, "cycle")}, which took ${elapsedMs.toFixed(1)} ms.`,
@@ -43,6 +44,13 @@ function roleTable({ roleTree, capacity, fairnessExcludes }: Report): string {
     ];
   });
   return table(["role", "weight", "share", "held", "guarantee", "limit"], ["l", "r", "r", "l", "l", "l"], rows);
+}
+
+/** Often a misspelling, in which case the role's quota or weight does not apply to anyone. */
+function unusedRoles(root: RoleNode): string {
+  const isUnused = (node: RoleNode): boolean => node.children.length === 0 && node.frameworks.length === 0;
+  const roles = descendants(root).filter(isUnused);
+  return roles.length > 0 ? printable(`No framework is in: ${roles.map((node) => node.role).join(", ")}`) : "";
 }
 
 function descendants({ children }: RoleNode): RoleNode[] {
