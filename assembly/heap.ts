@@ -6,10 +6,12 @@ const SMALL_HEAP_BYTES: usize = 16 << 20;
 /** The most that the heap grows between collections, which keeps a large engine inside 32-bit memory. */
 const MAX_GROWTH_BYTES: usize = 256 << 20;
 const PAGE_BYTES: usize = 4096;
-const MAX_PREPARED_BYTES: usize = 4 << 20;
+const MAX_PREPARED_BYTES: usize = 2 << 20;
+const PREPARE_STEP_BYTES: usize = 64 << 10;
 
 let collectAtBytes = SMALL_HEAP_BYTES;
 let prepareAtBytes: usize = 0;
+let preparedUpTo: usize = 0;
 
 /** The collector sees module variables and not locals, so it may run only between commands. */
 export function collectIfDue(): void {
@@ -30,12 +32,13 @@ export function collect(): usize {
  */
 export function prepareMemory(): void {
   if (heapBytes < prepareAtBytes) return;
+  prepareAtBytes = heapBytes + PREPARE_STEP_BYTES;
   const bytes = min(heapBytes >> 1, MAX_PREPARED_BYTES);
   const block = heap.alloc(bytes);
-  writeToPages(block, bytes);
+  const start = max(block, preparedUpTo);
+  if (start < block + bytes) writeToPages(start, (preparedUpTo = block + bytes) - start);
   heap.free(block);
   writeToPages(output.start, min(bytes, output.capacityBytes));
-  prepareAtBytes = heapBytes + (bytes >> 2);
 }
 
 function writeToPages(start: usize, bytes: usize): void {

@@ -7,11 +7,10 @@ import { Attributes } from "./attributes";
 
 const NOTHING = new FrozenBundle();
 
-/** What every policy knows of a machine. */
-export class Agent {
+/** What every policy knows of a machine. It extends its free resources, so that a visit fetches one object. */
+export class Agent extends MutableBundle {
   /** Its place in the order of joining. Decisions go by this, never by the slot, which differs between transports. */
   readonly serial: f64 = count(Counter.AgentsJoined);
-  readonly free: MutableBundle = new MutableBundle();
   total: FrozenBundle = NOTHING;
   active: bool = true;
   /** Whether its total has GPUs, free or not. */
@@ -20,7 +19,14 @@ export class Agent {
   constructor(
     readonly slot: i32,
     public attributes: Attributes,
-  ) {}
+  ) {
+    super();
+  }
+
+  @inline
+  get free(): MutableBundle {
+    return this;
+  }
 
   setTotal(total: Bundle): void {
     this.total = FrozenBundle.of(total);

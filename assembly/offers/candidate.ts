@@ -47,6 +47,11 @@ export function capabilitiesFor(kind: Kind): i32 {
   );
 }
 
+/** Whether the tail has only unreserved ranges and sets, which every framework sees and quota does not limit. */
+function hasOpenTail(free: Bundle): bool {
+  return (free.tailFlags & (KindFlag.Scalar | KindFlag.Reserved | KindFlag.Revocable)) === 0;
+}
+
 /** What a stage would grant from an agent. The cycle and `explain` both go by it. */
 export class Candidate {
   private allowance: Allowance = new Allowance();
@@ -64,7 +69,7 @@ export class Candidate {
     const free = agent.free;
     const isWhole =
       stage === Stage.FairShare &&
-      (free.tailFlags & (KindFlag.Scalar | KindFlag.Reserved | KindFlag.Revocable)) === 0 &&
+      hasOpenTail(free) &&
       role.nearestQuota().above === null &&
       surplus.coversLanes(free);
     this.bundle = isWhole ? free : this.sum;
@@ -108,6 +113,7 @@ export class Candidate {
     const bundle = this.sum;
     bundle.copy(this.extra);
     bundle.add(this.owed);
+    if (hasOpenTail(free)) return bundle.addTail(free);
     for (let i = 0; i < free.size; i++) {
       const kind = free.at(i).kind;
       if (kind.is(KindFlag.Plain) || !isUsable(kind, role) || (capabilitiesFor(kind) & ~capabilities) !== 0) continue;
@@ -124,9 +130,9 @@ export class Candidate {
     return subscription.floor.isMetBy(this.bundle);
   }
 
-  /** A shortcut: whether an earlier `isWanted` has met this subscription's refusal along with another's. */
+  /** A shortcut: goes past the next subscriptions whose refusal an earlier `isWanted` has met, and returns the last. */
   @inline
-  isKnownToBeRefused(subscription: Subscription): bool {
-    return this.refusers.has(subscription.number);
+  skipKnownRefusers(from: Subscription): Subscription {
+    return this.refusers.skip(from);
   }
 }

@@ -111,12 +111,14 @@ function serve(agent: OfferAgent, role: Role, opened: v128): bool {
   let completedFor = NONE;
   for (let node = ranking.firstMatching(wish); node !== null; node = ranking.nextMatching(node!, wish)) {
     const subscription = changetype<Subscription>(node);
-    if (completedFor === subscription.capabilities && candidate.isKnownToBeRefused(subscription)) continue;
     if (isPassedOver(subscription, agent)) continue;
     if (completedFor === NONE && !candidate.prepare(stage, agent, role)) return true;
     if (completedFor !== subscription.capabilities) candidate.complete(stage, agent, role, subscription.capabilities);
     completedFor = subscription.capabilities;
-    if (!candidate.isWanted(agent, subscription)) continue;
+    if (!candidate.isWanted(agent, subscription)) {
+      node = candidate.skipKnownRefusers(subscription);
+      continue;
+    }
     grant(agent, subscription);
     if (agent.free.isEmpty) return false;
     filter.aim(stage, agent);

@@ -1,4 +1,4 @@
-import { KindFlag, NONE } from "../../src/kernel/protocol";
+import { NONE } from "../../src/kernel/protocol";
 import { Agent } from "../agents/agent";
 import { Visited } from "../agents/visit-order";
 import { Table } from "../collections/table";
@@ -30,7 +30,7 @@ export class OfferAgent extends Agent implements Visited {
   @inline
   touch(): f64 {
     const refusals = this.refusals;
-    return this.serial + this.free.touch() + (refusals === null ? 0 : refusals.touch());
+    return this.free.lane(0) + this.serial + (refusals === null ? 0 : refusals.touch());
   }
 
   /** What is held here, with each shared volume once. */
@@ -39,7 +39,7 @@ export class OfferAgent extends Agent implements Visited {
     for (let holding = this.firstHolding; holding !== null; holding = holding!.nextOnAgent) {
       if (withOffers || !holding.isOffer) sum.add(holding.bundle);
     }
-    for (let i = 0; i < sum.size; i++) if (sum.at(i).kind.is(KindFlag.Shared)) sum.at(i).copies = 1;
+    sum.dropSharedCopies();
     return sum;
   }
 

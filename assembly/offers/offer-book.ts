@@ -60,7 +60,7 @@ class OfferBook {
     let read: f64 = 0;
     for (let place = start, end = min(start + PREFETCHED, this.end); place < end; place++) {
       const offer = this.offers.at(place);
-      if (offer !== null) read += offer.agent.touch() + offer.bundle.touch() + offer.subscription.touch();
+      if (offer !== null) read += offer.agent.touch() + offer.bundle.lane(0) + offer.subscription.touch();
     }
     keepRead(read);
   }

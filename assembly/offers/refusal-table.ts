@@ -1,6 +1,7 @@
 import { List } from "../collections/list";
 import { Bundle } from "../resources/bundle";
 import { FrozenBundle } from "../resources/frozen-bundle";
+import { Subscription } from "./framework";
 
 const ROW_BYTES = 16;
 const GROUP_BITS = 6;
@@ -110,10 +111,20 @@ export class KnownRefusers {
   private groups: StaticArray<u64> = new StaticArray<u64>(0);
   private groupsInUse: List<i32> = new List<i32>();
 
-  @inline
-  has(number: i32): bool {
-    const group = number >> GROUP_BITS;
-    return group < this.groups.length && (unchecked(this.groups[group]) & bitOf(number)) !== 0;
+  /** The last of those that directly follow `from` in the order, have its capabilities, and are known to refuse. */
+  skip(from: Subscription): Subscription {
+    const groups = this.groups;
+    const groupCount = groups.length;
+    const capabilities = from.capabilities;
+    let last = from;
+    for (let node = last.next; node !== null; node = last.next) {
+      const next = changetype<Subscription>(node);
+      const group = next.number >> GROUP_BITS;
+      if (group >= groupCount || (unchecked(groups[group]) & bitOf(next.number)) === 0) break;
+      if (next.capabilities !== capabilities) break;
+      last = next;
+    }
+    return last;
   }
 
   add(group: i32, refusers: u64): void {

@@ -1,8 +1,7 @@
 import { Entry } from "./entry";
-import { Kind } from "./kind";
 import { Lanes } from "./lanes";
 
-const NO_ENTRIES = new StaticArray<Entry | null>(0);
+export const NO_ENTRIES = new StaticArray<Entry | null>(0);
 
 /** Resources: the four plain lanes, and a tail for everything else, in the order of `Entry.compare`. */
 export class Bundle extends Lanes {
@@ -10,8 +9,9 @@ export class Bundle extends Lanes {
   size: i32 = 0;
   /** The flags that any entry of the tail has. */
   tailFlags: i32 = 0;
-  /** Past `size` are spare entries, so that a bundle in use makes no garbage. */
-  protected entries: StaticArray<Entry | null> = NO_ENTRIES;
+  entries: StaticArray<Entry | null> = NO_ENTRIES;
+  /** Not zero if the tail is frozen, in which case any number of bundles may refer to the same `entries`. */
+  frozenTailHash: u32 = 0;
 
   @inline
   at(index: i32): Entry {
@@ -25,7 +25,7 @@ export class Bundle extends Lanes {
 
   @inline
   contains(other: Bundle): bool {
-    return this.coversLanes(other) && (other.size === 0 || this.containsTail(other));
+    return this.coversLanes(other) && (other.size === 0 || this.entries === other.entries || this.containsTail(other));
   }
 
   /** Whether the tail has at least one copy of this entry's identity and size. */
@@ -40,17 +40,11 @@ export class Bundle extends Lanes {
     return this.size !== 0 && (this.tailFlags & flags) === flags;
   }
 
-  /** Reads its memory, for prefetching. */
-  @inline
-  touch(): f64 {
-    const first = this.entries.length === 0 ? changetype<Entry | null>(0) : unchecked(this.entries[0]);
-    return this.lane(0) + (first === null ? 0 : first.amount);
-  }
-
   /** Whether the tails are the same, down to the objects that hold their members. */
   @inline
   protected hasTailOf(other: Bundle): bool {
     if (this.size !== other.size) return false;
+    if (this.entries === other.entries) return true;
     for (let i = 0; i < this.size; i++) {
       const mine = this.at(i);
       const theirs = other.at(i);
@@ -69,34 +63,11 @@ export class Bundle extends Lanes {
     return true;
   }
 
-  /** Opens a place in the tail. The caller fills in the value. */
-  protected insertAt(index: i32, kind: Kind): Entry {
-    if (this.size === this.entries.length) this.reserve(max(1, this.size * 2));
-    const entries = this.entries;
-    let entry = unchecked(entries[this.size]);
-    if (entry === null) entry = new Entry(kind);
-    for (let i = this.size++; i > index; i--) unchecked((entries[i] = entries[i - 1]));
-    unchecked((entries[index] = entry));
-    entry.kind = kind;
-    this.tailFlags |= kind.flags;
-    return entry;
-  }
-
   @inline
-  protected append(entry: Entry): void {
-    const spare = this.size < this.entries.length ? unchecked(this.entries[this.size]) : null;
-    if (spare === null) {
-      this.insertAt(this.size, entry.kind).copy(entry);
-    } else {
-      spare.copy(entry);
-      this.size++;
-      this.tailFlags |= entry.kind.flags;
-    }
-  }
-
-  protected reserve(capacity: i32): void {
-    const entries = new StaticArray<Entry | null>(capacity);
-    for (let i = 0; i < this.size; i++) unchecked((entries[i] = this.entries[i]));
-    this.entries = entries;
+  protected shareTailOf(frozen: Bundle): void {
+    this.entries = frozen.entries;
+    this.size = frozen.size;
+    this.tailFlags = frozen.tailFlags;
+    this.frozenTailHash = frozen.frozenTailHash;
   }
 }

@@ -1,11 +1,15 @@
 import { fold, foldNumber, foldObject } from "../collections/hash";
 import { Bundle } from "./bundle";
+import { Entry } from "./entry";
 
 const RECENT_BITS = 11;
+const RECENT_TAILS = 256;
 
 const recent = new StaticArray<FrozenBundle | null>(1 << RECENT_BITS);
 /** More bits of each one's hash, which spare fetching a bundle that is not the one. */
 const recentTags = new StaticArray<u32>(1 << RECENT_BITS);
+/** By the hash of the tail alone, since agents that differ in their amounts often have the same ports. */
+const recentTails = new StaticArray<FrozenBundle | null>(RECENT_TAILS);
 
 /**
  * A bundle that never changes. Freezing reuses an equal recent one, so a thousand like agents, offers or tasks share
@@ -16,42 +20,46 @@ export class FrozenBundle extends Bundle {
   shownAt: f64 = -1;
 
   static of(bundle: Bundle): FrozenBundle {
-    const hash = hashOf(bundle);
+    const tailHash = bundle.frozenTailHash !== 0 || bundle.size === 0 ? bundle.frozenTailHash : hashTail(bundle);
+    let hash = fold(fold(tailHash, i64x2.extract_lane(bundle.low, 0)), i64x2.extract_lane(bundle.low, 1));
+    hash = fold(fold(hash, i64x2.extract_lane(bundle.high, 0)), i64x2.extract_lane(bundle.high, 1));
     const slot = i32(hash >> (64 - RECENT_BITS));
     const tag = u32(hash >> 24);
     const known = unchecked(recentTags[slot]) === tag ? unchecked(recent[slot]) : null;
     if (known !== null && known.equalsLanes(bundle) && known.hasTailOf(bundle)) return known;
+
     const frozen = new FrozenBundle();
     frozen.copyLanes(bundle);
-    if (bundle.size !== 0) frozen.copyTail(bundle);
+    if (bundle.frozenTailHash !== 0) frozen.shareTailOf(bundle);
+    else if (bundle.size !== 0) frozen.freezeTailOf(bundle, tailHash);
     unchecked((recent[slot] = frozen));
     unchecked((recentTags[slot] = tag));
     return frozen;
   }
 
-  /** Agents that differ in their amounts often have the same ports, so the latest tail is shared if it is equal. */
-  private copyTail(bundle: Bundle): void {
-    const latest = latestWithTail;
-    if (latest !== null && latest.hasTailOf(bundle)) {
-      this.entries = latest.entries;
-      this.size = latest.size;
-      this.tailFlags = latest.tailFlags;
-      return;
+  private freezeTailOf(bundle: Bundle, tailHash: u32): void {
+    const slot = (tailHash >> 1) % RECENT_TAILS;
+    const known = recentTails[slot];
+    if (known !== null && known.hasTailOf(bundle)) return this.shareTailOf(known);
+    this.entries = new StaticArray<Entry | null>(bundle.size);
+    for (let i = 0; i < bundle.size; i++) {
+      const entry = new Entry(bundle.at(i).kind);
+      entry.copy(bundle.at(i));
+      this.entries[i] = entry;
     }
-    this.reserve(bundle.size);
-    for (let i = 0; i < bundle.size; i++) this.append(bundle.at(i));
-    latestWithTail = this;
+    this.size = bundle.size;
+    this.tailFlags = bundle.tailFlags;
+    this.frozenTailHash = tailHash;
+    recentTails[slot] = this;
   }
 }
 
-let latestWithTail: FrozenBundle | null = null;
-
-function hashOf(bundle: Bundle): u64 {
-  let hash = fold(fold(0, i64x2.extract_lane(bundle.low, 0)), i64x2.extract_lane(bundle.low, 1));
-  hash = fold(fold(hash, i64x2.extract_lane(bundle.high, 0)), i64x2.extract_lane(bundle.high, 1));
+/** Never zero. */
+function hashTail(bundle: Bundle): u32 {
+  let hash: u64 = 0;
   for (let i = 0; i < bundle.size; i++) {
     const entry = bundle.at(i);
     hash = foldNumber(foldObject(foldObject(hash, entry.kind), entry.shareMembers()), entry.amount);
   }
-  return hash;
+  return u32(hash >> 32) | 1;
 }

@@ -1,5 +1,4 @@
 // The compound values of the wire format, which src/kernel/protocol.ts describes.
-import { LANES } from "../../src/kernel/protocol";
 import { EMPTY_KEY, SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";
 import { Bundle } from "../resources/bundle";
@@ -77,7 +76,7 @@ export function writeFrozen(bundle: FrozenBundle): void {
   }
   bundle.shownAt = bundlesShown++;
   const length = output.blank();
-  for (let name = 0; name < LANES; name++) output.number(bundle.lane(name));
+  output.pairs(bundle.low, bundle.high);
   output.int(bundle.size);
   for (let i = 0; i < bundle.size; i++) writeEntry(bundle.at(i));
   output.fill(length, length + 1 - output.length);

@@ -82,8 +82,7 @@ export class Output {
 
   @inline
   number(value: f64): void {
-    if (this.length === this.capacity) this.resize(this.capacity * 2);
-    store<f64>(this.start + usize(this.length++) * WORD, value);
+    store<f64>(this.extend(1), value);
   }
 
   @inline
@@ -97,14 +96,18 @@ export class Output {
   }
 
   @inline
+  pairs(first: v128, second: v128): void {
+    const at = this.extend(4);
+    v128.store(at, first, 0, WORD);
+    v128.store(at, second, 16, WORD);
+  }
+
+  @inline
   ints(a: i32, b: i32, c: i32): void {
-    const length = this.length;
-    if (length + 3 > this.capacity) this.resize(this.capacity * 2);
-    const at = this.start + usize(length) * WORD;
+    const at = this.extend(3);
     store<f64>(at, a);
     store<f64>(at, b, 8);
     store<f64>(at, c, 16);
-    this.length = length + 3;
   }
 
   /** Leaves a word to `fill` later, such as the count of a list that is still to be written. */
@@ -117,6 +120,15 @@ export class Output {
   @inline
   fill(blank: i32, value: i32): void {
     store<f64>(this.start + usize(blank) * WORD, f64(value));
+  }
+
+  /** Adds a few words, and returns their address. */
+  @inline
+  private extend(words: i32): usize {
+    const length = this.length;
+    if (length + words > this.capacity) this.resize(this.capacity * 2);
+    this.length = length + words;
+    return this.start + usize(length) * WORD;
   }
 
   private resize(capacity: i32): void {

@@ -41,7 +41,7 @@ export function allocate(link: AllocatorLink): Outcome<Offer[]> {
 
 /** Ids are consecutive, and an offer that comes again takes its own place. */
 function readGrants(results: Results, link: AllocatorLink): Offer[] {
-  const made: Offer[] = [];
+  const made = new Array<Offer>(results.next());
   const firstId = results.next();
   for (let id = firstId; id !== NONE; id = results.next()) made[id - firstId] = link.readOffer(results, id);
   return made;

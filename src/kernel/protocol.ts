@@ -70,7 +70,7 @@ export enum Op {
   SetQuota,
   /** role, weight */
   SetWeight,
-  /** now → for each grant its offer as that then stands (id, framework, role, agent, shown), and NONE */
+  /** now → the number of offers, for each grant its offer as that then stands (id, framework, role, agent, shown), and NONE */
   Allocate,
   /**
    * now, refusal in ms, [offer id], [Operation and its arguments]

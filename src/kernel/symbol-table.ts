@@ -1,12 +1,14 @@
 /** Something that the kernel knows by number. */
-export interface Interned<Value> {
-  readonly id: number;
-  readonly key: string;
-  readonly value: Value;
-  /** The symbols that its definition refers to. */
-  readonly uses: readonly Interned<unknown>[];
-  /** The latest sweep since whose start it has been in use. */
-  epoch: number;
+export class Interned<Value> {
+  constructor(
+    readonly id: number,
+    readonly key: string,
+    readonly value: Value,
+    /** The symbols that its definition refers to. */
+    readonly uses: readonly Interned<unknown>[],
+    /** The latest sweep since whose start it has been in use. */
+    public epoch: number,
+  ) {}
 }
 
 /** Shared by the tables of one engine. */
@@ -55,7 +57,7 @@ export class SymbolTable<Value> {
   }
 
   add(key: string, value: Value, uses: readonly Interned<unknown>[] = []): Interned<Value> {
-    const symbol = { id: this.#freeIds.pop() ?? this.byId.length, key, value, uses, epoch: this.#clock.epoch };
+    const symbol = new Interned(this.#freeIds.pop() ?? this.byId.length, key, value, uses, this.#clock.epoch);
     this.byId[symbol.id] = value;
     this.#symbols[symbol.id] = symbol;
     this.#byKey.set(key, symbol);
