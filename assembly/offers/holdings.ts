@@ -2,7 +2,6 @@
 import { Counter, NONE, Status } from "../../src/kernel/protocol";
 import { Table } from "../collections/table";
 import { count } from "../counters";
-import { Bundle } from "../resources/bundle";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { output } from "../wire/words";
 import { Subscription } from "./framework";
@@ -13,8 +12,8 @@ import { offerBook } from "./offer-book";
 
 export const tasks = new Table<Holding>();
 
-export function startTask(slot: i32, agent: OfferAgent, subscription: Subscription, bundle: Bundle): void {
-  const task = Holding.make(count(Counter.TasksStarted), slot, agent, subscription, FrozenBundle.of(bundle));
+export function startTask(slot: i32, agent: OfferAgent, subscription: Subscription, bundle: FrozenBundle): void {
+  const task = Holding.make(count(Counter.TasksStarted), slot, agent, subscription, bundle);
   tasks.set(slot, task);
   hold(task);
 }

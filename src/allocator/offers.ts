@@ -3,6 +3,7 @@ import { FairlotError } from "../errors.js";
 import type { Outcome } from "../kernel/channel.js";
 import { NONE, Op, Operation, Status } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
+import type { Bundle } from "../resources/bundle.js";
 import type { AllocatorLink } from "./link.js";
 import { type Conversion, type Launch, checkOperation } from "./operations.js";
 import { type Rejection, readRejection } from "./status.js";
@@ -91,8 +92,8 @@ export function accept(
   const now = link.clock.now();
 
   const sound = steps.every(isSound) ? steps : steps.filter(isSound);
-  const writer = link.begin(Op.Accept).push(now).push(refusalMs).list(ids).push(sound.length);
-  for (const step of sound) writeStep(link, step);
+  const writer = link.begin(Op.Accept).push(now).push(refusalMs).list(ids);
+  writeSteps(link, sound);
   writer.end();
   if (sound === steps) return link.channel.call(readAccepted, link);
   return link.channel.call((results) => readAccepted(results, link, steps));
@@ -102,11 +103,21 @@ function isSound(step: Step): step is Launch | Conversion {
   return step.operation !== undefined;
 }
 
-function writeStep(link: AllocatorLink, step: Launch | Conversion): void {
-  const writer = link.channel.commands.push(step.operation);
-  if (step.operation === Operation.Launch) writer.push(link.tasks.claim(step.taskId));
-  link.writeBundle(step.consumed);
-  if (step.operation !== Operation.Launch) link.writeBundle(step.produced);
+function writeSteps(link: AllocatorLink, steps: readonly (Launch | Conversion)[]): void {
+  const writer = link.channel.commands.push(steps.length);
+  let launched: Bundle | undefined;
+  for (const step of steps) {
+    if (step.operation === Operation.Launch) {
+      const isAgain = step.consumed === launched;
+      writer.push(isAgain ? Operation.LaunchAgain : Operation.Launch).push(link.tasks.claim(step.taskId));
+      if (!isAgain) link.writeBundle((launched = step.consumed));
+    } else {
+      writer.push(step.operation);
+      link.writeBundle(step.consumed);
+      link.writeBundle(step.produced);
+      launched = undefined;
+    }
+  }
 }
 
 /** The result says all about the operations that were sent. `steps` is needed only if some failed before that. */

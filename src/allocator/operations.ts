@@ -15,7 +15,7 @@ export interface Launch {
 }
 
 export interface Conversion {
-  operation: Exclude<Operation, Operation.Launch>;
+  operation: Exclude<Operation, Operation.Launch | Operation.LaunchAgain>;
   consumed: Bundle;
   produced: Bundle;
 }
@@ -53,12 +53,16 @@ const CONVERSIONS = {
 const TYPES = ["launch", ...(Object.keys(CONVERSIONS) as (keyof typeof CONVERSIONS)[])] as const;
 const OPERATION_FIELDS = ["type", "taskId", "resources"] as const;
 
+/** The tasks of one call mostly have the same resources. */
+let lastTaskBundle: Bundle | undefined;
+
 export function checkTaskResources(input: unknown): Bundle {
   const bundle = bundleOf(input);
+  if (bundle === lastTaskBundle) return bundle;
   if (bundle.length === 0) invalidResources("a task must use some resources");
   const gpus = quantityIn(bundle, "gpus");
   if (gpus > 0 && gpus % UNIT !== 0) invalidResources(`gpus must be a whole number, not ${gpus / UNIT}`);
-  return bundle;
+  return (lastTaskBundle = bundle);
 }
 
 function checkConversion(type: keyof typeof CONVERSIONS, input: unknown): Conversion {

@@ -124,6 +124,8 @@ export enum Op {
 export enum Operation {
   /** task, bundle */
   Launch,
+  /** task: a launch of the bundle that the operation before it launched */
+  LaunchAgain,
   /** This and the rest: the bundle consumed, the bundle produced */
   Reserve,
   Unreserve,

@@ -11,14 +11,17 @@ function hashOf(id: string): number {
     hash = Math.imul(hash ^ id.charCodeAt(i), 0x9e3779b1);
     hash ^= hash >>> 15;
   }
-  return hash;
+  // Few enough bits for the engine to keep it an integer, whatever its build.
+  return hash >> 1;
 }
 
-function grown(array: Int32Array): Int32Array<ArrayBuffer> {
-  const larger = new Int32Array(array.length * 2);
-  larger.set(array);
-  return larger;
-}
+/** A slot's row in the table. */
+const HASH = 0;
+/** The next slot in its bucket or, if it is free, the next free one. */
+const NEXT = 1;
+const CLAIMS = 2;
+const ROW = 3;
+const BUCKETS_A_SLOT = 2;
 
 /**
  * Numbers for users' ids. Only the kernel knows whether an id is live, since calls may be on their way; so an id keeps
@@ -29,11 +32,8 @@ function grown(array: Int32Array): Int32Array<ArrayBuffer> {
  */
 export class Slots {
   readonly #ids: (string | undefined)[] = [];
-  #hashes = new Int32Array(FIRST_CAPACITY);
-  #claims = new Int32Array(FIRST_CAPACITY);
-  /** For each slot, the next in its bucket or, if it is free, the next free one. */
-  #next = new Int32Array(FIRST_CAPACITY);
-  #buckets = new Int32Array(FIRST_CAPACITY).fill(NONE);
+  #rows = new Int32Array(FIRST_CAPACITY * ROW);
+  #buckets = new Int32Array(FIRST_CAPACITY * BUCKETS_A_SLOT).fill(NONE);
   #firstFree = NONE;
 
   find(id: string): number {
@@ -52,28 +52,26 @@ export class Slots {
     if (slot === NONE) {
       slot = this.#takeFreeSlot();
       this.#ids[slot] = id;
-      this.#hashes[slot] = hash;
+      this.#rows[slot * ROW + HASH] = hash;
       this.#link(slot, hash);
     }
-    this.#claims[slot] = (this.#claims[slot] ?? 0) + 1;
+    this.#rows[slot * ROW + CLAIMS] = this.#read(slot, CLAIMS) + 1;
     return slot;
   }
 
   /** Call while reading the result that ends the thing or refuses to create it. Returns the id. */
   unclaim(slot: number): string {
     const id = this.idAt(slot);
-    const claims = (this.#claims[slot] ?? 0) - 1;
-    this.#claims[slot] = claims;
-    if (claims > 0) return id;
+    if ((this.#rows[slot * ROW + CLAIMS] = this.#read(slot, CLAIMS) - 1) > 0) return id;
     this.#unlink(slot);
     this.#ids[slot] = undefined;
-    this.#next[slot] = this.#firstFree;
+    this.#rows[slot * ROW + NEXT] = this.#firstFree;
     this.#firstFree = slot;
     return id;
   }
 
-  #after(slot: number): number {
-    return this.#next[slot] ?? NONE;
+  #read(slot: number, column: number): number {
+    return this.#rows[slot * ROW + column] ?? NONE;
   }
 
   #bucketOf(hash: number): number {
@@ -82,43 +80,43 @@ export class Slots {
 
   #find(id: string, hash: number): number {
     let slot = this.#buckets[this.#bucketOf(hash)] ?? NONE;
-    while (slot !== NONE && (this.#hashes[slot] !== hash || this.#ids[slot] !== id)) slot = this.#after(slot);
+    while (slot !== NONE && (this.#read(slot, HASH) !== hash || this.#ids[slot] !== id)) slot = this.#read(slot, NEXT);
     return slot;
   }
 
   #link(slot: number, hash: number): void {
     const bucket = this.#bucketOf(hash);
-    this.#next[slot] = this.#buckets[bucket] ?? NONE;
+    this.#rows[slot * ROW + NEXT] = this.#buckets[bucket] ?? NONE;
     this.#buckets[bucket] = slot;
   }
 
   #unlink(slot: number): void {
-    const bucket = this.#bucketOf(this.#hashes[slot] ?? 0);
+    const bucket = this.#bucketOf(this.#read(slot, HASH));
     let previous = this.#buckets[bucket] ?? NONE;
     if (previous === slot) {
-      this.#buckets[bucket] = this.#after(slot);
+      this.#buckets[bucket] = this.#read(slot, NEXT);
       return;
     }
-    while (this.#after(previous) !== slot) previous = this.#after(previous);
-    this.#next[previous] = this.#after(slot);
+    while (this.#read(previous, NEXT) !== slot) previous = this.#read(previous, NEXT);
+    this.#rows[previous * ROW + NEXT] = this.#read(slot, NEXT);
   }
 
   #takeFreeSlot(): number {
     const free = this.#firstFree;
     if (free !== NONE) {
-      this.#firstFree = this.#after(free);
+      this.#firstFree = this.#read(free, NEXT);
       return free;
     }
-    if (this.#ids.length === this.#hashes.length) this.#grow();
+    if (this.#ids.length * ROW === this.#rows.length) this.#grow();
     return this.#ids.length;
   }
 
   /** Every slot is in use when this is called. */
   #grow(): void {
-    this.#hashes = grown(this.#hashes);
-    this.#claims = grown(this.#claims);
-    this.#next = new Int32Array(this.#hashes.length);
-    this.#buckets = new Int32Array(this.#hashes.length).fill(NONE);
-    for (let slot = 0; slot < this.#ids.length; slot++) this.#link(slot, this.#hashes[slot] ?? 0);
+    const rows = this.#rows;
+    this.#rows = new Int32Array(rows.length * 2);
+    this.#rows.set(rows);
+    this.#buckets = new Int32Array(this.#buckets.length * 2).fill(NONE);
+    for (let slot = 0; slot < this.#ids.length; slot++) this.#link(slot, this.#read(slot, HASH));
   }
 }

@@ -19,9 +19,9 @@ import { answer, answerInsufficient, answerWith } from "./status";
 const answered = new List<Holding>();
 /** What is left of the accepted offers. */
 const left = new MutableBundle();
-const consumed = new MutableBundle();
 const produced = new MutableBundle();
 const total = new MutableBundle();
+let consumed = new FrozenBundle();
 let task = NONE;
 
 export function allocate(): void {
@@ -79,7 +79,7 @@ export function accept(): void {
   const subscription = answered.at(0).subscription;
   for (let i = 0; i < count; i++) {
     const operation = readOperation();
-    if (operation === Operation.Launch) launch(agent, subscription);
+    if (task !== NONE) launch(agent, subscription);
     else convert(operation, agent, subscription);
   }
   if (refuseMs > 0 && !left.isEmpty) refusals.add(agent, subscription, FrozenBundle.of(left), now + refuseMs);
@@ -88,8 +88,8 @@ export function accept(): void {
 /** Reads an operation's arguments into `task`, `consumed` and `produced`, and writes the task back. */
 function readOperation(): Operation {
   const operation = input.int();
-  task = operation === Operation.Launch ? input.int() : NONE;
-  readBundle(consumed);
+  task = operation === Operation.Launch || operation === Operation.LaunchAgain ? input.int() : NONE;
+  if (operation !== Operation.LaunchAgain) consumed = FrozenBundle.of(readBundle(produced));
   if (task === NONE) readBundle(produced);
   output.int(task);
   return operation;

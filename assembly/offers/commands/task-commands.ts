@@ -1,4 +1,5 @@
 import { NONE, Status } from "../../../src/kernel/protocol";
+import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { readBundle } from "../../wire/codec";
 import { input, output } from "../../wire/words";
@@ -32,5 +33,5 @@ export function adopt(mustFit: bool): void {
     losses.takeFromAgent(agent, false);
   }
   losses.report();
-  startTask(slot, agent, framework.join(role), wanted);
+  startTask(slot, agent, framework.join(role), FrozenBundle.of(wanted));
 }
