@@ -3,7 +3,8 @@ import { output } from "./wire/words";
 
 /** Garbage below this is not worth a collection. */
 const SMALL_HEAP_BYTES: usize = 16 << 20;
-/** The most that the heap grows between collections, which keeps a large engine inside 32-bit memory. */
+/** Between collections the heap grows by this many times what is live, but a large engine must fit 32-bit memory. */
+const GROWTH_FACTOR: usize = 3;
 const MAX_GROWTH_BYTES: usize = 256 << 20;
 const PAGE_BYTES: usize = 4096;
 const MAX_PREPARED_BYTES: usize = 2 << 20;
@@ -22,7 +23,7 @@ export function collectIfDue(): void {
 export function collect(): usize {
   Holding.dropSpares();
   __collect();
-  collectAtBytes = max(SMALL_HEAP_BYTES, heapBytes + min(heapBytes, MAX_GROWTH_BYTES));
+  collectAtBytes = max(SMALL_HEAP_BYTES, heapBytes + GROWTH_FACTOR * min(heapBytes, MAX_GROWTH_BYTES / GROWTH_FACTOR));
   return heapBytes;
 }
 
