@@ -34,6 +34,7 @@ const CAPABILITIES = Object.keys(CAPABILITY_BITS) as Capability[];
 
 /** What a framework asks of one role. */
 interface Terms {
+  role: string;
   suppressed: boolean;
   selector?: AgentSelector;
   floor?: Quantities[] | undefined;
@@ -42,7 +43,7 @@ interface Terms {
 interface Description {
   id: string;
   capabilities: number;
-  roles: Map<string, Terms>;
+  roles: Terms[];
 }
 
 export interface FrameworkRow {
@@ -50,7 +51,7 @@ export interface FrameworkRow {
   active: boolean;
   capabilities: Capability[];
   /** The roles that it takes part in, which it need not be subscribed to. */
-  roles: (Terms & { role: string; subscribed: boolean; selector: AgentSelector; grants: number })[];
+  roles: (Terms & { subscribed: boolean; selector: AgentSelector; grants: number })[];
 }
 
 export function capabilitiesIn(bits: number): Capability[] {
@@ -64,33 +65,49 @@ function checkRoles(what: string, value: unknown): string[] {
   return roles;
 }
 
+function entriesOf(what: string, byRole: unknown): [string, unknown][] {
+  return byRole === undefined ? [] : Object.entries(checkRecord(`a framework's ${what}`, byRole));
+}
+
+function checkCapabilities(names: unknown): number {
+  const bitOf = (name: unknown): number => CAPABILITY_BITS[checkChoice("a capability", name, CAPABILITIES)];
+  return checkList("capabilities", names, bitOf).reduce((a, b) => a | b, 0);
+}
+
 function checkDescription(spec: unknown): Description {
   const fields = checkFields("a framework", spec, FRAMEWORK_FIELDS);
-  const { capabilities = [], suppressedRoles = [], minAllocatable = {}, constraints = {} } = fields;
-  const id = checkId("a framework's id", fields.id);
-  const roles = new Map(
-    checkRoles("roles", fields.roles).map((role): [string, Terms] => [role, { suppressed: false }]),
-  );
+  const { capabilities, suppressedRoles, minAllocatable, constraints } = fields;
+  const description = {
+    id: checkId("a framework's id", fields.id),
+    capabilities: capabilities === undefined ? 0 : checkCapabilities(capabilities),
+    roles: checkRoles("roles", fields.roles).map((role): Terms => ({ role, suppressed: false })),
+  };
+  if (suppressedRoles !== undefined || minAllocatable !== undefined || constraints !== undefined) {
+    applyTerms(description, suppressedRoles, minAllocatable, constraints);
+  }
+  return description;
+}
+
+function applyTerms({ id, roles }: Description, suppressed: unknown = [], floors: unknown, constraints: unknown): void {
+  const byRole = new Map(roles.map((terms) => [terms.role, terms]));
   const termsOf = (what: string, role: string): Terms => {
-    const terms = roles.get(role);
+    const terms = byRole.get(role);
     if (terms) return terms;
     throw new FairlotError("INVALID_ROLE", `${what} names ${show(role)}, which is not among the roles of ${show(id)}`);
   };
-  for (const role of checkRoles("suppressedRoles", suppressedRoles)) termsOf("suppressedRoles", role).suppressed = true;
-  for (const [role, floor] of Object.entries(checkRecord("a framework's minAllocatable", minAllocatable))) {
+  for (const role of checkRoles("suppressedRoles", suppressed)) termsOf("suppressedRoles", role).suppressed = true;
+  for (const [role, floor] of entriesOf("minAllocatable", floors)) {
     termsOf("minAllocatable", role).floor = checkFloor(floor);
   }
-  for (const [role, groups] of Object.entries(checkRecord("a framework's constraints", constraints))) {
+  for (const [role, groups] of entriesOf("constraints", constraints)) {
     termsOf("constraints", role).selector = checkConstraints(groups);
   }
-  const bitOf = (name: unknown): number => CAPABILITY_BITS[checkChoice("a capability", name, CAPABILITIES)];
-  return { id, roles, capabilities: checkList("capabilities", capabilities, bitOf).reduce((a, b) => a | b, 0) };
 }
 
 function endWithDescription(link: AllocatorLink, { capabilities, roles }: Description): void {
   const { symbols } = link;
-  const writer = link.channel.commands.push(capabilities).push(roles.size);
-  for (const [role, { suppressed, selector, floor }] of roles) {
+  const writer = link.channel.commands.push(capabilities).push(roles.length);
+  for (const { role, suppressed, selector, floor } of roles) {
     writer.push(symbols.role(role).id).flag(suppressed).push(symbols.selector(selector).id);
     writer.flag(floor !== undefined);
     if (floor) link.writeFloor(floor);

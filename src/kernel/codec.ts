@@ -45,7 +45,7 @@ function writeEntry(writer: WordWriter, symbols: Symbols, { kind, amount, copies
 
 export function writeQuantities(writer: WordWriter, symbols: Symbols, quantities: Quantities): void {
   writer.push(quantities.size);
-  for (const [name, amount] of quantities) writer.push(symbols.name(name).id).push(amount);
+  quantities.forEach((amount, name) => writer.push(symbols.name(name).id).push(amount));
 }
 
 export function readQuantities(results: Results, symbols: Symbols): Quantities {

@@ -68,7 +68,8 @@ export class Mailbox {
     } else {
       const words = new Float64Array(length);
       fill(words, 0);
-      this.#port.postMessage(words.buffer, [words.buffer]);
+      // Not transferred: the first buffer that a thread gives away makes V8 drop all its code that uses typed arrays.
+      this.#port.postMessage(words.buffer);
     }
     Atomics.store(header, Cell.Sent, this.#count);
     Atomics.notify(header, Cell.Sent);

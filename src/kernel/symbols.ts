@@ -155,7 +155,7 @@ export class Symbols {
   #defineRole(role: string): Interned<string> {
     const { parent, basename } = splitRole(role);
     const above = this.role(parent);
-    const symbol = this.roles.add(role, role, [above]);
+    const symbol = this.roles.add(role, role, Array.of(above));
     const writer = this.#channel.definitions.begin(Op.DefineRole).push(symbol.id).push(above.id);
     writeKey(writer, basename);
     writer.end();

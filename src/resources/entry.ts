@@ -31,11 +31,10 @@ export function setEntry(kind: Kind, items: readonly string[]): Entry {
 
 export function checkedRangesEntry(kind: Kind, ranges: readonly Range[]): Entry {
   for (const [begin, end] of ranges) {
-    const range = `the range ${begin}-${end} of ${kind.name}`;
-    if (!Number.isSafeInteger(begin) || !Number.isSafeInteger(end) || begin < 0) {
-      invalidResources(`${range} must have whole numbers from 0 to ${Number.MAX_SAFE_INTEGER}`);
-    }
-    if (begin > end) invalidResources(`${range} runs backwards`);
+    const isWhole = Number.isSafeInteger(begin) && Number.isSafeInteger(end) && begin >= 0;
+    if (isWhole && begin <= end) continue;
+    const flaw = isWhole ? "runs backwards" : `must have whole numbers from 0 to ${Number.MAX_SAFE_INTEGER}`;
+    invalidResources(`the range ${begin}-${end} of ${kind.name} ${flaw}`);
   }
   return rangesEntry(kind, mergeRanges(ranges));
 }

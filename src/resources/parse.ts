@@ -4,25 +4,11 @@ import { type Bundle, type Quantities, quantitiesOf, toBundle } from "./bundle.j
 import type { Entry } from "./entry.js";
 import { parseJson } from "./json-form.js";
 import { invalidResources } from "./kind.js";
+import { RecentTexts } from "./recent.js";
 import { describeBundle, parsePair, parseText } from "./text-form.js";
 
-const REMEMBERED_TEXTS = 512;
-const REMEMBERED_TEXT_LENGTH = 1024;
-
-/** Remembers what `parse` made of recent texts, since programs pass the same few over and over. */
-function remembering<T>(parse: (input: unknown, what?: string) => T): (input: unknown, what?: string) => T {
-  const recent = new Map<string, T>();
-  return (input, what) => {
-    if (typeof input !== "string" || input.length > REMEMBERED_TEXT_LENGTH) return parse(input, what);
-    let value = recent.get(input);
-    if (value === undefined) {
-      value = parse(input, what);
-      if (recent.size === REMEMBERED_TEXTS) recent.clear();
-      recent.set(input, value);
-    }
-    return value;
-  };
-}
+const recentBundles = new RecentTexts<Bundle>();
+const recentQuantities = new RecentTexts<Quantities>();
 
 function parseJsonText(text: string): unknown {
   try {
@@ -43,18 +29,22 @@ function parseEntries(input: unknown): Entry[] {
   return mismatch("resources", forms, input, "INVALID_RESOURCES");
 }
 
-export const parseBundle: (input: unknown) => Bundle = remembering((input) => toBundle(parseEntries(input)));
+export function parseBundle(input: unknown): Bundle {
+  return recentBundles.find(input) ?? recentBundles.remember(input, toBundle(parseEntries(input)));
+}
 
 /** Plain numbers by name. Zeros are kept, since a limit of 0 is a limit. */
-export const parseQuantities = remembering((input, what = "these"): Quantities => {
+export function parseQuantities(what: string, input: unknown): Quantities {
+  const known = recentQuantities.find(input);
+  if (known) return known;
   const entries = parseEntries(input);
   for (const entry of entries) {
     const { name, type, role, disk, revocable } = entry.kind;
     if (type === "SCALAR" && role === undefined && !disk.source && !disk.persistence && !revocable) continue;
     invalidResources(`${what} must be plain quantities such as ${name}:2, not ${describeBundle([entry])}`);
   }
-  return quantitiesOf(entries);
-});
+  return recentQuantities.remember(input, checkQuantities(quantitiesOf(entries)));
+}
 
 export function checkQuantities(quantities: Quantities): Quantities {
   for (const [name, amount] of quantities) checkExact(name, amount);

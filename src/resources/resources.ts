@@ -118,5 +118,5 @@ export class Resources {
 
 /** @internal The quantities that an input states, or that a `Resources` has. */
 export function quantitiesFrom(what: string, input: unknown): Quantities {
-  return checkQuantities(input instanceof Resources ? quantitiesOf(bundleOf(input)) : parseQuantities(input, what));
+  return input instanceof Resources ? checkQuantities(quantitiesOf(bundleOf(input))) : parseQuantities(what, input);
 }

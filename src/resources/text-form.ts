@@ -5,6 +5,7 @@ import type { Bundle } from "./bundle.js";
 import { type Entry, checkedRangesEntry, checkedSetEntry, scalarEntry } from "./entry.js";
 import { type Kind, NO_TRAITS, invalidResources, makeKind } from "./kind.js";
 import type { Range } from "./ranges.js";
+import { RecentTexts } from "./recent.js";
 import { checkRole } from "./role.js";
 
 const NAME_AND_ROLE = /^([^()]*)(?:\(([^()]*)\))?$/;
@@ -12,12 +13,16 @@ const RANGE = /^(\d+)(?:\s*-\s*(\d+))?$/;
 /** Text that reads back as it was written, wherever it stands. */
 const PLAIN_WORD = /^[^\s\p{Cc};:,()[\]{}]+$/u;
 
+const recentKinds = { SCALAR: new RecentTexts<Kind>(), RANGES: new RecentTexts<Kind>(), SET: new RecentTexts<Kind>() };
+
 function parseKind(head: string, type: Kind["type"]): Kind {
+  const known = recentKinds[type].find(head);
+  if (known) return known;
   const [, name, role] = NAME_AND_ROLE.exec(head.trim()) ?? [];
   if (name === undefined) invalidResources(`${show(head)} must be a name, or a name and a role as in cpus(eng)`);
   const unreserved = role === undefined || role === "*";
   const reservations = unreserved ? [] : [{ type: "STATIC" as const, role: checkRole(role) }];
-  return makeKind({ ...NO_TRAITS, name: name.trim(), type, reservations });
+  return recentKinds[type].remember(head, makeKind({ ...NO_TRAITS, name: name.trim(), type, reservations }));
 }
 
 function parseList({ name }: Kind, text: string, closing: string): string[] {
