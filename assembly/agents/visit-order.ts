@@ -40,7 +40,7 @@ export class VisitOrder<T extends Visited> {
   }
 
   sort(): void {
-    this.list.sort();
+    this.list.sort(this.shuffled);
   }
 
   @inline

@@ -32,18 +32,20 @@ export class KeyedList<T> {
     return changetype<T>(usize(unchecked(this.pairs[index])));
   }
 
-  sort(): void {
-    if (this.length <= SHORT) this.sortByInsertion();
-    else for (let shift = 32; shift < 64; shift += DIGIT_BITS) this.sortByDigit(shift);
+  /** Keys that are evenly spread are all but sorted by their high half. */
+  sort(isSpread: bool): void {
+    const isHalfEnough = isSpread && this.length <= 1 << 15;
+    if (this.length > SHORT) for (let shift = isHalfEnough ? 48 : 32; shift < 64; shift += DIGIT_BITS) this.sortByDigit(shift);
+    if (this.length <= SHORT || isHalfEnough) this.sortByInsertion();
   }
 
   private sortByInsertion(): void {
     const pairs = this.pairs;
     for (let i = 1; i < this.length; i++) {
-      const pair = pairs[i];
+      const pair = unchecked(pairs[i]);
       let place = i;
-      for (; place > 0 && pairs[place - 1] > pair; place--) pairs[place] = pairs[place - 1];
-      pairs[place] = pair;
+      for (; place > 0 && unchecked(pairs[place - 1]) > pair; place--) unchecked((pairs[place] = pairs[place - 1]));
+      unchecked((pairs[place] = pair));
     }
   }
 

@@ -64,7 +64,7 @@ export class Ranking {
     if (up === null) this.root = node;
     else if (up === previous) up.right = node;
     else up.left = node;
-    sumUpFrom(up);
+    addUpFrom(up, node.appetite);
     for (let above = up; above !== null && above.priority < node.priority; above = node.up) this.rotateUp(node, above);
   }
 
@@ -132,6 +132,13 @@ function appetiteAround(node: Ranked): v128 {
   return right === null ? appetite : v128.or(appetite, right.appetiteBelow);
 }
 
+/** The same as `sumUpFrom` for an appetite that is only added, which needs no look at the children. */
+function addUpFrom(start: Ranked | null, appetite: v128): void {
+  for (let node = start; node !== null && v128.any_true(v128.andnot(appetite, node.appetiteBelow)); node = node!.up) {
+    node.appetiteBelow = v128.or(node.appetiteBelow, appetite);
+  }
+}
+
 /** Brings `appetiteBelow` up to date from this node upwards, as far as it changes. */
 export function sumUpFrom(start: Ranked | null): void {
   for (let node = start; node !== null; node = node!.up) {
@@ -143,8 +150,11 @@ export function sumUpFrom(start: Ranked | null): void {
 
 function firstMatchingIn(top: Ranked | null, filter: v128): Ranked | null {
   for (let node = top; node !== null && matches(node.appetiteBelow, filter); node = node!.right) {
-    const earlier = firstMatchingIn(node.left, filter);
-    if (earlier !== null) return earlier;
+    const left = node.left;
+    if (left !== null && matches(left.appetiteBelow, filter)) {
+      const earlier = firstMatchingIn(left, filter);
+      if (earlier !== null) return earlier;
+    }
     if (matches(node.appetite, filter)) return node;
   }
   return null;

@@ -2,6 +2,7 @@ import { Quantities } from "../resources/quantities";
 import { Quota } from "./quota";
 import { Role } from "./role";
 
+const NOTHING = new Quantities();
 const setAside = new Quantities();
 const scratch = new Quantities();
 const cap = new Quantities();
@@ -10,11 +11,25 @@ const cap = new Quantities();
 export class Allowance {
   /** The most plain resources that the role may take. */
   readonly room: Quantities = Quantities.unlimited();
-  readonly unmet: Quantities = new Quantities();
+  unmet: Quantities = NOTHING;
+  private unmetOnPath: Quantities = new Quantities();
+
+  @inline
+  find(role: Role): void {
+    const quota = role.nearestQuota();
+    const above = quota.above;
+    if (above !== null && above.above === null && quota.isLeaf) {
+      // The usual case, one quota on the path and none below it, has nothing to add up.
+      this.room.copy(quota.left);
+      this.unmet = quota.need;
+    } else {
+      this.findRoom(role, null);
+      this.findUnmet(role);
+    }
+  }
 
   /** Each limit on the path counts, less what it must keep for the guarantees of roles off the path. */
-  @inline
-  findRoom(role: Role, upTo: Role | null = null): void {
+  private findRoom(role: Role, upTo: Role | null): void {
     this.room.clearLimits();
     setAside.clear();
     let onPath: Quota | null = null;
@@ -29,7 +44,7 @@ export class Allowance {
     }
   }
 
-  /** The nearest role whose limit leaves as little room in this name as `findRoom` has found. */
+  /** The nearest role whose limit leaves as little room in this name as `find` has found. */
   limiterOf(role: Role, name: i32): Role {
     const room = this.room.get(name);
     const partial = new Allowance();
@@ -43,8 +58,8 @@ export class Allowance {
   }
 
   /** Limits beat guarantees. */
-  @inline
-  findUnmet(role: Role): void {
+  private findUnmet(role: Role): void {
+    this.unmet = this.unmetOnPath;
     this.unmet.clear();
     cap.clearLimits();
     for (let quota = role.nearestQuota(); quota.above !== null; quota = changetype<Quota>(quota.above)) {

@@ -82,9 +82,8 @@ export class Candidate {
     const extra = this.extra;
     extra.copyPlain(agent.free);
     owed.clear();
-    allowance.findRoom(role);
+    allowance.find(role);
     if (stage === Stage.Guarantees) {
-      allowance.findUnmet(role);
       owed.copy(extra);
       owed.shrink(allowance.unmet);
       if (owed.isEmpty) return false;

@@ -154,8 +154,7 @@ class Inquiry {
 
   /** Names the limits and the headroom that leave nothing of a name, or less than the floor asks for. */
   private examineQuota(agent: OfferAgent): void {
-    allowance.findRoom(this.subscription.role);
-    allowance.findUnmet(this.subscription.role);
+    allowance.find(this.subscription.role);
     free.clear();
     free.addBundle(agent.free, KindFlag.Plain);
     total.clear();
@@ -213,7 +212,7 @@ function write(finding: Finding, now: f64): void {
 }
 
 function writeLimit(role: Role, name: i32): void {
-  allowance.findRoom(role);
+  allowance.find(role);
   const limiting = allowance.limiterOf(role, name);
   output.int(name);
   output.int(limiting.id);

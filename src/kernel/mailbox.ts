@@ -1,6 +1,6 @@
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 
-const MOST_WAITING = 64;
+const MOST_WAITING = 1024;
 const WORDS = 1 << 16;
 
 /** The header's cells. After them comes a Label for each message that can be waiting. */
