@@ -35,7 +35,8 @@ export class KeyedList<T> {
   /** Keys that are evenly spread are all but sorted by their high half. */
   sort(isSpread: bool): void {
     const isHalfEnough = isSpread && this.length <= 1 << 15;
-    if (this.length > SHORT) for (let shift = isHalfEnough ? 48 : 32; shift < 64; shift += DIGIT_BITS) this.sortByDigit(shift);
+    if (this.length > SHORT)
+      for (let shift = isHalfEnough ? 48 : 32; shift < 64; shift += DIGIT_BITS) this.sortByDigit(shift);
     if (this.length <= SHORT || isHalfEnough) this.sortByInsertion();
   }
 

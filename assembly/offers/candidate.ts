@@ -68,10 +68,7 @@ export class Candidate {
   prepare(stage: Stage, agent: OfferAgent, role: Role): bool {
     const free = agent.free;
     const isWhole =
-      stage === Stage.FairShare &&
-      hasOpenTail(free) &&
-      role.nearestQuota().above === null &&
-      surplus.coversLanes(free);
+      stage === Stage.FairShare && hasOpenTail(free) && role.nearestQuota().above === null && surplus.coversLanes(free);
     this.bundle = isWhole ? free : this.sum;
     return isWhole || this.shrinkToQuota(stage, agent, role);
   }
