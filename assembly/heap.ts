@@ -1,4 +1,7 @@
-import { Holding } from "./offers/holding";
+import { List } from "./collections/list";
+import { slabBytes } from "./collections/pool";
+import { listHeldBundles } from "./offers/held-bundles";
+import { FrozenBundle } from "./resources/frozen-bundle";
 import { output } from "./wire/words";
 
 /** Garbage below this is not worth a collection. */
@@ -10,6 +13,8 @@ const PAGE_BYTES: usize = 4096;
 const MAX_PREPARED_BYTES: usize = 2 << 20;
 const PREPARE_STEP_BYTES: usize = 64 << 10;
 
+const roots = new StaticArray<List<FrozenBundle> | null>(1);
+
 let collectAtBytes = SMALL_HEAP_BYTES;
 let prepareAtBytes: usize = 0;
 let preparedUpTo: usize = 0;
@@ -19,12 +24,13 @@ export function collectIfDue(): void {
   if (heapBytes > collectAtBytes) collect();
 }
 
-/** Returns the live bytes. */
+/** Returns the bytes that are live or pooled. */
 export function collect(): usize {
-  Holding.dropSpares();
+  roots[0] = listHeldBundles();
   __collect();
-  collectAtBytes = max(SMALL_HEAP_BYTES, heapBytes + GROWTH_FACTOR * min(heapBytes, MAX_GROWTH_BYTES / GROWTH_FACTOR));
-  return heapBytes;
+  roots[0] = null;
+  collectAtBytes = max(SMALL_HEAP_BYTES, heapBytes + GROWTH_FACTOR * min(heapBytes + slabBytes, MAX_GROWTH_BYTES / GROWTH_FACTOR));
+  return heapBytes + slabBytes;
 }
 
 /**
@@ -32,9 +38,10 @@ export function collect(): usize {
  * heap will grow into next.
  */
 export function prepareMemory(): void {
-  if (heapBytes < prepareAtBytes) return;
-  prepareAtBytes = heapBytes + PREPARE_STEP_BYTES;
-  const bytes = min(heapBytes >> 1, MAX_PREPARED_BYTES);
+  const inUse = heapBytes + slabBytes;
+  if (inUse < prepareAtBytes) return;
+  prepareAtBytes = inUse + PREPARE_STEP_BYTES;
+  const bytes = min(inUse >> 1, MAX_PREPARED_BYTES);
   const block = heap.alloc(bytes);
   const start = max(block, preparedUpTo);
   if (start < block + bytes) writeToPages(start, (preparedUpTo = block + bytes) - start);

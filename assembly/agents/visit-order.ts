@@ -45,7 +45,7 @@ export class VisitOrder<T extends Visited> {
 
   @inline
   at(index: i32): T {
-    if (index % PREFETCHED === 0) this.prefetch(index);
+    if ((index & (PREFETCHED - 1)) === 0) this.prefetch(index);
     return this.list.at(index);
   }
 

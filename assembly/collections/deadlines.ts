@@ -1,8 +1,9 @@
 import { List } from "./list";
 
+@unmanaged
 export class HasDeadline {
   /** Its place in the heap. */
-  queuedAt: i32 = 0;
+  queuedAt: i32;
 }
 
 /** A binary heap of things that end at a time, soonest first. Any of them can be removed. */
@@ -32,7 +33,9 @@ export class Deadlines<T extends HasDeadline> {
 
   add(item: T, time: f64): void {
     this.times.push(time);
-    this.settle(item, time, this.items.push(item));
+    const place = this.items.push(item);
+    item.queuedAt = place;
+    if (place > 0 && this.times.at((place - 1) >> 1) > time) this.settle(item, time, place);
   }
 
   remove(item: T): void {

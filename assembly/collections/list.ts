@@ -34,7 +34,7 @@ export class List<T> {
   @inline
   truncate(length: i32): void {
     // The collector follows every place of the array, in use or not.
-    if (isReference<T>()) {
+    if (isManaged<T>()) {
       for (let i = length; i < this.length; i++) store<usize>(changetype<usize>(this.items) + i * sizeof<T>(), 0);
     }
     this.length = length;

@@ -1,14 +1,25 @@
-/** A text as numbers that sort as the text does. The kernel needs the order of names, never the names. */
-export type SortKey = StaticArray<f64>;
+/**
+ * A text as numbers that sort as the text does: the kernel needs the order of names, never the names. It ends with
+ * END, which is below every other word.
+ */
+export type SortKey = StaticArray<i64>;
 
-export const EMPTY_KEY = new StaticArray<f64>(0);
+export const END: i64 = -1;
+export const EMPTY_KEY: SortKey = [END];
 
-export function compareKeys(a: SortKey, b: SortKey): i32 {
-  const shorter = min(a.length, b.length);
-  for (let i = 0; i < shorter; i++) {
-    const left = unchecked(a[i]);
-    const right = unchecked(b[i]);
-    if (left !== right) return left < right ? -1 : 1;
+/** Negative, zero or positive. */
+export function compareKeys(a: SortKey, b: SortKey): i64 {
+  let i = 0;
+  let left = unchecked(a[0]);
+  let right = unchecked(b[0]);
+  // The words' sign is set in END alone.
+  while (((left ^ right) | (left >> 63)) === 0) {
+    left = unchecked(a[++i]);
+    right = unchecked(b[i]);
   }
-  return a.length - b.length;
+  return left - right;
+}
+
+export function signOf(order: i64): i32 {
+  return i32(order > 0) - i32(order < 0);
 }

@@ -1,35 +1,35 @@
 import { NONE } from "../../src/kernel/protocol";
+import { Pool } from "../collections/pool";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { writeFrozen } from "../wire/codec";
 import { output } from "../wire/words";
 import { Subscription } from "./framework";
 import { OfferAgent } from "./offer-agent";
 
+const pool = new Pool<Holding>();
+
 /** An offer or a task. It is on two lists, newest first: its agent's and its subscription's. */
+@unmanaged
 export class Holding {
-  /** When an offer was made. */
-  madeAt: f64 = 0;
   /** An offer's place in the book. */
-  place: i32 = 0;
-  nextOnAgent: Holding | null = null;
-  nextOfSubscription: Holding | null = null;
-  private previousOnAgent: Holding | null = null;
-  private previousOfSubscription: Holding | null = null;
+  place: i32;
+  /** A task's slot, and NONE in an offer. */
+  task: i32;
+  /** An offer's id, or a task's place in the order of starting. */
+  serial: f64;
+  /** When an offer was made. */
+  madeAt: f64;
+  agent: OfferAgent;
+  subscription: Subscription;
+  bundle: FrozenBundle;
+  nextOnAgent: Holding | null;
+  nextOfSubscription: Holding | null;
+  private previousOnAgent: Holding | null;
+  private previousOfSubscription: Holding | null;
 
-  private constructor(
-    /** An offer's id, or a task's place in the order of starting. */
-    public serial: f64,
-    /** A task's slot, and NONE in an offer. */
-    public task: i32,
-    public agent: OfferAgent,
-    public subscription: Subscription,
-    public bundle: FrozenBundle,
-  ) {}
-
+  @inline
   static make(serial: f64, task: i32, agent: OfferAgent, subscription: Subscription, bundle: FrozenBundle): Holding {
-    const holding = spare;
-    if (holding === null) return new Holding(serial, task, agent, subscription, bundle);
-    spare = holding.previousOnAgent;
+    const holding = pool.take();
     holding.serial = serial;
     holding.task = task;
     holding.agent = agent;
@@ -39,16 +39,10 @@ export class Holding {
     return holding;
   }
 
-  /** Spares refer to what they last held, which the collector could not free. */
-  static dropSpares(): void {
-    spare = null;
-  }
-
-  /** Gives an unlinked holding up for reuse. It can still be read until the next one is made. */
+  /** Gives an unlinked holding up. All but its place can still be read until the next one is made. */
   @inline
   recycle(): void {
-    this.previousOnAgent = spare;
-    spare = this;
+    pool.give(this);
   }
 
   @inline
@@ -91,8 +85,6 @@ export class Holding {
     if (next !== null) next.previousOfSubscription = previous;
   }
 }
-
-let spare: Holding | null = null;
 
 export function writeHeld(subscription: Subscription, agent: OfferAgent, bundle: FrozenBundle): void {
   output.ints(subscription.frameworkSlot, subscription.role.id, agent.slot);

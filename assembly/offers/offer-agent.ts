@@ -30,7 +30,7 @@ export class OfferAgent extends Agent implements Visited {
   @inline
   touch(): f64 {
     const refusals = this.refusals;
-    return this.free.lane(0) + this.serial + (refusals === null ? 0 : refusals.touch());
+    return this.free.lane(0) + this.grantedIn + (refusals === null ? 0 : refusals.touch());
   }
 
   /** What is held here, with each shared volume once. */

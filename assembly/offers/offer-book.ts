@@ -1,12 +1,14 @@
+import { NONE } from "../../src/kernel/protocol";
 import { List } from "../collections/list";
 import { PREFETCHED, keepRead } from "../collections/prefetch";
 import { Holding } from "./holding";
 
-/** The unanswered offers, oldest first. Ids only grow, so they are found by position; gaps are closed now and then. */
+/** The unanswered offers, oldest first. Ids only grow, so they are found by bisection; gaps are closed now and then. */
 class OfferBook {
   size: i32 = 0;
   /** No offer is before this place. */
   private start: i32 = 0;
+  private lastFound: i32 = NONE;
   private ids: List<f64> = new List<f64>();
   private offers: List<Holding | null> = new List<Holding | null>();
 
@@ -29,9 +31,13 @@ class OfferBook {
   }
 
   find(id: f64): Holding | null {
-    const place = this.placeOf(id);
-    if (place % PREFETCHED === 0) this.prefetch(place);
-    return place < this.end && this.ids.at(place) === id ? this.offers.at(place) : null;
+    // Offers are mostly answered in the order they were made.
+    let place = this.lastFound + 1;
+    if (place >= this.end || this.ids.at(place) !== id) place = this.placeOf(id);
+    if (place === NONE) return null;
+    if ((place & (PREFETCHED - 1)) === 0) this.prefetch(place);
+    this.lastFound = place;
+    return this.offers.at(place);
   }
 
   oldest(): Holding | null {
@@ -44,18 +50,6 @@ class OfferBook {
     if (--this.size === 0 || (this.end > 4096 && this.size * 8 < this.end)) this.closeGaps();
   }
 
-  @inline
-  private placeOf(id: f64): i32 {
-    const ids = this.ids;
-    const end = ids.length;
-    if (end === 0) return 0;
-    // The latest offers have consecutive ids.
-    const guess = f64(end - 1) - (ids.at(end - 1) - id);
-    if (guess >= 0 && guess < end && ids.at(i32(guess)) === id) return i32(guess);
-    return this.search(id);
-  }
-
-  /** Offers are mostly answered in the order they were made. */
   private prefetch(start: i32): void {
     let read: f64 = 0;
     for (let place = start, end = min(start + PREFETCHED, this.end); place < end; place++) {
@@ -65,14 +59,14 @@ class OfferBook {
     keepRead(read);
   }
 
-  private search(id: f64): i32 {
+  private placeOf(id: f64): i32 {
     let from = 0;
     for (let end = this.end; from < end;) {
       const middle = (from + end) >> 1;
       if (this.ids.at(middle) < id) from = middle + 1;
       else end = middle;
     }
-    return from;
+    return from < this.end && this.ids.at(from) === id ? from : NONE;
   }
 
   private closeGaps(): void {

@@ -11,7 +11,7 @@ const GROUP_BITS = 6;
 class Row {
   refusers: u64;
   group: i32;
-  /** A plain address; the refusals keep the bundle alive. */
+  /** A plain address, of a bundle that a Refusal has too. */
   bundle: usize;
 }
 

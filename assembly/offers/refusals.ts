@@ -1,4 +1,5 @@
 import { Deadlines, HasDeadline } from "../collections/deadlines";
+import { Pool } from "../collections/pool";
 import { Bundle } from "../resources/bundle";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { Subscription } from "./framework";
@@ -7,27 +8,29 @@ import { RefusalTable } from "./refusal-table";
 import { waitingAgents } from "./waiting-agents";
 
 /** It is on two lists: its agent's and its subscription's. A cycle reads neither, but the agent's RefusalTable. */
+@unmanaged
 export class Refusal extends HasDeadline {
-  previousOnAgent: Refusal | null = null;
-  nextOnAgent: Refusal | null = null;
-  previousOfSubscription: Refusal | null = null;
-  nextOfSubscription: Refusal | null = null;
-
-  constructor(
-    readonly agent: OfferAgent,
-    readonly subscription: Subscription,
-    readonly bundle: FrozenBundle,
-  ) {
-    super();
-  }
+  agent: OfferAgent;
+  subscription: Subscription;
+  bundle: FrozenBundle;
+  previousOnAgent: Refusal | null;
+  nextOnAgent: Refusal | null;
+  previousOfSubscription: Refusal | null;
+  nextOfSubscription: Refusal | null;
 }
+
+const pool = new Pool<Refusal>();
 
 /** Every live refusal. */
 class Refusals {
   readonly expiries: Deadlines<Refusal> = new Deadlines<Refusal>();
 
   add(agent: OfferAgent, subscription: Subscription, bundle: FrozenBundle, expiresAt: f64): void {
-    const refusal = new Refusal(agent, subscription, bundle);
+    const refusal = pool.take();
+    refusal.agent = agent;
+    refusal.subscription = subscription;
+    refusal.bundle = bundle;
+    refusal.previousOnAgent = refusal.previousOfSubscription = null;
     if (agent.refusals === null) agent.refusals = new RefusalTable();
     agent.refusals!.add(subscription.number, bundle);
     this.expiries.add(refusal, expiresAt);
@@ -84,6 +87,7 @@ class Refusals {
     if (previous === null) refusal.subscription.firstRefusal = next;
     else previous.nextOfSubscription = next;
     if (next !== null) next.previousOfSubscription = previous;
+    pool.give(refusal);
   }
 }
 

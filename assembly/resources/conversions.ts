@@ -1,6 +1,6 @@
 // Dynamic reservations and volumes: entries that operations made from others.
 import { KindFlag } from "../../src/kernel/protocol";
-import { compareKeys } from "../collections/sort-key";
+import { compareKeys, signOf } from "../collections/sort-key";
 import { Bundle } from "./bundle";
 import { Entry } from "./entry";
 import { Kind } from "./kind";
@@ -48,7 +48,7 @@ export function hasVolumeTwice(bundle: Bundle): bool {
     if (entry.copies > 1) return true;
     volumes.push(entry.kind);
   }
-  volumes.sort((a: Kind, b: Kind): i32 => compareKeys(a.volume, b.volume));
+  volumes.sort((a: Kind, b: Kind): i32 => signOf(compareKeys(a.volume, b.volume)));
   for (let i = 1; i < volumes.length; i++) if (compareKeys(volumes[i - 1].volume, volumes[i].volume) === 0) return true;
   return false;
 }

@@ -1,5 +1,5 @@
 import { KindFlag } from "../../src/kernel/protocol";
-import { SortKey, compareKeys } from "../collections/sort-key";
+import { SortKey, compareKeys, signOf } from "../collections/sort-key";
 
 /** All that describes an entry but its value, as the host interned it. */
 export class Kind {
@@ -27,6 +27,6 @@ export class Kind {
   @inline
   compare(other: Kind): i32 {
     if (this === other) return 0;
-    return this.name !== other.name ? this.name - other.name : compareKeys(this.identity, other.identity);
+    return this.name !== other.name ? this.name - other.name : signOf(compareKeys(this.identity, other.identity));
   }
 }

@@ -1,5 +1,5 @@
 // The compound values of the wire format, which src/kernel/protocol.ts describes.
-import { EMPTY_KEY, SortKey } from "../collections/sort-key";
+import { EMPTY_KEY, END, SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";
 import { Bundle } from "../resources/bundle";
 import { Entry } from "../resources/entry";
@@ -30,8 +30,9 @@ export function defineKind(): void {
 export function readKey(): SortKey {
   const length = input.int();
   if (length === 0) return EMPTY_KEY;
-  const key = new StaticArray<f64>(length);
-  for (let i = 0; i < length; i++) key[i] = input.number();
+  const key = new StaticArray<i64>(length + 1);
+  for (let i = 0; i < length; i++) key[i] = i64(input.number());
+  key[length] = END;
   return key;
 }
 

@@ -7,9 +7,9 @@ import { output } from "./words";
 /** The symbols that live state refers to. The host adds those that they refer to in turn. */
 export class SymbolMarks {
   private spaces: StaticArray<BitSet> = new StaticArray<BitSet>(Space.Count);
-  private visited: i32 = 0;
 
-  constructor() {
+  /** `visited` starts at the work that the sweep does besides marking. */
+  constructor(private visited: i32) {
     for (let space = 0; space < Space.Count; space++) this.spaces[space] = new BitSet();
   }
 

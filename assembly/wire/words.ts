@@ -49,7 +49,8 @@ export class Input {
 
   @inline
   int(): i32 {
-    return i32(this.number());
+    // Adding 1.5 × 2^52 leaves a small whole number in the low bits, without a conversion's range checks.
+    return i32(reinterpret<i64>(this.number() + 6755399441055744));
   }
 
   @inline

@@ -8,17 +8,21 @@ import { dominantShare } from "../contender";
 import { Floor } from "../floor";
 import { Subscription, frameworks } from "../framework";
 import { agents } from "../offer-agent";
+import { listHeldBundles } from "../held-bundles";
+import { tasks } from "../holdings";
+import { offerBook } from "../offer-book";
 import { refusals } from "../refusals";
 import { roles } from "../role";
 import { settings } from "../settings";
 
 export function listSymbols(): void {
-  const marks = new SymbolMarks();
+  const marks = new SymbolMarks(offerBook.size + tasks.size + refusals.expiries.size);
   markAgents(marks);
   markRoles(marks);
   const all = frameworks.values();
   for (let i = 0; i < all.length; i++) markSubscriptions(marks, all[i].subscriptions.values());
-  for (let i = 0; i < refusals.expiries.size; i++) marks.markBundle(refusals.expiries.at(i).bundle);
+  const held = listHeldBundles();
+  for (let i = 0; i < held.length; i++) marks.markBundle(held.at(i));
   markFloor(marks, settings.floor);
   const excluded = dominantShare.excluded.values();
   for (let i = 0; i < excluded.length; i++) marks.mark(Space.Name, excluded[i]);
@@ -41,9 +45,6 @@ function markAgents(marks: SymbolMarks): void {
   for (let i = 0; i < all.length; i++) {
     marks.mark(Space.Attributes, all[i].attributes.id);
     marks.markBundle(all[i].total);
-    for (let holding = all[i].firstHolding; holding !== null; holding = holding!.nextOnAgent) {
-      marks.markBundle(holding.bundle);
-    }
   }
 }
 
