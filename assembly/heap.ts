@@ -29,7 +29,10 @@ export function collect(): usize {
   roots[0] = listHeldBundles();
   __collect();
   roots[0] = null;
-  collectAtBytes = max(SMALL_HEAP_BYTES, heapBytes + GROWTH_FACTOR * min(heapBytes + slabBytes, MAX_GROWTH_BYTES / GROWTH_FACTOR));
+  collectAtBytes = max(
+    SMALL_HEAP_BYTES,
+    heapBytes + GROWTH_FACTOR * min(heapBytes + slabBytes, MAX_GROWTH_BYTES / GROWTH_FACTOR),
+  );
   return heapBytes + slabBytes;
 }
 

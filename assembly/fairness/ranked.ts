@@ -25,8 +25,8 @@ export abstract class Ranked extends Quantities {
   /** The union of the appetites in its part of the parent's ranking. This and the links belong to Ranking. */
   appetiteBelow: v128 = i32x4.splat(0);
   /** The bits of two floats that are not negative, which sort as the floats do and compare faster. */
-  private share: u64 = 0;
-  private tieBreak: u64 = 0;
+  share: u64 = 0;
+  tieBreak: u64 = 0;
   up: Ranked | null = null;
   left: Ranked | null = null;
   right: Ranked | null = null;
@@ -66,10 +66,14 @@ export abstract class Ranked extends Quantities {
 
   @inline
   precedes(other: Ranked): bool {
+    return this.precedesRank(other.share, other.tieBreak, other.name);
+  }
+
+  @inline
+  precedesRank(share: u64, tieBreak: u64, name: SortKey): bool {
     // No branch but the rare one, since the processor cannot guess the way down a tree.
-    if (((this.share ^ other.share) | (this.tieBreak ^ other.tieBreak)) === 0)
-      return compareKeys(this.name, other.name) < 0;
-    return this.share < other.share + u64(this.tieBreak < other.tieBreak);
+    if (((this.share ^ share) | (this.tieBreak ^ tieBreak)) === 0) return compareKeys(this.name, name) < 0;
+    return this.share < share + u64(this.tieBreak < tieBreak);
   }
 
   attach(child: Ranked): void {

@@ -40,13 +40,12 @@ export class Ranking {
   /** Call after the node's rank or appetite has changed. */
   @inline
   reposition(node: Ranked): void {
+    sumUpFrom(node);
     const previous = node.previous;
     const next = node.next;
     if ((next !== null && next.precedes(node)) || (previous !== null && node.precedes(previous))) {
       this.remove(node);
       this.insert(node);
-    } else {
-      sumUpFrom(node);
     }
   }
 
@@ -76,7 +75,7 @@ export class Ranking {
     }
     const up = node.up;
     this.replace(up, node, node.left !== null ? node.left : node.right);
-    sumUpFrom(up);
+    if (up !== null && v128.any_true(v128.andnot(up.appetiteBelow, up.appetite))) sumUpFrom(up);
     this.link(node.previous, node.next);
     if (this.latest === node) this.latest = null;
     node.up = node.left = node.right = node.previous = node.next = null;
@@ -88,13 +87,16 @@ export class Ranking {
       const next = latest.next;
       if (next === null || node.precedes(next)) return latest;
     }
-    let found: Ranked | null = null;
+    const share = node.share;
+    const tieBreak = node.tieBreak;
+    const name = node.name;
+    let found: usize = 0;
     for (let other = this.root; other !== null;) {
-      const isBefore = other.precedes(node);
-      found = changetype<Ranked>(select(changetype<usize>(other), changetype<usize>(found), isBefore));
+      const isBefore = other.precedesRank(share, tieBreak, name);
+      found = select(changetype<usize>(other), found, isBefore);
       other = select<Ranked | null>(other.right, other.left, isBefore);
     }
-    return found;
+    return changetype<Ranked | null>(found);
   }
 
   @inline
@@ -113,14 +115,20 @@ export class Ranking {
   }
 
   private rotateUp(node: Ranked, above: Ranked): void {
+    let inner: Ranked | null;
+    if (above.left === node) {
+      above.left = inner = node.right;
+      node.right = above;
+    } else {
+      above.right = inner = node.left;
+      node.left = above;
+    }
+    if (inner !== null) inner.up = above;
     this.replace(above.up, above, node);
-    const isLeft = above.left === node;
-    this.replace(above, node, isLeft ? node.right : node.left);
-    if (isLeft) node.right = above;
-    else node.left = above;
     above.up = node;
     node.appetiteBelow = above.appetiteBelow;
-    above.appetiteBelow = appetiteAround(above);
+    // Among siblings with like appetites, a node's own is already all that there is.
+    if (v128.any_true(v128.xor(above.appetite, above.appetiteBelow))) above.appetiteBelow = appetiteAround(above);
   }
 }
 

@@ -34,22 +34,27 @@ export class AgentFilter {
   @inline
   aim(stage: Stage, agent: OfferAgent): void {
     const free = agent.free;
-    amounts.clear();
-    amounts.addBundle(free, KindFlag.Plain);
-    this.agents = agent.isKeptForGpuFrameworks ? GPU_AGENTS : ORDINARY_AGENTS;
-    this.freeNames = stage === Stage.Guarantees ? nameBits(amounts) : 0;
-    if (stage === Stage.FairShare) amounts.lowerLanes(surplus);
-    const owed = stage === Stage.Guarantees ? this.freeNames : ANYONE;
-    const fit = lowestFloors.reachedBy(amounts) | (free.size === 0 ? 0 : fitOfTail(free));
+    amounts.setToBundle(free, KindFlag.Plain);
+    this.agents = select(GPU_AGENTS, ORDINARY_AGENTS, agent.isKeptForGpuFrameworks);
+    let owed = ANYONE;
+    this.freeNames = 0;
+    if (stage === Stage.Guarantees) owed = this.freeNames = nameBits(amounts);
+    else amounts.lowerLanes(surplus);
+    let fit = lowestFloors.reachedBy(amounts);
+    if (free.size !== 0) fit |= fitOfTail(free);
     this.bits = appetiteOf(owed * this.agents, fit * this.agents, agent.attributes.admitterGroups);
   }
 
   /** What a role passes on to everyone below it: its unmet guarantee, and its reservation on this agent. */
   @inline
   openedBy(role: Role): v128 {
-    const quota = role.quota;
-    const isOwed = quota !== null && (this.freeNames & nameBits(quota.spare)) !== 0;
-    return extraBits(isOwed ? ANYONE * this.agents : 0, role.hasReservationHere ? ANYONE * this.agents : 0);
+    const anyone = ANYONE * this.agents;
+    let owed: u32 = 0;
+    if (this.freeNames !== 0) {
+      const quota = role.quota;
+      if (quota !== null) owed = select(anyone, 0, (this.freeNames & nameBits(quota.spare)) !== 0);
+    }
+    return extraBits(owed, select(anyone, 0, role.hasReservationHere));
   }
 
   /** Leads the walk to the roles that have a reservation here, whatever their limits. */
@@ -81,8 +86,7 @@ function fitOfTail(free: Bundle): u32 {
     else if (!kind.is(KindFlag.Scalar)) bits |= ANYONE;
   }
   if (bits === 0) return TAIL_SCRAPS;
-  amounts.clear();
-  amounts.addBundle(free);
+  amounts.setToBundle(free);
   return (lowestFloors.reachedBy(amounts) & LANE_BITS) === 0 ? TAIL_SCRAPS : TAIL_SCRAPS | bits;
 }
 

@@ -52,6 +52,13 @@ function hasOpenTail(free: Bundle): bool {
   return (free.tailFlags & (KindFlag.Scalar | KindFlag.Reserved | KindFlag.Revocable)) === 0;
 }
 
+/** Whether the fair share leaves nothing out of the free bundle, which is the usual case. */
+function isUncut(free: Bundle, role: Role): bool {
+  if (!hasOpenTail(free)) return false;
+  if (role.nearestQuota().above !== null) return false;
+  return surplus.coversLanes(free);
+}
+
 /** What a stage would grant from an agent. The cycle and `explain` both go by it. */
 export class Candidate {
   private allowance: Allowance = new Allowance();
@@ -67,10 +74,10 @@ export class Candidate {
   @inline
   prepare(stage: Stage, agent: OfferAgent, role: Role): bool {
     const free = agent.free;
-    const isWhole =
-      stage === Stage.FairShare && hasOpenTail(free) && role.nearestQuota().above === null && surplus.coversLanes(free);
-    this.bundle = isWhole ? free : this.sum;
-    return isWhole || this.shrinkToQuota(stage, agent, role);
+    this.bundle = free;
+    if (stage === Stage.FairShare && isUncut(free, role)) return true;
+    this.bundle = this.sum;
+    return this.shrinkToQuota(stage, agent, role);
   }
 
   private shrinkToQuota(stage: Stage, agent: OfferAgent, role: Role): bool {

@@ -120,8 +120,7 @@ class Inquiry {
       if (subscription.floor.isMetBy(candidate.bundle)) {
         refusedUntil = min(refusedUntil, refusals.coveredUntil(agent, subscription, candidate.bundle));
       }
-      free.clear();
-      free.addBundle(candidate.bundle, KindFlag.Plain);
+      free.setToBundle(candidate.bundle, KindFlag.Plain);
       granted.raiseTo(free);
     }
     if (refusedUntil < Infinity) {
@@ -155,10 +154,8 @@ class Inquiry {
   /** Names the limits and the headroom that leave nothing of a name, or less than the floor asks for. */
   private examineQuota(agent: OfferAgent): void {
     allowance.find(this.subscription.role);
-    free.clear();
-    free.addBundle(agent.free, KindFlag.Plain);
-    total.clear();
-    total.addBundle(agent.total, KindFlag.Plain);
+    free.setToBundle(agent.free, KindFlag.Plain);
+    total.setToBundle(agent.total, KindFlag.Plain);
     for (let i = 0; i < total.length; i++) {
       const name = total.nameAt(i);
       const least = max(1, this.subscription.floor.mostOf(name));
@@ -176,8 +173,7 @@ class Inquiry {
 }
 
 function countShortages(floor: Floor, shortages: Quantities): void {
-  free.clear();
-  free.addBundle(seen);
+  free.setToBundle(seen);
   total.clear();
   for (let i = 0; i < floor.alternatives.length; i++) total.raiseTo(floor.alternatives[i]);
   for (let i = 0; i < total.length; i++) {

@@ -49,8 +49,7 @@ export class Floor {
   private isMetByQuantities(bundle: Bundle): bool {
     if (bundle.isEmpty) return false;
     const alternatives = this.alternatives;
-    offered.clear();
-    offered.addBundle(bundle);
+    offered.setToBundle(bundle);
     for (let i = 0; i < alternatives.length; i++) if (offered.covers(unchecked(alternatives[i]))) return true;
     return alternatives.length === 0;
   }

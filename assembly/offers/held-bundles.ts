@@ -7,8 +7,10 @@ export function listHeldBundles(): List<FrozenBundle> {
   const bundles = new List<FrozenBundle>();
   const all = agents.values();
   for (let i = 0; i < all.length; i++) {
-    for (let holding = all[i].firstHolding; holding !== null; holding = holding!.nextOnAgent) add(bundles, holding.bundle);
-    for (let refusal = all[i].firstRefusal; refusal !== null; refusal = refusal!.nextOnAgent) add(bundles, refusal.bundle);
+    for (let holding = all[i].firstHolding; holding !== null; holding = holding!.nextOnAgent)
+      add(bundles, holding.bundle);
+    for (let refusal = all[i].firstRefusal; refusal !== null; refusal = refusal!.nextOnAgent)
+      add(bundles, refusal.bundle);
   }
   return bundles;
 }

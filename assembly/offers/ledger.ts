@@ -24,8 +24,7 @@ const sum = new Quantities();
 
 /** A name whose running totals would no longer be exact if `total` took the place of `old`, or NONE. */
 export function nameTooLarge(old: Bundle, total: Bundle): i32 {
-  sum.clear();
-  sum.addBundle(total, KindFlag.Scalar);
+  sum.setToBundle(total, KindFlag.Scalar);
   sum.subtractBundle(old, KindFlag.Scalar);
   for (let i = 0; i < sum.length; i++) {
     const name = sum.nameAt(i);
@@ -110,9 +109,10 @@ export function letGo(holding: Holding): void {
 
 /** Counts the bundle in, or with a sign of -1 out. The holding must not be on the agent's list with this bundle. */
 function charge(agent: OfferAgent, subscription: Subscription, bundle: Bundle, sign: f64): void {
-  const hasScalarTail = (bundle.tailFlags & KindFlag.Scalar) !== 0;
-  for (let node: Contender | null = subscription; node !== null; node = node.above) node.held.tallyLanes(bundle, sign);
-  if (hasScalarTail) chargeTail(agent, subscription, bundle, sign);
+  const low = f64x2.mul(bundle.low, f64x2.splat(sign));
+  const high = f64x2.mul(bundle.high, f64x2.splat(sign));
+  for (let node: Contender | null = subscription; node !== null; node = node.above) node.held.addPairs(low, high);
+  if (bundle.mayHave(KindFlag.Scalar)) chargeTail(agent, subscription, bundle, sign);
   for (let role = subscription.role; role.parentRole !== null; role = changetype<Role>(role.parentRole)) {
     const quota = role.quota;
     if (quota === null) continue;

@@ -114,13 +114,14 @@ export class KnownRefusers {
   /** The last of those that directly follow `from` in the order, have its capabilities, and are known to refuse. */
   skip(from: Subscription): Subscription {
     const groups = this.groups;
-    const groupCount = groups.length;
+    const known = groups.length << GROUP_BITS;
     const capabilities = from.capabilities;
     let last = from;
     for (let node = last.next; node !== null; node = last.next) {
       const next = changetype<Subscription>(node);
-      const group = next.number >> GROUP_BITS;
-      if (group >= groupCount || (unchecked(groups[group]) & bitOf(next.number)) === 0) break;
+      const number = next.number;
+      if (number >= known) break;
+      if ((i32(unchecked(groups[number >> GROUP_BITS]) >> number) & 1) === 0) break;
       if (next.capabilities !== capabilities) break;
       last = next;
     }

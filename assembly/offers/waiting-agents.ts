@@ -62,8 +62,7 @@ class WaitingAgents {
       plain.copyPlain(free);
       if ((plain.tailFlags & KindFlag.Indivisible) !== 0) return;
     }
-    plainQuantities.clear();
-    plainQuantities.addBundle(free, KindFlag.Plain);
+    plainQuantities.setToBundle(free, KindFlag.Plain);
     if (!surplus.covers(plainQuantities)) this.lowerCeiling(plainQuantities, surplus);
     this.swap(agent.waitingAt, this.firstAwake++);
   }

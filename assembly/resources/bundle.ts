@@ -20,7 +20,7 @@ export class Bundle extends Lanes {
 
   @inline
   get isEmpty(): bool {
-    return this.size === 0 && this.lanesAreEmpty;
+    return (this.size | i32(!this.lanesAreEmpty)) === 0;
   }
 
   @inline
@@ -37,7 +37,7 @@ export class Bundle extends Lanes {
   /** False if no entry of the tail has all these flags. */
   @inline
   mayHave(flags: i32): bool {
-    return this.size !== 0 && (this.tailFlags & flags) === flags;
+    return flags === 0 ? this.size !== 0 : (this.tailFlags & flags) === flags;
   }
 
   /** Whether the tails are the same, down to the objects that hold their members. */

@@ -23,12 +23,12 @@ export class Lanes {
 
   @inline
   coversLanes(other: Lanes): bool {
-    return i64x2.all_true(v128.and(f64x2.ge(this.low, other.low), f64x2.ge(this.high, other.high)));
+    return !v128.any_true(v128.or(f64x2.lt(this.low, other.low), f64x2.lt(this.high, other.high)));
   }
 
   @inline
   equalsLanes(other: Lanes): bool {
-    return i64x2.all_true(v128.and(f64x2.eq(this.low, other.low), f64x2.eq(this.high, other.high)));
+    return !v128.any_true(v128.or(f64x2.ne(this.low, other.low), f64x2.ne(this.high, other.high)));
   }
 
   @inline
@@ -50,8 +50,13 @@ export class Lanes {
 
   @inline
   protected addLanes(other: Lanes): void {
-    this.low = f64x2.add(this.low, other.low);
-    this.high = f64x2.add(this.high, other.high);
+    this.addPairs(other.low, other.high);
+  }
+
+  @inline
+  addPairs(low: v128, high: v128): void {
+    this.low = f64x2.add(this.low, low);
+    this.high = f64x2.add(this.high, high);
   }
 
   /** Stops at zero. */

@@ -115,27 +115,29 @@ export class Quantities extends Lanes {
     if (other.rareCount !== 0) this.mergeRare(other, Merge.Raise);
   }
 
-  /** Adds the bundle's lanes, and the entries that have all of the flags `wanted` and none of `unwanted`. */
+  /** Adds the bundle's lanes, and the entries that have all of the flags `wanted`. */
   @inline
-  addBundle(bundle: Bundle, wanted: KindFlag = 0, unwanted: KindFlag = 0): void {
+  addBundle(bundle: Bundle, wanted: KindFlag = 0): void {
     this.addLanes(bundle);
-    if (bundle.mayHave(wanted)) this.tallyTail(bundle, 1, wanted, unwanted);
+    if (bundle.mayHave(wanted)) this.tallyTail(bundle, 1, wanted, 0);
+  }
+
+  /** Becomes what `addBundle` would add. */
+  @inline
+  setToBundle(bundle: Bundle, wanted: KindFlag = 0): void {
+    this.copyLanes(bundle);
+    this.rareCount = 0;
+    this.unlisted = 0;
+    if (bundle.mayHave(wanted)) this.tallyTail(bundle, 1, wanted, 0);
   }
 
   @inline
-  subtractBundle(bundle: Bundle, wanted: KindFlag = 0, unwanted: KindFlag = 0): void {
+  subtractBundle(bundle: Bundle, wanted: KindFlag = 0): void {
     this.subtractLanes(bundle);
-    if (bundle.mayHave(wanted)) this.tallyTail(bundle, -1, wanted, unwanted);
+    if (bundle.mayHave(wanted)) this.tallyTail(bundle, -1, wanted, 0);
   }
 
-  /** A sign of -1 takes out what was added before. */
-  @inline
-  tallyLanes(bundle: Bundle, sign: f64): void {
-    this.low = f64x2.add(this.low, f64x2.mul(bundle.low, f64x2.splat(sign)));
-    this.high = f64x2.add(this.high, f64x2.mul(bundle.high, f64x2.splat(sign)));
-  }
-
-  /** As `addBundle`, for the tail alone; a sign of -1 subtracts. */
+  /** As `addBundle`, for the tail alone and without the `unwanted` flags; a sign of -1 subtracts. */
   tallyTail(bundle: Bundle, sign: f64, wanted: KindFlag, unwanted: KindFlag): void {
     for (let i = 0, place = 0; i < bundle.size; i++) {
       const entry = bundle.at(i);
