@@ -2,7 +2,7 @@ import { List } from "../collections/list";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { agents } from "./offer-agent";
 
-/** The bundles of all offers, tasks and refusals, which those do not keep alive themselves. Many come only once. */
+/** The bundles of all offers, tasks and refusals, which those do not keep alive themselves. Some may repeat. */
 export function listHeldBundles(): List<FrozenBundle> {
   const bundles = new List<FrozenBundle>();
   const all = agents.values();
