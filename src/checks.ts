@@ -51,7 +51,7 @@ export function checkFields<Field extends string>(
   return record as Partial<Record<Field, unknown>>;
 }
 
-export function checkArray(what: string, value: unknown, code?: ErrorCode): readonly unknown[] {
+function checkArray(what: string, value: unknown, code?: ErrorCode): readonly unknown[] {
   return Array.isArray(value) ? value : mismatch(what, "an array", value, code);
 }
 
