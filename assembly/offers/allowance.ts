@@ -1,8 +1,7 @@
-import { Quantities } from "../resources/quantities";
+import { NO_QUANTITIES, Quantities } from "../resources/quantities";
 import { Quota } from "./quota";
 import { Role } from "./role";
 
-const NOTHING = new Quantities();
 const setAside = new Quantities();
 const scratch = new Quantities();
 const cap = new Quantities();
@@ -11,7 +10,7 @@ const cap = new Quantities();
 export class Allowance {
   /** The most plain resources that the role may take. */
   readonly room: Quantities = Quantities.unlimited();
-  unmet: Quantities = NOTHING;
+  unmet: Quantities = NO_QUANTITIES;
   private unmetOnPath: Quantities = new Quantities();
 
   @inline

@@ -49,7 +49,7 @@ class Finding {
 }
 
 export function explain(framework: Framework, agents: Array<OfferAgent>, now: f64): void {
-  const subscriptions = framework.subscriptions.values().filter((each: Subscription): bool => each.subscribed);
+  const subscriptions = framework.subscribedRoles();
   if (!framework.active) return writeOnly(Cause.FrameworkInactive, agents.length);
   if (subscriptions.length === 0) return writeOnly(Cause.NoRoles, agents.length);
   if (agents.length === 0) return writeOnly(Cause.NoAgents, 0);

@@ -80,7 +80,7 @@ export class LowestFloors {
       const least = this.least[ctz(alternative.presentLanes)];
       if (alternative.coversLanes(least)) continue;
       this.lanesInUse |= 1 << ctz(alternative.presentLanes);
-      for (let lane = 0; lane < LANES; lane++) least.set(lane, min(least.lane(lane), alternative.lane(lane)));
+      least.lowerLanes(alternative);
       isLower = true;
     }
     return isLower;

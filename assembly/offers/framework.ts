@@ -27,6 +27,11 @@ export class Framework {
     return this.subscriptions.has(role) ? this.subscriptions.get(role) : null;
   }
 
+  /** Leaves out the roles under which it only still holds something. */
+  subscribedRoles(): Array<Subscription> {
+    return this.subscriptions.values().filter((each: Subscription): bool => each.subscribed);
+  }
+
   /** Takes part under the role, without being subscribed to it yet. */
   join(role: Role): Subscription {
     let subscription = this.subscriptionTo(role.id);

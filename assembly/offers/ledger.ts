@@ -2,7 +2,7 @@
 // of the cluster, the roles and the frameworks in step.
 import { KindFlag, LANES, NONE } from "../../src/kernel/protocol";
 import { Bundle } from "../resources/bundle";
-import { Entry, MAX_AMOUNT } from "../resources/entry";
+import { MAX_AMOUNT } from "../resources/entry";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
 import { Contender } from "./contender";
@@ -138,7 +138,7 @@ function chargeTail(agent: OfferAgent, subscription: Subscription, bundle: Bundl
     const volume = bundle.at(i);
     if (!volume.kind.is(KindFlag.Shared)) continue;
     for (let node: Contender | null = subscription; node !== null; node = node.above) {
-      if (isHeldWithin(node, agent, volume)) break;
+      if (agent.holdsCopyOf(volume, node)) break;
       node.held.adjust(volume.kind.name, sign * volume.amount);
       if (node instanceof Role)
         changetype<Role>(node)
@@ -162,11 +162,4 @@ function countReservations(total: Bundle, sign: f64): void {
       if (sign < 0) waitingAgents.wakeAll();
     }
   }
-}
-
-function isHeldWithin(node: Contender, agent: OfferAgent, volume: Entry): bool {
-  for (let holding = agent.firstHolding; holding !== null; holding = holding!.nextOnAgent) {
-    if (holding.bundle.hasCopyOf(volume) && holding.subscription.isWithin(node)) return true;
-  }
-  return false;
 }

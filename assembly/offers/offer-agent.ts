@@ -5,6 +5,7 @@ import { Table } from "../collections/table";
 import { Entry } from "../resources/entry";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
+import { Contender } from "./contender";
 import { Holding } from "./holding";
 import { RefusalTable } from "./refusal-table";
 import { Refusal } from "./refusals";
@@ -43,9 +44,10 @@ export class OfferAgent extends Agent implements Visited {
     return sum;
   }
 
-  holdsCopyOf(volume: Entry): bool {
+  /** Whether an offer or a task in that subtree holds the volume. */
+  holdsCopyOf(volume: Entry, within: Contender): bool {
     for (let holding = this.firstHolding; holding !== null; holding = holding!.nextOnAgent) {
-      if (holding.bundle.hasCopyOf(volume)) return true;
+      if (holding.bundle.hasCopyOf(volume) && holding.subscription.isWithin(within)) return true;
     }
     return false;
   }

@@ -1,9 +1,7 @@
 import { KindFlag, NONE, Status } from "../../src/kernel/protocol";
 import { Bundle } from "../resources/bundle";
-import { Quantities } from "../resources/quantities";
+import { NO_QUANTITIES, Quantities } from "../resources/quantities";
 import { output } from "../wire/words";
-
-const NOTHING = new Quantities();
 
 /** Running totals of a role that has a quota, or is above one that has. */
 export class Quota {
@@ -12,14 +10,14 @@ export class Quota {
   /** min(left, max(guarantee − consumed, needBelow)) */
   readonly need: Quantities = new Quantities();
   /** The sum of the sub-roles' needs. */
-  needBelow: Quantities = NOTHING;
+  needBelow: Quantities = NO_QUANTITIES;
   /** need − needBelow: what any role in the subtree may claim. Until a sub-role has a Quota, it is `need` itself. */
-  spare: Quantities = NOTHING;
+  spare: Quantities = NO_QUANTITIES;
   readonly guarantees: Quantities = new Quantities();
   readonly limits: Quantities = Quantities.unlimited();
   /** max(guarantee, promisedBelow) */
   readonly promised: Quantities = new Quantities();
-  promisedBelow: Quantities = NOTHING;
+  promisedBelow: Quantities = NO_QUANTITIES;
   /** How many sub-roles have a Quota. */
   quotasBelow: i32 = 0;
 

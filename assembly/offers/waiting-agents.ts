@@ -8,9 +8,10 @@ const plain = new MutableBundle();
 const plainQuantities = new Quantities();
 
 /**
- * The active agents that have something free, and a few that no longer do. One that a whole cycle granted nothing from falls asleep, and cycles
- * skip it until it is woken by a change that could turn that no into a yes. A grant elsewhere is no such change: it
- * only lowers what guarantees, limits and headroom allow, and a smaller bundle is never more wanted.
+ * The active agents that have something free, and a few that no longer do. One that a whole cycle granted nothing
+ * from falls asleep, and cycles skip it until it is woken by a change that could turn that no into a yes. A grant
+ * elsewhere is no such change: it only lowers what guarantees, limits and headroom allow, and a smaller bundle is
+ * never more wanted.
  */
 class WaitingAgents {
   /** The sleeping ones, and from `firstAwake` on the others. */

@@ -228,3 +228,6 @@ export class Quantities extends Lanes {
     if (count > 0) this.pairs.copyWithin(2 * to, 2 * from, 2 * (from + count));
   }
 }
+
+/** Never changed. */
+export const NO_QUANTITIES = new Quantities();

@@ -7,6 +7,7 @@ import type { Quantities } from "../resources/bundle.js";
 import type { ResourceJson } from "../resources/mesos-types.js";
 import { toExactUnits } from "../resources/amount.js";
 import { compareText } from "../checks.js";
+import { sortedByName } from "../resources/parse.js";
 import type { Resources } from "../resources/resources.js";
 import { readAgents } from "./agents.js";
 import { type FrameworkRow, readFrameworks } from "./frameworks.js";
@@ -36,8 +37,7 @@ class BundleList {
 
 /** As Mesos JSON, which can say any name. */
 function storeQuantities(quantities: Quantities): ResourceJson[] {
-  const sorted = [...quantities].sort(([a], [b]) => compareText(a, b));
-  return sorted.flatMap(([name, amount]) =>
+  return sortedByName(quantities).flatMap(([name, amount]) =>
     toExactUnits(amount).map((value) => ({ name, type: "SCALAR", scalar: { value } })),
   );
 }

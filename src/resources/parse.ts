@@ -51,10 +51,13 @@ export function checkQuantities(quantities: Quantities): Quantities {
   return quantities;
 }
 
+export function sortedByName(quantities: Quantities): [name: string, amount: number][] {
+  return [...quantities].sort(([a], [b]) => compareText(a, b));
+}
+
 /** In units, by name. */
 export function quantitiesToObject(quantities: Quantities): Record<string, number> {
-  const sorted = [...quantities].sort(([a], [b]) => compareText(a, b));
-  return Object.fromEntries(sorted.map(([name, amount]) => [name, amount / UNIT]));
+  return Object.fromEntries(sortedByName(quantities).map(([name, amount]) => [name, amount / UNIT]));
 }
 
 export function describeQuantities(quantities: Quantities): string {

@@ -75,7 +75,7 @@ function readSubscriptions(): Array<Subscription> | null {
   const framework = knownFramework(input.int());
   if (framework === null) return null;
   const count = input.int();
-  if (count === NONE) return framework.subscriptions.values().filter((each: Subscription): bool => each.subscribed);
+  if (count === NONE) return framework.subscribedRoles();
   const subscriptions = new Array<Subscription>(0);
   while (subscriptions.length < count) {
     const subscription = subscribed(framework, input.int());

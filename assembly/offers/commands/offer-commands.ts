@@ -14,6 +14,7 @@ import { setTotal } from "../ledger";
 import { OfferAgent } from "../offer-agent";
 import { offerBook } from "../offer-book";
 import { refusals } from "../refusals";
+import { rootRole } from "../role";
 import { answer, answerInsufficient, answerWith } from "./status";
 
 const answered = new List<Holding>();
@@ -97,16 +98,16 @@ function readOperation(): Operation {
 
 /** Ends the offers, sums them in `left`, and writes a status. Returns whether operations can run. */
 function takeOffers(): bool {
-  let hasStale = false;
-  let staleId: f64 = NONE;
+  let firstStaleId: f64 = NONE;
   answered.truncate(0);
-  for (let count = input.int(); count > 0; count--) {
+  const count = input.int();
+  for (let i = 0; i < count; i++) {
     const id = input.number();
     const offer = offerBook.find(id);
     if (offer !== null) answered.push(offer);
-    else if (!hasStale) staleId = id;
-    hasStale = hasStale || offer === null;
+    else if (answered.length === i) firstStaleId = id;
   }
+  const hasStale = answered.length < count;
   for (let i = 1; i < answered.length; i++) {
     if (byParties(answered.at(0), answered.at(i)) === 0) continue;
     answer(Status.MixedOffers);
@@ -117,7 +118,7 @@ function takeOffers(): bool {
     left.add(answered.at(i).bundle);
     end(answered.at(i));
   }
-  if (hasStale) answerWith(Status.StaleOffer, staleId);
+  if (hasStale) answerWith(Status.StaleOffer, firstStaleId);
   else answer(Status.Ok);
   return !hasStale;
 }
@@ -155,7 +156,7 @@ function hasOtherCopies(agent: OfferAgent): bool {
   for (let i = 0; i < left.size; i++) {
     const volume = left.at(i);
     if (!volume.kind.is(KindFlag.Shared) || !consumed.hasCopyOf(volume)) continue;
-    if (volume.copies > 1 || agent.holdsCopyOf(volume)) return true;
+    if (volume.copies > 1 || agent.holdsCopyOf(volume, rootRole)) return true;
   }
   return false;
 }

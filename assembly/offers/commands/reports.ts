@@ -2,7 +2,7 @@
 import { Counter, Status } from "../../../src/kernel/protocol";
 import { counters } from "../../counters";
 import { MutableBundle } from "../../resources/mutable-bundle";
-import { Quantities } from "../../resources/quantities";
+import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { writeBundle, writeFrozen, writeQuantities } from "../../wire/codec";
 import { input, output } from "../../wire/words";
 import { dominantShare } from "../contender";
@@ -18,7 +18,6 @@ import { refusals } from "../refusals";
 import { Role, roles, rootRole } from "../role";
 import { answer, knownAgent, knownFramework } from "./status";
 
-const NO_QUANTITIES = new Quantities();
 const used = new MutableBundle();
 const plain = new Quantities();
 
