@@ -10,7 +10,8 @@ import { Quantities } from "../resources/quantities";
 function inUnits(amounts: v128): v128 {
   const unit = f64x2.splat(UNIT);
   const whole = f64x2.floor(f64x2.div(amounts, unit));
-  return f64x2.add(whole, f64x2.div(f64x2.sub(amounts, f64x2.mul(whole, unit)), unit));
+  const rest = f64x2.sub(amounts, f64x2.mul(whole, unit));
+  return v128.any_true(rest) ? f64x2.add(whole, f64x2.div(rest, unit)) : whole;
 }
 
 function amountInUnits(amount: f64): f64 {

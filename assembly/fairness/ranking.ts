@@ -28,7 +28,9 @@ export class Ranking {
   @inline
   firstMatching(filter: v128): Ranked | null {
     const first = this.first;
-    return first === null || matches(first.appetite, filter) ? first : firstMatchingIn(this.root, filter);
+    if (first === null || matches(first.appetite, filter)) return first;
+    const root = changetype<Ranked>(this.root);
+    return matches(root.appetiteBelow, filter) ? firstMatchingIn(root, filter) : null;
   }
 
   @inline
@@ -156,22 +158,26 @@ export function sumUpFrom(start: Ranked | null): void {
   }
 }
 
-function firstMatchingIn(top: Ranked | null, filter: v128): Ranked | null {
-  for (let node = top; node !== null && matches(node.appetiteBelow, filter); node = node!.right) {
-    const left = node.left;
-    if (left !== null && matches(left.appetiteBelow, filter)) {
-      const earlier = firstMatchingIn(left, filter);
-      if (earlier !== null) return earlier;
-    }
-    if (matches(node.appetite, filter)) return node;
-  }
-  return null;
+function firstMatchingIn(root: Ranked, filter: v128): Ranked | null {
+  let node = root;
+  for (let left = node.left; left !== null && matches(left.appetiteBelow, filter); left = node.left) node = left;
+  return matches(node.appetite, filter) ? node : firstMatchingAfter(node, filter);
 }
 
 function firstMatchingAfter(start: Ranked, filter: v128): Ranked | null {
-  let found = firstMatchingIn(start.right, filter);
-  for (let node = start, up = node.up; found === null && up !== null; node = up!, up = node.up) {
-    if (up.left === node) found = matches(up.appetite, filter) ? up : firstMatchingIn(up.right, filter);
-  }
-  return found;
+  let node = start;
+  do {
+    let onward = node.right;
+    if (onward !== null && matches(onward.appetiteBelow, filter)) {
+      do {
+        node = changetype<Ranked>(onward);
+        onward = node.left;
+      } while (onward !== null && matches(onward.appetiteBelow, filter));
+    } else {
+      for (onward = node.up; onward !== null && onward.right === node; onward = node.up) node = onward;
+      if (onward === null) return null;
+      node = onward;
+    }
+  } while (!matches(node.appetite, filter));
+  return node;
 }

@@ -1,4 +1,4 @@
-import { NO_QUANTITIES, Quantities } from "../resources/quantities";
+import { Quantities } from "../resources/quantities";
 import { Quota } from "./quota";
 import { Role } from "./role";
 
@@ -10,21 +10,11 @@ const cap = new Quantities();
 export class Allowance {
   /** The most plain resources that the role may take. */
   readonly room: Quantities = Quantities.unlimited();
-  unmet: Quantities = NO_QUANTITIES;
-  private unmetOnPath: Quantities = new Quantities();
+  readonly unmet: Quantities = new Quantities();
 
-  @inline
   find(role: Role): void {
-    const quota = role.nearestQuota();
-    const above = quota.above;
-    if (above !== null && above.above === null && quota.isLeaf) {
-      // The usual case, one quota on the path and none below it, has nothing to add up.
-      this.room.copy(quota.left);
-      this.unmet = quota.need;
-    } else {
-      this.findRoom(role, null);
-      this.findUnmet(role);
-    }
+    this.findRoom(role, null);
+    this.findUnmet(role);
   }
 
   /** Each limit on the path counts, less what it must keep for the guarantees of roles off the path. */
@@ -58,7 +48,6 @@ export class Allowance {
 
   /** Limits beat guarantees. */
   private findUnmet(role: Role): void {
-    this.unmet = this.unmetOnPath;
     this.unmet.clear();
     cap.clearLimits();
     for (let quota = role.nearestQuota(); quota.above !== null; quota = changetype<Quota>(quota.above)) {

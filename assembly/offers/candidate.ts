@@ -2,11 +2,12 @@ import { Capability, KindFlag } from "../../src/kernel/protocol";
 import { Bundle } from "../resources/bundle";
 import { Kind } from "../resources/kind";
 import { MutableBundle } from "../resources/mutable-bundle";
-import { Quantities } from "../resources/quantities";
+import { NO_QUANTITIES, Quantities } from "../resources/quantities";
 import { Allowance } from "./allowance";
 import { Subscription } from "./framework";
 import { available } from "./ledger";
 import { OfferAgent } from "./offer-agent";
+import { Quota } from "./quota";
 import { KnownRefusers } from "./refusal-table";
 import { Role, rootRole } from "./role";
 
@@ -52,32 +53,39 @@ function hasOpenTail(free: Bundle): bool {
   return (free.tailFlags & (KindFlag.Scalar | KindFlag.Reserved | KindFlag.Revocable)) === 0;
 }
 
-/** Whether the fair share leaves nothing out of the free bundle, which is the usual case. */
-function isUncut(free: Bundle, role: Role): bool {
-  if (!hasOpenTail(free)) return false;
-  if (role.nearestQuota().above !== null) return false;
-  return surplus.coversLanes(free);
-}
-
 /** What a stage would grant from an agent. The cycle and `explain` both go by it. */
 export class Candidate {
   private allowance: Allowance = new Allowance();
   /** The plain resources that go towards a guarantee, and those beyond. */
   private owed: MutableBundle = new MutableBundle();
   private extra: MutableBundle = new MutableBundle();
-  private sum: MutableBundle = new MutableBundle();
-  /** The sum of those and the rest, or the agent's free bundle itself where nothing is left out of that. */
-  bundle: Bundle = new Bundle();
+  /** The sum of those and the rest. */
+  readonly bundle: MutableBundle = new MutableBundle();
+  /** Whether the bundle depends on the framework, and is left to `complete`. */
+  private isPartial: bool = false;
   private refusers: KnownRefusers = new KnownRefusers();
 
   /** Works out the plain part, which every framework of the role sees alike. False if the stage has nothing for it. */
   @inline
   prepare(stage: Stage, agent: OfferAgent, role: Role): bool {
-    const free = agent.free;
-    this.bundle = free;
-    if (stage === Stage.FairShare && isUncut(free, role)) return true;
-    this.bundle = this.sum;
-    return this.shrinkToQuota(stage, agent, role);
+    const quota = role.nearestQuota();
+    const isPartial = (this.isPartial = !hasOpenTail(agent.free) || !quota.standsAlone);
+    return isPartial ? this.shrinkToQuota(stage, agent, role) : this.shrinkLanes(stage, agent.free, quota);
+  }
+
+  /** `shrinkToQuota` and `addUp` for the usual case: one quota at most, and nothing for it to limit but the lanes. */
+  @inline
+  private shrinkLanes(stage: Stage, free: Bundle, quota: Quota): bool {
+    const need = stage === Stage.Guarantees ? quota.need : NO_QUANTITIES;
+    const owedLow = f64x2.pmin(free.low, need.low);
+    const owedHigh = f64x2.pmin(free.high, need.high);
+    if (stage === Stage.Guarantees && !v128.any_true(v128.or(owedLow, owedHigh))) return false;
+    const extraLow = f64x2.pmin(f64x2.sub(f64x2.pmin(free.low, quota.left.low), owedLow), surplus.low);
+    const extraHigh = f64x2.pmin(f64x2.sub(f64x2.pmin(free.high, quota.left.high), owedHigh), surplus.high);
+    this.extra.setPairs(extraLow, extraHigh);
+    this.bundle.setPairs(f64x2.add(owedLow, extraLow), f64x2.add(owedHigh, extraHigh));
+    if (free.size !== 0) this.bundle.addTail(free);
+    return true;
   }
 
   private shrinkToQuota(stage: Stage, agent: OfferAgent, role: Role): bool {
@@ -103,17 +111,17 @@ export class Candidate {
   @inline
   complete(stage: Stage, agent: OfferAgent, role: Role, capabilities: i32): void {
     this.refusers.clear();
-    if (this.bundle === this.sum) this.addUp(stage, agent.free, role, capabilities);
+    if (this.isPartial) this.addUp(stage, agent.free, role, capabilities);
   }
 
   /** What a grant takes from the surplus. */
   @inline
   get beyondGuarantee(): Bundle {
-    return this.bundle === this.sum ? this.extra : this.bundle;
+    return this.extra;
   }
 
   private addUp(stage: Stage, free: Bundle, role: Role, capabilities: i32): void {
-    const bundle = this.sum;
+    const bundle = this.bundle;
     bundle.copy(this.extra);
     bundle.add(this.owed);
     if (hasOpenTail(free)) return bundle.addTail(free);

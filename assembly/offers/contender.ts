@@ -14,7 +14,9 @@ export abstract class Contender extends Ranked {
 
   @inline
   protected rank(weight: f64): void {
-    if (this.hasSiblings) this.setRank(dominantShare.of(this.held) / weight, this.grants);
+    if (!this.hasSiblings) return;
+    const share = dominantShare.of(this.held);
+    this.setRank(weight === 1 ? share : share / weight, this.grants);
   }
 
   /** Reads what a change of its holdings will need, for prefetching. */

@@ -62,6 +62,13 @@ export class Quota {
     return this.spare === this.need;
   }
 
+  /** Whether no other quota bears on the roles that have this one nearest. The root's bounds and owes nothing. */
+  @inline
+  get standsAlone(): bool {
+    const above = this.above;
+    return above === null || (above.above === null && this.isLeaf);
+  }
+
   private addBelow(): void {
     this.quotasBelow++;
     if (!this.isLeaf) return;

@@ -19,7 +19,14 @@ export class FrozenBundle extends Bundle {
   /** When it was last written to the results, counted in bundles written. */
   shownAt: f64 = -1;
 
+  @inline
   static of(bundle: Bundle): FrozenBundle {
+    const last = latest;
+    const hasSameTail = (last.size | bundle.size) === 0 || last.entries === bundle.entries;
+    return hasSameTail && last.equalsLanes(bundle) ? last : (latest = FrozenBundle.findOrMake(bundle));
+  }
+
+  private static findOrMake(bundle: Bundle): FrozenBundle {
     const tailHash = bundle.frozenTailHash !== 0 || bundle.size === 0 ? bundle.frozenTailHash : hashTail(bundle);
     let hash = fold(fold(tailHash, i64x2.extract_lane(bundle.low, 0)), i64x2.extract_lane(bundle.low, 1));
     hash = fold(fold(hash, i64x2.extract_lane(bundle.high, 0)), i64x2.extract_lane(bundle.high, 1));
@@ -53,6 +60,8 @@ export class FrozenBundle extends Bundle {
     recentTails[slot] = this;
   }
 }
+
+let latest = new FrozenBundle();
 
 /** Never zero. */
 function hashTail(bundle: Bundle): u32 {

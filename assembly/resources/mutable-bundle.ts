@@ -21,6 +21,14 @@ export class MutableBundle extends Bundle {
     if (other.size !== 0) this.addTail(other);
   }
 
+  /** Becomes these lanes and nothing else. */
+  @inline
+  setPairs(low: v128, high: v128): void {
+    this.low = low;
+    this.high = high;
+    if (this.size !== 0) this.clearTail();
+  }
+
   /** Becomes the plain part of `other`: what quota limits. */
   @inline
   copyPlain(other: Bundle): void {

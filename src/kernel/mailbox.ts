@@ -1,7 +1,7 @@
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 
 const MOST_WAITING = 1024;
-const WORDS = 1 << 16;
+const WORDS = 1 << 17;
 
 /** The header's cells. After them comes a Label for each message that can be waiting. */
 enum Cell {

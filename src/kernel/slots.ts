@@ -3,7 +3,9 @@ import { NONE } from "./protocol.js";
 
 /** Unknown to callers, so that nobody can choose ids that collide. No result depends on it. */
 const HASH_SEED = randomInt(2 ** 31);
-const FIRST_CAPACITY = 64;
+const FIRST_CAPACITY = 128;
+/** Below this, memory matters less than the time that growing takes. */
+const SMALL_CAPACITY = 1 << 15;
 
 function hashOf(id: string): number {
   let hash = HASH_SEED;
@@ -31,7 +33,9 @@ const BUCKETS_A_SLOT = 2;
  * string again whenever it grows or shrinks, and needs two look-ups to add one.
  */
 export class Slots {
-  readonly #ids: (string | undefined)[] = [];
+  /** Filled ahead, so that its kind of elements never changes, which would throw away the callers' optimised code. */
+  #ids = new Array<string | undefined>(FIRST_CAPACITY).fill(undefined);
+  #slotsMade = 0;
   #rows = new Int32Array(FIRST_CAPACITY * ROW);
   #buckets = new Int32Array(FIRST_CAPACITY * BUCKETS_A_SLOT).fill(NONE);
   #firstFree = NONE;
@@ -107,16 +111,18 @@ export class Slots {
       this.#firstFree = this.#read(free, NEXT);
       return free;
     }
-    if (this.#ids.length * ROW === this.#rows.length) this.#grow();
-    return this.#ids.length;
+    if (this.#slotsMade === this.#ids.length) this.#grow();
+    return this.#slotsMade++;
   }
 
   /** Every slot is in use when this is called. */
   #grow(): void {
     const rows = this.#rows;
-    this.#rows = new Int32Array(rows.length * 2);
+    const growth = this.#slotsMade < SMALL_CAPACITY ? 4 : 2;
+    this.#rows = new Int32Array(rows.length * growth);
     this.#rows.set(rows);
-    this.#buckets = new Int32Array(this.#buckets.length * 2).fill(NONE);
-    for (let slot = 0; slot < this.#ids.length; slot++) this.#link(slot, this.#read(slot, HASH));
+    this.#buckets = new Int32Array(this.#buckets.length * growth).fill(NONE);
+    this.#ids = this.#ids.concat(new Array<undefined>(this.#slotsMade * (growth - 1)).fill(undefined));
+    for (let slot = 0; slot < this.#slotsMade; slot++) this.#link(slot, this.#read(slot, HASH));
   }
 }
