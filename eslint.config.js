@@ -4,7 +4,7 @@ import globals from "globals";
 import ts from "typescript-eslint";
 
 /** Folders of src/, lowest first. Each may import only from those before it. */
-const layers = ["resources", "kernel", "engine", "allocator", "files", "cli"];
+const layers = ["resources", "kernel", "engine", "allocator", "scheduler", "hadoop", "files", "cli"];
 
 export default defineConfig(
   { ignores: ["dist/"] },
