@@ -6,16 +6,17 @@ import { FrozenBundle } from "../resources/frozen-bundle";
 import { output } from "../wire/words";
 import { Subscription } from "./framework";
 import { Holding, oldestFirst } from "./holding";
-import { hold, letGo } from "./ledger";
+import { letGo } from "./ledger";
 import { OfferAgent } from "./offer-agent";
 import { offerBook } from "./offer-book";
 
 export const tasks = new Table<Holding>();
 
-export function startTask(slot: i32, agent: OfferAgent, subscription: Subscription, bundle: FrozenBundle): void {
+/** Records a task. The caller enters it in the ledger. */
+export function openTask(slot: i32, agent: OfferAgent, subscription: Subscription, bundle: FrozenBundle): Holding {
   const task = Holding.make(count(Counter.TasksStarted), slot, agent, subscription, bundle);
   tasks.set(slot, task);
-  hold(task);
+  return task;
 }
 
 /** Puts an offer in the book. The caller enters it in the ledger. */

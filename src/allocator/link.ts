@@ -5,8 +5,30 @@ import { NONE, Op } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
 import { Slots } from "../kernel/slots.js";
 import type { Quantities } from "../resources/bundle.js";
+import type { Resources } from "../resources/resources.js";
 import type { Settings } from "./settings.js";
 import type { Offer } from "./types.js";
+
+/**
+ * Makes plain objects. V8 watches how long the objects of a literal live, and when it changes its mind it drops the
+ * optimised code of the callers, which then makes a cycle's offers several times slower.
+ */
+function fillOffer(
+  this: Offer,
+  id: number,
+  frameworkId: string,
+  role: string,
+  agentId: string,
+  resources: Resources,
+): void {
+  this.id = id;
+  this.frameworkId = frameworkId;
+  this.role = role;
+  this.agentId = agentId;
+  this.resources = resources;
+}
+fillOffer.prototype = Object.prototype;
+const PlainOffer = fillOffer as unknown as new (...fields: Parameters<typeof fillOffer>) => Offer;
 
 export class AllocatorLink extends KernelLink {
   readonly frameworks = new Slots();
@@ -33,13 +55,10 @@ export class AllocatorLink extends KernelLink {
   }
 
   readOffer(results: Results, id: number): Offer {
-    return {
-      id,
-      frameworkId: this.frameworks.idAt(results.next()),
-      role: this.readRole(results),
-      agentId: this.agents.idAt(results.next()),
-      resources: this.readResources(results),
-    };
+    const frameworkId = this.frameworks.idAt(results.next());
+    const role = this.readRole(results);
+    const agentId = this.agents.idAt(results.next());
+    return new PlainOffer(id, frameworkId, role, agentId, this.readResources(results));
   }
 
   /** The fields that tasks and refusals have in common with offers. */

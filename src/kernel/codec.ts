@@ -13,8 +13,10 @@ import { WordReader, type WordWriter } from "./words.js";
 /** The lanes in the order of a bundle's entries. */
 const SORTED_LANES = toBundle(COMMON_KINDS.map((kind) => scalarEntry(kind, 1))).map((entry) => entry.kind);
 
+const LANE_NAMES = COMMON_KINDS.map((kind) => kind.name);
+
 function laneOf(name: string): number {
-  for (const kind of SORTED_LANES) if (kind.name === name) return kind.commonIndex;
+  for (let lane = 0; lane < LANES; lane++) if (LANE_NAMES[lane] === name) return lane;
   return NONE;
 }
 

@@ -9,8 +9,8 @@ import { input, output } from "../../wire/words";
 import { runCycle } from "../cycle";
 import { Subscription } from "../framework";
 import { Holding } from "../holding";
-import { end, startTask, tasks } from "../holdings";
-import { setTotal } from "../ledger";
+import { end, openTask, tasks } from "../holdings";
+import { hold, setTotal, take } from "../ledger";
 import { OfferAgent } from "../offer-agent";
 import { offerBook } from "../offer-book";
 import { refusals } from "../refusals";
@@ -22,6 +22,8 @@ const answered = new List<Holding>();
 const left = new MutableBundle();
 const produced = new MutableBundle();
 const total = new MutableBundle();
+/** The sum of the tasks that have begun, and are not yet charged for. */
+const launched = new MutableBundle();
 let consumed = new FrozenBundle();
 let task = NONE;
 
@@ -83,6 +85,7 @@ export function accept(): void {
     if (task !== NONE) launch(agent, subscription);
     else convert(operation, agent, subscription);
   }
+  chargeLaunched(agent, subscription);
   if (refuseMs > 0 && !left.isEmpty) refusals.add(agent, subscription, FrozenBundle.of(left), now + refuseMs);
 }
 
@@ -127,11 +130,24 @@ function launch(agent: OfferAgent, subscription: Subscription): void {
   if (tasks.find(task) !== null) return answer(Status.DuplicateId);
   if (!left.contains(consumed)) return answerInsufficient(consumed, left);
   left.subtract(consumed);
-  startTask(task, agent, subscription, consumed);
+  if (consumed.size === 0 && agent.excess === null) {
+    openTask(task, agent, subscription, consumed).link();
+    launched.add(consumed);
+  } else {
+    chargeLaunched(agent, subscription);
+    hold(openTask(task, agent, subscription, consumed));
+  }
   answer(Status.Ok);
 }
 
+function chargeLaunched(agent: OfferAgent, subscription: Subscription): void {
+  if (launched.lanesAreEmpty) return;
+  take(agent, subscription, launched);
+  launched.clear();
+}
+
 function convert(operation: Operation, agent: OfferAgent, subscription: Subscription): void {
+  chargeLaunched(agent, subscription);
   total.copy(agent.total);
   total.subtract(consumed);
   total.add(produced);

@@ -3,8 +3,8 @@ import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { readBundle } from "../../wire/codec";
 import { input, output } from "../../wire/words";
-import { end, losses, startTask, tasks } from "../holdings";
-import { findFree } from "../ledger";
+import { end, losses, openTask, tasks } from "../holdings";
+import { findFree, hold } from "../ledger";
 import { roles } from "../role";
 import { answer, answerInsufficient, knownAgent, knownFramework } from "./status";
 
@@ -33,5 +33,5 @@ export function adopt(mustFit: bool): void {
     losses.takeFromAgent(agent, false);
   }
   losses.report();
-  startTask(slot, agent, framework.join(role), FrozenBundle.of(wanted));
+  hold(openTask(slot, agent, framework.join(role), FrozenBundle.of(wanted)));
 }
