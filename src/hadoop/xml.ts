@@ -1,0 +1,68 @@
+import { createRequire } from "node:module";
+import type * as saxes from "saxes";
+import { shorten } from "../checks.js";
+import { FairlotError } from "../errors.js";
+import { invalid } from "./report.js";
+
+const MAX_DEPTH = 32;
+
+export interface XmlElement {
+  /** Without its namespace prefix. */
+  name: string;
+  attributes: Readonly<Record<string, string | undefined>>;
+  children: XmlElement[];
+  /** Its own text, without its children's. */
+  text: string;
+}
+
+function encodingOf(bytes: Uint8Array): string {
+  const start = String.fromCharCode(...bytes.subarray(0, 200));
+  if (start.startsWith("\xff\xfe") || start.startsWith("<\0")) return "utf-16le";
+  if (start.startsWith("\xfe\xff") || start.startsWith("\0<")) return "utf-16be";
+  const declared = /^<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)/.exec(start)?.[1];
+  // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
+  return declared === undefined || /^utf-16/i.test(declared) ? "utf-8" : declared;
+}
+
+function decode(bytes: Uint8Array, where: string): string {
+  const encoding = encodingOf(bytes);
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (cause) {
+    return invalid(`${where} cannot be read as ${encoding} text; save it in UTF-8`, cause);
+  }
+}
+
+/** The root element. The parser, loaded on first use, reads no DTD and so expands no entity but XML's own five. */
+export function parseXml(input: string | Uint8Array, where: string): XmlElement {
+  const text = typeof input === "string" ? input : decode(input, where);
+  if (!text.trimStart().startsWith("<")) {
+    invalid(`${where} is not XML; give the contents of a file, which start with "<", and not its path`);
+  }
+  const { SaxesParser } = createRequire(import.meta.url)("saxes") as typeof saxes;
+  const parser = new SaxesParser();
+  const document: XmlElement = { name: "", attributes: {}, children: [], text: "" };
+  const open = [document];
+  const addText = (piece: string): void => {
+    (open.at(-1) ?? document).text += piece;
+  };
+  parser.on("opentag", ({ name, attributes }) => {
+    if (open.length > MAX_DEPTH) invalid(`${where} nests elements more than ${MAX_DEPTH} deep, at line ${parser.line}`);
+    const element = { name: name.slice(name.indexOf(":") + 1), attributes, children: [], text: "" };
+    open.at(-1)?.children.push(element);
+    open.push(element);
+  });
+  parser.on("closetag", () => open.pop());
+  parser.on("text", addText);
+  parser.on("cdata", addText);
+  try {
+    // XML allows nothing before its declaration, but a template literal often starts with a line break.
+    parser.write(text.replace(/^\s+(?=<\?xml\s)/, "")).close();
+  } catch (cause) {
+    if (cause instanceof FairlotError) throw cause;
+    const fault = shorten((cause as Error).message);
+    const mend = fault.includes("undefined entity") ? " Entities are not expanded; use ${name} or xi:include." : "";
+    invalid(`${where} is not well-formed XML, at ${fault}${mend}`, cause);
+  }
+  return document.children[0] ?? document;
+}
