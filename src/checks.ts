@@ -89,6 +89,25 @@ export function checkInteger(what: string, value: unknown): number {
   return Number.isSafeInteger(value) ? (value as number) : mismatch(what, "a whole number", value);
 }
 
+/** Both bounds are allowed, so Infinity is only if it is the upper one. */
+export function checkBetween(what: string, value: unknown, least: number, most: number): number {
+  if (typeof value === "number" && value >= least && value <= most) return value;
+  return mismatch(
+    what,
+    most === Infinity ? `a number of ${least} or more` : `a number from ${least} to ${most}`,
+    value,
+  );
+}
+
+export function checkWholeBetween(what: string, value: unknown, least: number, most: number): number {
+  if (typeof value === "number" && value >= least && value <= most && Math.floor(value) === value) return value;
+  return mismatch(
+    what,
+    `a whole number ${most === Infinity ? `of ${least} or more` : `from ${least} to ${most}`}`,
+    value,
+  );
+}
+
 export function checkChoice<Choice extends string>(
   what: string,
   value: unknown,

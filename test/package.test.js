@@ -6,7 +6,15 @@ import * as fairlot from "fairlot";
 import { expect, onTestFinished, test } from "vitest";
 
 test("exports only what is promised", () => {
-  expect(Object.keys(fairlot).sort()).toEqual(["FairlotError", "Resources", "createAllocator", "createAllocatorSync"]);
+  expect(Object.keys(fairlot).sort()).toEqual([
+    "FairlotError",
+    "Resources",
+    "createAllocator",
+    "createAllocatorSync",
+    "createScheduler",
+    "createSchedulerSync",
+    "hadoopOptions",
+  ]);
 });
 
 test("its published files alone give a strict TypeScript program its types and its worker", () => {

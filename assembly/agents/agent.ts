@@ -3,6 +3,8 @@ import { count } from "../counters";
 import { Bundle } from "../resources/bundle";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { MutableBundle } from "../resources/mutable-bundle";
+import { writeBundle, writeFrozen } from "../wire/codec";
+import { output } from "../wire/words";
 import { Attributes } from "./attributes";
 
 const NOTHING = new FrozenBundle();
@@ -26,6 +28,17 @@ export class Agent extends MutableBundle {
   @inline
   get free(): MutableBundle {
     return this;
+  }
+
+  /** Its row in ListAgents. */
+  write(used: Bundle): void {
+    output.int(this.slot);
+    output.number(this.serial);
+    output.flag(this.active);
+    output.int(this.attributes.id);
+    writeFrozen(this.total);
+    writeBundle(used);
+    writeBundle(this.free);
   }
 
   setTotal(total: Bundle): void {

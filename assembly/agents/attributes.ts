@@ -36,7 +36,11 @@ export function defineAttributes(): void {
   attributeSets.set(attributes.id, attributes);
 }
 
+/** Changes whenever `admitterGroups` may have gained bits. */
+export let constraintsDefined: u32 = 0;
+
 export function defineConstraints(): void {
+  constraintsDefined++;
   const constraints = input.int();
   for (let left = input.int(); left > 0; left--) attributeSets.get(input.int()).admit(constraints);
 }

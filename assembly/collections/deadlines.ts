@@ -1,7 +1,6 @@
 import { List } from "./list";
 
-@unmanaged
-export class HasDeadline {
+export interface HasDeadline {
   /** Its place in the heap. */
   queuedAt: i32;
 }

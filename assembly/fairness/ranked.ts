@@ -40,7 +40,7 @@ export abstract class Ranked extends Quantities {
   private lastStale: Ranked | null = null;
   private nextStale: Ranked | null = null;
 
-  constructor(readonly name: SortKey) {
+  constructor(public name: SortKey) {
     super();
   }
 

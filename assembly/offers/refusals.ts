@@ -1,4 +1,4 @@
-import { Deadlines, HasDeadline } from "../collections/deadlines";
+import { Deadlines } from "../collections/deadlines";
 import { Pool } from "../collections/pool";
 import { Bundle } from "../resources/bundle";
 import { FrozenBundle } from "../resources/frozen-bundle";
@@ -9,7 +9,8 @@ import { waitingAgents } from "./waiting-agents";
 
 /** It is on two lists: its agent's and its subscription's. A cycle reads neither, but the agent's RefusalTable. */
 @unmanaged
-export class Refusal extends HasDeadline {
+export class Refusal {
+  queuedAt: i32;
   agent: OfferAgent;
   subscription: Subscription;
   bundle: FrozenBundle;

@@ -25,7 +25,12 @@ export class Bundle extends Lanes {
 
   @inline
   contains(other: Bundle): bool {
-    return this.coversLanes(other) && (other.size === 0 || this.entries === other.entries || this.containsTail(other));
+    return this.coversLanes(other) && this.containsTailOf(other);
+  }
+
+  @inline
+  containsTailOf(other: Bundle): bool {
+    return other.size === 0 || this.entries === other.entries || this.containsTail(other);
   }
 
   /** Whether the tail has at least one copy of this entry's identity and size. */

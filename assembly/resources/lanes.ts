@@ -32,7 +32,7 @@ export class Lanes {
   }
 
   @inline
-  protected setLane(name: i32, amount: f64): void {
+  setLane(name: i32, amount: f64): void {
     store<f64>(changetype<usize>(this) + name * sizeof<f64>(), amount);
   }
 
@@ -74,7 +74,7 @@ export class Lanes {
   }
 
   @inline
-  protected raiseLanes(other: Lanes): void {
+  raiseLanes(other: Lanes): void {
     this.low = f64x2.pmax(this.low, other.low);
     this.high = f64x2.pmax(this.high, other.high);
   }

@@ -7,9 +7,10 @@ import { output } from "./words";
 /** The symbols that live state refers to. The host adds those that they refer to in turn. */
 export class SymbolMarks {
   private spaces: StaticArray<BitSet> = new StaticArray<BitSet>(Space.Count);
+  /** The work that the sweep has done. */
+  visited: i32 = 0;
 
-  /** `visited` starts at the work that the sweep does besides marking. */
-  constructor(private visited: i32) {
+  constructor() {
     for (let space = 0; space < Space.Count; space++) this.spaces[space] = new BitSet();
   }
 

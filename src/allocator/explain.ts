@@ -8,7 +8,7 @@ import { UNIT } from "../resources/amount.js";
 import { describeQuantities } from "../resources/parse.js";
 import { capabilitiesIn } from "./frameworks.js";
 import type { AllocatorLink } from "./link.js";
-import { expectOk } from "./status.js";
+import { expectOk } from "../engine/status.js";
 import type { Capability, OfferReasonCode } from "./types.js";
 
 interface Finding {

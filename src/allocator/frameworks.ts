@@ -20,7 +20,7 @@ import type { Quantities } from "../resources/bundle.js";
 import { checkRole } from "../resources/role.js";
 import type { AllocatorLink } from "./link.js";
 import { checkFloor } from "./settings.js";
-import { expectOk } from "./status.js";
+import { expectOk } from "../engine/status.js";
 import type { Capability } from "./types.js";
 
 const FRAMEWORK_FIELDS = ["id", "roles", "capabilities", "suppressedRoles", "minAllocatable", "constraints"] as const;

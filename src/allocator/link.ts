@@ -1,12 +1,15 @@
 import { KernelLink } from "../engine/link.js";
 import type { EngineClock } from "../engine/clock.js";
+import { type Description, type Subject, unknownStatus } from "../engine/status.js";
 import type { Channel } from "../kernel/channel.js";
-import { NONE, Op } from "../kernel/protocol.js";
+import { NONE, Op, type Status } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
 import { Slots } from "../kernel/slots.js";
-import type { Quantities } from "../resources/bundle.js";
+import type { Bundle, Quantities } from "../resources/bundle.js";
 import type { Resources } from "../resources/resources.js";
+import { checkTotal } from "./agents.js";
 import type { Settings } from "./settings.js";
+import { DESCRIPTIONS } from "./status.js";
 import type { Offer } from "./types.js";
 
 /**
@@ -30,7 +33,8 @@ function fillOffer(
 fillOffer.prototype = Object.prototype;
 const PlainOffer = fillOffer as unknown as new (...fields: Parameters<typeof fillOffer>) => Offer;
 
-export class AllocatorLink extends KernelLink {
+export class AllocatorLink extends KernelLink<string> {
+  readonly tasks = new Slots();
   readonly frameworks = new Slots();
   readonly settings: Settings;
 
@@ -43,6 +47,22 @@ export class AllocatorLink extends KernelLink {
     writer.push((settings.offerTimeoutSeconds ?? Infinity) * 1000);
     this.writeFloor(settings.minAllocatable);
     writer.list(settings.fairnessExcludes.map((name) => this.symbols.name(name).id)).end();
+  }
+
+  checkTotal(input: unknown): Bundle {
+    return checkTotal(input);
+  }
+
+  rackOf(): number {
+    return NONE;
+  }
+
+  describe(status: Status, results: Results, subject: Subject): Description {
+    return DESCRIPTIONS[status]?.(this, results, subject) ?? unknownStatus(status);
+  }
+
+  protected readLost(results: Results): string {
+    return this.tasks.unclaim(results.next());
   }
 
   writeFloor(alternatives: readonly Quantities[]): void {

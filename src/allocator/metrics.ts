@@ -1,24 +1,11 @@
+import { counter, gauge, gauges } from "../engine/metrics.js";
 import type { Metric } from "../engine/types.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Op } from "../kernel/protocol.js";
 import type { Quantities } from "../resources/bundle.js";
-import { quantitiesToObject } from "../resources/parse.js";
 import type { AllocatorLink } from "./link.js";
 import { type RoleRow, readRoles } from "./roles.js";
 import { type Totals, readTotals } from "./totals.js";
-
-function counter(name: string, value: number): Metric {
-  return { name: `fairlot_${name}_total`, type: "counter", labels: {}, value };
-}
-
-function gauge(name: string, value: number, labels: Record<string, string> = {}): Metric {
-  return { name: `fairlot_${name}`, type: "gauge", labels, value };
-}
-
-function gauges(name: string, quantities: Quantities, labels: Record<string, string> = {}): Metric[] {
-  const amounts = Object.entries(quantitiesToObject(quantities));
-  return amounts.map(([resource, value]) => gauge(name, value, { ...labels, resource }));
-}
 
 function clusterMetrics({ counters, total, held, ...totals }: Totals): Metric[] {
   const zeros = [...total.keys()].map((name): [string, number] => [name, 0]);

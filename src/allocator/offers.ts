@@ -6,7 +6,7 @@ import type { Results } from "../kernel/results.js";
 import type { Bundle } from "../resources/bundle.js";
 import type { AllocatorLink } from "./link.js";
 import { type Conversion, type Launch, checkOperation } from "./operations.js";
-import { type Rejection, readRejection } from "./status.js";
+import { type Rejection, readRejection } from "../engine/status.js";
 import type { Offer, OperationResult } from "./types.js";
 
 const DEFAULT_REFUSAL_SECONDS = 5;

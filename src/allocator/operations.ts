@@ -1,8 +1,8 @@
 // What can be checked of an operation without knowing the offer.
 import { checkChoice, checkFields, checkId, mismatch } from "../checks.js";
+import { checkTaskResources } from "../engine/task-resources.js";
 import { Operation } from "../kernel/protocol.js";
-import { UNIT } from "../resources/amount.js";
-import { type Bundle, quantityIn, toBundle } from "../resources/bundle.js";
+import { type Bundle, toBundle } from "../resources/bundle.js";
 import type { Entry } from "../resources/entry.js";
 import { type Kind, invalidResources, isDynamicallyReserved, originOf } from "../resources/kind.js";
 import { bundleOf } from "../resources/resources.js";
@@ -52,18 +52,6 @@ const CONVERSIONS = {
 
 const TYPES = ["launch", ...(Object.keys(CONVERSIONS) as (keyof typeof CONVERSIONS)[])] as const;
 const OPERATION_FIELDS = ["type", "taskId", "resources"] as const;
-
-/** The tasks of one call mostly have the same resources. */
-let lastTaskBundle: Bundle | undefined;
-
-export function checkTaskResources(input: unknown): Bundle {
-  const bundle = bundleOf(input);
-  if (bundle === lastTaskBundle) return bundle;
-  if (bundle.length === 0) invalidResources("a task must use some resources");
-  const gpus = quantityIn(bundle, "gpus");
-  if (gpus > 0 && gpus % UNIT !== 0) invalidResources(`gpus must be a whole number, not ${gpus / UNIT}`);
-  return (lastTaskBundle = bundle);
-}
 
 function checkConversion(type: keyof typeof CONVERSIONS, input: unknown): Conversion {
   const rule: ConversionRule = CONVERSIONS[type];

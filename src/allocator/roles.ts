@@ -9,7 +9,7 @@ import { quantitiesFrom } from "../resources/resources.js";
 import { checkRole, splitRole } from "../resources/role.js";
 import { readFrameworks } from "./frameworks.js";
 import type { AllocatorLink } from "./link.js";
-import { expectOk } from "./status.js";
+import { expectOk } from "../engine/status.js";
 import type { RoleNode } from "./types.js";
 
 export interface RoleRow {

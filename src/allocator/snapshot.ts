@@ -1,4 +1,6 @@
 // Format 1 of an allocator's state. docs/snapshots.md describes it; restore.ts reads it.
+import { readAgent } from "../engine/agents.js";
+import { BundleList, storeAgent } from "../engine/bundle-list.js";
 import { sealSnapshot } from "../engine/snapshot-format.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Op } from "../kernel/protocol.js";
@@ -9,7 +11,6 @@ import { toExactUnits } from "../resources/amount.js";
 import { compareText } from "../checks.js";
 import { sortedByName } from "../resources/parse.js";
 import type { Resources } from "../resources/resources.js";
-import { readAgents } from "./agents.js";
 import { type FrameworkRow, readFrameworks } from "./frameworks.js";
 import type { AllocatorLink } from "./link.js";
 import { readTotals } from "./totals.js";
@@ -17,23 +18,6 @@ import { readOffers } from "./offers.js";
 import { readRoles } from "./roles.js";
 import { readTasks } from "./tasks.js";
 import type { Offer } from "./types.js";
-
-/** Each distinct bundle is stored once, and named by its index. */
-class BundleList {
-  readonly texts: string[] = [];
-  readonly #byText = new Map<string, number>();
-  readonly #byObject = new Map<Resources, number>();
-
-  indexOf(resources: Resources): number {
-    let index = this.#byObject.get(resources);
-    if (index !== undefined) return index;
-    const text = resources.toString();
-    index = this.#byText.get(text) ?? this.texts.push(text) - 1;
-    this.#byText.set(text, index);
-    this.#byObject.set(resources, index);
-    return index;
-  }
-}
 
 /** As Mesos JSON, which can say any name. */
 function storeQuantities(quantities: Quantities): ResourceJson[] {
@@ -77,13 +61,10 @@ function readState(link: AllocatorLink, results: Results, time: number): object 
     time,
     settings: { ...link.settings, minAllocatable: link.settings.minAllocatable.map(storeQuantities) },
     counters: readTotals(link, results).counters,
-    agents: readAgents(link, results).map(({ serial, agent: { id, active, attributes, total } }) => ({
-      id,
-      serial,
-      active,
-      attributes,
-      resources: bundles.indexOf(total),
-    })),
+    agents: results.list(() => {
+      const { serial, agent } = readAgent(link, results);
+      return storeAgent(bundles, serial, agent);
+    }),
     frameworks: readFrameworks(link, results).map(storeFramework),
     roles: readRoles(link, results)
       .filter((row) => row.role !== "")

@@ -1,33 +1,16 @@
-// The kernel's rejections, in words.
+// The allocator's own rejections, in words.
 import { show } from "../checks.js";
-import { type ErrorCode, FairlotError } from "../errors.js";
+import { type Descriptions, type Subject, describeDuplicateAgent } from "../engine/status.js";
 import { Status } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
-import { MAX_UNITS, UNIT } from "../resources/amount.js";
-import { subtractBundle } from "../resources/bundle.js";
+import { UNIT } from "../resources/amount.js";
 import { bundleOf } from "../resources/resources.js";
 import { describeBundle } from "../resources/text-form.js";
 import type { AllocatorLink } from "./link.js";
 
-/** What the call was about, as far as its messages need it. */
-export interface Subject {
-  agentId?: string | undefined;
-  frameworkId?: string;
-  taskId?: string | undefined;
-  /** Where it asked for resources. */
-  source?: string;
-}
-
-export interface Rejection {
-  code: ErrorCode;
-  message: string;
-}
-
-type Describe = (link: AllocatorLink, results: Results, subject: Subject) => [ErrorCode, string];
-
 function describeDuplicate({ taskId, agentId, frameworkId }: Subject): string {
   if (taskId !== undefined) return `task ${show(taskId)} is already running; release it first, or use another id`;
-  if (agentId !== undefined) return `agent ${show(agentId)} already exists; use updateAgent to change it`;
+  if (agentId !== undefined) return describeDuplicateAgent(agentId);
   return `framework ${show(frameworkId)} already exists; use updateFramework to change it`;
 }
 
@@ -37,11 +20,7 @@ function readBreach(link: AllocatorLink, results: Results): [role: string, amoun
   return [role, `${name}:${results.next() / UNIT}`, `${name}:${results.next() / UNIT}`];
 }
 
-const DESCRIPTIONS: Record<Exclude<Status, Status.Ok>, Describe> = {
-  [Status.UnknownAgent]: (_link, _results, { agentId }) => [
-    "UNKNOWN_AGENT",
-    `there is no agent ${show(agentId)}; add it with addAgent`,
-  ],
+export const DESCRIPTIONS: Descriptions<AllocatorLink> = {
   [Status.UnknownFramework]: (_link, _results, { frameworkId }) => [
     "UNKNOWN_FRAMEWORK",
     `there is no framework ${show(frameworkId)}; add it with addFramework`,
@@ -50,10 +29,6 @@ const DESCRIPTIONS: Record<Exclude<Status, Status.Ok>, Describe> = {
   [Status.NotSubscribed]: (link, results, { frameworkId }) => [
     "INVALID_ROLE",
     `framework ${show(frameworkId)} is not subscribed to role ${link.readRole(results)}; name only its roles`,
-  ],
-  [Status.SumTooLarge]: (link, results) => [
-    "LIMIT_EXCEEDED",
-    `this would take the sum of ${link.readName(results)} past ${MAX_UNITS}, the largest amount; use a larger unit`,
   ],
   [Status.TotalTooSmall]: (link, results, { agentId }) => [
     "INSUFFICIENT_RESOURCES",
@@ -77,13 +52,6 @@ const DESCRIPTIONS: Record<Exclude<Status, Status.Ok>, Describe> = {
     "STALE_OFFER",
     `offer ${results.next()} was already answered or taken back; wait for a new one`,
   ],
-  [Status.Insufficient]: (link, results, { source = "the agent" }) => {
-    const wanted = bundleOf(link.readResources(results));
-    const there = bundleOf(link.readResources(results));
-    const lacking = describeBundle(subtractBundle(wanted, there));
-    const message = `${describeBundle(wanted)} does not fit: ${source} has ${describeBundle(there)} left, and lacks ${lacking}`;
-    return ["INSUFFICIENT_RESOURCES", message];
-  },
   [Status.WrongRole]: (link, results) => [
     "INVALID_ROLE",
     `a reservation must be to the role of the offer, which is ${link.readRole(results)}`,
@@ -97,18 +65,3 @@ const DESCRIPTIONS: Record<Exclude<Status, Status.Ok>, Describe> = {
     "a task or another offer holds a copy of the shared volume; release or decline that first",
   ],
 };
-
-/** Reads what follows a status other than Ok. */
-export function readRejection(link: AllocatorLink, results: Results, status: Status, subject: Subject): Rejection {
-  const [code, message] = DESCRIPTIONS[status as keyof typeof DESCRIPTIONS](link, results, subject);
-  return { code, message };
-}
-
-/** Reads a status, and throws unless it is Ok. `undo` runs before that. */
-export function expectOk(link: AllocatorLink, results: Results, subject: Subject, undo?: () => unknown): void {
-  const status: Status = results.next();
-  if (status === Status.Ok) return;
-  const { code, message } = readRejection(link, results, status, subject);
-  undo?.();
-  throw new FairlotError(code, message);
-}

@@ -1,4 +1,5 @@
 import { checkFields, checkId } from "../checks.js";
+import { checkTaskResources } from "../engine/task-resources.js";
 import type { Losses } from "../engine/types.js";
 import type { Outcome } from "../kernel/channel.js";
 import { NONE, Op } from "../kernel/protocol.js";
@@ -6,8 +7,7 @@ import type { Results } from "../kernel/results.js";
 import { invalidResources } from "../resources/kind.js";
 import { checkRole, isSubRole } from "../resources/role.js";
 import type { AllocatorLink } from "./link.js";
-import { checkTaskResources } from "./operations.js";
-import { expectOk } from "./status.js";
+import { expectOk } from "../engine/status.js";
 import type { Task } from "./types.js";
 
 const TASK_FIELDS = ["taskId", "frameworkId", "role", "agentId", "resources"] as const;

@@ -1,14 +1,20 @@
+import { readCounters } from "../engine/counters.js";
+import { Counter } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
 import type { Quantities } from "../resources/bundle.js";
 import type { AllocatorLink } from "./link.js";
 
-/** In the order of Counter. Snapshots store them by these names. */
-export const COUNTER_NAMES = ["agentsJoined", "cycles", "offersMade", "offersRescinded", "tasksStarted"] as const;
-
-type Counters = Record<(typeof COUNTER_NAMES)[number], number>;
+/** Snapshots store them by these names. */
+export const COUNTERS = {
+  agentsJoined: Counter.AgentsJoined,
+  cycles: Counter.Cycles,
+  offersMade: Counter.OffersMade,
+  offersRescinded: Counter.OffersRescinded,
+  tasksStarted: Counter.TasksStarted,
+};
 
 export interface Totals {
-  counters: Counters;
+  counters: Record<keyof typeof COUNTERS, number>;
   agents: number;
   activeAgents: number;
   frameworks: number;
@@ -23,7 +29,7 @@ export interface Totals {
 /** The result of ReadTotals. */
 export function readTotals(link: AllocatorLink, results: Results): Totals {
   return {
-    counters: Object.fromEntries(COUNTER_NAMES.map((name) => [name, results.next()])) as Counters,
+    counters: readCounters(results, COUNTERS),
     agents: results.next(),
     activeAgents: results.next(),
     frameworks: results.next(),

@@ -17,6 +17,11 @@ export class EngineClock {
     return this.#latest;
   }
 
+  /** What the user's clock will read at that time. */
+  toUserTime(time: number): number {
+    return time - this.#offset;
+  }
+
   /** Makes this moment that time, so that deadlines keep what remained of them. */
   resumeAt(time: number): void {
     this.#offset = time - this.now();

@@ -40,10 +40,10 @@ export type Constraint = { attribute: string } & (
 /** Groups of constraints: an agent passes if all constraints of any one group hold. No groups is no constraint. */
 export type Constraints = readonly (readonly Constraint[])[];
 
-/** What a call took away: offers by id, and tasks by id, each oldest first. */
-export interface Losses {
+/** What a call took away: offers by id, and tasks or containers by id, each oldest first. */
+export interface Losses<Id = string> {
   rescinded: number[];
-  lost: string[];
+  lost: Id[];
 }
 
 export interface Reason<Code extends string = string> {

@@ -9,12 +9,14 @@
 //   quantities  [name, amount]
 //   floor       [quantities]
 //   key         [word]: a text as numbers that sort as the text does
-//   losses      [offer id], [task]
+//   losses      [offer id], [task or container id]
 //   status      a Status, and what its comment lists; the rest of a result is there only after Ok
 
 export const NONE = -1;
 /** Plain cpus, mem, disk and gpus have columns of their own, and these name symbols. */
 export const LANES = 4;
+export const CPUS = 0;
+export const MEM = 1;
 export const GPUS = 3;
 export const ROOT_ROLE = 0;
 export const NO_CONSTRAINTS = 0;
@@ -28,6 +30,8 @@ export enum Op {
   DefineAttributes,
   /** id, [attributes that it admits] */
   DefineConstraints,
+  /** id, key */
+  DefinePartition,
   /** Space, [id] */
   Forget,
   /** → records visited, and for each Space [id in use] */
@@ -42,9 +46,9 @@ export enum Op {
 
   /** shuffled, seed, filter GPU agents, offer timeout in ms, floor, [name left out of shares] */
   Configure,
-  /** agent, attributes, bundle → status */
+  /** agent, attributes, bundle, and for a scheduler its id as an item, rack, partition → status */
   AddAgent,
-  /** agent, attributes or NONE, whether a bundle follows, bundle → status, losses */
+  /** agent, attributes or NONE, whether a bundle follows, bundle, with attributes their rack → status, losses */
   UpdateAgent,
   /** agent → status, losses */
   RemoveAgent,
@@ -84,7 +88,7 @@ export enum Op {
   /** task, framework, role, agent, bundle → status, losses */
   Adopt,
 
-  /** → [agent, serial, active, attributes, shown total, shown used, shown free] */
+  /** → [agent, serial, active, attributes, shown total, shown used, shown free, and for a scheduler partition] */
   ListAgents,
   /** → [framework, active, Capability bits, [role, subscribed, suppressed, constraints, grants, has floor, floor]] */
   ListFrameworks,
@@ -119,6 +123,9 @@ export enum Op {
   RestoreRoleGrants,
   /** framework, role, grants → status */
   RestoreFrameworkGrants,
+
+  /** A QueueOp is sent as this plus its own number. */
+  FirstQueueOp,
 }
 
 export enum Operation {
@@ -157,6 +164,23 @@ export enum Status {
   WrongRole,
   DuplicateVolume,
   VolumeInUse,
+  UnknownApplication,
+  /** [leaf] */
+  UnknownQueue,
+  /** queue */
+  NotALeaf,
+  /** queue */
+  QueueStopped,
+  /** queue, its applications */
+  QueueBusy,
+  /** queue, limit, whether that is the user's */
+  TooManyApplications,
+  /** ask, queue, name, amount, maximum */
+  AskTooLarge,
+  /** ask, queue, partition */
+  PartitionClosed,
+  /** index */
+  GpuTaken,
 }
 
 export enum Cause {
@@ -190,6 +214,7 @@ export enum Space {
   Role,
   Attributes,
   Constraints,
+  Partition,
   Count,
 }
 
@@ -221,5 +246,9 @@ export enum Counter {
   OffersMade,
   OffersRescinded,
   TasksStarted,
+  ApplicationsSubmitted,
+  /** The highest id that a container has had. */
+  LastContainerId,
+  ContainersPreempted,
   Count,
 }

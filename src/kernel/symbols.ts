@@ -60,8 +60,17 @@ export class Symbols {
   readonly roles = new SymbolTable<string>(this.#clock);
   readonly attributeSets = new SymbolTable<AttributeMap>(this.#clock);
   readonly selectors = new SymbolTable<AgentSelector>(this.#clock);
+  readonly partitions = new SymbolTable<string>(this.#clock);
   /** In the order of Space. */
-  readonly #tables = [this.names, this.items, this.kinds, this.roles, this.attributeSets, this.selectors];
+  readonly #tables = [
+    this.names,
+    this.items,
+    this.kinds,
+    this.roles,
+    this.attributeSets,
+    this.selectors,
+    this.partitions,
+  ];
   readonly #channel: Channel;
   #calls = 0;
   #lastWork = LEAST_WORK;
@@ -71,6 +80,7 @@ export class Symbols {
     const fixed = [
       ...COMMON_KINDS.map((kind) => this.kind(kind)),
       this.roles.add("", ""),
+      this.partitions.add("", ""),
       this.selectors.add(ANY_AGENT.json, ANY_AGENT),
     ];
     for (const symbol of fixed) keep(symbol, Infinity);
@@ -90,6 +100,16 @@ export class Symbols {
 
   role(role: string): Interned<string> {
     return this.roles.find(role) ?? this.#defineRole(role);
+  }
+
+  partition(name: string): Interned<string> {
+    const known = this.partitions.find(name);
+    if (known) return known;
+    const symbol = this.partitions.add(name, name);
+    const writer = this.#channel.definitions.begin(Op.DefinePartition).push(symbol.id);
+    writeKey(writer, name);
+    writer.end();
+    return symbol;
   }
 
   /** The attributes must be in the order of their names. */

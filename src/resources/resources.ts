@@ -9,7 +9,9 @@ import {
   subtractBundle,
   toBundle,
 } from "./bundle.js";
+import { scalarEntry } from "./entry.js";
 import { printJson } from "./json-form.js";
+import { NO_TRAITS, makeKind } from "./kind.js";
 import type { ResourceJson } from "./mesos-types.js";
 import { checkQuantities, parseBundle, parseQuantities, quantitiesToObject } from "./parse.js";
 import { printText } from "./text-form.js";
@@ -114,6 +116,14 @@ export class Resources {
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return `Resources(${this.toString()})`;
   }
+}
+
+/** @internal Plain scalars of these quantities. */
+export function resourcesWith(quantities: Quantities): Resources {
+  const entries = [...quantities].map(([name, amount]) =>
+    scalarEntry(makeKind({ ...NO_TRAITS, name, type: "SCALAR" }), amount),
+  );
+  return resourcesOf(toBundle(entries));
 }
 
 /** @internal The quantities that an input states, or that a `Resources` has. */

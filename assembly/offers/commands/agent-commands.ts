@@ -3,6 +3,7 @@ import { attributeSets } from "../../agents/attributes";
 import { Bundle } from "../../resources/bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { hasVolumeTwice, reapply } from "../../resources/conversions";
+import { answer, answerWith, answerWithBundle } from "../../wire/answers";
 import { readBundle } from "../../wire/codec";
 import { input } from "../../wire/words";
 import { losses } from "../holdings";
@@ -10,7 +11,7 @@ import { nameTooLarge, setTotal } from "../ledger";
 import { OfferAgent, agents } from "../offer-agent";
 import { refusals } from "../refusals";
 import { waitingAgents } from "../waiting-agents";
-import { answer, answerWith, answerWithBundle, knownAgent } from "./status";
+import { knownAgent } from "./look-ups";
 
 const NOTHING = new Bundle();
 const total = new MutableBundle();

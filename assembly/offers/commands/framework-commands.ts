@@ -1,4 +1,5 @@
 import { NONE, Status } from "../../../src/kernel/protocol";
+import { answer } from "../../wire/answers";
 import { readKey } from "../../wire/codec";
 import { input } from "../../wire/words";
 import { Floor } from "../floor";
@@ -7,7 +8,7 @@ import { losses } from "../holdings";
 import { refusals } from "../refusals";
 import { lowestFloors, roles, rootRole } from "../role";
 import { waitingAgents } from "../waiting-agents";
-import { answer, knownFramework, subscribed } from "./status";
+import { knownFramework, subscribed } from "./look-ups";
 
 export function addFramework(): void {
   const slot = input.int();

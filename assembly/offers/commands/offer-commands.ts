@@ -4,6 +4,7 @@ import { counters } from "../../counters";
 import { hasVolumeTwice } from "../../resources/conversions";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
+import { answer, answerInsufficient, answerWith } from "../../wire/answers";
 import { readBundle } from "../../wire/codec";
 import { input, output } from "../../wire/words";
 import { runCycle } from "../cycle";
@@ -15,7 +16,6 @@ import { OfferAgent } from "../offer-agent";
 import { offerBook } from "../offer-book";
 import { refusals } from "../refusals";
 import { rootRole } from "../role";
-import { answer, answerInsufficient, answerWith } from "./status";
 
 const answered = new List<Holding>();
 /** What is left of the accepted offers. */

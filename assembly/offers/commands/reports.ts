@@ -1,9 +1,10 @@
 // Commands that only read.
-import { Counter, Status } from "../../../src/kernel/protocol";
-import { counters } from "../../counters";
+import { Status } from "../../../src/kernel/protocol";
+import { writeCounters } from "../../counters";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
-import { writeBundle, writeFrozen, writeQuantities } from "../../wire/codec";
+import { answer } from "../../wire/answers";
+import { writeQuantities } from "../../wire/codec";
 import { input, output } from "../../wire/words";
 import { dominantShare } from "../contender";
 import { refreshOrder } from "../cycle";
@@ -16,7 +17,7 @@ import { OfferAgent, agents } from "../offer-agent";
 import { offerBook } from "../offer-book";
 import { refusals } from "../refusals";
 import { Role, roles, rootRole } from "../role";
-import { answer, knownAgent, knownFramework } from "./status";
+import { knownAgent, knownFramework } from "./look-ups";
 
 const used = new MutableBundle();
 const plain = new Quantities();
@@ -24,16 +25,7 @@ const plain = new Quantities();
 export function listAgents(): void {
   const all = agents.values().sort((a: OfferAgent, b: OfferAgent): i32 => (a.serial < b.serial ? -1 : 1));
   output.int(all.length);
-  for (let i = 0; i < all.length; i++) {
-    const agent = all[i];
-    output.int(agent.slot);
-    output.number(agent.serial);
-    output.flag(agent.active);
-    output.int(agent.attributes.id);
-    writeFrozen(agent.total);
-    writeBundle(agent.sumHoldings(used, true));
-    writeBundle(agent.free);
-  }
+  for (let i = 0; i < all.length; i++) all[i].write(all[i].sumHoldings(used, true));
 }
 
 export function listFrameworks(): void {
@@ -112,7 +104,7 @@ export function listRefusals(): void {
 
 export function readTotals(): void {
   refusals.expire(input.number());
-  for (let counter = 0; counter < Counter.Count; counter++) output.number(counters[counter]);
+  writeCounters();
   output.int(agents.size);
   output.int(agents.values().filter((agent: OfferAgent): bool => agent.active).length);
   output.int(frameworks.size);

@@ -1,22 +1,17 @@
 // What a restore needs beyond the ordinary commands.
 import { Status } from "../../../src/kernel/protocol";
-import { counters } from "../../counters";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
+import { answer, answerInsufficient, answerWith } from "../../wire/answers";
 import { readBundle } from "../../wire/codec";
 import { input } from "../../wire/words";
 import { openOffer } from "../holdings";
 import { hold } from "../ledger";
 import { refusals } from "../refusals";
 import { roles } from "../role";
-import { answer, answerInsufficient, answerWith, knownAgent, knownFramework, subscribed } from "./status";
+import { knownAgent, knownFramework, subscribed } from "./look-ups";
 
 const bundle = new MutableBundle();
-
-export function restoreCounter(): void {
-  const counter = input.int();
-  counters[counter] = input.number();
-}
 
 /** Restores an offer, or else a refusal. */
 export function restoreAnswerable(isOffer: bool): void {

@@ -1,12 +1,12 @@
 import { Status } from "../../../src/kernel/protocol";
 import { MAX_AMOUNT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
+import { answer, answerWith } from "../../wire/answers";
 import { readQuantities } from "../../wire/codec";
 import { input } from "../../wire/words";
 import { Quota } from "../quota";
 import { Role, roles, rootRole } from "../role";
 import { waitingAgents } from "../waiting-agents";
-import { answer, answerWith } from "./status";
 
 const guarantees = new Quantities();
 const limits = new Quantities();

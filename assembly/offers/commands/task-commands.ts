@@ -1,12 +1,13 @@
 import { NONE, Status } from "../../../src/kernel/protocol";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
+import { answer, answerInsufficient } from "../../wire/answers";
 import { readBundle } from "../../wire/codec";
 import { input, output } from "../../wire/words";
 import { end, losses, openTask, tasks } from "../holdings";
 import { findFree, hold } from "../ledger";
 import { roles } from "../role";
-import { answer, answerInsufficient, knownAgent, knownFramework } from "./status";
+import { knownAgent, knownFramework } from "./look-ups";
 
 const wanted = new MutableBundle();
 const besideTasks = new MutableBundle();

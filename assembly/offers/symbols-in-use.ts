@@ -1,22 +1,18 @@
-// The kernel's half of giving back interned names: it says which are in use, and forgets the others.
-import { Space } from "../../../src/kernel/protocol";
-import { attributeSets, forgetConstraints } from "../../agents/attributes";
-import { kinds } from "../../wire/codec";
-import { SymbolMarks } from "../../wire/symbol-marks";
-import { input } from "../../wire/words";
-import { dominantShare } from "../contender";
-import { Floor } from "../floor";
-import { Subscription, frameworks } from "../framework";
-import { agents } from "../offer-agent";
-import { listHeldBundles } from "../held-bundles";
-import { tasks } from "../holdings";
-import { offerBook } from "../offer-book";
-import { refusals } from "../refusals";
-import { roles } from "../role";
-import { settings } from "../settings";
+import { Space } from "../../src/kernel/protocol";
+import { SymbolMarks } from "../wire/symbol-marks";
+import { dominantShare } from "./contender";
+import { Floor } from "./floor";
+import { Subscription, frameworks } from "./framework";
+import { agents } from "./offer-agent";
+import { listHeldBundles } from "./held-bundles";
+import { tasks } from "./holdings";
+import { offerBook } from "./offer-book";
+import { refusals } from "./refusals";
+import { roles } from "./role";
+import { settings } from "./settings";
 
-export function listSymbols(): void {
-  const marks = new SymbolMarks(offerBook.size + tasks.size + refusals.expiries.size);
+export function markOfferSymbols(marks: SymbolMarks): void {
+  marks.visited += offerBook.size + tasks.size + refusals.expiries.size;
   markAgents(marks);
   markRoles(marks);
   const all = frameworks.values();
@@ -26,18 +22,6 @@ export function listSymbols(): void {
   markFloor(marks, settings.floor);
   const excluded = dominantShare.excluded.values();
   for (let i = 0; i < excluded.length; i++) marks.mark(Space.Name, excluded[i]);
-  marks.write();
-}
-
-export function forget(): void {
-  const space = input.int();
-  for (let left = input.int(); left > 0; left--) {
-    const id = input.int();
-    if (space === Space.Kind) kinds.remove(id);
-    else if (space === Space.Role) roles.remove(id);
-    else if (space === Space.Attributes) attributeSets.remove(id);
-    else if (space === Space.Constraints) forgetConstraints(id);
-  }
 }
 
 function markAgents(marks: SymbolMarks): void {

@@ -1,0 +1,112 @@
+import { KindFlag, Status } from "../../../src/kernel/protocol";
+import { attributeSets } from "../../agents/attributes";
+import { Bundle } from "../../resources/bundle";
+import { MAX_AMOUNT } from "../../resources/entry";
+import { MutableBundle } from "../../resources/mutable-bundle";
+import { Quantities } from "../../resources/quantities";
+import { answer, answerWith } from "../../wire/answers";
+import { readBundle } from "../../wire/codec";
+import { input } from "../../wire/words";
+import { QueueAgent, agentsByName, queueAgents } from "../agents/queue-agent";
+import { Partition, partitions } from "../partition";
+import { history } from "../preemption/history";
+import { admitToAll } from "../queues/admission";
+import { Container } from "../work/container";
+import { end } from "../work/ledger";
+import { answerWithLosses, knownAgent } from "./look-ups";
+
+const NOTHING = new Bundle();
+const NO_CONTAINERS = new Array<Container>(0);
+const total = new MutableBundle();
+const sum = new Quantities();
+
+export function addAgent(): void {
+  const slot = input.int();
+  const attributes = attributeSets.get(input.int());
+  readBundle(total);
+  const name = input.int();
+  const rack = input.int();
+  const partition = partitions.get(input.int());
+  if (queueAgents.find(slot) !== null) return answer(Status.DuplicateId);
+  if (!mayReplace(partition, NOTHING)) return;
+  const agent = new QueueAgent(slot, attributes, name, partition);
+  agent.rack = rack;
+  queueAgents.set(slot, agent);
+  agentsByName.set(name, agent);
+  partition.agents.add(agent);
+  setTotal(agent, total);
+  partition.index.noteTotalOf(agent, true);
+  noteChange(agent);
+  answer(Status.Ok);
+}
+
+/** Containers stay, even if the agent no longer has what they hold. */
+export function updateAgent(): void {
+  const agent = knownAgent(input.int());
+  if (agent === null) return;
+  const attributes = attributeSets.find(input.int());
+  if (input.flag()) {
+    readBundle(total);
+    if (!mayReplace(agent.partition, agent.total)) return;
+    setTotal(agent, total);
+    agent.partition.index.noteTotalOf(agent, false);
+  }
+  if (attributes !== null) {
+    agent.attributes = attributes;
+    agent.rack = input.int();
+  }
+  noteChange(agent);
+  answerWithLosses(NO_CONTAINERS);
+}
+
+export function removeAgent(): void {
+  const agent = knownAgent(input.int());
+  if (agent === null) return;
+  const partition = agent.partition;
+  const lost = agent.containers.toArray();
+  if (agent.reservation !== null) end(agent.reservation!);
+  for (let i = 0; i < lost.length; i++) end(lost[i]);
+  setTotal(agent, NOTHING);
+  history.withdrawPromise(agent);
+  partition.index.remove(agent);
+  partition.agents.remove(agent);
+  partition.noteChange();
+  agentsByName.delete(agent.name);
+  queueAgents.remove(agent.slot);
+  answerWithLosses(lost);
+}
+
+export function setActive(isActive: bool): void {
+  const agent = knownAgent(input.int());
+  if (agent === null) return;
+  agent.active = isActive;
+  if (!isActive && agent.reservation !== null) end(agent.reservation!);
+  noteChange(agent);
+  if (isActive) answer(Status.Ok);
+  else answerWithLosses(NO_CONTAINERS);
+}
+
+function setTotal(agent: QueueAgent, bundle: Bundle): void {
+  agent.partition.total.subtractBundle(agent.total, KindFlag.Scalar);
+  agent.partition.total.addBundle(bundle, KindFlag.Scalar);
+  agent.setTotal(bundle);
+  agent.space.setTotal(agent.total);
+}
+
+function noteChange(agent: QueueAgent): void {
+  agent.partition.index.noteChangeOf(agent);
+  agent.partition.noteChange();
+  admitToAll();
+}
+
+/** Writes the status that refuses `total` in the place of `old`, if sums would no longer be exact. */
+function mayReplace(partition: Partition, old: Bundle): bool {
+  sum.setToBundle(total, KindFlag.Scalar);
+  sum.subtractBundle(old, KindFlag.Scalar);
+  for (let i = 0; i < sum.length; i++) {
+    if (sum.amountAt(i) + partition.total.get(sum.nameAt(i)) <= MAX_AMOUNT) continue;
+    answerWith(Status.SumTooLarge, sum.nameAt(i));
+    return false;
+  }
+  return true;
+}

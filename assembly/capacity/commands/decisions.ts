@@ -1,0 +1,69 @@
+// The two commands that place and preempt.
+import { Counter, Status } from "../../../src/kernel/protocol";
+import { count } from "../../counters";
+import { answer } from "../../wire/answers";
+import { input, output } from "../../wire/words";
+import { activities } from "../heartbeat/activities";
+import { runHeartbeat } from "../heartbeat/descent";
+import { partitionsInOrder } from "../partition";
+import { marked, nextRoundAt, preempt, preempted } from "../preemption/round";
+import { admitToAll } from "../queues/admission";
+import { lend } from "../schedule/borrowing";
+import { runPass } from "../schedule/pass";
+import { writeContainers } from "../work/container";
+import { end, placed, reservations } from "../work/ledger";
+import { knownAgent } from "./look-ups";
+
+export function schedule(): void {
+  const now = input.number();
+  count(Counter.Cycles);
+  // A pass sees every agent at once, and keeps room in its own way.
+  while (reservations.length > 0) end(reservations.at(0));
+  admitToAll();
+  placeAll(now);
+  if (preempt(now, true)) placeAll(now);
+  writeOutcome();
+}
+
+export function heartbeat(): void {
+  const now = input.number();
+  const agent = knownAgent(input.int());
+  if (agent === null) return;
+  activities.isOn = input.flag();
+  count(Counter.Cycles);
+  runHeartbeat(agent, now);
+  preempt(now, false);
+  answer(Status.Ok);
+  writeOutcome();
+  activities.report();
+}
+
+function placeAll(now: f64): void {
+  const all = partitionsInOrder;
+  let from: i32;
+  do {
+    from = placed.length;
+    for (let i = 0; i < all.length; i++) runPass(all[i], now);
+  } while (hasFreedAsksElsewhere(from));
+  for (let i = 0; i < all.length; i++) if (all[i].isShared) lend(all[i], now);
+}
+
+/** Whether a master from that place on has started, whose application waits in a partition that may have had its pass. */
+function hasFreedAsksElsewhere(from: i32): bool {
+  for (let i = from; i < placed.length; i++) {
+    const master = placed[i].ask;
+    if (master !== master.application.master) continue;
+    const asks = master.application.asks;
+    for (let j = 0; j < asks.length; j++)
+      if (asks.at(j).count > 0 && asks.at(j).partition !== master.partition) return true;
+  }
+  return false;
+}
+
+function writeOutcome(): void {
+  writeContainers(placed);
+  writeContainers(marked);
+  writeContainers(preempted);
+  output.number(nextRoundAt());
+  placed.length = marked.length = preempted.length = 0;
+}

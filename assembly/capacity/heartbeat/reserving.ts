@@ -1,0 +1,105 @@
+// An ask on one agent: a container if it fits, and otherwise perhaps a reservation.
+import { AskFlag, Hindrance, Locality, Verdict } from "../../../src/kernel/queue-protocol";
+import { Quantities } from "../../resources/quantities";
+import { QueueAgent } from "../agents/queue-agent";
+import { ratioOf } from "../calculator";
+import { pickGpus } from "../placement/agent-index";
+import { emptied } from "../schedule/viability";
+import { settings } from "../settings";
+import { Ask } from "../work/ask";
+import { Container } from "../work/container";
+import { draft, end, placed, putBack, reserve, start } from "../work/ledger";
+import { maximumOf } from "../work/terms";
+import { activities } from "./activities";
+import { notePlacement } from "./delay";
+
+const largestAsk = new Quantities();
+
+/** Whether the ask may have one more container or reservation. Reservations that keep failing earn it more. */
+export function mayAdd(ask: Ask): bool {
+  const reserved = f64(ask.reservationCount);
+  if (ask.count > reserved) return true;
+  if (reserved === 0) return false;
+  const size = ask.shape.size;
+  largestAsk.clearLimits();
+  for (let i = 0; i < size.length; i++) {
+    if (settings.counts(size.nameAt(i)))
+      largestAsk.set(size.nameAt(i), maximumOf(ask.application.queue, size.nameAt(i)));
+  }
+  const largeness = min(ratioOf(size, largestAsk), 1 - ratioOf(settings.minimum, largestAsk));
+  return ask.count + floor((ask.retries / reserved) * (1 - largeness)) > reserved;
+}
+
+/** `need` is what the application must give up of its reservations to stay within the limits. */
+export function placeOrReserve(ask: Ask, agent: QueueAgent, need: Quantities, now: f64): Verdict {
+  if (!emptied(agent).fits(ask.shape)) return reject(ask, Hindrance.AgentTooSmall);
+  const hasNeed = !need.isZero;
+  if (ask.is(AskFlag.Gang)) {
+    return !hasNeed && allocate(ask, agent, now) ? Verdict.Allocated : reject(ask, Hindrance.GangIncomplete);
+  }
+  if (agent.space.fits(ask.shape)) {
+    if (settings.heartbeat.continueLooking && (hasNeed || !mayAdd(ask))) {
+      const reservation = ask.shape.size.covers(need) ? oldestReservation(ask, agent) : null;
+      if (reservation === null) return reject(ask, Hindrance.NothingToUnreserve);
+      end(reservation);
+    }
+    allocate(ask, agent, now);
+    return Verdict.Allocated;
+  }
+  if (hasNeed || !mayAdd(ask)) return reject(ask, Hindrance.ReservationRule);
+  reserve(ask, agent);
+  ask.retries = 0;
+  activities.note(ask, Verdict.Reserved, Hindrance.AgentFull);
+  return Verdict.Reserved;
+}
+
+/** The limits were checked when the reservation was made. */
+export function retry(reservation: Container, now: f64): Verdict {
+  const ask = reservation.ask;
+  const agent = reservation.agent;
+  const isWanted = ask.stream !== null && agent.isOpenTo(ask.shape) && emptied(agent).fits(ask.shape);
+  if (!isWanted || (ask.is(AskFlag.Strict) && ask.localityOf(agent) === Locality.OffSwitch)) {
+    end(reservation);
+    activities.note(ask, Verdict.Skipped, Hindrance.NoDemand);
+    return Verdict.Skipped;
+  }
+  if (!agent.space.fits(ask.shape)) {
+    ask.retries++;
+    activities.note(ask, Verdict.ReReserved, Hindrance.AgentFull);
+    return Verdict.ReReserved;
+  }
+  end(reservation);
+  allocate(ask, agent, now);
+  return Verdict.Allocated;
+}
+
+/** Places the whole batch on the agent, or changes nothing. */
+function allocate(ask: Ask, agent: QueueAgent, now: f64): bool {
+  const batch = ask.batch;
+  if (agent.space.slotsFor(ask.shape) < batch) return false;
+  const locality = ask.localityOf(agent);
+  for (let i = 0; i < batch; i++) {
+    if (ask.is(AskFlag.Strict) && ask.localityOf(agent) === Locality.OffSwitch) {
+      for (; i > 0; i--) putBack(placed.pop());
+      return false;
+    }
+    placed.push(draft(ask, agent, pickGpus(agent, ask.shape), ask.localityOf(agent)));
+  }
+  notePlacement(ask, locality);
+  if (agent.partition === ask.partition) ask.borrowAttempts = 0;
+  activities.note(ask, Verdict.Allocated, Hindrance.None);
+  start(ask, now);
+  return true;
+}
+
+function oldestReservation(ask: Ask, agent: QueueAgent): Container | null {
+  for (let i = 0; i < ask.reservationCount; i++) {
+    if (ask.reservations![i].agent.partition === agent.partition) return ask.reservations![i];
+  }
+  return null;
+}
+
+function reject(ask: Ask, hindrance: Hindrance): Verdict {
+  activities.note(ask, Verdict.Rejected, hindrance);
+  return Verdict.Rejected;
+}

@@ -1,0 +1,70 @@
+// Fragmentation Gradient Descent (Weng et al., USENIX ATC 2023): an agent's fragmentation is the idle GPU that a
+// typical ask could not use, and a container goes where that grows least.
+import { GPUS } from "../../../src/kernel/protocol";
+import { Attributes } from "../../agents/attributes";
+import { Space, WHOLE_GPU } from "../agents/space";
+import { Shape } from "../work/shape";
+import { workload } from "./workload";
+
+const after = new Space();
+const oneGpu = new StaticArray<i32>(1);
+
+export function fragmentationOf(space: Space, attributes: Attributes): f64 {
+  const free = space.free;
+  const idle = free.lane(GPUS);
+  if (idle === 0) return 0;
+  const typical = workload.typical;
+  let sum: f64 = 0;
+  for (let i = 0; i < typical.length; i++) {
+    const pattern = unchecked(typical[i]);
+    const gpus = pattern.lane(GPUS);
+    const fits =
+      gpus > 0 && gpus <= space.gpuRoom && free.coversLanes(pattern) && attributes.satisfy(pattern.constraints);
+    sum += pattern.weight * (fits ? sumOfPartsBelow(space, min(i32(gpus), WHOLE_GPU)) : idle);
+  }
+  return sum === 0 ? 0 : sum / workload.typicalWeight;
+}
+
+function sumOfPartsBelow(space: Space, least: i32): f64 {
+  let sum = 0;
+  for (let i = 0; i < space.gpuCount; i++) sum += select(space.freeOfGpu(i), 0, space.freeOfGpu(i) < least);
+  return sum;
+}
+
+/** The best way to put a shape on an agent. */
+export class Descent {
+  /** From 0 to 100, and higher is better. It is coarse so that near ties go to the fuller agent, which packs better. */
+  score: i32 = 0;
+  /** For a share: where it goes. */
+  gpuIndex: i32 = 0;
+
+  find(space: Space, attributes: Attributes, before: f64, shape: Shape): Descent {
+    if (shape.gpuShare === 0) {
+      this.score = scoreOf(space, attributes, before, shape, space.pickGpus(shape));
+      return this;
+    }
+    this.score = -1;
+    for (let i = 0; i < space.gpuCount; i++) {
+      const free = space.freeOfGpu(i);
+      if (free < shape.gpuShare || hasEarlierTwin(space, i)) continue;
+      oneGpu[0] = i;
+      const score = scoreOf(space, attributes, before, shape, oneGpu);
+      if (score < this.score || (score === this.score && free > space.freeOfGpu(this.gpuIndex))) continue;
+      this.score = score;
+      this.gpuIndex = i;
+    }
+    return this;
+  }
+}
+
+function hasEarlierTwin(space: Space, index: i32): bool {
+  for (let i = 0; i < index; i++) if (space.freeOfGpu(i) === space.freeOfGpu(index)) return true;
+  return false;
+}
+
+function scoreOf(space: Space, attributes: Attributes, before: f64, shape: Shape, gpuIndices: StaticArray<i32>): i32 {
+  after.copy(space).take(shape, gpuIndices);
+  return i32(100 / (1 + Math.exp((fragmentationOf(after, attributes) - before) / WHOLE_GPU)));
+}
+
+export const descent = new Descent();

@@ -1,0 +1,123 @@
+// A round selects victims afresh. One that is new is marked, and one that has been selected for long enough is preempted.
+import { Counter } from "../../../src/kernel/protocol";
+import { ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { count } from "../../counters";
+import { isNothing } from "../calculator";
+import { Partition, partitionsInOrder } from "../partition";
+import { Branch } from "../queues/branch";
+import { settings } from "../settings";
+import { Container, byId } from "../work/container";
+import { end } from "../work/ledger";
+import { isExposed } from "./account";
+import { history } from "./history";
+import { Selection } from "./selection";
+import { WayMaker } from "./way-maker";
+
+/** What the current command has marked, and preempted. */
+export const marked = new Array<Container>(0);
+export const preempted = new Array<Container>(0);
+
+let round: u32 = 0;
+
+/**
+ * Runs a round if one is due. With `mustFit`, victims must make way for an ask; without, they are YARN's. Returns
+ * whether an agent is no longer promised.
+ */
+export function preempt(now: f64, mustFit: bool): bool {
+  const isDue = now >= history.lastRoundAt + settings.preemption.intervalMs;
+  const hasOutstanding = history.marked.length > 0 || history.promised.length > 0;
+  if (!hasOutstanding && !(isDue && settings.preemption.isOn)) return false;
+  const contested = contestedPartitions();
+  if (contested.length > 0 && !isDue) return false;
+
+  const promised = history.withdrawPromises();
+  history.maturesAt = Infinity;
+  round++;
+  for (let i = 0; i < contested.length; i++) selectIn(contested[i], now, mustFit);
+  reviewMarks(now);
+  // With nothing at stake this was no round, and the next need not wait for it.
+  if (contested.length > 0) history.lastRoundAt = now;
+  history.hasNews = false;
+  for (let i = 0; i < promised.length; i++) if (!promised[i].isPromised) return true;
+  return false;
+}
+
+/** The next time at which a round could decide something new, or Infinity. */
+export function nextRoundAt(): f64 {
+  if (!settings.preemption.isOn) return Infinity;
+  let time = history.maturesAt;
+  if (history.hasNews && contestedPartitions().length > 0) time = -Infinity;
+  for (let i = 0; i < history.marked.length && !settings.preemption.observeOnly; i++) {
+    const container = history.marked.at(i);
+    if (!container.is(ContainerFlag.Preempted)) time = min(time, container.markedAt + settings.preemption.graceMs);
+  }
+  return max(time, history.lastRoundAt + settings.preemption.intervalMs);
+}
+
+function contestedPartitions(): Array<Partition> {
+  return partitionsInOrder.filter((partition: Partition): bool => isContested(partition));
+}
+
+/** Whether one leaf waits below its guarantee while another is beyond its own. */
+function isContested(partition: Partition): bool {
+  if (!settings.preemption.isOn) return false;
+  partition.settle();
+  const branches = partition.branches;
+  return (
+    branches.some((branch: Branch): bool => isNeedy(branch)) &&
+    branches.some((branch: Branch): bool => branch.queue.isLeaf && isExposed(branch))
+  );
+}
+
+function isNeedy(branch: Branch): bool {
+  if (!branch.queue.isLeaf || branch.children.first === null || isNothing(branch.guarantee)) return false;
+  for (let i = 0; i < branch.guarantee.length; i++) {
+    const name = branch.guarantee.nameAt(i);
+    if (settings.counts(name) && branch.held.get(name) < branch.guarantee.amountAt(i)) return true;
+  }
+  return false;
+}
+
+function selectIn(partition: Partition, now: f64, mustFit: bool): void {
+  const selection = new Selection(partition, round, now);
+  const doomed = history.marked.toArray().sort(byId);
+  for (let i = 0; i < doomed.length; i++) {
+    if (doomed[i].is(ContainerFlag.Preempted) && doomed[i].agent.partition === partition) selection.addOne(doomed[i]);
+  }
+  if (mustFit) new WayMaker(selection).run();
+  else selectByTargets(selection);
+  if (settings.preemption.observeOnly) history.withdrawPromises();
+  for (let i = 0; i < selection.victims.length; i++) {
+    const victim = selection.victims[i];
+    if (victim.is(ContainerFlag.Reserved)) {
+      if (!settings.preemption.observeOnly) end(victim);
+    } else if (victim.markedAt === Infinity) {
+      history.mark(victim, now);
+      marked.push(victim);
+    }
+  }
+}
+
+function selectByTargets(selection: Selection): void {
+  for (let i = 0; i < selection.candidates.length; i++) {
+    const container = selection.candidates[i];
+    if (!selection.has(container) && selection.isWithinTarget(container) && !selection.isSpared(container)) {
+      selection.add(container);
+    }
+  }
+}
+
+function reviewMarks(now: f64): void {
+  const all = history.marked.toArray().sort(byId);
+  for (let i = 0; i < all.length; i++) {
+    const container = all[i];
+    if (container.is(ContainerFlag.Preempted)) continue;
+    if (container.selectedIn !== round) {
+      history.unmark(container);
+    } else if (now >= container.markedAt + settings.preemption.graceMs && !settings.preemption.observeOnly) {
+      container.flags |= ContainerFlag.Preempted;
+      preempted.push(container);
+      count(Counter.ContainersPreempted);
+    }
+  }
+}

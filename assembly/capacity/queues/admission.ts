@@ -1,0 +1,139 @@
+// Which applications a leaf accepts, and when they become active.
+import { NONE } from "../../../src/kernel/protocol";
+import { Wait } from "../../../src/kernel/queue-protocol";
+import { UNIT } from "../../resources/entry";
+import { Quantities } from "../../resources/quantities";
+import { asRatio, isNothing, nameOver, roundUp, stepOf } from "../calculator";
+import { queueAgents } from "../agents/queue-agent";
+import { partitionsInOrder } from "../partition";
+import { settings } from "../settings";
+import { Application } from "../work/application";
+import { activate } from "../work/lifecycle";
+import { Branch } from "./branch";
+import { Queue, queues } from "./queue";
+import { User } from "./users";
+
+const reach = new Quantities();
+
+export function mostApplications(queue: Queue): f64 {
+  if (queue.rules.maxApplications !== NONE) return queue.rules.maxApplications;
+  if (settings.maxApplications === Infinity) return Infinity;
+  let fraction: f64 = 0;
+  for (let i = 0; i < partitionsInOrder.length; i++) {
+    const partition = partitionsInOrder[i];
+    const rules = queue.rules;
+    if (partition.agents.length === 0 && !rules.sizes.has(partition.id)) continue;
+    partition.settle();
+    fraction = max(fraction, partition.branchOf(queue).fraction);
+  }
+  return floor(asRatio(settings.maxApplications * fraction) + 1e-9);
+}
+
+export function mostApplicationsOfUser(queue: Queue, ofQueue: f64): f64 {
+  const rules = queue.rules;
+  if (rules.userLimitFactor === Infinity || ofQueue === Infinity) return ofQueue;
+  return min(ofQueue, floor(asRatio(ofQueue * (rules.minimumUserPercent / 100) * rules.userLimitFactor) + 1e-9));
+}
+
+/** What keeps an application pending. */
+export class Obstacle {
+  wait: Wait = Wait.NoAgents;
+  queue: Queue | null = null;
+  /** For a limit on masters. */
+  name: i32 = NONE;
+  used: f64 = 0;
+  readonly limit: Quantities = new Quantities();
+
+  /** False if there is none. */
+  find(application: Application): bool {
+    this.queue = application.queue;
+    if (!settings.isExact && queueAgents.size === 0) return this.found(Wait.NoAgents);
+    for (let queue: Queue | null = application.queue; queue !== null; queue = queue.parent) {
+      this.queue = queue;
+      if (queue.activeApplications >= queue.rules.maxActive) return this.found(Wait.ActiveLimit);
+    }
+    this.queue = application.queue;
+    const master = application.master;
+    if (master === null || application.queue.rules.masterPercent === Infinity) return false;
+    const leaf = master.partition.branchOf(application.queue);
+    if (isNothing(leaf.masters)) return false;
+
+    master.partition.settle();
+    this.findQueueLimit(leaf);
+    if (this.isPassed(leaf.masters, master.shape.size)) return this.found(Wait.MasterLimit);
+    const user = leaf.users.peek(application.user.name, leaf);
+    this.lowerToUserLimit(user);
+    const masters = user.masters;
+    const isOver = this.isPassed(masters === null ? new Quantities() : masters, master.shape.size);
+    return isOver && this.found(Wait.UserMasterLimit);
+  }
+
+  private found(wait: Wait): bool {
+    this.wait = wait;
+    return true;
+  }
+
+  private isPassed(used: Quantities, wanted: Quantities): bool {
+    this.name = nameOver(used, wanted, this.limit);
+    if (this.name !== NONE) this.used = used.get(this.name);
+    return this.name !== NONE;
+  }
+
+  private findQueueLimit(leaf: Branch): void {
+    reach.clear();
+    if (leaf.partition.isDefault) leaf.findReach(reach);
+    reach.raiseTo(leaf.guarantee);
+    this.limit.clear();
+    for (let i = 0; i < reach.length; i++) this.limit.set(reach.nameAt(i), partOf(leaf, reach, i, 1));
+  }
+
+  private lowerToUserLimit(user: User): void {
+    const leaf = user.leaf;
+    const rules = leaf.queue.rules;
+    const hasFactor = rules.userLimitFactor !== Infinity;
+    if (settings.isExact && !hasFactor) return;
+    const part = max(rules.minimumUserPercent / 100, 1 / f64(max(1, leaf.users.activeCount)));
+    const factor = hasFactor ? rules.userLimitFactor * min(1, (user.weight / UNIT) * part) : 1;
+    for (let i = 0; i < leaf.guarantee.length; i++) {
+      const name = leaf.guarantee.nameAt(i);
+      this.limit.set(name, min(this.limit.get(name), partOf(leaf, leaf.guarantee, i, factor)));
+    }
+  }
+}
+
+function partOf(leaf: Branch, whole: Quantities, index: i32, factor: f64): f64 {
+  const amount = (whole.amountAt(index) * factor * leaf.queue.rules.masterPercent) / 100;
+  return roundUp(amount, stepOf(whole.nameAt(index)));
+}
+
+export const obstacle = new Obstacle();
+
+/** Activates the leaf's pending applications in their order, and skips those that cannot be. */
+export function admitTo(queue: Queue): void {
+  const pending = queue.pending;
+  let kept = 0;
+  let isFull = false;
+  for (let i = 0; i < pending.length; i++) {
+    const application = pending[i];
+    if (isFull || obstacle.find(application)) {
+      pending[kept++] = application;
+      isFull = obstacle.wait === Wait.ActiveLimit || obstacle.wait === Wait.NoAgents;
+      if (isFull && kept === i + 1) return;
+    } else {
+      activate(application);
+    }
+  }
+  pending.length = kept;
+}
+
+export function admitToAll(): void {
+  for (let i = 0; i < queues.all.length; i++) if (queues.all[i].pending.length > 0) admitTo(queues.all[i]);
+}
+
+/** Call when one of the leaf's applications has finished. */
+export function admitAfterFinish(leaf: Queue): void {
+  admitTo(leaf);
+  for (let queue = leaf.parent; queue !== null; queue = queue!.parent) {
+    if (queue.rules.maxActive !== Infinity) return admitToAll();
+  }
+}

@@ -1,0 +1,123 @@
+import { CPUS, NONE } from "../../../src/kernel/protocol";
+import { Quantities } from "../../resources/quantities";
+import { dominantName } from "../calculator";
+import { settings } from "../settings";
+import { Branch } from "./branch";
+
+/** A user within one leaf and partition. It extends what the user holds there, reservations included. */
+export class User extends Quantities {
+  /** How many applications, streams and containers refer to it. */
+  references: i32 = 0;
+  /** It is active while it has any. */
+  streams: i32 = 0;
+  reservations: i32 = 0;
+  /** Counted in the unlabelled partition alone. */
+  applications: i32 = 0;
+  /** In thousandths. */
+  weight: f64 = 0;
+  dominantName: i32 = CPUS;
+  masters: Quantities | null = null;
+  /** The leaf's version at which Hadoop's user check was last made, and its answer. */
+  checkedAt: f64 = NONE;
+  isOverLimit: bool = false;
+
+  constructor(
+    readonly name: i32,
+    readonly leaf: Branch,
+  ) {
+    super();
+  }
+
+  @inline
+  get isActive(): bool {
+    return this.streams > 0;
+  }
+}
+
+/** The users of a leaf, and the running totals that their limits are made of. */
+export class Users {
+  /** False where no user can be refused, in which case the totals below are not kept. */
+  areLimited: bool = false;
+  activeCount: i32 = 0;
+  activeWeight: f64 = 0;
+  readonly activeUsed: Quantities = new Quantities();
+  /** What users hold of their dominant name. Whole amounts keep the sum of their shares free of drift. */
+  readonly dominantOfAll: Quantities = new Quantities();
+  readonly dominantOfActive: Quantities = new Quantities();
+  /** Hadoop's limit for a weight of 1, and the leaf's version for which it holds. */
+  readonly baseLimit: Quantities = new Quantities();
+  baseLimitAt: f64 = NONE;
+  private byName: Map<i32, User> = new Map<i32, User>();
+
+  values(): Array<User> {
+    return this.byName.values();
+  }
+
+  /** One that is not kept, if there is none. */
+  peek(name: i32, leaf: Branch): User {
+    if (this.byName.has(name)) return this.byName.get(name);
+    const user = new User(name, leaf);
+    user.weight = leaf.queue.rules.weightOf(name);
+    return user;
+  }
+
+  /** Counts one more reference. */
+  enter(name: i32, leaf: Branch): User {
+    const user = this.peek(name, leaf);
+    if (user.references++ === 0) this.byName.set(name, user);
+    return user;
+  }
+
+  leave(user: User): void {
+    if (--user.references === 0) this.byName.delete(user.name);
+  }
+
+  /** Call before and after any change to what a user holds, or to its streams. */
+  @inline
+  countOut(user: User): void {
+    this.activeCount -= i32(user.isActive);
+    if (this.areLimited) this.tally(user, -1);
+  }
+
+  @inline
+  countIn(user: User): void {
+    this.activeCount += i32(user.isActive);
+    if (!this.areLimited) return;
+    user.dominantName = dominantName(user, user.leaf.partition.scale);
+    this.tally(user, 1);
+  }
+
+  restate(leaf: Branch): void {
+    const rules = leaf.queue.rules;
+    const isOpen =
+      rules.minimumUserPercent === 100 && rules.userLimitFactor === Infinity && rules.userWeights.size === 0;
+    this.areLimited = !settings.isExact || !isOpen;
+    this.activeCount = 0;
+    this.activeWeight = 0;
+    this.activeUsed.clear();
+    this.dominantOfAll.clear();
+    this.dominantOfActive.clear();
+    const all = this.values();
+    for (let i = 0; i < all.length; i++) {
+      all[i].weight = rules.weightOf(all[i].name);
+      this.countIn(all[i]);
+    }
+  }
+
+  private tally(user: User, sign: f64): void {
+    const name = user.dominantName;
+    this.dominantOfAll.adjust(name, sign * user.get(name));
+    if (!user.isActive) return;
+    this.dominantOfActive.adjust(name, sign * user.get(name));
+    this.activeWeight += sign * user.weight;
+    if (sign > 0) this.activeUsed.add(user);
+    else this.activeUsed.subtract(user);
+  }
+}
+
+/** The sum of the shares that these dominant amounts stand for. */
+export function sumOfShares(dominant: Quantities, scale: Quantities): f64 {
+  let sum: f64 = 0;
+  for (let i = 0; i < dominant.length; i++) sum += dominant.amountAt(i) / scale.get(dominant.nameAt(i));
+  return sum;
+}

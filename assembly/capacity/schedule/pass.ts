@@ -1,0 +1,123 @@
+// One pass of `schedule` over a partition: the neediest leaf places its first ask that can be, again and again.
+import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { List } from "../../collections/list";
+import { Partition } from "../partition";
+import { Branch } from "../queues/branch";
+import { settings } from "../settings";
+import { VIABLE, endingWithin, wanting } from "../work/appetite";
+import { Ask } from "../work/ask";
+import { AskOrder } from "../work/ask-order";
+import { Stream } from "../work/stream";
+import { isEntitled } from "./hold";
+import { OwnLimits, firstFull, leavesLimitsFor, passesOwnLimits } from "./limits";
+import { placer } from "./placer";
+import { isViable } from "./viability";
+
+const order = new AskOrder();
+const ownLimits = new OwnLimits();
+const stalled = new List<Branch>();
+
+export function runPass(partition: Partition, now: f64): void {
+  partition.settle();
+  partition.fitMemory.beginPass();
+  serveHolder(partition, now);
+  for (let leaf = neediestLeaf(partition); leaf !== null; leaf = neediestLeaf(partition)) {
+    if (leaf.closedAt !== leaf.version && serveLeaf(leaf, now)) continue;
+    leaf.setStalled(true);
+    stalled.push(leaf);
+  }
+  while (stalled.length > 0) stalled.pop().setStalled(false);
+}
+
+/** Whether the holder is still one, after a change of limits, agents or settings. */
+export function mayStillHold(ask: Ask, now: f64): bool {
+  const stream = ask.stream!;
+  return stream.leaf.isAccessible && isEntitled(ask, now) && isViable(stream) && passesOwnLimits(stream);
+}
+
+function serveHolder(partition: Partition, now: f64): void {
+  const hold = partition.hold;
+  const ask = hold.ask;
+  if (ask === null) return;
+  if (!mayStillHold(ask, now) || (!tryToPlace(ask, now) && !hold.plan(ask, now))) hold.drop();
+}
+
+function neediestLeaf(partition: Partition): Branch | null {
+  // While nobody holds, a leaf whose asks do not fit is visited too, since its first may become the holder.
+  const filter = wanting(partition.fitMemory.hopefulBits | (partition.hold.ask === null ? VIABLE : 0));
+  let branch = partition.root;
+  branch.refresh();
+  while (!branch.queue.isLeaf) {
+    const first = branch.children.firstMatching(filter);
+    if (first === null) return null;
+    branch = changetype<Branch>(first);
+  }
+  return branch;
+}
+
+/** Places one batch, if it can. */
+function serveLeaf(leaf: Branch, now: f64): bool {
+  const partition = leaf.partition;
+  order.begin(leaf);
+  ownLimits.begin(now);
+  const head = findHead(leaf);
+  if (head === null) {
+    if (ownLimits.keeper === null) leaf.closedAt = leaf.version;
+    return false;
+  }
+  if (tryToPlace(head, now)) return true;
+  if (
+    partition.hold.ask === null &&
+    isEntitled(head, now) &&
+    isViable(head.stream!) &&
+    partition.hold.plan(head, now)
+  ) {
+    partition.hold.ask = head;
+  }
+  for (let ask: Ask | null = head; ask !== null; ask = order.next(wanting(partition.fitMemory.hopefulBits))) {
+    if (ask !== head && ownLimits.refuses(ask.stream!, false)) continue;
+    if (ask !== head && tryToPlace(ask, now)) return true;
+    passOver(ask, now);
+  }
+  return false;
+}
+
+/** The first ask that could run on an empty cluster, and that the leaf's own limits allow now. */
+function findHead(leaf: Branch): Ask | null {
+  for (let ask = order.next(wanting(VIABLE)); ask !== null; ask = order.next(wanting(VIABLE))) {
+    const stream = ask.stream!;
+    if (!isViable(stream)) leaf.partition.fitMemory.giveUpOn(stream);
+    else if (!ownLimits.refuses(stream, true)) return ask;
+  }
+  return null;
+}
+
+function tryToPlace(ask: Ask, now: f64): bool {
+  const stream = ask.stream!;
+  const partition = ask.partition;
+  if (stream.batch > stream.shape.mostThatFit || firstFull(stream.leaf.above, stream.wanted, null) !== null)
+    return false;
+  placer.prepare(ask, stream.wanted, partition, now);
+  if (placer.isLate && !leavesLimitsFor(partition.hold.ask!.stream!, stream)) return false;
+  if (placer.place(ask, now)) return true;
+  // A bar is remembered for the rest of the pass only if it bars every ask of the shape alike.
+  const isBarSame = !settings.preemption.isOn && !partition.hold.isTimed;
+  if (!ask.is(AskFlag.Strict) && (!placer.wasBarred || (isBarSame && placer.fitted === 0))) {
+    partition.fitMemory.noteMostThatFit(stream.shape, placer.fitted);
+  }
+  return false;
+}
+
+/** The asks behind one that failed fail too, unless it failed for outlasting the holder's start and they would not. */
+function passOver(ask: Ask, now: f64): void {
+  const stream: Stream = ask.stream!;
+  const hold = ask.partition.hold;
+  if (stream.batch > stream.shape.mostThatFit) return ask.partition.fitMemory.putToSleep(stream);
+  if (hold.ask === null || now + ask.estimateMs <= hold.startsAt || hold.startsAt < now) return;
+  const filter = endingWithin(hold.startsAt - now + 1);
+  let next = stream.children.nextMatching(ask, filter);
+  while (next !== null && now + changetype<Ask>(next).estimateMs > hold.startsAt) {
+    next = stream.children.nextMatching(next, filter);
+  }
+  order.revisit(next);
+}

@@ -1,0 +1,130 @@
+// Who holds what. Every container and reservation begins and ends here, which keeps the running totals in step.
+import { Counter } from "../../../src/kernel/protocol";
+import { ContainerFlag, Locality } from "../../../src/kernel/queue-protocol";
+import { Roster } from "../../collections/roster";
+import { count } from "../../counters";
+import { Quantities } from "../../resources/quantities";
+import { QueueAgent } from "../agents/queue-agent";
+import { NO_GPUS } from "../agents/space";
+import { history } from "../preemption/history";
+import { Branch } from "../queues/branch";
+import { Ask } from "./ask";
+import { Container } from "./container";
+import { review, reviewAll, withdraw } from "./waiting";
+
+export const containers = new Map<i64, Container>();
+export const reservations = new Roster<Container>(offsetof<Container>("placeOnAgent"));
+/** What the current command has placed. */
+export const placed = new Array<Container>(0);
+
+/** Takes a container's room on the agent and its place in the ask's preference. `start` or `putBack` must follow. */
+export function draft(ask: Ask, agent: QueueAgent, gpuIndices: StaticArray<i32>, locality: Locality): Container {
+  const container = new Container(ask, ask.shape, agent, gpuIndices);
+  container.locality = locality;
+  if (agent.partition !== ask.partition) container.flags = ContainerFlag.Borrowed;
+  if (ask.preference !== null) ask.preference!.count(agent, locality, -1);
+  agent.take(container);
+  return container;
+}
+
+export function putBack(container: Container): void {
+  const preference = container.ask.preference;
+  if (preference !== null) preference.count(container.agent, container.locality, 1);
+  container.agent.giveBack(container);
+}
+
+/** Starts the drafts at the end of `placed`, which are one ask's whole batch. */
+export function start(ask: Ask, now: f64): void {
+  const batch = ask.batch;
+  for (let i = placed.length - batch; i < placed.length; i++) {
+    const container = unchecked(placed[i]);
+    container.id = count(Counter.LastContainerId);
+    container.startedAt = now;
+    container.endsAt = now + ask.estimateMs;
+    count(Counter.TasksStarted);
+    enter(container);
+  }
+  ask.waitingSince = now;
+  ask.partition.hold.noteServed(ask);
+  if ((ask.count -= batch) > 0) return;
+  withdraw(ask);
+  if (ask === ask.application.master) reviewAll(ask.application);
+  else review(ask);
+}
+
+/** Enters a container whose room is taken. */
+export function enter(container: Container): void {
+  containers.set(i64(container.id), container);
+  container.ask.containers.add(container);
+  container.agent.containers.add(container);
+  if (container.endsAt !== Infinity) container.agent.partition.hold.endings.add(container, container.endsAt);
+  charge(container, 1);
+}
+
+export function reserve(ask: Ask, agent: QueueAgent): Container {
+  const reservation = new Container(ask, ask.shape, agent, NO_GPUS);
+  reservation.flags = ContainerFlag.Reserved;
+  if (ask.reservations === null) ask.reservations = new Array<Container>(0);
+  ask.reservations!.push(reservation);
+  agent.reservation = reservation;
+  reservations.add(reservation);
+  charge(reservation, 1);
+  return reservation;
+}
+
+/** Ends a container or a reservation. */
+export function end(container: Container): void {
+  const agent = container.agent;
+  const ask = container.ask;
+  if (container.is(ContainerFlag.Reserved)) {
+    ask.reservations!.splice(ask.reservations!.indexOf(container), 1);
+    agent.reservation = null;
+    reservations.remove(container);
+  } else {
+    containers.delete(i64(container.id));
+    ask.containers.remove(container);
+    agent.containers.remove(container);
+    if (container.endsAt !== Infinity) agent.partition.hold.endings.remove(container);
+    history.unmark(container);
+    agent.giveBack(container);
+    agent.partition.fitMemory.noteGain(agent.free);
+  }
+  charge(container, -1);
+}
+
+export function cancelReservations(ask: Ask): void {
+  while (ask.reservationCount > 0) end(ask.reservations![0]);
+}
+
+function charge(container: Container, sign: i32): void {
+  const application = container.ask.application;
+  const size = container.shape.size;
+  const leaf = container.agent.partition.branchOf(application.queue);
+  const users = leaf.users;
+  if (sign > 0) {
+    const isHome = application.user.leaf === leaf;
+    if (isHome) application.user.references++;
+    container.user = isHome ? application.user : users.enter(application.user.name, leaf);
+  }
+  const user = container.user!;
+  users.countOut(user);
+  apply(user, size, sign);
+  users.countIn(user);
+  apply(application.used, size, sign);
+  for (let branch: Branch | null = leaf; branch !== null; branch = branch.above) apply(branch.held, size, sign);
+  if (container.is(ContainerFlag.Reserved)) {
+    for (let branch: Branch | null = leaf; branch !== null; branch = branch.above) apply(branch.reserved, size, sign);
+    application.reservations += sign;
+    user.reservations += sign;
+  }
+  if (sign < 0) users.leave(user);
+  leaf.version++;
+  leaf.markStale();
+  application.rerank();
+  history.hasNews = true;
+}
+
+function apply(total: Quantities, size: Quantities, sign: i32): void {
+  if (sign > 0) total.add(size);
+  else total.subtract(size);
+}

@@ -1,0 +1,22 @@
+import { List } from "./list";
+
+/** A set in no particular order, whose members keep their own place in it. Sort it before anything depends on order. */
+export class Roster<T> extends List<T> {
+  /** `placeOffset` is the `offsetof` the members' field for that place. */
+  constructor(private placeOffset: usize) {
+    super();
+  }
+
+  @inline
+  add(member: T): void {
+    store<i32>(changetype<usize>(member) + this.placeOffset, this.push(member));
+  }
+
+  remove(member: T): void {
+    const place = load<i32>(changetype<usize>(member) + this.placeOffset);
+    const last = this.pop();
+    if (last === member) return;
+    this.set(place, last);
+    store<i32>(changetype<usize>(last) + this.placeOffset, place);
+  }
+}

@@ -1,0 +1,74 @@
+import { checkFields, mismatch } from "../checks.js";
+import { activateAgent, deactivateAgent, removeAgent, updateAgent } from "../engine/agents.js";
+import { EngineClock } from "../engine/clock.js";
+import type { Method } from "../engine/facade.js";
+import { type Plan, openOnWorker, openSync } from "../engine/open.js";
+import { type Row, openState } from "../engine/restorer.js";
+import { type Warning, emitWarning } from "../engine/warning.js";
+import type { Channel } from "../kernel/channel.js";
+import { DirectChannel } from "../kernel/direct-channel.js";
+import { addAgent, agents } from "./agents.js";
+import { application, ask, finish, submit } from "./applications.js";
+import { adopt, containers, release } from "./containers.js";
+import { heartbeat, schedule } from "./decisions.js";
+import { explain } from "./explain.js";
+import { SchedulerLink } from "./link.js";
+import { metrics } from "./metrics.js";
+import type { SchedulerOptions } from "./option-types.js";
+import { queueTree } from "./queue-tree.js";
+import { SchedulerRestorer, reviveSettings } from "./restore.js";
+import { DEFAULTS, SETTING_NAMES, type Settings, applySettings, checkSettings, configure } from "./settings.js";
+import { snapshot } from "./snapshot.js";
+import type { Scheduler, SchedulerSync } from "./types.js";
+
+type Methods = {
+  [Name in Exclude<keyof SchedulerSync, "close">]: Method<SchedulerLink, ReturnType<SchedulerSync[Name]>>;
+};
+
+const METHODS: Methods = {
+  ...{ addAgent, updateAgent, removeAgent, deactivateAgent, activateAgent },
+  ...{ submit, ask, finish, release, adopt, schedule, heartbeat, configure },
+  ...{ agents, application, containers, queueTree, explain, metrics, snapshot },
+};
+
+function checkStored(settings: Row): Settings {
+  return checkSettings(reviveSettings(settings));
+}
+
+function planOf(options: unknown = {}): Plan<SchedulerLink> {
+  const names = [...SETTING_NAMES, "clock", "restore", "onWarning"];
+  const { clock, restore, onWarning = emitWarning, ...rest } = checkFields("the options", options, names);
+  if (typeof onWarning !== "function") mismatch("onWarning", "a function", onWarning);
+  const given = checkSettings(rest);
+  const stored = restore === undefined ? undefined : openState(restore, "scheduler", checkStored);
+  const first = { ...DEFAULTS, ...(stored ? checkStored(stored.settings) : given) };
+  // Options that only repeat the stored ones must not disturb what is restored.
+  const changes = Object.entries(given).filter(
+    ([name, value]) => JSON.stringify(value) !== JSON.stringify(first[name as keyof Settings]),
+  );
+  const engineClock = new EngineClock(clock);
+  if (stored) engineClock.resumeAt(stored.time);
+  return {
+    methods: METHODS,
+    stored,
+    link: (channel) => new SchedulerLink(channel, engineClock, onWarning as (warning: Warning) => void),
+    restorer: (link) => new SchedulerRestorer(link),
+    first: (link) => applySettings(link, first),
+    last: (link) => (changes.length > 0 ? applySettings(link, Object.fromEntries(changes)) : undefined),
+  };
+}
+
+/** @internal */
+export function openSchedulerSync(channel: Channel, options?: SchedulerOptions): SchedulerSync {
+  return openSync(planOf(options), channel) as SchedulerSync;
+}
+
+/** A scheduler whose kernel runs in the calling thread. */
+export function createSchedulerSync(options?: SchedulerOptions): SchedulerSync {
+  return openSchedulerSync(new DirectChannel(), options);
+}
+
+/** A scheduler whose kernel runs on a worker thread. */
+export async function createScheduler(options?: SchedulerOptions): Promise<Scheduler> {
+  return (await openOnWorker(planOf(options))) as Scheduler;
+}

@@ -1,0 +1,56 @@
+// A queue's guarantee or maximum, name by name.
+import { checkBetween, isRecord, mismatch } from "../checks.js";
+import { Measure } from "../kernel/queue-protocol.js";
+import { UNIT, parseAmount, toAmount } from "../resources/amount.js";
+import { checkResourceName } from "../resources/kind.js";
+import { quantitiesToObject } from "../resources/parse.js";
+import { quantitiesFrom } from "../resources/resources.js";
+import type { SchedulerLink } from "./link.js";
+
+/** By name, or `*` for the others: an amount in units, `"50%"` or `"2w"`. This is also how a snapshot stores it. */
+export type Parts = Record<string, number | string>;
+
+export const MAX_WEIGHT = 1e9;
+const RELATIVE = /^\s*((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([%w])\s*$/i;
+
+function checkPart(what: string, name: string, value: unknown, units: string): number | string {
+  const [, digits, unit = ""] = (typeof value === "string" && RELATIVE.exec(value.toLowerCase())) || [];
+  if (digits !== undefined && units.includes(unit)) {
+    return `${checkBetween(`${name} in ${what}`, Number(digits), 0, unit === "%" ? 100 : MAX_WEIGHT)}${unit}`;
+  }
+  if (name === "*") mismatch(`* in ${what}`, units === "" ? "absent" : "a part such as 50%", value);
+  return (typeof value === "string" ? parseAmount(name, value.trim()) : toAmount(name, value)) / UNIT;
+}
+
+/** `units` has the signs of the relative parts that are allowed. */
+export function checkParts(what: string, value: unknown, units: "" | "%" | "%w"): Parts {
+  if (typeof value === "string" && RELATIVE.test(value)) return checkParts(what, { "*": value }, units);
+  if (!isRecord(value)) return checkParts(what, quantitiesToObject(quantitiesFrom(what, value)), units);
+  const parts = Object.entries(value).map(([name, part]) => [
+    name,
+    checkPart(what, checkResourceName(name), part, units),
+  ]);
+  return Object.fromEntries(parts) as Parts;
+}
+
+export function writePortion(link: SchedulerLink, parts: Parts, others: number | string): void {
+  const writer = link.channel.commands;
+  const write = (part: number | string): void => {
+    if (typeof part === "number") writer.push(Measure.Amount).push(Math.round(part * UNIT));
+    else writer.push(part.endsWith("%") ? Measure.Percent : Measure.Weight).push(Number.parseFloat(part));
+  };
+  const named = Object.entries(parts).filter(([name]) => name !== "*");
+  write(parts["*"] ?? others);
+  writer.push(named.length);
+  for (const [name, part] of named) {
+    writer.push(link.symbols.name(name).id);
+    write(part);
+  }
+}
+
+/** For parts that are all amounts. */
+export function writeAmounts(link: SchedulerLink, parts: Parts): void {
+  link.writeQuantities(
+    new Map(Object.entries(parts).map(([name, amount]) => [name, Math.round(Number(amount) * UNIT)])),
+  );
+}

@@ -1,0 +1,119 @@
+// Checks the queue tree. The result is plain data that passes the same checks again.
+import {
+  checkBetween,
+  checkBoolean,
+  checkChoice,
+  checkId,
+  checkList,
+  checkString,
+  checkWholeBetween,
+  show,
+} from "../checks.js";
+import { FairlotError } from "../errors.js";
+import { type Checked, checkEach, checkValues } from "./fields.js";
+import { MAX_WEIGHT, type Parts, checkParts } from "./portion.js";
+
+/** The kernel walks the tree by recursion. */
+const MAX_DEPTH = 256;
+const MAX_QUEUE_PRIORITY = 2 ** 24 - 1;
+const PERCENT_TOLERANCE = 0.05 + 1e-9;
+
+export const ORDERS = ["fifo", "fair", "fair-by-demand"] as const;
+
+export const checkCountOrInfinity = (what: string, value: unknown): number =>
+  checkWholeBetween(what, value, 0, Infinity);
+export const checkNotNegative = (what: string, value: unknown): number => checkBetween(what, value, 0, Infinity);
+export const checkPercent = (what: string, value: unknown): number => checkBetween(what, value, 0, 100);
+export const checkPriority = (what: string, value: unknown): number =>
+  checkWholeBetween(what, value, -(2 ** 31), 2 ** 31 - 1);
+export const checkAmounts = (what: string, value: unknown): Parts => checkParts(what, value, "");
+export const checkLabels = (what: string, value: unknown): string[] =>
+  checkList(what, value, (label) => checkId(`a name in ${what}`, label));
+export const checkQueueOrder = (what: string, value: unknown): "utilization" | "priority" =>
+  checkChoice(what, value, ["utilization", "priority"]);
+
+const checkWeight = (what: string, value: unknown): number => checkBetween(what, value, 0, MAX_WEIGHT);
+
+const SIZE_CHECKS = {
+  weight: checkWeight,
+  capacity: (what: string, value: unknown) =>
+    typeof value === "number" ? checkPercent(what, value) : checkParts(what, value, "%w"),
+  maximum: (what: string, value: unknown) =>
+    typeof value === "number" ? checkPercent(what, value) : checkParts(what, value, "%"),
+};
+
+const QUEUE_CHECKS = {
+  ...SIZE_CHECKS,
+  queues: (_what: string, value: unknown) => value,
+  partitions: (what: string, value: unknown) =>
+    checkValues(what, value, (label, size) =>
+      checkEach(`${show(checkId(`a name in ${what}`, label))} in ${what}`, size, SIZE_CHECKS),
+    ),
+  priority: (what: string, value: unknown) => checkWholeBetween(what, value, -MAX_QUEUE_PRIORITY, MAX_QUEUE_PRIORITY),
+  order: (what: string, value: unknown) => checkChoice(what, value, ORDERS),
+  queueOrder: checkQueueOrder,
+  minimumUserPercent: checkPercent,
+  userLimitFactor: checkNotNegative,
+  userWeights: (what: string, value: unknown) =>
+    checkValues(what, value, (user, weight) => checkWeight(`${show(user)} in ${what}`, weight)),
+  maxApplications: checkCountOrInfinity,
+  maxActiveApplications: checkCountOrInfinity,
+  maxMasterPercent: checkNotNegative,
+  maximumAllocation: checkAmounts,
+  defaultPriority: checkPriority,
+  accessiblePartitions: (what: string, value: unknown) => (value === "*" ? value : checkLabels(what, value)),
+  defaultPartition: (what: string, value: unknown) => checkString(what, value),
+  stopped: checkBoolean,
+  preemptable: checkBoolean,
+};
+
+export type Size = Checked<typeof SIZE_CHECKS>;
+export type Queue = Omit<Checked<typeof QUEUE_CHECKS>, "queues"> & { queues?: Queues };
+export type Queues = Record<string, Queue>;
+
+function invalidQueue(message: string): never {
+  throw new FairlotError("INVALID_QUEUE", message);
+}
+
+/** A queue's size in a partition. The label `*` stands for one that no sibling names. */
+export function sizeIn(queue: Queue, label: string): Size {
+  const { partitions = {} } = queue;
+  const stated = label === "" ? undefined : Object.hasOwn(partitions, label) ? partitions[label] : partitions["*"];
+  if (!stated) return queue;
+  const { weight, capacity } = stated.weight === undefined && stated.capacity === undefined ? queue : stated;
+  return { weight, capacity, maximum: stated.maximum ?? queue.maximum };
+}
+
+export function labelsOf(siblings: Queues): string[] {
+  return [...new Set(Object.values(siblings).flatMap((queue) => Object.keys(queue.partitions ?? {})))];
+}
+
+function checkSizes(parent: string, siblings: Queues, label: string): void {
+  const where = `the sub-queues of ${show(parent)}${label === "" ? "" : ` in partition ${show(label)}`}`;
+  const sizes = Object.values(siblings).map((queue) => sizeIn(queue, label));
+  if (sizes.some((size) => size.weight !== undefined) && sizes.some((size) => size.capacity !== undefined)) {
+    invalidQueue(`${where} use both weight and capacity; give them all the same one`);
+  }
+  const total = sizes.reduce((sum, { capacity }) => sum + (typeof capacity === "number" ? capacity : 0), 0);
+  const mayBeLess = total === 0 || sizes.some(({ capacity }) => typeof capacity === "object");
+  if (total > 100 + PERCENT_TOLERANCE || (total < 100 - PERCENT_TOLERANCE && !mayBeLess)) {
+    invalidQueue(`the capacities of ${where} add up to ${Number(total.toFixed(6))}%; make that 100, or use weights`);
+  }
+}
+
+export function checkQueues(value: unknown, parent = "root", depth = 1): Queues {
+  if (depth > MAX_DEPTH)
+    throw new FairlotError("LIMIT_EXCEEDED", `queue ${show(parent)} is nested more than ${MAX_DEPTH} deep`);
+  const siblings = checkValues(`the queues of ${show(parent)}`, value, (name, options): Queue => {
+    const path = `${parent}.${name}`;
+    if (name === "" || name.includes("."))
+      invalidQueue(`the queue name ${show(name)} is empty or has a dot; nest queues with queues`);
+    const { queues, ...queue } = checkEach(`queue ${show(path)}`, options, QUEUE_CHECKS);
+    const below = queues === undefined ? {} : checkQueues(queues, path, depth + 1);
+    return Object.keys(below).length === 0 ? queue : { ...queue, queues: below };
+  });
+  if (depth === 1 && Object.keys(siblings).length === 0)
+    invalidQueue("queues is empty; name at least one, or leave it out");
+  for (const label of ["", ...labelsOf(siblings)]) checkSizes(parent, siblings, label);
+  return siblings;
+}
