@@ -58,10 +58,7 @@ export class Space {
 
   @inline
   fits(shape: Shape): bool {
-    const free = this.free;
-    const bundle = shape.bundle;
-    if (v128.any_true(v128.or(f64x2.lt(free.low, shape.neededLow), f64x2.lt(free.high, bundle.high)))) return false;
-    return this.gpuRoom >= shape.gpus && free.containsTailOf(bundle);
+    return shape.fitsLanes(this.free) && this.gpuRoom >= shape.gpus && this.free.containsTailOf(shape.bundle);
   }
 
   /** How many containers of the shape fit. */

@@ -21,10 +21,9 @@ import { knownAgent, knownApplication } from "./look-ups";
 const bundle = new MutableBundle();
 
 export function release(): void {
-  const id = i64(input.number());
-  const isLive = containers.has(id);
-  if (isLive) end(containers.get(id));
-  output.flag(isLive);
+  const container = containers.find(input.number());
+  if (container !== null) end(container);
+  output.flag(container !== null);
 }
 
 /** A container as a call describes it. */
@@ -55,7 +54,7 @@ export function adopt(): void {
   if (application === null) return;
   const agent = knownAgent(stated.agentSlot);
   if (agent === null) return;
-  if (containers.has(i64(stated.id))) return answer(Status.DuplicateId);
+  if (containers.find(stated.id) !== null) return answer(Status.DuplicateId);
   const taken = stated.gpuIndices === null ? NONE : firstTakenGpu(agent, stated.shape, stated.gpuIndices!);
   if (taken !== NONE) return answerWith(Status.GpuTaken, taken);
   if (!agent.space.fits(stated.shape)) {
@@ -89,7 +88,7 @@ export function restoreContainer(): void {
   const agent = knownAgent(stated.agentSlot);
   if (agent === null) return;
   const isReserved = (flags & ContainerFlag.Reserved) !== 0;
-  if (isReserved ? agent.reservation !== null : containers.has(i64(stated.id))) return answer(Status.DuplicateId);
+  if (isReserved ? agent.reservation !== null : containers.find(stated.id) !== null) return answer(Status.DuplicateId);
   const container = make(stated, application, agent, 0);
   if (isReserved) {
     reserve(container.ask, agent);

@@ -36,9 +36,7 @@ export class AgentClass extends Lanes {
 
   @inline
   mayFit(shape: Shape): bool {
-    if (v128.any_true(v128.or(f64x2.lt(this.low, shape.neededLow), f64x2.lt(this.high, shape.bundle.high))))
-      return false;
-    return this.gpuRoom >= shape.gpus && this.attributes.satisfy(shape.constraints);
+    return shape.fitsLanes(this) && this.gpuRoom >= shape.gpus && this.attributes.satisfy(shape.constraints);
   }
 
   @inline

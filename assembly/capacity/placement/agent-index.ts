@@ -1,20 +1,19 @@
 import { Placement } from "../../../src/kernel/queue-protocol";
 import { List } from "../../collections/list";
 import { Roster } from "../../collections/roster";
-import { Quantities } from "../../resources/quantities";
 import { QueueAgent } from "../agents/queue-agent";
 import { settings } from "../settings";
 import { Shape } from "../work/shape";
 import { AgentClasses } from "./agent-classes";
 import { descent, fragmentationOf } from "./fragmentation";
 import { Gate } from "./gate";
+import { LargestAgents } from "./largest-agents";
 import { leftoverOf, loadOf } from "./scores";
 import { Shelves } from "./shelves";
 
 /** Finds a partition's best agent for a shape. Changes are entered at the next search, so heartbeats pay nothing for it. */
 export class AgentIndex {
-  /** In each lane, the most that any agent has. */
-  readonly largest: Quantities = new Quantities();
+  largest: LargestAgents = new LargestAgents();
   private mayHaveShrunk: bool = false;
   private areScoresStale: bool = false;
   private unindexed: Roster<QueueAgent> = new Roster<QueueAgent>(offsetof<QueueAgent>("placeUnindexed"));
@@ -30,8 +29,8 @@ export class AgentIndex {
 
   /** Call when it has joined, or has a new total. */
   noteTotalOf(agent: QueueAgent, isNew: bool): void {
-    if (!this.largest.coversLanes(agent.total)) this.areScoresStale = true;
-    this.largest.raiseLanes(agent.total);
+    if (!this.largest.lanes.coversLanes(agent.total)) this.areScoresStale = true;
+    this.largest.include(agent.total);
     this.mayHaveShrunk = this.mayHaveShrunk || !isNew;
     this.noteChangeOf(agent);
   }
@@ -49,10 +48,10 @@ export class AgentIndex {
   /** Call after the agents or the settings have changed, before the next search. */
   rescale(agents: List<QueueAgent>): void {
     if (this.mayHaveShrunk) {
-      const largest = new Quantities();
-      for (let i = 0; i < agents.length; i++) largest.raiseLanes(agents.at(i).total);
-      if (!largest.equalsLanes(this.largest)) this.areScoresStale = true;
-      this.largest.copy(largest);
+      const largest = new LargestAgents();
+      for (let i = 0; i < agents.length; i++) largest.include(agents.at(i).total);
+      if (!largest.lanes.equalsLanes(this.largest.lanes)) this.areScoresStale = true;
+      this.largest = largest;
     }
     if (this.areScoresStale) for (let i = 0; i < agents.length; i++) this.noteChangeOf(agents.at(i));
     this.mayHaveShrunk = this.areScoresStale = false;
@@ -76,7 +75,7 @@ export class AgentIndex {
   }
 
   private scoreOf(agent: QueueAgent): f64 {
-    return settings.placement === Placement.Spread ? loadOf(agent.space) : leftoverOf(agent.space, this.largest);
+    return settings.placement === Placement.Spread ? loadOf(agent.space) : leftoverOf(agent.space, this.largest.lanes);
   }
 
   private takeOut(agent: QueueAgent): void {

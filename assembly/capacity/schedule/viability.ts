@@ -33,9 +33,7 @@ export function branchTooSmall(leaf: Branch, wanted: Quantities): Branch | null 
 
 /** How many containers the empty agents would take, counted until there are enough. */
 export function slotsWhenEmpty(partition: Partition, shape: Shape, enough: f64): f64 {
-  const largest = partition.index.largest;
-  if (v128.any_true(v128.or(f64x2.lt(largest.low, shape.neededLow), f64x2.lt(largest.high, shape.bundle.high))))
-    return 0;
+  if (!partition.index.largest.mayFit(shape)) return 0;
   let slots: f64 = 0;
   for (let i = 0; i < partition.agents.length && slots < enough; i++) {
     const agent = partition.agents.at(i);

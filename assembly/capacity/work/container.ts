@@ -24,6 +24,7 @@ export class Container {
   placeOnAgent: i32 = 0;
   placeAmongMarked: i32 = NONE;
   queuedAt: i32 = 0;
+  nextInBucket: Container | null = null;
   /** In its agent's partition. Null until it is charged for. */
   user: User | null = null;
 

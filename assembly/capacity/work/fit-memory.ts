@@ -87,8 +87,7 @@ export class FitMemory {
     const gained = this.gained;
     for (let i = this.scarce.length - 1; i >= 0; i--) {
       const shape = this.scarce.at(i);
-      const lacks = v128.or(f64x2.lt(gained.low, shape.neededLow), f64x2.lt(gained.high, shape.bundle.high));
-      if (!v128.any_true(lacks)) this.forget(shape);
+      if (shape.fitsLanes(gained)) this.forget(shape);
     }
     gained.clear();
     this.hasGained = false;

@@ -10,9 +10,10 @@ import { history } from "../preemption/history";
 import { Branch } from "../queues/branch";
 import { Ask } from "./ask";
 import { Container } from "./container";
+import { ContainerTable } from "./container-table";
 import { review, reviewAll, withdraw } from "./waiting";
 
-export const containers = new Map<i64, Container>();
+export const containers = new ContainerTable();
 export const reservations = new Roster<Container>(offsetof<Container>("placeOnAgent"));
 /** What the current command has placed. */
 export const placed = new Array<Container>(0);
@@ -54,7 +55,7 @@ export function start(ask: Ask, now: f64): void {
 
 /** Enters a container whose room is taken. */
 export function enter(container: Container): void {
-  containers.set(i64(container.id), container);
+  containers.add(container);
   container.ask.containers.add(container);
   container.agent.containers.add(container);
   if (container.endsAt !== Infinity) container.agent.partition.hold.endings.add(container, container.endsAt);
@@ -81,7 +82,7 @@ export function end(container: Container): void {
     agent.reservation = null;
     reservations.remove(container);
   } else {
-    containers.delete(i64(container.id));
+    containers.remove(container);
     ask.containers.remove(container);
     agent.containers.remove(container);
     if (container.endsAt !== Infinity) agent.partition.hold.endings.remove(container);

@@ -3,6 +3,7 @@ import { Calculator } from "../../../src/kernel/queue-protocol";
 import { Roster } from "../../collections/roster";
 import { Bundle } from "../../resources/bundle";
 import { FrozenBundle } from "../../resources/frozen-bundle";
+import { Lanes } from "../../resources/lanes";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { Quantities } from "../../resources/quantities";
 import { settings } from "../settings";
@@ -46,6 +47,11 @@ export class Shape {
   get neededLow(): v128 {
     const low = this.bundle.low;
     return settings.calculator === Calculator.Memory ? f64x2.replace_lane(low, 0, 0) : low;
+  }
+
+  @inline
+  fitsLanes(free: Lanes): bool {
+    return !v128.any_true(v128.or(f64x2.lt(free.low, this.neededLow), f64x2.lt(free.high, this.bundle.high)));
   }
 
   is(resources: Bundle, gpuShare: i32, constraints: i32): bool {
