@@ -10,7 +10,7 @@ import { dominantName, nameOver } from "./calculator";
 import { obstacle } from "./queues/admission";
 import { Branch } from "./queues/branch";
 import { capOf, limitOf, mayTake, nameNeverAllowed } from "./queues/user-limit";
-import { OwnLimits, firstFull, leavesLimitsFor } from "./schedule/limits";
+import { OwnLimits, firstFull, leavesLimitsFor, mayLead } from "./schedule/limits";
 import { mayStillHold } from "./schedule/pass";
 import { placer } from "./schedule/placer";
 import { branchTooSmall, emptied, isViable, slotsWhenEmpty } from "./schedule/viability";
@@ -165,7 +165,7 @@ function findKeeper(stream: Stream, now: f64): Stream | null {
   ownLimits.begin(now);
   for (let node = stream.leaf.children.first; node !== stream; node = node!.next) {
     const earlier = changetype<Stream>(node);
-    if (isViable(earlier) && !ownLimits.refuses(earlier, true)) break;
+    if (isViable(earlier) && !ownLimits.refuses(earlier, true) && mayLead(earlier)) break;
   }
   return ownLimits.refuses(stream, false) ? ownLimits.keeper : null;
 }

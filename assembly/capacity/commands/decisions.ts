@@ -44,8 +44,15 @@ function placeAll(now: f64): void {
   do {
     from = placed.length;
     for (let i = 0; i < all.length; i++) runPass(all[i], now);
-  } while (hasFreedAsksElsewhere(from));
+  } while (hasFreedAsksElsewhere(from) || lendAll(now));
+}
+
+/** Whether anything was lent. An ask that has borrowed may have been what kept others waiting at home. */
+function lendAll(now: f64): bool {
+  const all = partitionsInOrder;
+  const from = placed.length;
   for (let i = 0; i < all.length; i++) if (all[i].isShared) lend(all[i], now);
+  return placed.length > from;
 }
 
 /** Whether a master from that place on has started, whose application waits in a partition that may have had its pass. */

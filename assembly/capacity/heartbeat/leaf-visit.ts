@@ -84,12 +84,13 @@ export class LeafVisit {
       return skip(ask, Hindrance.UserAtLimit, user.reservations === 0 ? Turn.NextStream : Turn.NextAsk);
     }
     if (!this.agent.isOpenTo(ask.shape)) return skip(ask, Hindrance.Constraints, Turn.NextAsk);
-    if (this.isBorrowing) {
-      if (ask.is(AskFlag.Master)) return skip(ask, Hindrance.MasterCannotBorrow, Turn.NextApplication);
-      if (++ask.borrowAttempts < queueAgents.size) return skip(ask, Hindrance.UnlabelledFirst, Turn.NextApplication);
-    }
+    if (this.isBorrowing && ask.is(AskFlag.Master))
+      return skip(ask, Hindrance.MasterCannotBorrow, Turn.NextApplication);
     if (!settings.heartbeat.continueLooking && !mayAdd(ask)) return skip(ask, Hindrance.ReservationRule, Turn.NextAsk);
     if (nameOver(net, wanted, limit) !== NONE) return this.lackRoom(ask, leaf);
+    if (ask.partition.isDefault) ask.borrowAttempts++;
+    if (this.isBorrowing && ask.borrowAttempts < queueAgents.size)
+      return skip(ask, Hindrance.UnlabelledFirst, Turn.NextApplication);
 
     for (let i = 0; i < wanted.length; i++) {
       const name = wanted.nameAt(i);
@@ -135,13 +136,14 @@ export class LeafVisit {
   }
 
   private serveWithinLimits(ask: Ask): Turn {
-    const locality = ask.localityOf(this.agent);
+    let locality = ask.localityOf(this.agent);
     if (ask.is(AskFlag.Strict) && locality === Locality.OffSwitch)
       return skip(ask, Hindrance.NotPreferred, Turn.NextAsk);
     ask.opportunities++;
-    const mayGoAnywhere = !ask.is(AskFlag.Strict) && hasWaitedFor(ask, Locality.OffSwitch);
-    if (!mayGoAnywhere && !hasWaitedFor(ask, locality)) return skip(ask, Hindrance.LocalityDelay, Turn.NextApplication);
-    const verdict = placeOrReserve(ask, this.agent, need, this.now);
+    // The wait for any agent can be shorter than that for a rack. The container then counts as off-switch.
+    if (!ask.is(AskFlag.Strict) && !hasWaitedFor(ask, locality)) locality = Locality.OffSwitch;
+    if (!hasWaitedFor(ask, locality)) return skip(ask, Hindrance.LocalityDelay, Turn.NextApplication);
+    const verdict = placeOrReserve(ask, this.agent, locality, need, this.now);
     if (verdict === Verdict.Rejected) return Turn.NextApplication;
     this.verdict = verdict;
     this.hindrance = Hindrance.None;

@@ -2,7 +2,6 @@
 import { AskFlag, Hindrance, Locality, Verdict } from "../../../src/kernel/queue-protocol";
 import { Quantities } from "../../resources/quantities";
 import { QueueAgent } from "../agents/queue-agent";
-import { ratioOf } from "../calculator";
 import { pickGpus } from "../placement/agent-index";
 import { emptied } from "../schedule/viability";
 import { settings } from "../settings";
@@ -13,29 +12,40 @@ import { maximumOf } from "../work/terms";
 import { activities } from "./activities";
 import { notePlacement } from "./delay";
 
-const largestAsk = new Quantities();
+/** Only its names matter: those that have a maximum. */
+const bounded = new Quantities();
 
 /** Whether the ask may have one more container or reservation. Reservations that keep failing earn it more. */
 export function mayAdd(ask: Ask): bool {
   const reserved = f64(ask.reservationCount);
   if (ask.count > reserved) return true;
   if (reserved === 0) return false;
-  const size = ask.shape.size;
-  largestAsk.clearLimits();
-  for (let i = 0; i < size.length; i++) {
-    if (settings.counts(size.nameAt(i)))
-      largestAsk.set(size.nameAt(i), maximumOf(ask.application.queue, size.nameAt(i)));
+  return ask.count + floor((ask.retries / reserved) * (1 - largenessOf(ask))) > reserved;
+}
+
+/** Its part of the largest ask that its queue accepts, but no more than what the least leaves of that. */
+function largenessOf(ask: Ask): f64 {
+  const queue = ask.application.queue;
+  bounded.copy(settings.maximum);
+  bounded.lowerTo(queue.rules.maximumAllocation);
+  let ofSize: f64 = 0;
+  let ofRange: f64 = 0;
+  for (let i = 0; i < bounded.length; i++) {
+    const name = bounded.nameAt(i);
+    const most = maximumOf(queue, name);
+    if (most === 0 || most === Infinity || !settings.counts(name)) continue;
+    ofSize = max(ofSize, ask.shape.size.get(name) / most);
+    ofRange = max(ofRange, (most - settings.minimum.get(name)) / most);
   }
-  const largeness = min(ratioOf(size, largestAsk), 1 - ratioOf(settings.minimum, largestAsk));
-  return ask.count + floor((ask.retries / reserved) * (1 - largeness)) > reserved;
+  return min(ofSize, ofRange);
 }
 
 /** `need` is what the application must give up of its reservations to stay within the limits. */
-export function placeOrReserve(ask: Ask, agent: QueueAgent, need: Quantities, now: f64): Verdict {
+export function placeOrReserve(ask: Ask, agent: QueueAgent, locality: Locality, need: Quantities, now: f64): Verdict {
   if (!emptied(agent).fits(ask.shape)) return reject(ask, Hindrance.AgentTooSmall);
   const hasNeed = !need.isZero;
   if (ask.is(AskFlag.Gang)) {
-    return !hasNeed && allocate(ask, agent, now) ? Verdict.Allocated : reject(ask, Hindrance.GangIncomplete);
+    return !hasNeed && allocate(ask, agent, locality, now) ? Verdict.Allocated : reject(ask, Hindrance.GangIncomplete);
   }
   if (agent.space.fits(ask.shape)) {
     if (settings.heartbeat.continueLooking && (hasNeed || !mayAdd(ask))) {
@@ -43,7 +53,7 @@ export function placeOrReserve(ask: Ask, agent: QueueAgent, need: Quantities, no
       if (reservation === null) return reject(ask, Hindrance.NothingToUnreserve);
       end(reservation);
     }
-    allocate(ask, agent, now);
+    allocate(ask, agent, locality, now);
     return Verdict.Allocated;
   }
   if (hasNeed || !mayAdd(ask)) return reject(ask, Hindrance.ReservationRule);
@@ -69,21 +79,21 @@ export function retry(reservation: Container, now: f64): Verdict {
     return Verdict.ReReserved;
   }
   end(reservation);
-  allocate(ask, agent, now);
+  allocate(ask, agent, ask.localityOf(agent), now);
   return Verdict.Allocated;
 }
 
-/** Places the whole batch on the agent, or changes nothing. */
-function allocate(ask: Ask, agent: QueueAgent, now: f64): bool {
+/** Places the whole batch on the agent, or changes nothing. `locality` is the one that the ask has waited for. */
+function allocate(ask: Ask, agent: QueueAgent, locality: Locality, now: f64): bool {
   const batch = ask.batch;
   if (agent.space.slotsFor(ask.shape) < batch) return false;
-  const locality = ask.localityOf(agent);
   for (let i = 0; i < batch; i++) {
-    if (ask.is(AskFlag.Strict) && ask.localityOf(agent) === Locality.OffSwitch) {
+    const own = locality === Locality.OffSwitch ? locality : ask.localityOf(agent);
+    if (ask.is(AskFlag.Strict) && own === Locality.OffSwitch) {
       for (; i > 0; i--) putBack(placed.pop());
       return false;
     }
-    placed.push(draft(ask, agent, pickGpus(agent, ask.shape), ask.localityOf(agent)));
+    placed.push(draft(ask, agent, pickGpus(agent, ask.shape), own));
   }
   notePlacement(ask, locality);
   if (agent.partition === ask.partition) ask.borrowAttempts = 0;

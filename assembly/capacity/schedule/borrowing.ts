@@ -3,11 +3,15 @@ import { AskFlag } from "../../../src/kernel/queue-protocol";
 import { Partition, defaultPartition } from "../partition";
 import { Branch } from "../queues/branch";
 import { settings } from "../settings";
+import { DEMAND, wanting } from "../work/appetite";
+import { Ask } from "../work/ask";
+import { AskOrder } from "../work/ask-order";
 import { Stream } from "../work/stream";
 import { firstFull } from "./limits";
 import { placer } from "./placer";
 
-/** Room only shrinks meanwhile, so these are not tried again. */
+const order = new AskOrder();
+/** The streams that lack room, which only shrinks meanwhile. */
 const failed = new Set<Stream>();
 
 export function lend(partition: Partition, now: f64): void {
@@ -25,21 +29,27 @@ export function lend(partition: Partition, now: f64): void {
 function lendWithin(branch: Branch, now: f64): bool {
   const home = defaultPartition.branchOf(branch.queue);
   if (!v128.any_true(home.children.appetite)) return false;
-  const isLeaf = branch.queue.isLeaf;
-  for (let child = (isLeaf ? home : branch).children.first; child !== null; child = child!.next) {
-    if (isLeaf ? lendTo(changetype<Stream>(child), branch, now) : lendWithin(changetype<Branch>(child), now))
-      return true;
+  if (!branch.queue.isLeaf) {
+    for (let child = branch.children.first; child !== null; child = child!.next) {
+      if (lendWithin(changetype<Branch>(child), now)) return true;
+    }
+    return false;
+  }
+  order.begin(home);
+  for (let ask = order.next(wanting(DEMAND)); ask !== null; ask = order.next(wanting(DEMAND))) {
+    if (!ask.is(AskFlag.Master) && !failed.has(ask.stream!) && lendTo(ask, branch, now)) return true;
   }
   return false;
 }
 
-function lendTo(stream: Stream, leaf: Branch, now: f64): bool {
-  const ask = stream.first;
-  if (ask.is(AskFlag.Master) || failed.has(stream)) return false;
-  if (!settings.isExact || firstFull(leaf, stream.wanted, null) === null) {
-    placer.prepare(ask, stream.wanted, leaf.partition, now);
-    if (placer.place(ask, now)) return true;
-  }
-  failed.add(stream);
+function lendTo(ask: Ask, leaf: Branch, now: f64): bool {
+  const stream = ask.stream!;
+  const hold = leaf.partition.hold;
+  placer.prepare(ask, stream.wanted, leaf.partition, now);
+  const holder: Stream | null = placer.isLate ? hold.ask!.stream : null;
+  const isAllowed = !settings.isExact || firstFull(leaf, stream.wanted, holder) === null;
+  if (isAllowed && placer.place(ask, now)) return true;
+  if (placer.isLate && hold.isTimed) order.revisit(hold.nextInTime(ask, now));
+  else failed.add(stream);
   return false;
 }

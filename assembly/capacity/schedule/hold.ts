@@ -1,5 +1,5 @@
 import { GPUS, LANES } from "../../../src/kernel/protocol";
-import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { AskFlag, Order } from "../../../src/kernel/queue-protocol";
 import { Deadlines } from "../../collections/deadlines";
 import { UNIT } from "../../resources/entry";
 import { futures } from "../agents/futures";
@@ -7,6 +7,7 @@ import { QueueAgent } from "../agents/queue-agent";
 import { Space } from "../agents/space";
 import { pickGpus } from "../placement/agent-index";
 import { settings } from "../settings";
+import { endingWithin } from "../work/appetite";
 import { Ask } from "../work/ask";
 import { Container } from "../work/container";
 import { Shape } from "../work/shape";
@@ -50,13 +51,14 @@ export class Hold {
     if (this.ask === ask) this.drop();
   }
 
-  /** It ends when its ask no longer waits, or when one of a higher priority waits in the same leaf. */
+  /** It ends when its ask no longer waits, or when one of a higher priority waits in a leaf that goes by priority. */
   @inline
   noteChangeOf(changed: Ask): void {
     const ask = this.ask;
     if (ask === null || ask.application.queue !== changed.application.queue) return;
-    if (changed.stream === null ? changed === ask : changed.application.priority > ask.application.priority)
-      this.drop();
+    const goesByPriority = ask.application.queue.rules.order === Order.Fifo;
+    const outranks = goesByPriority && changed.application.priority > ask.application.priority;
+    if (changed.stream === null ? changed === ask : outranks) this.drop();
   }
 
   /** False if no end of containers could make the ask fit. */
@@ -71,6 +73,18 @@ export class Hold {
     this.startsAt = -Infinity;
     // The chosen agents may run something endless, so more are held each time the partition has turned over.
     return planByDraining(ask, ask.batch * (1 + floor(this.overtaken / ask.partition.agents.length)));
+  }
+
+  /** The asks behind one that failed fail too, unless it outlasts the holder's start. Then this is the first that does not. */
+  nextInTime(failed: Ask, now: f64): Ask | null {
+    if (this.ask === null || now + failed.estimateMs <= this.startsAt || this.startsAt < now) return null;
+    const asks = failed.stream!.children;
+    const filter = endingWithin(this.startsAt - now + 1);
+    let next = asks.nextMatching(failed, filter);
+    while (next !== null && now + changetype<Ask>(next).estimateMs > this.startsAt) {
+      next = asks.nextMatching(next, filter);
+    }
+    return changetype<Ask | null>(next);
   }
 
   /** Whether a container that outlasts the holder's start may go there. */

@@ -1,5 +1,6 @@
 // The limits of queues and users, as `schedule` applies them.
 import { NONE } from "../../../src/kernel/protocol";
+import { AskFlag } from "../../../src/kernel/queue-protocol";
 import { Quantities } from "../../resources/quantities";
 import { nameOver } from "../calculator";
 import { Branch } from "../queues/branch";
@@ -44,6 +45,11 @@ export function leavesLimitsFor(holder: Stream, stream: Stream): bool {
   return firstFull(stream.leaf, stream.wanted, holder) === null;
 }
 
+/** A strict ask is never entitled, so as a head or a keeper it would only take that place from the asks behind it. */
+export function mayLead(stream: Stream): bool {
+  return (stream.flags & AskFlag.Strict) === 0;
+}
+
 /**
  * A leaf's own limits, during one walk of its asks. The first ask that its maximum refuses, and the first that a
  * user's limit refuses, keep what they need from later asks if they are entitled to.
@@ -64,6 +70,7 @@ export class OwnLimits {
   /** Only the asks before the first that passes may keep anything, which is what `mayKeep` says. */
   refuses(stream: Stream, mayKeep: bool): bool {
     const user = stream.user;
+    mayKeep = mayKeep && mayLead(stream);
     const ofUser = this.firstOfUser.size > 0 && this.firstOfUser.has(user) ? this.firstOfUser.get(user) : null;
     if (!mayTake(user, stream.wanted)) {
       if (mayKeep && ofUser === null) this.firstOfUser.set(user, stream);

@@ -4,12 +4,12 @@ import { List } from "../../collections/list";
 import { Partition } from "../partition";
 import { Branch } from "../queues/branch";
 import { settings } from "../settings";
-import { VIABLE, endingWithin, wanting } from "../work/appetite";
+import { VIABLE, wanting } from "../work/appetite";
 import { Ask } from "../work/ask";
 import { AskOrder } from "../work/ask-order";
 import { Stream } from "../work/stream";
 import { isEntitled } from "./hold";
-import { OwnLimits, firstFull, leavesLimitsFor, passesOwnLimits } from "./limits";
+import { OwnLimits, firstFull, leavesLimitsFor, mayLead, passesOwnLimits } from "./limits";
 import { placer } from "./placer";
 import { isViable } from "./viability";
 
@@ -22,10 +22,20 @@ export function runPass(partition: Partition, now: f64): void {
   partition.fitMemory.beginPass();
   serveHolder(partition, now);
   for (let leaf = neediestLeaf(partition); leaf !== null; leaf = neediestLeaf(partition)) {
-    if (leaf.closedAt !== leaf.version && serveLeaf(leaf, now)) continue;
-    leaf.setStalled(true);
-    stalled.push(leaf);
+    const wasHeld = partition.hold.ask !== null;
+    if (leaf.closedAt === leaf.version || !serveLeaf(leaf, now)) {
+      leaf.setStalled(true);
+      stalled.push(leaf);
+    } else if (wasHeld && partition.hold.ask === null) {
+      // What the hold kept out has another chance.
+      resumeStalled();
+      partition.fitMemory.beginPass();
+    }
   }
+  resumeStalled();
+}
+
+function resumeStalled(): void {
   while (stalled.length > 0) stalled.pop().setStalled(false);
 }
 
@@ -60,20 +70,15 @@ function serveLeaf(leaf: Branch, now: f64): bool {
   const partition = leaf.partition;
   order.begin(leaf);
   ownLimits.begin(now);
-  const head = findHead(leaf);
-  if (head === null) {
-    if (ownLimits.keeper === null) leaf.closedAt = leaf.version;
-    return false;
+  let head = nextAllowed(leaf);
+  if (head === null && ownLimits.keeper === null) leaf.closedAt = leaf.version;
+  for (; head !== null; head = nextAllowed(leaf)) {
+    if (tryToPlace(head, now)) return true;
+    if (mayLead(head.stream!)) break;
   }
-  if (tryToPlace(head, now)) return true;
-  if (
-    partition.hold.ask === null &&
-    isEntitled(head, now) &&
-    isViable(head.stream!) &&
-    partition.hold.plan(head, now)
-  ) {
-    partition.hold.ask = head;
-  }
+  if (head === null) return false;
+  const hold = partition.hold;
+  if (hold.ask === null && isEntitled(head, now) && hold.plan(head, now)) hold.ask = head;
   for (let ask: Ask | null = head; ask !== null; ask = order.next(wanting(partition.fitMemory.hopefulBits))) {
     if (ask !== head && ownLimits.refuses(ask.stream!, false)) continue;
     if (ask !== head && tryToPlace(ask, now)) return true;
@@ -82,8 +87,8 @@ function serveLeaf(leaf: Branch, now: f64): bool {
   return false;
 }
 
-/** The first ask that could run on an empty cluster, and that the leaf's own limits allow now. */
-function findHead(leaf: Branch): Ask | null {
+/** The next ask that could run on an empty cluster, and that the leaf's own limits allow now. */
+function nextAllowed(leaf: Branch): Ask | null {
   for (let ask = order.next(wanting(VIABLE)); ask !== null; ask = order.next(wanting(VIABLE))) {
     const stream = ask.stream!;
     if (!isViable(stream)) leaf.partition.fitMemory.giveUpOn(stream);
@@ -108,16 +113,8 @@ function tryToPlace(ask: Ask, now: f64): bool {
   return false;
 }
 
-/** The asks behind one that failed fail too, unless it failed for outlasting the holder's start and they would not. */
 function passOver(ask: Ask, now: f64): void {
   const stream: Stream = ask.stream!;
-  const hold = ask.partition.hold;
-  if (stream.batch > stream.shape.mostThatFit) return ask.partition.fitMemory.putToSleep(stream);
-  if (hold.ask === null || now + ask.estimateMs <= hold.startsAt || hold.startsAt < now) return;
-  const filter = endingWithin(hold.startsAt - now + 1);
-  let next = stream.children.nextMatching(ask, filter);
-  while (next !== null && now + changetype<Ask>(next).estimateMs > hold.startsAt) {
-    next = stream.children.nextMatching(next, filter);
-  }
-  order.revisit(next);
+  if (stream.batch > stream.shape.mostThatFit) ask.partition.fitMemory.putToSleep(stream);
+  else order.revisit(ask.partition.hold.nextInTime(ask, now));
 }
