@@ -83,7 +83,7 @@ function withFewerMoves(plan) {
   return smaller;
 }
 
-class Plans extends fc.Arbitrary {
+export class Plans extends fc.Arbitrary {
   constructor(moveCount) {
     super();
     this.moveCount = moveCount;

@@ -1,0 +1,87 @@
+// Which applications a leaf accepts, and when they become active.
+import { fail } from "../errors.js";
+import { byName, get, roundUp, sortedBy, sum } from "./amounts.js";
+import { masterOf } from "./asks.js";
+import { announce } from "./ledger.js";
+import { leavesOf, pathOf, weightOf } from "./queues.js";
+import { Survey } from "./survey.js";
+import { usersOf } from "./user-limits.js";
+
+const whole = (settings, count) => Math.floor(settings.asRatio(count) + 1e-9);
+
+function mostApplications(state, queue) {
+  const { settings } = state;
+  if (queue.maxApplications !== undefined) return queue.maxApplications;
+  if (settings.maxApplications === Infinity) return Infinity;
+  const stated = Object.keys(queue.own.partitions ?? {}).filter((label) => label !== "*");
+  const labels = new Set(["", ...stated, ...[...state.agents.values()].map((agent) => agent.partition)]);
+  const fractions = [...labels].map((label) => new Survey(state, label).branchOf(queue).fraction);
+  return whole(settings, settings.maxApplications * Math.max(...fractions));
+}
+
+export function checkAccepts(state, queue, user) {
+  if (queue.stopped) fail("QUEUE_STOPPED", `${queue.path} is stopped`);
+  const most = mostApplications(state, queue);
+  if (most === Infinity) return;
+  const { applications, minimumUserPercent, userLimitFactor } = queue;
+  if (applications.length >= most) fail("LIMIT_EXCEEDED", `${queue.path} is full`);
+  if (userLimitFactor === Infinity) return;
+  const ofUser = whole(state.settings, most * (minimumUserPercent / 100) * userLimitFactor);
+  if (applications.filter((each) => each.user === user).length >= ofUser) fail("LIMIT_EXCEEDED", `${user} has enough`);
+}
+
+function masterFits(state, { queue, user }, master) {
+  const { isExact, stepOf, countedIn } = state.settings;
+  const active = queue.applications.filter(({ isActive }) => isActive).map(masterOf);
+  const masters = active.filter((ask) => ask?.partition === master.partition);
+  const sizeOf = (asks) => sum(asks.map((ask) => ask.shape.size));
+  if (countedIn(sizeOf(masters)).length === 0) return true;
+
+  const survey = new Survey(state, master.partition);
+  const leaf = survey.branchOf(queue);
+  const partOf = (amountOf) =>
+    byName(survey.names, (name) => roundUp((amountOf(name) * queue.maxMasterPercent) / 100, stepOf(name)));
+  const reach = master.partition === "" ? survey.reachOf(leaf) : {};
+  const ofQueue = partOf((name) => Math.max(leaf.guarantee[name], get(reach, name)));
+  if (!survey.fits(sizeOf(masters), master.shape.size, ofQueue)) return false;
+
+  const hasFactor = queue.userLimitFactor !== Infinity;
+  if (isExact && !hasFactor) return true;
+  const part = Math.max(queue.minimumUserPercent / 100, 1 / Math.max(1, usersOf(survey, leaf, user).active.length));
+  const factor = hasFactor ? queue.userLimitFactor * Math.min(1, weightOf(queue, user) * part) : 1;
+  const own = masters.filter((ask) => ask.application.user === user);
+  return survey.fits(
+    sizeOf(own),
+    master.shape.size,
+    partOf((name) => leaf.guarantee[name] * factor),
+  );
+}
+
+const activeIn = (queue) =>
+  leavesOf(queue)
+    .flatMap((leaf) => leaf.applications)
+    .filter(({ isActive }) => isActive);
+
+const isFull = (queue) =>
+  queue.maxActiveApplications < Infinity && activeIn(queue).length >= queue.maxActiveApplications;
+
+export function activate(state, application) {
+  application.isActive = true;
+  announce(state, application.asks);
+}
+
+export function admit(state, application) {
+  const { queue } = application;
+  if ((!state.settings.isExact && state.agents.size === 0) || pathOf(queue).some(isFull)) return;
+  const master = masterOf(application);
+  if (!master || queue.maxMasterPercent === Infinity || masterFits(state, application, master)) {
+    activate(state, application);
+  }
+}
+
+export function admitBelow(state, queue) {
+  for (const { applications } of leavesOf(queue)) {
+    const pending = applications.filter(({ isActive }) => !isActive);
+    for (const application of sortedBy(pending, ({ priority }) => [-priority])) admit(state, application);
+  }
+}

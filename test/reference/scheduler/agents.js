@@ -1,0 +1,69 @@
+// The room on an agent, as it is or as it would be.
+import { UNIT, get, minus, namesIn, plus, sum } from "./amounts.js";
+
+function holds({ attribute, equals, notEquals, matches, notMatches, exists }, attributes) {
+  const value = attributes[attribute];
+  if (exists !== undefined) return exists === (value !== undefined);
+  const pattern = matches ?? notMatches;
+  const isHit =
+    value !== undefined &&
+    (pattern === undefined ? value === (equals ?? notEquals) : new RegExp(`^(?:${pattern})$`, "u").test(value));
+  return isHit === (equals !== undefined || matches !== undefined);
+}
+
+export const satisfies = ({ attributes }, groups) =>
+  groups.length === 0 || groups.some((group) => group.every((test) => holds(test, attributes)));
+
+export const isOpenTo = (agent, shape) => agent.isActive && satisfies(agent, shape.constraints);
+
+export class Room {
+  constructor(total, used, gpus) {
+    this.total = total;
+    this.used = used;
+    this.free = minus(total, used);
+    /** What is free of each GPU. */
+    this.gpus = gpus;
+  }
+
+  /** An agent with that total and only those containers. */
+  static of(total, containers) {
+    const gpus = Array(get(total, "gpus") / UNIT).fill(UNIT);
+    for (const { shape, gpuIndices } of containers) takeGpus(gpus, shape, gpuIndices);
+    return new Room(total, sum(containers.map(({ shape }) => shape.size)), gpus);
+  }
+
+  get idleGpus() {
+    return [...this.gpus.keys()].filter((index) => this.gpus[index] === UNIT);
+  }
+
+  with(shape, gpuIndices) {
+    return new Room(this.total, plus(this.used, shape.size), takeGpus([...this.gpus], shape, gpuIndices));
+  }
+
+  /** How many containers of the shape fit. */
+  slotsFor(settings, { size, share }) {
+    let slots = 2 ** 31 - 1;
+    for (const name of namesIn(size)) {
+      if (settings.needsFree(name)) slots = Math.min(slots, Math.floor(get(this.free, name) / size[name]));
+    }
+    if (share > 0)
+      return Math.min(
+        slots,
+        this.gpus.reduce((count, free) => count + Math.floor(free / share), 0),
+      );
+    return size.gpus > 0 ? Math.min(slots, Math.floor((this.idleGpus.length * UNIT) / size.gpus)) : slots;
+  }
+}
+
+function takeGpus(gpus, { share }, indices) {
+  // An agent may have lost GPUs that are still in use.
+  for (const index of indices) if (index < gpus.length) gpus[index] -= share || UNIT;
+  return gpus;
+}
+
+export function setContainers(agent, containers) {
+  agent.containers = containers;
+  agent.room = Room.of(agent.total, containers);
+}
+
+export const emptied = (agent) => Room.of(agent.total, []);

@@ -1,0 +1,89 @@
+// What applications ask for, which asks wait, and in which order.
+import { fail } from "../errors.js";
+import { UNIT, get, namesIn, parseAmounts, roundUp, sortedBy, sum, times } from "./amounts.js";
+import { largestAsk, mayUse } from "./queues.js";
+
+export const [NODE, RACK, OFF_SWITCH] = ["node-local", "rack-local", "off-switch"];
+
+/** `size` is the resources and the GPU share together. */
+export function shapeOf(resources, gpuShare = 0, constraints = []) {
+  const share = Math.round(gpuShare * UNIT);
+  const size = share > 0 ? { ...resources, gpus: share } : resources;
+  return { resources, share, size, constraints };
+}
+
+export const keyOf = ({ size, share, constraints }) =>
+  JSON.stringify([
+    namesIn(size)
+      .sort()
+      .map((name) => [name, size[name]]),
+    share,
+    constraints,
+  ]);
+
+export function readTerms(settings, queue, spec) {
+  const { id = "default", count = 1, order = 0, partition = queue.defaultPartition, prefer = {} } = spec;
+  if (!mayUse(queue, partition)) fail("INVALID_QUEUE", `partition ${partition} is closed`);
+  const resources = parseAmounts(spec.resources);
+  const { size } = shapeOf(resources, spec.gpuShare);
+  const most = largestAsk(settings, queue);
+  if (namesIn(size).some((name) => size[name] > most[name])) fail("INVALID_RESOURCES", `${id} is too large`);
+  for (const name of settings.countedIn(settings.minimum)) {
+    const step = settings.minimum[name];
+    resources[name] = Math.min(roundUp(Math.max(get(resources, name), step), step), most[name] ?? Infinity);
+  }
+  return {
+    ...{ id, count, order, partition, shape: shapeOf(resources, spec.gpuShare, spec.constraints) },
+    ...{ isGang: spec.gang ?? false, isMaster: spec.master ?? false, isStrict: spec.relaxLocality === false },
+    ...{
+      estimateMs: (spec.estimateSeconds ?? Infinity) * 1000,
+      agents: { ...prefer.agents },
+      racks: { ...prefer.racks },
+    },
+  };
+}
+
+export const masterOf = (application) => application.asks.find((ask) => ask.isMaster);
+
+export function isWaiting(ask) {
+  if (ask.count === 0 || !ask.application.isActive) return false;
+  const master = masterOf(ask.application);
+  return !master || master === ask || master.count === 0;
+}
+
+export const batchOf = (ask) => (ask.isGang ? ask.count : 1);
+
+/** What one turn of the ask takes. */
+export const wantedBy = (ask) => times(ask.shape.size, batchOf(ask));
+
+export const waitsIn = (label) => (ask) => ask.partition === label && isWaiting(ask);
+
+export function localityOf(ask, agent) {
+  const isRackWanted = ask.racks[agent.attributes.rack] > 0;
+  if (ask.agents[agent.id] > 0 && (isRackWanted || Object.keys(ask.racks).length === 0)) return NODE;
+  return isRackWanted ? RACK : OFF_SWITCH;
+}
+
+/** A container counts at its own level and the wider ones. */
+export function countPreferred(ask, agent, locality, change) {
+  if (locality === NODE) ask.agents[agent.id] += change;
+  if (locality !== OFF_SWITCH && agent.attributes.rack in ask.racks) ask.racks[agent.attributes.rack] += change;
+}
+
+function standingOf(survey, application) {
+  const { order } = application.queue;
+  if (order === "fifo") return -application.priority;
+  const used = sum(application.used.values());
+  const held = survey.settings.isExact ? survey.shareOf(used) : get(used, "mem");
+  const demand = get(sum([used, ...application.asks.map((ask) => times(ask.shape.size, ask.count))]), "mem");
+  return order === "fair" || demand === 0 ? held : held / Math.log2(1 + demand / UNIT);
+}
+
+/** For each application that waits in the partition, in order of service, its asks in theirs. */
+export function waitingIn(survey, queue) {
+  const isHere = waitsIn(survey.label);
+  const waiting = queue.applications.filter((application) => application.asks.some(isHere));
+  return sortedBy(waiting, (application) => [standingOf(survey, application)]).map((application) =>
+    application.asks.filter(isHere).sort((a, b) => a.order - b.order),
+  );
+}

@@ -1,0 +1,220 @@
+// A slow, plain model of the scheduler, without preemption. It keeps what agents and applications hold, and works out
+// all else anew for each decision. It takes scalar resources only, and refuses calls for the state they meet, not their form.
+import { fail } from "../errors.js";
+import { activate, admit, admitBelow, checkAccepts } from "./admission.js";
+import { setContainers } from "./agents.js";
+import { UNIT, inUnits, minus, parseAmounts, sum } from "./amounts.js";
+import { OFF_SWITCH, masterOf, readTerms, shapeOf } from "./asks.js";
+import { heartbeat } from "./heartbeat.js";
+import { announce, applyTerms, end, enter, unreserve } from "./ledger.js";
+import { pickGpus } from "./placement.js";
+import { buildTree, findLeaf, leavesOf, pathOf } from "./queues.js";
+import { schedule } from "./schedule.js";
+import { Settings, defined } from "./settings.js";
+import { Survey } from "./survey.js";
+import { headroomOf } from "./user-limits.js";
+import { Workload } from "./workload.js";
+
+const byId = (a, b) => a.id - b.id;
+
+function describe({ id, ask, agent, shape, gpuIndices, locality }) {
+  return {
+    ...{ id, applicationId: ask.application.id, askId: ask.id, agentId: agent.id },
+    ...{ resources: inUnits(shape.resources), gpuIndices, locality },
+    ...(shape.share > 0 ? { gpuShare: shape.share / UNIT } : {}),
+  };
+}
+
+/** Resources in its answers are plain objects, such as `{ cpus: 1.5 }`. */
+export class ReferenceScheduler {
+  /** How often each rule has borne on a decision, so that a test can tell whether it reaches them. */
+  events = {};
+  #clock;
+  #state = {
+    agents: new Map(),
+    applications: new Map(),
+    containers: new Map(),
+    /** By partition. */
+    holds: new Map(),
+    lastId: 0,
+    now: -Infinity,
+    note: (event) => void (this.events[event] = (this.events[event] ?? 0) + 1),
+  };
+
+  constructor({ clock = () => performance.now(), ...options } = {}) {
+    this.#clock = clock;
+    this.configure(options);
+  }
+
+  configure(options) {
+    const state = this.#state;
+    const settings = new Settings({ ...state.settings?.options, ...defined(options) });
+    const root = buildTree(settings.queues);
+    const leaves = new Map(leavesOf(root).map((leaf) => [leaf.path, leaf]));
+    const applications = [...state.applications.values()];
+    if (applications.some(({ queue }) => !leaves.has(queue.path))) fail("QUEUE_BUSY", "a busy leaf must stay one");
+    for (const application of applications) {
+      application.queue = leaves.get(application.queue.path);
+      application.queue.applications.push(application);
+    }
+    Object.assign(state, { settings, root });
+    if (!state.workload || settings.placement !== "least-fragmentation") state.workload = new Workload();
+    admitBelow(state, root);
+  }
+
+  addAgent({ id, resources, attributes = {}, partition = "" }) {
+    if (this.#state.agents.has(id)) fail("DUPLICATE_ID", `agent ${id} exists`);
+    this.#state.agents.set(id, { id, attributes, partition, isActive: true, containers: [], reservation: null });
+    this.updateAgent(id, { resources });
+  }
+
+  updateAgent(id, { resources, attributes }) {
+    const agent = this.#agent(id);
+    if (resources !== undefined) agent.total = parseAmounts(resources);
+    agent.attributes = attributes ?? agent.attributes;
+    setContainers(agent, agent.containers);
+    admitBelow(this.#state, this.#state.root);
+    return this.#lose([]);
+  }
+
+  removeAgent(id) {
+    const agent = this.#agent(id);
+    unreserve(agent.reservation);
+    this.#state.agents.delete(id);
+    return this.#lose(agent.containers);
+  }
+
+  deactivateAgent(id) {
+    const agent = this.#agent(id);
+    agent.isActive = false;
+    unreserve(agent.reservation);
+    return this.updateAgent(id, {});
+  }
+
+  activateAgent(id) {
+    this.#agent(id).isActive = true;
+    this.updateAgent(id, {});
+  }
+
+  submit({ id, queue: name, user = "default", priority, asks = [] }) {
+    const state = this.#begin();
+    if (state.applications.has(id)) fail("DUPLICATE_ID", `application ${id} exists`);
+    const queue = findLeaf(state.root, name);
+    const stated = asks.map((spec) => readTerms(state.settings, queue, spec));
+    checkAccepts(state, queue, user);
+    priority = Math.min(priority ?? queue.defaultPriority, state.settings.maxPriority);
+    // `used` is by partition, and includes reservations.
+    const application = { id, queue, user, priority, isActive: false, asks: [], used: new Map() };
+    state.applications.set(id, application);
+    queue.applications.push(application);
+    for (const terms of stated) applyTerms(state, application, terms, false);
+    admit(state, application);
+  }
+
+  ask(id, asks, { add = false } = {}) {
+    const state = this.#begin();
+    const application = this.#application(id);
+    const stated = asks.map((spec) => readTerms(state.settings, application.queue, spec));
+    const hadMaster = masterOf(application) !== undefined;
+    for (const terms of stated) applyTerms(state, application, terms, add);
+    if (hadMaster) admitBelow(state, application.queue);
+  }
+
+  finish(id) {
+    const state = this.#state;
+    const application = this.#application(id);
+    const { queue } = application;
+    for (const ask of application.asks) for (const reservation of ask.reservations) unreserve(reservation);
+    const losses = this.#lose([...state.containers.values()].filter(({ ask }) => ask.application === application));
+    application.isActive = false;
+    state.applications.delete(id);
+    queue.applications.splice(queue.applications.indexOf(application), 1);
+    announce(state, []);
+    admitBelow(state, queue);
+    if (pathOf(queue.parent).some((above) => above.maxActiveApplications < Infinity)) admitBelow(state, state.root);
+    return losses;
+  }
+
+  release(id) {
+    const container = this.#state.containers.get(id);
+    if (container) end(this.#state, container);
+    return container !== undefined;
+  }
+
+  adopt({ id, applicationId, askId = "default", agentId, resources, gpuShare, gpuIndices, locality, master = false }) {
+    const state = this.#begin();
+    const [application, agent] = [this.#application(applicationId), this.#agent(agentId)];
+    if (state.containers.has(id)) fail("DUPLICATE_ID", `container ${id} exists`);
+    const shape = shapeOf(parseAmounts(resources), gpuShare);
+    const areGpusFree = (gpuIndices ?? []).every((index) => agent.room.gpus[index] >= (shape.share || UNIT));
+    if (!areGpusFree || agent.room.slotsFor(state.settings, shape) === 0) fail("INSUFFICIENT_RESOURCES", "no room");
+    const terms = {
+      ...{ id: askId, count: 0, order: 0, partition: agent.partition, shape, estimateMs: Infinity },
+      ...{ isGang: false, isMaster: master, isStrict: false, agents: {}, racks: {} },
+    };
+    const ask = application.asks.find((each) => each.id === askId) ?? applyTerms(state, application, terms, false);
+    const container = {
+      ...{ id: id ?? state.lastId + 1, ask, shape, agent, locality: locality ?? OFF_SWITCH },
+      ...{ gpuIndices: gpuIndices ?? pickGpus(state, agent, shape), endsAt: state.now + ask.estimateMs },
+    };
+    state.lastId = Math.max(state.lastId, container.id);
+    setContainers(agent, [...agent.containers, container]);
+    enter(state, container);
+    if (!application.isActive) activate(state, application);
+    return describe(container);
+  }
+
+  schedule() {
+    const state = this.#begin();
+    for (const agent of state.agents.values()) unreserve(agent.reservation);
+    admitBelow(state, state.root);
+    schedule(state);
+    return this.#decisions();
+  }
+
+  heartbeat(id) {
+    heartbeat(this.#begin(), this.#agent(id));
+    return this.#decisions();
+  }
+
+  application(id) {
+    const application = this.#application(id);
+    const { isActive, queue, user, priority, asks } = application;
+    const reserved = sum(asks.flatMap((ask) => ask.reservations).map(({ size }) => size));
+    const labels = asks.length > 0 ? new Set(asks.map((ask) => ask.partition)) : [queue.defaultPartition];
+    return {
+      ...{ state: isActive ? "active" : "pending", queue: queue.path, user, priority },
+      used: inUnits(minus(sum(application.used.values()), reserved)),
+      reserved: inUnits(reserved),
+      headroom: inUnits(sum([...labels].map((label) => headroomOf(new Survey(this.#state, label), application)))),
+      asks: asks.map((ask) => ({ id: ask.id, pending: ask.count, opportunities: ask.opportunities })),
+    };
+  }
+
+  containers() {
+    return [...this.#state.containers.values()].sort(byId).map(describe);
+  }
+
+  close() {}
+
+  #begin() {
+    return Object.assign(this.#state, { now: Math.max(this.#state.now, this.#clock()), placed: [] });
+  }
+
+  #decisions() {
+    return { placed: this.#state.placed.map(describe), marked: [], preempted: [] };
+  }
+
+  #lose(containers) {
+    for (const container of containers) end(this.#state, container);
+    return { rescinded: [], lost: containers.toSorted(byId).map(({ id }) => id) };
+  }
+
+  #agent(id) {
+    return this.#state.agents.get(id) ?? fail("UNKNOWN_AGENT", `there is no agent ${id}`);
+  }
+
+  #application(id) {
+    return this.#state.applications.get(id) ?? fail("UNKNOWN_APPLICATION", `there is no application ${id}`);
+  }
+}

@@ -1,0 +1,54 @@
+import { UNIT, get, isAbove, namesIn, parseAmounts } from "./amounts.js";
+
+const DEFAULTS = {
+  queues: { default: {} },
+  queueOrder: "utilization",
+  placement: "spread",
+  backfill: false,
+  holdAfterSeconds: 300,
+  calculator: "exact",
+  maxApplications: Infinity,
+  maxPriority: Infinity,
+  sharedPartitions: [],
+};
+
+const HEARTBEAT_DEFAULTS = {
+  maxContainers: Infinity,
+  maxOffSwitch: Infinity,
+  nodeLocalityDelay: 40,
+  rackLocalityReset: true,
+  continueLooking: true,
+};
+
+export const defined = (object = {}) =>
+  Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined));
+
+/** The options with their defaults, and the arithmetic that the calculator implies. */
+export class Settings {
+  constructor(options) {
+    Object.assign(this, DEFAULTS, options);
+    this.options = options;
+    this.heartbeat = { ...HEARTBEAT_DEFAULTS, ...defined(options.heartbeat) };
+    this.minimum = parseAmounts(options.minimumAllocation);
+    this.maximum = parseAmounts(options.maximumAllocation);
+    this.isExact = this.calculator === "exact";
+    this.grain = this.isExact ? 1 : UNIT;
+  }
+
+  /** Whether queues and users are measured in the name. */
+  counts = (name) => this.calculator !== "memory" || name === "mem";
+
+  /** Whether an agent must have the name free. */
+  needsFree = (name) => this.calculator !== "memory" || name !== "cpus";
+
+  countedIn = (amounts) => namesIn(amounts).filter(this.counts);
+
+  stepOf = (name) => get(this.minimum, name) || this.grain;
+
+  /** Hadoop's ratios have 32 bits. */
+  asRatio = (ratio) => (this.isExact ? ratio : Math.fround(ratio));
+
+  /** Whether the sum stays within the bound, in the names that are wanted. A name without a bound has none. */
+  staysWithin = (used, wanted, bound) =>
+    this.countedIn(wanted).every((name) => !isAbove(get(used, name) + wanted[name], bound[name] ?? Infinity));
+}

@@ -1,0 +1,84 @@
+import { isDeepStrictEqual } from "node:util";
+import { createSchedulerSync } from "fairlot";
+import { describe, expect, it } from "vitest";
+import { forRandomScripts, outcomeOf } from "../support/random-scheduling/scripts.js";
+
+/** `play(scheduler, step)` makes one call, and returns its outcome. */
+function expectTheModelsAnswers({ options, steps }, play = outcomeOf) {
+  let nowMs = 0;
+  const scheduler = createSchedulerSync({ ...options, clock: () => nowMs, onWarning: () => {} });
+  for (const [index, step] of steps.entries()) {
+    nowMs = step.nowMs;
+    const outcome = play(scheduler, step);
+    // `expect` is many times slower, and is needed only for its diff.
+    if (!isDeepStrictEqual(outcome, step.expected)) expect(outcome, `call ${index}`).toStrictEqual(step.expected);
+  }
+  scheduler.close();
+}
+
+/** Also expects that each of those events of the model occurs in at least a twentieth of the scripts. */
+async function compare(settings, events = []) {
+  const scripts = [];
+  await forRandomScripts(settings, (script) => {
+    expectTheModelsAnswers(script);
+    scripts.push(script.events);
+  });
+  const partWith = (event) => scripts.filter((each) => event in each).length / scripts.length;
+  expect(events.filter((event) => partWith(event) < 0.05)).toEqual([]);
+}
+
+function withActivities(scheduler, step) {
+  if (step.method !== "heartbeat") return outcomeOf(scheduler, step);
+  const outcome = outcomeOf(scheduler, { ...step, args: [...step.args, { activities: true }] });
+  if (outcome.result) expect(outcome.result.activities).not.toHaveLength(0);
+  delete outcome.result?.activities;
+  return outcome;
+}
+
+/** More new names than the engine lets gather before it sweeps those that are not in use. */
+const LITTER = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`litter${index}`, 1]));
+
+function lookIn(scheduler, { applications, labels }, dice) {
+  const looks = [
+    ...applications.flatMap((id) => [
+      ["explain", id],
+      ["application", id],
+    ]),
+    ...["", "unknown", ...labels].map((label) => ["queueTree", label]),
+    ...[["metrics"], ["snapshot"], ["agents"]],
+  ];
+  if (dice.chance(0.2)) looks.push(["ask", "nobody", [{ resources: "cpus:1", prefer: { agents: LITTER } }]]);
+  for (const [method, ...args] of dice.some(looks, 0.2)) outcomeOf(scheduler, { method, args });
+}
+
+describe("on random calls", () => {
+  it("schedule decides as the reference model does", () =>
+    compare({ runs: 150, style: "schedule" }, [
+      ...["userAtLimit", "queueAtMaximum", "keptForEarlier", "lent"],
+      ...["barred", "placedBesideHold", "backfilled"],
+    ]));
+
+  it("heartbeats decide as the reference model does", () =>
+    compare({ runs: 100, style: "heartbeat" }, [
+      ...["userAtLimit", "blocked", "delayed", "borrowed"],
+      ...["reserved", "reservationMet", "traded"],
+    ]));
+
+  it("a mix of the two decides as the reference model does", () => compare({ runs: 30, style: "mixed" }));
+
+  it.each(["schedule", "heartbeat"])("%s does so with dozens of agents, users and shapes", (style) =>
+    compare({ runs: 2, style, isWide: true }),
+  );
+
+  it("recording activities changes no decision", () =>
+    forRandomScripts({ runs: 30, style: "heartbeat" }, (script) => expectTheModelsAnswers(script, withActivities)));
+
+  it.each(["schedule", "mixed"])("looking in, and sweeps of unused names, change no decision of %s", (style) =>
+    forRandomScripts({ runs: 12, style }, (script, dice) =>
+      expectTheModelsAnswers(script, (scheduler, step) => {
+        if (dice.chance(0.5)) lookIn(scheduler, script.world, dice);
+        return outcomeOf(scheduler, step);
+      }),
+    ),
+  );
+});
