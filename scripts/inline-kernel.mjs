@@ -9,6 +9,9 @@ export default class InlineKernel extends Transform {
     this.binaryen.setAlwaysInlineMaxSize(40);
     this.binaryen.setFlexibleInlineMaxSize(240);
     this.binaryen.setAllowInliningFunctionsWithLoops(true);
+    // Else every command ends up inside the dispatch, which V8 must then optimise whole for the sake of any one.
+    this.binaryen.setPassArgument("no-inline", "assembly/*/commands/*");
+    module.runPasses(["no-inline"]);
     module.optimize();
   }
 }

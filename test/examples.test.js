@@ -6,6 +6,9 @@ import { allocateJson, fairlot, node, ROOT } from "./cli/run.js";
 describe("example scripts", () => {
   const outputs = {
     "embedding.js": "node-1 runs cpus:2;mem:4096 and has cpus:6;mem:28672 free\n",
+    "queues.js":
+      "sweep starts 8 trials\n4 are warned, and have 15 s\ntrain starts on 4 GPUs\n" +
+      'ask "default" needs gpus:1, and 2 agents have at most gpus:0 free for it\n',
     "quota-and-weights.js": expect.stringMatching(
       /^batch holds 15 cpus\ninterns holds 5 cpus\nprod holds 50 cpus\nresearch holds 30 cpus\nQUOTA_LIMIT: .*cpus:5/,
     ),
