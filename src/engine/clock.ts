@@ -19,7 +19,10 @@ export class EngineClock {
 
   /** What the user's clock will read at that time. */
   toUserTime(time: number): number {
-    return time - this.#offset;
+    let userTime = time - this.#offset;
+    // A caller who sets the clock to this must reach the time, though the sum is rounded.
+    for (let step = Number.MIN_VALUE; userTime + this.#offset < time; step *= 2) userTime += step;
+    return userTime;
   }
 
   /** Makes this moment that time, so that deadlines keep what remained of them. */

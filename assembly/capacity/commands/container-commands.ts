@@ -11,6 +11,7 @@ import { WHOLE_GPU } from "../agents/space";
 import { pickGpus } from "../placement/agent-index";
 import { history } from "../preemption/history";
 import { Application } from "../work/application";
+import { Ask } from "../work/ask";
 import { Container } from "../work/container";
 import { containers, end, enter, reserve } from "../work/ledger";
 import { activate, applyTerms, takeFromPending } from "../work/lifecycle";
@@ -89,10 +90,10 @@ export function restoreContainer(): void {
   if (agent === null) return;
   const isReserved = (flags & ContainerFlag.Reserved) !== 0;
   if (isReserved ? agent.reservation !== null : containers.find(stated.id) !== null) return answer(Status.DuplicateId);
-  const container = make(stated, application, agent, 0);
   if (isReserved) {
-    reserve(container.ask, agent);
+    reserve(askOf(stated, application, agent, 0), agent);
   } else {
+    const container = make(stated, application, agent, 0);
     container.id = stated.id;
     container.flags = flags;
     container.startedAt = input.number();
@@ -106,14 +107,17 @@ export function restoreContainer(): void {
 }
 
 /** A container whose ask is unknown gets one that wants nothing more. */
+function askOf(stated: Description, application: Application, agent: QueueAgent, now: f64): Ask {
+  const known = application.findAsk(stated.askId);
+  if (known !== null) return known;
+  const terms = new Terms(stated.askId, stated.shape.resources, agent.partition);
+  terms.gpuShare = stated.shape.gpuShare;
+  terms.flags = stated.isMaster ? AskFlag.Master : 0;
+  return applyTerms(application, terms, false, now);
+}
+
 function make(stated: Description, application: Application, agent: QueueAgent, now: f64): Container {
-  let ask = application.findAsk(stated.askId);
-  if (ask === null) {
-    const terms = new Terms(stated.askId, stated.shape.resources, agent.partition);
-    terms.gpuShare = stated.shape.gpuShare;
-    terms.flags = stated.isMaster ? AskFlag.Master : 0;
-    ask = applyTerms(application, terms, false, now);
-  }
+  const ask = askOf(stated, application, agent, now);
   const gpuIndices = stated.gpuIndices;
   const container = new Container(
     ask,

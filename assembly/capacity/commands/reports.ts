@@ -7,7 +7,7 @@ import { answer } from "../../wire/answers";
 import { writeBundle, writeQuantities } from "../../wire/codec";
 import { input, output } from "../../wire/words";
 import { QueueAgent, inOrderOfJoining, queueAgents } from "../agents/queue-agent";
-import { explain } from "../explain";
+import { explain } from "../explain/application";
 import { Partition, partitions, partitionsInOrder } from "../partition";
 import { Branch } from "../queues/branch";
 import { addHeadroom, limitOf } from "../queues/user-limit";

@@ -1,5 +1,5 @@
 import { Quantities } from "../../resources/quantities";
-import { ratioOf } from "../calculator";
+import { isNothing } from "../calculator";
 import { Partition } from "../partition";
 import { Branch } from "../queues/branch";
 import { limitOf } from "../queues/user-limit";
@@ -28,9 +28,9 @@ export class Account {
     if (above !== null) above.below.push(this);
   }
 
-  /** Whether it will still be beyond its guarantee, by more than this part of that. */
-  staysOver(tolerance: f64): bool {
-    return isOver(this.branch, this.projected, tolerance);
+  /** Whether a container of that size will still be beyond its guarantee, and so have no claim to come back. */
+  staysOverIn(size: Quantities): bool {
+    return isBeyondGuarantee(this.branch, this.projected, size, 0);
   }
 
   project(size: Quantities, sign: f64): void {
@@ -39,13 +39,32 @@ export class Account {
   }
 }
 
-export function isOver(branch: Branch, used: Quantities, tolerance: f64): bool {
-  return ratioOf(used, branch.scale) > (branch.hasGuarantee ? 1 + tolerance + 1e-12 : 0);
+/** Whether `used` passes the guarantee in a name that the size has, or the guarantee names nothing of the size. */
+export function isBeyondGuarantee(branch: Branch, used: Quantities, size: Quantities, tolerance: f64): bool {
+  if (!branch.hasGuarantee) return true;
+  let isNamed = false;
+  for (let i = 0; i < size.length; i++) {
+    const bound = branch.scale.get(size.nameAt(i));
+    if (size.amountAt(i) === 0 || bound === Infinity) continue;
+    if (passes(used.get(size.nameAt(i)), bound, tolerance)) return true;
+    isNamed = true;
+  }
+  return !isNamed && !isNothing(size);
+}
+
+function passes(amount: f64, bound: f64, tolerance: f64): bool {
+  return amount / bound > 1 + tolerance + 1e-12;
 }
 
 /** Whether a round may take from the leaf. */
 export function isExposed(leaf: Branch): bool {
-  return leaf.queue.rules.isPreemptable && isOver(leaf, leaf.held, settings.preemption.tolerance);
+  const held = leaf.held;
+  for (let i = 0; i < held.length && leaf.queue.rules.isPreemptable; i++) {
+    if (held.amountAt(i) === 0 || !settings.counts(held.nameAt(i))) continue;
+    const bound = leaf.hasGuarantee ? leaf.scale.get(held.nameAt(i)) : Infinity;
+    if (bound === Infinity || passes(held.amountAt(i), bound, settings.preemption.tolerance)) return true;
+  }
+  return false;
 }
 
 /** By the queues' indices. */

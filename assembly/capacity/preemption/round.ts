@@ -1,11 +1,12 @@
 // A round selects victims afresh. One that is new is marked, and one that has been selected for long enough is preempted.
 import { Counter } from "../../../src/kernel/protocol";
-import { ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { AskFlag, ContainerFlag } from "../../../src/kernel/queue-protocol";
 import { count } from "../../counters";
 import { isNothing } from "../calculator";
 import { Partition, partitionsInOrder } from "../partition";
 import { Branch } from "../queues/branch";
 import { settings } from "../settings";
+import { Ask } from "../work/ask";
 import { Container, byId } from "../work/container";
 import { end } from "../work/ledger";
 import { isExposed } from "./account";
@@ -58,15 +59,24 @@ function contestedPartitions(): Array<Partition> {
   return partitionsInOrder.filter((partition: Partition): bool => isContested(partition));
 }
 
-/** Whether one leaf waits below its guarantee while another is beyond its own. */
+/** Whether one leaf waits below its guarantee while another is beyond its own, or has victims still to release. */
 function isContested(partition: Partition): bool {
   if (!settings.preemption.isOn) return false;
   partition.settle();
   const branches = partition.branches;
   return (
     branches.some((branch: Branch): bool => isNeedy(branch)) &&
-    branches.some((branch: Branch): bool => branch.queue.isLeaf && isExposed(branch))
+    (branches.some((branch: Branch): bool => branch.queue.isLeaf && isExposed(branch)) || hasDoomed(partition))
   );
+}
+
+function hasDoomed(partition: Partition): bool {
+  for (let i = 0; i < history.marked.length; i++) if (isDoomedIn(history.marked.at(i), partition)) return true;
+  return false;
+}
+
+function isDoomedIn(container: Container, partition: Partition): bool {
+  return container.is(ContainerFlag.Preempted) && container.agent.partition === partition;
 }
 
 function isNeedy(branch: Branch): bool {
@@ -81,10 +91,8 @@ function isNeedy(branch: Branch): bool {
 function selectIn(partition: Partition, now: f64, mustFit: bool): void {
   const selection = new Selection(partition, round, now);
   const doomed = history.marked.toArray().sort(byId);
-  for (let i = 0; i < doomed.length; i++) {
-    if (doomed[i].is(ContainerFlag.Preempted) && doomed[i].agent.partition === partition) selection.addOne(doomed[i]);
-  }
-  if (mustFit) new WayMaker(selection).run();
+  for (let i = 0; i < doomed.length; i++) if (isDoomedIn(doomed[i], partition)) selection.addOne(doomed[i]);
+  if (mustFit) new WayMaker(selection).run(now);
   else selectByTargets(selection);
   if (settings.preemption.observeOnly) history.withdrawPromises();
   for (let i = 0; i < selection.victims.length; i++) {
@@ -96,6 +104,18 @@ function selectIn(partition: Partition, now: f64, mustFit: bool): void {
       marked.push(victim);
     }
   }
+  alignGangs(selection.victims);
+}
+
+/** A gang is preempted in one call, once the latest of its warnings has run out. */
+function alignGangs(victims: Array<Container>): void {
+  const latest = new Map<Ask, f64>();
+  const members = victims.filter((each: Container): bool => each.ask.is(AskFlag.Gang) && each.markedAt !== Infinity);
+  for (let i = 0; i < members.length; i++) {
+    const ask = members[i].ask;
+    latest.set(ask, latest.has(ask) ? max(latest.get(ask), members[i].markedAt) : members[i].markedAt);
+  }
+  for (let i = 0; i < members.length; i++) members[i].markedAt = latest.get(members[i].ask);
 }
 
 function selectByTargets(selection: Selection): void {

@@ -4,10 +4,10 @@ import { Quantities } from "../../resources/quantities";
 import { compareShares, nameOver, setScale } from "../calculator";
 import { Partition } from "../partition";
 import { settings } from "../settings";
-import { standingOf } from "../work/ask";
+import { Ask, standingOf } from "../work/ask";
 import { Container, byId } from "../work/container";
 import { addTimes } from "../work/stream";
-import { Account, isExposed, openAccounts } from "./account";
+import { Account, isBeyondGuarantee, isExposed, openAccounts } from "./account";
 import { history } from "./history";
 import { findTargets } from "./targets";
 
@@ -53,7 +53,7 @@ export class Selection {
     const account = this.accountOf(container);
     const selected = this.selected[account.branch.queue.index];
     const size = container.shape.size;
-    if (!account.staysOver(0) || nameOver(this.taken, size, this.budget) !== NONE) return false;
+    if (!account.staysOverIn(size) || nameOver(this.taken, size, this.budget) !== NONE) return false;
     for (let i = 0; i < size.length; i++) {
       if (size.amountAt(i) > 0 && account.target.get(size.nameAt(i)) > selected.get(size.nameAt(i))) return true;
     }
@@ -110,15 +110,27 @@ export class Selection {
     if (!leaf.queue.isLeaf || !isExposed(leaf)) return;
     const held = new Array<Container>(0);
     for (let i = 0; i < leaf.queue.applications.length; i++) leaf.queue.applications.at(i).addHoldingsTo(held);
+    let ask: Ask | null = null;
+    let gangStartedAt: f64 = 0;
     for (let i = 0; i < held.length; i++) {
       const container = held[i];
+      if (container.ask !== ask) gangStartedAt = latestStartInGang((ask = container.ask));
       if (container.agent.partition !== this.partition) continue;
       if (container.ask.is(AskFlag.Master)) account.masters.add(container.shape.size);
-      const maturesAt = container.startedAt + settings.preemption.minimumRunMs;
+      if (!isBeyondGuarantee(leaf, leaf.held, container.shape.size, settings.preemption.tolerance)) continue;
+      const maturesAt = max(container.startedAt, gangStartedAt) + settings.preemption.minimumRunMs;
       if (maturesAt <= now || container.is(ContainerFlag.Reserved)) this.candidates.push(container);
       else history.maturesAt = min(history.maturesAt, maturesAt);
     }
   }
+}
+
+/** A gang goes as a whole, so it is as young as its youngest container. */
+function latestStartInGang(ask: Ask): f64 {
+  let time: f64 = -Infinity;
+  for (let i = 0; ask.is(AskFlag.Gang) && i < ask.containers.length; i++)
+    time = max(time, ask.containers.at(i).startedAt);
+  return time;
 }
 
 /** Masters last and borrowed containers first; then the most over-used leaf, and within it the reverse of the order of service. */

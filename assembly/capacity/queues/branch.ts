@@ -69,9 +69,9 @@ export class Branch extends Ranked {
     return this === ancestor || (above !== null && above.isWithin(ancestor));
   }
 
-  /** Whether, starting from `used`, it can take that much more and stay within its guarantee. */
+  /** Whether, starting from `used`, it can take that much more and stay within its guarantee, which must name some of it. */
   isGuaranteed(used: Quantities, wanted: Quantities): bool {
-    return this.hasGuarantee && nameOver(used, wanted, this.scale) === NONE;
+    return this.hasGuarantee && ratioOf(wanted, this.scale) > 0 && nameOver(used, wanted, this.scale) === NONE;
   }
 
   /** The most that it could hold if the others kept what they have. */

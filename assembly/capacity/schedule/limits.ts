@@ -12,7 +12,7 @@ import { isEntitled } from "./hold";
 const sum = new Quantities();
 
 /** What is wanted, and in those same names what is kept for another. The result is overwritten by the next call. */
-function beside(wanted: Quantities, kept: Stream | null): Quantities {
+export function beside(wanted: Quantities, kept: Stream | null): Quantities {
   if (kept === null) return wanted;
   sum.clear();
   for (let i = 0; i < wanted.length; i++) {

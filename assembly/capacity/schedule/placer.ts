@@ -20,6 +20,8 @@ export class Placer extends Gate {
   isBound: bool = false;
   isLate: bool = false;
   private avoidsPromised: bool = false;
+  /** Room that preemption makes for one leaf is not held for another's ask, or the victims would die in vain. */
+  private mayTakePromised: bool = false;
   private partition: Partition | null = null;
   /** While set, only its racks are admitted. */
   private racksOf: Preference | null = null;
@@ -33,12 +35,31 @@ export class Placer extends Gate {
     this.isBound = holder !== null && holder !== ask;
     // It would be preempted for, so a holder that is beyond its own guarantee cannot keep it out.
     if (this.isBound && isGuaranteed) this.isBound = isWithinGuarantee(holder!, holder!.stream!.wanted);
+    this.mayTakePromised = this.isBound && isGuaranteed && holder!.application.queue !== ask.application.queue;
     this.isLate = this.isBound && now + ask.estimateMs > partition.hold.startsAt;
     this.wasBarred = false;
   }
 
   /** Places the whole batch, or changes nothing. */
   place(ask: Ask, now: f64): bool {
+    if (!this.draftBatch(ask, now)) {
+      this.putBackDrafts(ask, now);
+      return false;
+    }
+    const hold = this.partition!.hold;
+    if (hold.ask !== null && hold.ask !== ask) hold.overtaken += this.fitted;
+    start(ask, now);
+    return true;
+  }
+
+  /** Whether `place` would succeed. It changes nothing. */
+  rehearse(ask: Ask, now: f64): bool {
+    const fits = this.draftBatch(ask, now);
+    this.putBackDrafts(ask, now);
+    return fits;
+  }
+
+  private draftBatch(ask: Ask, now: f64): bool {
     const hold = this.partition!.hold;
     const batch = ask.batch;
     const mindsHold = hold.ask !== null && hold.ask !== ask;
@@ -50,27 +71,30 @@ export class Placer extends Gate {
       if (mindsHold) hold.noteTaken(agent, ask.shape, gpuIndices, isLate);
       placed.push(draft(ask, agent, gpuIndices, ask.localityOf(agent)));
     }
-    if (this.fitted === batch) {
-      if (mindsHold) hold.overtaken += batch;
-      start(ask, now);
-      return true;
-    }
+    return this.fitted === batch;
+  }
+
+  private putBackDrafts(ask: Ask, now: f64): void {
+    const hold = this.partition!.hold;
     for (let i = 0; i < this.fitted; i++) {
       const container = placed.pop();
-      if (mindsHold) hold.notePutBack(container, isLate);
+      if (hold.ask !== null && hold.ask !== ask) hold.notePutBack(container, now + ask.estimateMs > hold.startsAt);
       putBack(container);
     }
-    return false;
   }
 
   isPromisedAway(agent: QueueAgent): bool {
     return this.avoidsPromised && agent.isPromised;
   }
 
+  isHeld(agent: QueueAgent, shape: Shape): bool {
+    return this.isLate && !(this.mayTakePromised && agent.isPromised) && !agent.partition.hold.permits(agent, shape);
+  }
+
   admits(agent: QueueAgent, shape: Shape): bool {
     const racksOf = this.racksOf;
     if (racksOf !== null && racksOf.localityOf(agent) === Locality.OffSwitch) return false;
-    if (!this.isPromisedAway(agent) && (!this.isLate || agent.partition.hold.permits(agent, shape))) return true;
+    if (!this.isPromisedAway(agent) && !this.isHeld(agent, shape)) return true;
     this.wasBarred = true;
     // The bar may be gone by the next pass.
     agent.partition.fitMemory.noteGain(agent.free);

@@ -103,7 +103,7 @@ export class Plans extends fc.Arbitrary {
   }
 }
 
-function printScript({ options, steps }) {
+export function printScript({ options, steps }) {
   const print = (value) => inspect(value, { depth: null, breakLength: Infinity, compact: true });
   const calls = steps.map(({ method, args, nowMs }, index) => {
     return `${index}: at ${nowMs} ms, ${method}(${args.map(print).join(", ")})`;
