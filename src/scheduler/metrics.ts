@@ -1,3 +1,4 @@
+import { compareText } from "../checks.js";
 import { readCounters } from "../engine/counters.js";
 import { counter, gauge } from "../engine/metrics.js";
 import type { Metric } from "../engine/types.js";
@@ -21,7 +22,7 @@ export const COUNTERS = {
 
 interface Row {
   partition: string;
-  /** The partition's resource names, so that a sample at zero is still there. */
+  /** The names that the partition has or is asked for, so that a sample at zero is still there. */
   names: string[];
   queue: QueueNode;
 }
@@ -33,7 +34,8 @@ function withSubQueues(queue: QueueNode): QueueNode[] {
 function readRows(link: SchedulerLink, results: Results): Row[] {
   const partition = link.readPartition(results);
   const root = readQueue(link, results);
-  const names = Object.keys(root.guarantee.quantities());
+  const amounts = { ...root.guarantee.quantities(), ...root.used.quantities(), ...root.pending.quantities() };
+  const names = Object.keys(amounts).sort(compareText);
   return withSubQueues(root).map((queue) => ({ partition, names, queue }));
 }
 

@@ -99,6 +99,20 @@ function checkSizes(parent: string, siblings: Queues, label: string): void {
   if (total > 100 + PERCENT_TOLERANCE || (total < 100 - PERCENT_TOLERANCE && !mayBeLess)) {
     invalidQueue(`the capacities of ${where} add up to ${Number(total.toFixed(6))}%; make that 100, or use weights`);
   }
+  const names = new Set(sizes.flatMap(({ capacity }) => (typeof capacity === "object" ? Object.keys(capacity) : [])));
+  for (const name of names) {
+    const percent = sizes.reduce((sum, { capacity }) => sum + percentIn(capacity, name), 0);
+    if (percent <= 100 + PERCENT_TOLERANCE) continue;
+    invalidQueue(
+      `the capacities of ${where} add up to ${Number(percent.toFixed(6))}% in ${name}; make that 100 at most`,
+    );
+  }
+}
+
+function percentIn(capacity: Size["capacity"], name: string): number {
+  if (typeof capacity !== "object") return capacity ?? 0;
+  const part = Object.hasOwn(capacity, name) ? capacity[name] : capacity["*"];
+  return typeof part === "string" && part.endsWith("%") ? Number.parseFloat(part) : 0;
 }
 
 export function checkQueues(value: unknown, parent = "root", depth = 1): Queues {

@@ -4,7 +4,13 @@ import { forRandomScripts, openClocked, play } from "../support/scheduler-script
 import { stateOf } from "../support/scheduler-scripts/state.js";
 
 const MOST_CALLS = 400;
-const settings = { runs: 80, moveCount: 40, options: (dice) => ({ preemption: randomPreemption(dice) }) };
+const settings = {
+  runs: 120,
+  moveCount: 40,
+  options: (dice) => ({ preemption: randomPreemption(dice) }),
+  // Little ends by itself, so that clusters fill.
+  weights: { submit: 20, finish: 1, release: 1, look: 0, badCall: 0 },
+};
 
 /** Yields copies of the scheduler at a few moments of the script, and at its end. */
 function* copiesOf(script, dice) {

@@ -11,7 +11,7 @@ import { explain } from "../explain/application";
 import { Partition, partitions, partitionsInOrder } from "../partition";
 import { Branch } from "../queues/branch";
 import { addHeadroom, limitOf } from "../queues/user-limit";
-import { Application } from "../work/application";
+import { Application, applications } from "../work/application";
 import { Container, byId, writeContainers } from "../work/container";
 import { containers, reservations } from "../work/ledger";
 import { addTimes } from "../work/stream";
@@ -126,12 +126,28 @@ export function readTotals(): void {
   output.int(queueAgents.values().filter((agent: QueueAgent): bool => agent.active).length);
   output.int(containers.size);
   output.int(reservations.length);
-  const inUse = partitionsInOrder.filter((each: Partition): bool => each.isDefault || each.agents.length > 0);
+  const inUse = partitionsInUse();
   output.int(inUse.length);
   for (let i = 0; i < inUse.length; i++) {
     output.int(inUse[i].id);
     writeQueues(inUse[i]);
   }
+}
+
+/** One without agents counts while it is asked for, so that its demand can be seen. */
+function partitionsInUse(): Array<Partition> {
+  const asked = new Set<Partition>();
+  const all = applications.values();
+  for (let i = 0; i < all.length; i++) {
+    const asks = all[i].asks;
+    for (let j = 0; j < asks.length; j++) if (asks.at(j).count > 0) asked.add(asks.at(j).partition);
+  }
+  const inUse = new Array<Partition>(0);
+  for (let i = 0; i < partitionsInOrder.length; i++) {
+    const partition = partitionsInOrder[i];
+    if (partition.isDefault || partition.agents.length > 0 || asked.has(partition)) inUse.push(partition);
+  }
+  return inUse;
 }
 
 export function explainApplication(): void {

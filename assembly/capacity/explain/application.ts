@@ -5,7 +5,6 @@ import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { queueAgents } from "../agents/queue-agent";
 import { Partition, partitionsInOrder } from "../partition";
 import { obstacle } from "../queues/admission";
-import { firstFull } from "../schedule/limits";
 import { mayStillHold } from "../schedule/pass";
 import { placer } from "../schedule/placer";
 import { branchTooSmall, slotsWhenEmpty } from "../schedule/viability";
@@ -16,7 +15,7 @@ import { addTimes } from "../work/stream";
 import { explainAgents } from "./agents";
 import { Finding, findings, noteForAll, reportFindings } from "./findings";
 import { noteIfHopeless } from "./hopeless";
-import { explainLimits, noteMaximum } from "./limits";
+import { explainLenderLimits, explainLimits } from "./limits";
 
 const wanted = new Quantities();
 
@@ -86,8 +85,7 @@ function noteIfRefusedIn(partition: Partition, ask: Ask, now: f64): bool {
   if (partition === ask.partition) {
     explainLimits(ask, now);
   } else if (settings.isExact) {
-    const full = firstFull(partition.branchOf(ask.application.queue), wanted, null);
-    if (full !== null) noteMaximum(Wait.QueueAtMaximum, ask, full, full.held, wanted);
+    explainLenderLimits(ask, partition);
   }
   const meetsLimit = findings.length > before;
   const lacksRoom = explainAgents(ask, partition, now);

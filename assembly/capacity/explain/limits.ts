@@ -3,9 +3,10 @@ import { NONE } from "../../../src/kernel/protocol";
 import { Wait } from "../../../src/kernel/queue-protocol";
 import { Quantities } from "../../resources/quantities";
 import { dominantName, nameOver } from "../calculator";
+import { Partition } from "../partition";
 import { Branch } from "../queues/branch";
 import { limitOf, mayTake } from "../queues/user-limit";
-import { OwnLimits, firstFull, leavesLimitsFor } from "../schedule/limits";
+import { OwnLimits, firstFull, leavesLimitsFor, mayLead } from "../schedule/limits";
 import { placer } from "../schedule/placer";
 import { isViable } from "../schedule/viability";
 import { settings } from "../settings";
@@ -40,6 +41,19 @@ export function explainLimits(ask: Ask, now: f64): void {
   if (keeper !== null) noteForAll(Wait.KeptForEarlier, ask, partition).other = keeper.application.slot;
 }
 
+/** In a shared partition, only the queues' maximums bind an ask that borrows. */
+export function explainLenderLimits(ask: Ask, partition: Partition): void {
+  const leaf = partition.branchOf(ask.application.queue);
+  const wanted = ask.stream!.wanted;
+  const holder = partition.hold.ask;
+  const full = firstFull(leaf, wanted, null);
+  if (full !== null) {
+    noteMaximum(Wait.QueueAtMaximum, ask, full, full.held, wanted);
+  } else if (placer.isLate && firstFull(leaf, wanted, holder!.stream) !== null) {
+    noteForAll(Wait.KeptForEarlier, ask, partition).other = holder!.application.slot;
+  }
+}
+
 /** The earlier ask for which a limit keeps what this one would need. */
 function findKeeper(ask: Ask, now: f64): Ask | null {
   const stream = ask.stream!;
@@ -48,7 +62,7 @@ function findKeeper(ask: Ask, now: f64): Ask | null {
   ownLimits.begin(now);
   for (let node = stream.leaf.children.first; node !== stream; node = node!.next) {
     const earlier = changetype<Stream>(node);
-    if (isViable(earlier) && !ownLimits.refuses(earlier, true)) break;
+    if (isViable(earlier) && !ownLimits.refuses(earlier, true) && mayLead(earlier)) break;
   }
   if (ownLimits.refuses(stream, false)) return ownLimits.keeper!.first;
   if (placer.isLate && !leavesLimitsFor(holder!.stream!, stream)) return holder;

@@ -4,7 +4,7 @@ import { Branch } from "../queues/branch";
 import { hadoopLimitOf } from "../queues/hadoop-user-limit";
 import { mayTake } from "../queues/user-limit";
 import { User } from "../queues/users";
-import { OwnLimits } from "../schedule/limits";
+import { OwnLimits, mayLead } from "../schedule/limits";
 import { isViable } from "../schedule/viability";
 import { settings } from "../settings";
 import { DEMAND, wanting } from "../work/appetite";
@@ -54,7 +54,7 @@ export class WayMaker {
     let mayKeep = true;
     for (let ask = order.next(wanting(DEMAND)); ask !== null; ask = order.next(wanting(DEMAND))) {
       if (!isViable(ask.stream!) || ownLimits.refuses(ask.stream!, mayKeep)) continue;
-      mayKeep = false;
+      if (mayLead(ask.stream!)) mayKeep = false;
       if (ask === served || this.serveAsk(ask)) order.revisit(ask.next);
     }
   }

@@ -1,0 +1,91 @@
+import { describe, expect, it } from "vitest";
+import { alike, idsOf, ownersOf, setUp } from "../support/scheduler-examples.js";
+
+const gang = { gang: true };
+
+/** Ends the oldest small container, again and again. Returns how many had ended when the gang started. */
+function turnsUntilGangStarts({ scheduler }) {
+  for (let turn = 1; turn <= 100; turn++) {
+    scheduler.release(scheduler.containers().find(({ applicationId }) => applicationId === "small").id);
+    if (ownersOf(scheduler.schedule().placed).includes("gang")) return turn;
+  }
+  return Infinity;
+}
+
+describe("a gang", () => {
+  it("is placed whole or not at all", () => {
+    const { scheduler, run, served, used } = setUp({ agents: alike(2, "cpus:2") });
+    expect(run("gang", "cpus:1", 5, gang)).toEqual([]);
+    expect(used("gang")).toBe(0);
+    scheduler.addAgent({ id: "n3", resources: "cpus:1" });
+    expect(served()).toBe("gang gang gang gang gang");
+  });
+
+  it("does not deadlock with another, in another queue", () => {
+    const { scheduler, submit, served } = setUp({ queues: { a: {}, b: {} }, agents: alike(4, "cpus:1") });
+    for (const queue of ["a", "b"]) submit(queue, "cpus:1", 3, { queue, ...gang });
+    expect(served()).toBe("a a a");
+    scheduler.finish("a");
+    expect(served()).toBe("b b b");
+  });
+
+  it("keeps nobody waiting if it can never fit", () => {
+    const { submit, served } = setUp({ agents: alike(2, "cpus:1") });
+    submit("gang", "cpus:1", 3, gang);
+    submit("small", "cpus:1", 2);
+    expect(served()).toBe("small small");
+  });
+
+  it("keeps the rest of its containers when an agent is lost", () => {
+    const { scheduler, run } = setUp({ agents: alike(2, "cpus:1") });
+    run("gang", "cpus:1", 2, gang);
+    expect(scheduler.removeAgent("n1")).toEqual({ rescinded: [], lost: [1] });
+    expect(idsOf(scheduler.containers())).toEqual([2]);
+  });
+});
+
+describe("under a frozen clock, endless small asks do not starve a gang", () => {
+  it.each([
+    ["in their own leaf", { a: {} }, "a", 4],
+    ["in another queue", { a: { weight: 9 }, b: {} }, "b", 4],
+    ["under their leaf's maximum", { a: { maximum: { cpus: 4 }, order: "fair" } }, "a", 4],
+    ["under their parent's maximum", { p: { maximum: { cpus: 4 }, queues: { a: {}, b: {} } } }, "b", 4],
+    ["under their user's limit", { a: { userLimitFactor: 0.5, order: "fair" } }, "a", 4],
+  ])("%s", (_, queues, queue, turns) => {
+    const example = setUp({ queues, agents: alike(4, "cpus:2"), placement: "best-fit" });
+    example.scheduler.submit({ id: "gang", queue });
+    example.run("small", "cpus:1", 1000, { queue: "a" });
+    example.scheduler.ask("gang", [{ resources: "cpus:2", count: 2, ...gang }]);
+    expect(turnsUntilGangStarts(example)).toBe(turns);
+  });
+
+  it("when the agent that is nearest to empty runs something endless", () => {
+    const example = setUp({ queues: { a: {}, b: {} }, agents: alike(3, "cpus:4"), placement: "best-fit" });
+    example.run("endless", "cpus:1", 1, { queue: "a" });
+    example.run("small", "cpus:1", 1000, { queue: "a" });
+    example.submit("gang", "cpus:4", 2, { queue: "b", ...gang });
+    expect(turnsUntilGangStarts(example)).toBeLessThan(30);
+  });
+
+  it("when an earlier ask of its leaf insists on an agent that is not there", () => {
+    const example = setUp({ queues: { a: {}, b: {} }, agents: alike(4, "cpus:2"), placement: "best-fit" });
+    example.run("small", "cpus:1", 1000, { queue: "a" });
+    example.submit("picky", "cpus:1", 1, { queue: "b", prefer: { agents: { gone: 1 } }, relaxLocality: false });
+    example.submit("gang", "cpus:2", 2, { queue: "b", ...gang });
+    expect(turnsUntilGangStarts(example)).toBe(4);
+  });
+});
+
+describe("an ask that is no gang", () => {
+  it("has room kept for it after holdAfterSeconds", () => {
+    const { scheduler, run, submit, scheduleAt } = setUp({
+      queues: { a: {}, b: {} },
+      agents: { n1: "cpus:2" },
+      holdAfterSeconds: 60,
+    });
+    run("small", "cpus:1", 100, { queue: "a" });
+    submit("large", "cpus:2", 1, { queue: "b" });
+    const afterRelease = (id, seconds) => scheduler.release(id) && ownersOf(scheduleAt(seconds).placed);
+    expect([afterRelease(1, 59), afterRelease(2, 60), afterRelease(3, 61)]).toEqual(["small", "", "large"]);
+  });
+});
