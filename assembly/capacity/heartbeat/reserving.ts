@@ -96,7 +96,7 @@ function allocate(ask: Ask, agent: QueueAgent, locality: Locality, now: f64): bo
     placed.push(draft(ask, agent, pickGpus(agent, ask.shape), own));
   }
   notePlacement(ask, locality);
-  if (agent.partition === ask.partition) ask.borrowAttempts = 0;
+  if (agent.partition.isDefault) ask.borrowAttempts = 0;
   activities.note(ask, Verdict.Allocated, Hindrance.None);
   start(ask, now);
   return true;

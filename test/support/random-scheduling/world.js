@@ -13,9 +13,9 @@ export const someOf = (dice, fields) =>
     Object.entries(fields).flatMap(([key, [odds, make]]) => (dice.chance(odds) ? [[key, make()]] : [])),
   );
 
-function randomShape(dice, world, isWide) {
+function randomShape(dice, world) {
   const resources = { cpus: dice.pick([0.5, 1, 1, 2, 3, 4]), mem: GIB * dice.pick([0.5, 1, 1, 2, 3, 4, 6]) };
-  if (isWide) resources.mem += 64 * dice.between(0, 15);
+  if (world.isWide) resources.mem += 64 * dice.between(0, 15);
   if (dice.chance(0.1)) delete resources[dice.pick(["cpus", "mem"])];
   if (world.hasRare && dice.chance(0.3)) resources[dice.pick(["disk", "fpgas", "licences"])] = dice.between(1, 2);
   if (!world.hasGpus || dice.chance(0.35)) return { resources };
@@ -28,7 +28,8 @@ export function randomWorld(dice, { isWide, style }) {
   const often = () => dice.pick([0, 0, 0.15, 0.5]);
   const world = {
     style,
-    agents: names("n", isWide ? dice.between(25, 50) : dice.between(2, 6)),
+    isWide,
+    agents: names("n", isWide ? dice.between(15, 40) : dice.between(2, 6)),
     applications: names("app", isWide ? 70 : dice.between(3, 12)),
     users: names("u", isWide ? 12 : dice.between(1, 4)),
     labels: dice.pick([[], [], ["x"], ["x", "y"]]),
@@ -43,7 +44,14 @@ export function randomWorld(dice, { isWide, style }) {
       ...{ maximum: dice.pick([0, 0.3, 0.7]), userLimit: dice.pick([0, 0.4, 0.8]), admission: often() },
     },
   };
-  world.shapes = dice.times(isWide ? 90 : 1, isWide ? 90 : 5, () => randomShape(dice, world, isWide));
+  // Backfill shows only where a gang waits for containers that have estimates, and many short asks wait behind it.
+  world.isJammed = style !== "heartbeat" && dice.chance(0.35);
+  if (world.isJammed) {
+    Object.assign(world.odds, { gang: 0.35, estimate: dice.pick([0.9, 1]), admission: 0 });
+    Object.assign(world.odds, { maximum: dice.pick([0, 0.2]), userLimit: dice.pick([0, 0, 0.3]) });
+    if (!isWide) world.applications = names("app", dice.between(10, 20));
+  }
+  world.shapes = dice.times(isWide ? 90 : 1, isWide ? 90 : 5, () => randomShape(dice, world));
   return world;
 }
 
@@ -91,7 +99,11 @@ export function randomAsk(dice, world, id) {
   const { odds, labels } = world;
   const master = id === "master" && dice.chance(0.95);
   return {
-    ...{ id, ...dice.pick(world.shapes), count: dice.pick(master ? [1, 1, 1, 0] : [0, 1, 1, 2, 2, 3, 4, 8]) },
+    ...{
+      id,
+      ...dice.pick(world.shapes),
+      count: dice.pick(master ? [1, 1, 1, 0] : [0, 1, 1, 2, 2, 3, 4, world.isWide ? 20 : 8]),
+    },
     ...someOf(dice, {
       master: [Number(master), () => true],
       gang: [odds.gang, () => true],
@@ -191,7 +203,7 @@ export function randomSettings(dice, world) {
     calculator: world.calculator,
     queueOrder: dice.pick(["utilization", "priority"]),
     placement: dice.pick(["spread", "best-fit", "least-fragmentation"]),
-    backfill: dice.chance(0.5),
+    backfill: dice.chance(world.isJammed ? 0.85 : 0.4),
     holdAfterSeconds: dice.pick([0, 10, 60, Infinity]),
     minimumAllocation: dice.pick([{}, world.calculator === "exact" ? {} : { mem: GIB }, { cpus: 1, mem: GIB }]),
     maximumAllocation: dice.pick([{}, { mem: 8 * GIB }, { cpus: 4, mem: 8 * GIB }]),

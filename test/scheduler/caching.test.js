@@ -1,0 +1,125 @@
+// Small cases of what the comparison with the reference model found: shortcuts that hid an ask, and YARN's finer rules.
+import { createSchedulerSync } from "fairlot";
+import { describe, expect, it } from "vitest";
+
+function cluster(options, agents) {
+  const scheduler = createSchedulerSync({ clock: () => 0, ...options });
+  for (const [id, agent] of Object.entries(agents)) {
+    scheduler.addAgent({ id, ...(typeof agent === "string" ? { resources: agent } : agent) });
+  }
+  return scheduler;
+}
+
+const placements = ({ placed }) => placed.map((container) => `${container.applicationId} on ${container.agentId}`);
+
+const GANG = { id: "gang", resources: "cpus:2", count: 2, gang: true };
+const SMALL = { resources: "cpus:1" };
+const insistingOn = (agent) => ({ prefer: { agents: { [agent]: 1 } }, relaxLocality: false });
+
+/** Leaves a running container of that application on the agent. */
+function occupy(scheduler, applicationId, agentId, resources) {
+  scheduler.adopt({ applicationId, agentId, askId: "running", resources });
+}
+
+describe("a hold", () => {
+  it("goes to a gang behind an ask that insists on an absent agent", () => {
+    const scheduler = cluster({}, { n1: "cpus:4" });
+    scheduler.submit({ id: "picky", asks: [{ ...SMALL, ...insistingOn("gone") }] });
+    scheduler.submit({ id: "wide", asks: [GANG] });
+    scheduler.submit({ id: "small", asks: [SMALL] });
+    occupy(scheduler, "wide", "n1", "cpus:1");
+    expect(placements(scheduler.schedule())).toEqual([]);
+    expect(scheduler.explain("small").map(({ code }) => code)).toEqual(["HELD_FOR_EARLIER"]);
+  });
+
+  it.each([
+    ["fifo", ["urgent on n1"]],
+    ["fair", []],
+  ])("yields to a higher priority only where priority orders the leaf: %s", (order, expected) => {
+    const scheduler = cluster({ queues: { default: { order } } }, { n1: "cpus:4" });
+    scheduler.submit({ id: "wide", asks: [GANG] });
+    occupy(scheduler, "wide", "n1", "cpus:1");
+    scheduler.schedule();
+    scheduler.submit({ id: "urgent", priority: 1, asks: [SMALL] });
+    expect(placements(scheduler.schedule())).toEqual(expected);
+  });
+
+  it("keeps nothing out once it has ended, even within the same call", () => {
+    const scheduler = cluster({ queues: { a: {}, b: {} } }, { n1: "cpus:4" });
+    const master = { id: "master", resources: "mem:1", master: true, ...insistingOn("n2") };
+    scheduler.submit({ id: "urgent", queue: "a", priority: 1, asks: [master, { resources: "mem:1" }] });
+    scheduler.submit({ id: "wide", queue: "a", asks: [GANG] });
+    occupy(scheduler, "wide", "n1", "cpus:1");
+    scheduler.schedule();
+    scheduler.submit({ id: "small", queue: "b", asks: [SMALL] });
+    expect(placements(scheduler.schedule())).toEqual([]);
+    scheduler.addAgent({ id: "n2", resources: "mem:2" });
+    expect(placements(scheduler.schedule())).toEqual(["urgent on n2", "small on n1", "urgent on n2"]);
+  });
+});
+
+describe("a shared partition", () => {
+  const lender = (resources) => ({ resources, partition: "x" });
+
+  it("backfills a short borrower behind a long one that is otherwise like it", () => {
+    const scheduler = cluster({ sharedPartitions: ["x"], backfill: true }, { x1: lender("cpus:4") });
+    scheduler.submit({ id: "running", asks: [{ ...SMALL, partition: "x", estimateSeconds: 60 }] });
+    scheduler.submit({ id: "wide", asks: [{ ...GANG, partition: "x" }] });
+    scheduler.submit({ id: "long", asks: [{ ...SMALL, estimateSeconds: 100 }] });
+    scheduler.submit({ id: "short", asks: [{ ...SMALL, estimateSeconds: 10 }] });
+    expect(placements(scheduler.schedule())).toEqual(["running on x1", "short on x1"]);
+  });
+
+  it("does not lend what its holder needs of a queue's maximum", () => {
+    const queues = { a: { maximum: { cpus: 4 } }, b: {} };
+    const scheduler = cluster({ sharedPartitions: ["x"], queues }, { x1: lender("cpus:4"), x2: lender("cpus:1") });
+    scheduler.submit({ id: "running", queue: "b" });
+    occupy(scheduler, "running", "x1", "cpus:1");
+    scheduler.submit({ id: "wide", queue: "a", asks: [{ ...GANG, partition: "x" }] });
+    scheduler.submit({ id: "borrower", queue: "a", asks: [SMALL] });
+    expect(placements(scheduler.schedule())).toEqual([]);
+    scheduler.finish("running");
+    expect(placements(scheduler.schedule())).toEqual(["wide on x1", "wide on x1"]);
+  });
+
+  it("frees the room that was held at home for a borrower, within the same call", () => {
+    const scheduler = cluster({ sharedPartitions: ["x"] }, { n1: "cpus:4", x1: lender("cpus:4") });
+    scheduler.submit({ id: "wide", asks: [GANG] });
+    scheduler.submit({ id: "small", asks: [SMALL] });
+    occupy(scheduler, "wide", "n1", "cpus:1");
+    expect(placements(scheduler.schedule())).toEqual(["wide on x1", "wide on x1", "small on n1"]);
+  });
+
+  it("lends in a heartbeat after as many attempts as there are agents, wherever those were", () => {
+    const scheduler = cluster({ sharedPartitions: ["x"] }, { n1: "cpus:2", n2: "cpus:2", x1: lender("cpus:4") });
+    scheduler.submit({ id: "large", asks: [{ resources: "cpus:3" }] });
+    expect(["n1", "n2", "x1"].flatMap((id) => placements(scheduler.heartbeat(id)))).toEqual(["large on x1"]);
+  });
+});
+
+describe("a heartbeat", () => {
+  it("places off-switch in a preferred rack, when the wait for any agent ends before that for the rack", () => {
+    const inRack = (rack) => ({ resources: "cpus:1", attributes: { rack } });
+    const scheduler = cluster({}, { n1: inRack("r1"), n2: inRack("r1"), n3: inRack("r2") });
+    scheduler.submit({ id: "app", asks: [{ ...SMALL, prefer: { agents: { n1: 1 }, racks: { r1: 1 } } }] });
+    expect(scheduler.heartbeat("n2").placed.map(({ locality }) => locality)).toEqual(["off-switch"]);
+    expect(scheduler.application("app").asks[0].opportunities).toBe(1);
+  });
+
+  it.each([
+    ["the resource in which the least ask is smallest", { cpus: 4, mem: 8192 }],
+    ["the same beside a resource that no ask may have", { cpus: 4, mem: 8192, gpus: 0 }],
+  ])("lets the largest ask reserve a second agent after retries that go by %s", (_, maximumAllocation) => {
+    const options = { calculator: "dominant", minimumAllocation: { cpus: 1, mem: 1024 }, maximumAllocation };
+    const size = "cpus:4;mem:8192";
+    const scheduler = cluster(options, { n1: size, n2: size, n3: size });
+    scheduler.submit({ id: "large", asks: [{ resources: size }] });
+    for (const agent of ["n1", "n2"]) occupy(scheduler, "large", agent, "cpus:1;mem:1024");
+    scheduler.heartbeat("n1");
+    let retries = 0;
+    for (; retries < 20 && scheduler.application("large").reserved.get("cpus") === 4; retries++) {
+      for (const agent of ["n1", "n2"]) scheduler.heartbeat(agent);
+    }
+    expect(retries).toBe(8192 / 1024);
+  });
+});
