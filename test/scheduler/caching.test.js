@@ -58,6 +58,28 @@ describe("a hold", () => {
   });
 });
 
+describe("one call to schedule", () => {
+  it("places on an agent that the hold has left, because a placement made another nearer to empty", () => {
+    const scheduler = cluster({ holdAfterSeconds: 0 }, { n1: "cpus:4;mem:20", n2: "cpus:4;mem:4" });
+    scheduler.submit({ id: "large", asks: [{ resources: "cpus:4;mem:4" }] });
+    occupy(scheduler, "large", "n1", "cpus:1");
+    occupy(scheduler, "large", "n2", "cpus:2");
+    scheduler.submit({ id: "small", asks: [{ resources: "cpus:1;mem:5" }] });
+    scheduler.submit({ id: "cache", asks: [{ resources: "mem:12" }] });
+    expect(placements(scheduler.schedule())).toEqual(["cache on n1", "small on n1"]);
+  });
+
+  it("admits a master whose user's limit rose because the other user was served", () => {
+    const queues = { default: { minimumUserPercent: 50, userLimitFactor: 1, maxMasterPercent: 25 } };
+    const scheduler = cluster({ queues }, { n1: "cpus:16" });
+    scheduler.submit({ id: "first", user: "ada", asks: [{ resources: "cpus:2", master: true }] });
+    scheduler.submit({ id: "other", user: "bob", asks: [SMALL] });
+    scheduler.submit({ id: "second", user: "ada", asks: [{ ...SMALL, master: true }] });
+    expect(scheduler.application("second").state).toBe("pending");
+    expect(placements(scheduler.schedule())).toEqual(["first on n1", "other on n1", "second on n1"]);
+  });
+});
+
 describe("a shared partition", () => {
   const lender = (resources) => ({ resources, partition: "x" });
 

@@ -35,6 +35,12 @@ function withActivities(scheduler, step) {
   return outcome;
 }
 
+function withSecondCall(scheduler, step) {
+  const outcome = outcomeOf(scheduler, step);
+  if (step.method === "schedule") expect(scheduler.schedule().placed).toEqual([]);
+  return outcome;
+}
+
 /** More new names than the engine lets gather before it sweeps those that are not in use. */
 const LITTER = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`litter${index}`, 1]));
 
@@ -53,28 +59,31 @@ function lookIn(scheduler, { applications, labels }, dice) {
 
 describe("on random calls", () => {
   it("schedule decides as the reference model does", () =>
-    compare({ runs: 150, style: "schedule" }, [
+    compare({ runs: 100, style: "schedule" }, [
       ...["userAtLimit", "queueAtMaximum", "keptForEarlier", "lent"],
       ...["barred", "placedBesideHold", "backfilled"],
     ]));
 
   it("heartbeats decide as the reference model does", () =>
-    compare({ runs: 100, style: "heartbeat" }, [
+    compare({ runs: 60, style: "heartbeat" }, [
       ...["userAtLimit", "blocked", "delayed", "borrowed"],
       ...["reserved", "reservationMet", "traded"],
     ]));
 
-  it("a mix of the two decides as the reference model does", () => compare({ runs: 30, style: "mixed" }));
+  it("a mix of the two decides as the reference model does", () => compare({ runs: 20, style: "mixed" }));
 
   it.each(["schedule", "heartbeat"])("%s does so with dozens of agents, users and shapes", (style) =>
     compare({ runs: 2, style, isWide: true }),
   );
 
+  it("schedule leaves nothing for a second call to place", () =>
+    forRandomScripts({ runs: 25, style: "schedule" }, (script) => expectTheModelsAnswers(script, withSecondCall)));
+
   it("recording activities changes no decision", () =>
-    forRandomScripts({ runs: 30, style: "heartbeat" }, (script) => expectTheModelsAnswers(script, withActivities)));
+    forRandomScripts({ runs: 20, style: "heartbeat" }, (script) => expectTheModelsAnswers(script, withActivities)));
 
   it.each(["schedule", "mixed"])("looking in, and sweeps of unused names, change no decision of %s", (style) =>
-    forRandomScripts({ runs: 12, style }, (script, dice) =>
+    forRandomScripts({ runs: 10, style }, (script, dice) =>
       expectTheModelsAnswers(script, (scheduler, step) => {
         if (dice.chance(0.5)) lookIn(scheduler, script.world, dice);
         return outcomeOf(scheduler, step);

@@ -44,7 +44,8 @@ function placeAll(now: f64): void {
   do {
     from = placed.length;
     for (let i = 0; i < all.length; i++) runPass(all[i], now);
-  } while (hasFreedAsksElsewhere(from) || lendAll(now));
+    // A user who has been served no longer waits, which raises the others' limits on masters.
+  } while (hasFreedAsksElsewhere(from) || lendAll(now) || (placed.length > 0 && admitToAll()));
 }
 
 /** Whether anything was lent. An ask that has borrowed may have been what kept others waiting at home. */

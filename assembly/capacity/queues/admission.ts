@@ -7,7 +7,7 @@ import { asRatio, isNothing, nameOver, roundUp, stepOf } from "../calculator";
 import { queueAgents } from "../agents/queue-agent";
 import { partitionsInOrder } from "../partition";
 import { settings } from "../settings";
-import { Application } from "../work/application";
+import { Application, applications } from "../work/application";
 import { activate } from "../work/lifecycle";
 import { Branch } from "./branch";
 import { Queue, queues } from "./queue";
@@ -126,14 +126,21 @@ export function admitTo(queue: Queue): void {
   pending.length = kept;
 }
 
-export function admitToAll(): void {
-  for (let i = 0; i < queues.all.length; i++) if (queues.all[i].pending.length > 0) admitTo(queues.all[i]);
+/** Whether any application became active. */
+export function admitToAll(): bool {
+  const all = queues.all;
+  const before = all[0].activeApplications;
+  if (before === applications.size) return false;
+  for (let i = 0; i < all.length; i++) if (all[i].pending.length > 0) admitTo(all[i]);
+  return all[0].activeApplications > before;
 }
 
 /** Call when one of the leaf's applications has finished. */
 export function admitAfterFinish(leaf: Queue): void {
   admitTo(leaf);
   for (let queue = leaf.parent; queue !== null; queue = queue!.parent) {
-    if (queue.rules.maxActive !== Infinity) return admitToAll();
+    if (queue.rules.maxActive === Infinity) continue;
+    admitToAll();
+    return;
   }
 }

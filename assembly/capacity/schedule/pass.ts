@@ -1,14 +1,16 @@
 // One pass of `schedule` over a partition: the neediest leaf places its first ask that can be, again and again.
 import { AskFlag } from "../../../src/kernel/queue-protocol";
 import { List } from "../../collections/list";
+import { futures } from "../agents/futures";
 import { Partition } from "../partition";
 import { Branch } from "../queues/branch";
 import { settings } from "../settings";
 import { VIABLE, wanting } from "../work/appetite";
 import { Ask } from "../work/ask";
 import { AskOrder } from "../work/ask-order";
+import { placed } from "../work/ledger";
 import { Stream } from "../work/stream";
-import { isEntitled } from "./hold";
+import { Hold, isEntitled } from "./hold";
 import { OwnLimits, firstFull, leavesLimitsFor, mayLead, passesOwnLimits } from "./limits";
 import { placer } from "./placer";
 import { isViable } from "./viability";
@@ -18,6 +20,21 @@ const ownLimits = new OwnLimits();
 const stalled = new List<Branch>();
 
 export function runPass(partition: Partition, now: f64): void {
+  let from: i32;
+  do {
+    from = placed.length;
+    serveLeaves(partition, now);
+  } while (placed.length > from && hasUpset(partition.hold, from, now));
+}
+
+/** Whether the placements from that one on have ended the hold or moved it, which may let in what it kept out. */
+function hasUpset(hold: Hold, from: i32, now: f64): bool {
+  if (hold.ask === null) return false;
+  for (let i = from; !hold.isTimed && i < placed.length; i++) if (futures.has(placed[i].agent)) return true;
+  return !mayStillHold(hold.ask!, now);
+}
+
+function serveLeaves(partition: Partition, now: f64): void {
   partition.settle();
   partition.fitMemory.beginPass();
   serveHolder(partition, now);

@@ -1,4 +1,5 @@
 // schedule(): in each partition the neediest leaf places its first ask that can be placed, again and again.
+import { admitBelow } from "./admission.js";
 import { emptied, isOpenTo } from "./agents.js";
 import { byName, get, namesIn } from "./amounts.js";
 import { batchOf, masterOf, waitingIn, wantedBy } from "./asks.js";
@@ -61,20 +62,23 @@ function tryToPlace(survey, leaf, ask) {
   return queuesAllow(survey, leaf, ask) && place(survey, ask);
 }
 
-function serveHolder(survey) {
-  const { state, label } = survey;
-  const hold = state.holds.get(label);
-  if (!hold) return;
-  const { ask } = hold;
+function mayStillHold(survey, ask) {
   const leaf = survey.branchOf(ask.application.queue);
-  const mayHold =
-    mayUse(leaf.queue, label) &&
-    isEntitled(state, ask) &&
+  return (
+    mayUse(leaf.queue, survey.label) &&
+    isEntitled(survey.state, ask) &&
     isViable(survey, leaf, ask) &&
     mayTake(survey, leaf, ask.application.user, wantedBy(ask)) &&
-    survey.hasRoom(leaf, leaf.used, wantedBy(ask));
-  if (!mayHold) state.holds.delete(label);
-  else if (!tryToPlace(survey, leaf, ask)) plan(survey, hold);
+    survey.hasRoom(leaf, leaf.used, wantedBy(ask))
+  );
+}
+
+function serveHolder(survey) {
+  const { holds } = survey.state;
+  const hold = holds.get(survey.label);
+  if (!hold) return;
+  if (!mayStillHold(survey, hold.ask)) holds.delete(survey.label);
+  else if (!tryToPlace(survey, survey.branchOf(hold.ask.application.queue), hold.ask)) plan(survey, hold);
 }
 
 /** Places one batch, if it can. */
@@ -111,6 +115,7 @@ function serveLeaf(survey, leaf) {
 
 /** A leaf that can place nothing sits out the rest of the pass, unless the hold ends. */
 function runPass(state, label) {
+  const before = state.placed.length;
   serveHolder(new Survey(state, label));
   const stalled = new Set();
   const serveNeediest = (survey) => {
@@ -125,6 +130,10 @@ function runPass(state, label) {
     return false;
   };
   while (serveNeediest(new Survey(state, label)));
+  // What was placed may have ended the hold, or left other agents nearer to empty.
+  const hold = state.holds.get(label);
+  if (!hold || state.placed.length === before) return;
+  if (hold.heldSlots || !mayStillHold(new Survey(state, label), hold.ask)) runPass(state, label);
 }
 
 /** Borrowers meet no user limit, and under Hadoop's calculators no maximum either. */
@@ -158,6 +167,9 @@ export function schedule(state) {
     const beforeLending = state.placed.length;
     for (const label of labels) if (state.settings.sharedPartitions.includes(label)) lend(state, label);
     // An ask that has borrowed may have been what kept others waiting at home.
-    if (state.placed.length === beforeLending) return;
+    if (state.placed.length > beforeLending) continue;
+    const pending = [...state.applications.values()].filter(({ isActive }) => !isActive);
+    admitBelow(state, state.root);
+    if (!pending.some(({ isActive }) => isActive)) return;
   }
 }
