@@ -80,6 +80,21 @@ describe("one call to schedule", () => {
   });
 });
 
+describe("a user's limit on masters", () => {
+  it.each([
+    ["exact", "gpus", "active"],
+    ["exact", "fpgas", "active"],
+    ["dominant", "gpus", "pending"],
+    ["dominant", "fpgas", "pending"],
+  ])("under the %s calculator, leaves a master with unguaranteed %s %s", (calculator, name, state) => {
+    const queues = { default: { capacity: { cpus: 8 }, userLimitFactor: 1, maxMasterPercent: 50 } };
+    const scheduler = cluster({ calculator, queues }, { n1: { resources: { cpus: 8, [name]: 4 } } });
+    scheduler.submit({ id: "first", asks: [{ ...SMALL, master: true }] });
+    scheduler.submit({ id: "second", asks: [{ resources: { cpus: 1, [name]: 1 }, master: true }] });
+    expect(scheduler.application("second").state).toBe(state);
+  });
+});
+
 describe("a shared partition", () => {
   const lender = (resources) => ({ resources, partition: "x" });
 

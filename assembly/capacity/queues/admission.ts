@@ -84,7 +84,7 @@ export class Obstacle {
     if (leaf.partition.isDefault) leaf.findReach(reach);
     reach.raiseTo(leaf.guarantee);
     this.limit.clear();
-    for (let i = 0; i < reach.length; i++) this.limit.set(reach.nameAt(i), partOf(leaf, reach, i, 1));
+    for (let i = 0; i < reach.length; i++) this.limit.set(reach.nameAt(i), partOf(leaf, reach, reach.nameAt(i), 1));
   }
 
   private lowerToUserLimit(user: User): void {
@@ -94,16 +94,19 @@ export class Obstacle {
     if (settings.isExact && !hasFactor) return;
     const part = max(rules.minimumUserPercent / 100, 1 / f64(max(1, leaf.users.activeCount)));
     const factor = hasFactor ? rules.userLimitFactor * min(1, (user.weight / UNIT) * part) : 1;
-    for (let i = 0; i < leaf.guarantee.length; i++) {
-      const name = leaf.guarantee.nameAt(i);
-      this.limit.set(name, min(this.limit.get(name), partOf(leaf, leaf.guarantee, i, factor)));
+    const total = leaf.partition.total;
+    for (let i = 0; i < total.length; i++) {
+      const name = total.nameAt(i);
+      // Exactly, the user limit factor bounds only what the leaf is guaranteed.
+      if (settings.isExact && leaf.guarantee.get(name) === 0) continue;
+      this.limit.set(name, min(this.limit.get(name), partOf(leaf, leaf.guarantee, name, factor)));
     }
   }
 }
 
-function partOf(leaf: Branch, whole: Quantities, index: i32, factor: f64): f64 {
-  const amount = (whole.amountAt(index) * factor * leaf.queue.rules.masterPercent) / 100;
-  return roundUp(amount, stepOf(whole.nameAt(index)));
+function partOf(leaf: Branch, whole: Quantities, name: i32, factor: f64): f64 {
+  const amount = (whole.get(name) * factor * leaf.queue.rules.masterPercent) / 100;
+  return roundUp(amount, stepOf(name));
 }
 
 export const obstacle = new Obstacle();

@@ -50,11 +50,9 @@ function masterFits(state, { queue, user }, master) {
   const part = Math.max(queue.minimumUserPercent / 100, 1 / Math.max(1, usersOf(survey, leaf, user).active.length));
   const factor = hasFactor ? queue.userLimitFactor * Math.min(1, weightOf(queue, user) * part) : 1;
   const own = masters.filter((ask) => ask.application.user === user);
-  return survey.fits(
-    sizeOf(own),
-    master.shape.size,
-    partOf((name) => leaf.guarantee[name] * factor),
-  );
+  // Exactly, the factor bounds only what the leaf is guaranteed.
+  const ofUser = partOf((name) => (isExact && leaf.guarantee[name] === 0 ? Infinity : leaf.guarantee[name] * factor));
+  return survey.fits(sizeOf(own), master.shape.size, ofUser);
 }
 
 const activeIn = (queue) =>
