@@ -58,7 +58,7 @@ export enum QueueOp {
   DumpApplications,
   /** → [container, ContainerFlag bits, time started, time of its expected end, time marked] */
   DumpContainers,
-  /** → as RestoreHistory, and then [application, ask, times overtaken] */
+  /** → as RestoreHistory, and then [application, ask, times overtaken, has way] */
   DumpHistory,
   /** application, active, queue, user, priority → status */
   RestoreApplication,
@@ -71,7 +71,7 @@ export enum QueueOp {
    * [promised agent], asks seen since the last weighing, asks between weighings, [bundle, constraints, seen, weight]
    */
   RestoreHistory,
-  /** application, ask, times overtaken → status */
+  /** application, ask, times overtaken, has way → status */
   RestoreHold,
 }
 

@@ -123,7 +123,9 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
     const link = this.link;
     const applicationId = checkApplicationId(row.applicationId);
     const [ask, overtaken] = [link.item(checkId("an askId", row.askId)), checkCount("overtaken", row.overtaken)];
-    link.beginQueueOp(QueueOp.RestoreHold).push(link.applications.find(applicationId)).push(ask).push(overtaken);
+    const hasWay = checkBoolean("hasWay", row.hasWay);
+    const writer = link.beginQueueOp(QueueOp.RestoreHold).push(link.applications.find(applicationId));
+    writer.push(ask).push(overtaken).flag(hasWay);
     this.#end({ applicationId });
   }
 

@@ -39,6 +39,7 @@ class StateReader {
         applicationId: this.#readApplicationId(),
         askId: this.#readItem(),
         overtaken: results.next(),
+        hasWay: results.flag(),
       })),
       bundles: this.#bundles.texts,
     };

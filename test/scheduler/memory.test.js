@@ -44,8 +44,8 @@ test.each(["spread", "least-fragmentation"])(
       }
       return least;
     };
-    const early = liveBytesIn(1, 2000);
-    expect(liveBytesIn(2001, 6000)).toBeLessThan(early + 100_000);
+    const early = liveBytesIn(1, 3500);
+    expect(liveBytesIn(3501, 7000)).toBeLessThan(early + 100_000);
   },
 );
 

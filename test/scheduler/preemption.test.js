@@ -141,6 +141,19 @@ describe("victims must make an ask fit", () => {
   });
 });
 
+describe("room that is cleared for a gang", () => {
+  it("is not taken by a later ask, even one within its guarantee", () => {
+    const queues = { a: {}, b: { weight: 4 }, c: {} };
+    const { scheduler, run, scheduleAt } = setUp({ queues, preemption: { graceSeconds: 0 }, agents: { n1: "cpus:6" } });
+    run("hog", "cpus:1", 6, a);
+    run("gang", "cpus:2", 2, { ...b, gang: true });
+    scheduler.release(6);
+    expect(run("later", "cpus:1", 1, c)).toEqual([]);
+    for (const id of [3, 4, 5]) scheduler.release(id);
+    expect(ownersOf(scheduleAt(1).placed)).toBe("gang gang");
+  });
+});
+
 describe("a gang that is a victim", () => {
   it("goes whole, also from agents that nobody needs", () => {
     const { run, submit, scheduleAt } = twoQueues(alike(4, "cpus:1"));

@@ -10,6 +10,7 @@ import { marked, nextRoundAt, preempt, preempted } from "../preemption/round";
 import { admitToAll } from "../queues/admission";
 import { lend } from "../schedule/borrowing";
 import { runPass } from "../schedule/pass";
+import { settings } from "../settings";
 import { writeContainers } from "../work/container";
 import { end, placed, reservations } from "../work/ledger";
 import { knownAgent } from "./look-ups";
@@ -45,7 +46,12 @@ function placeAll(now: f64): void {
     from = placed.length;
     for (let i = 0; i < all.length; i++) runPass(all[i], now);
     // A user who has been served no longer waits, which raises the others' limits on masters.
-  } while (hasFreedAsksElsewhere(from) || lendAll(now) || (placed.length > 0 && admitToAll()));
+  } while (
+    hasFreedAsksElsewhere(from) ||
+    mayHaveLoosenedHold(from) ||
+    lendAll(now) ||
+    (placed.length > 0 && admitToAll())
+  );
 }
 
 /** Whether anything was lent. An ask that has borrowed may have been what kept others waiting at home. */
@@ -65,6 +71,13 @@ function hasFreedAsksElsewhere(from: i32): bool {
     for (let j = 0; j < asks.length; j++)
       if (asks.at(j).count > 0 && asks.at(j).partition !== master.partition) return true;
   }
+  return false;
+}
+
+/** With preemption, whom a hold binds depends on who is within their guarantee, which any placement can change. */
+function mayHaveLoosenedHold(from: i32): bool {
+  if (!settings.preemption.isOn) return false;
+  for (let i = from; i < placed.length; i++) if (placed[i].agent.partition.hold.ask !== null) return true;
   return false;
 }
 

@@ -101,6 +101,7 @@ export function dumpHistory(): void {
     output.int(holding[i].hold.ask!.application.slot);
     output.int(holding[i].hold.ask!.id);
     output.number(holding[i].hold.overtaken);
+    output.flag(holding[i].hold.hasWay);
   }
 }
 
@@ -153,6 +154,7 @@ export function restoreHold(): void {
   if (ask !== null && ask.stream !== null) {
     ask.partition.hold.ask = ask;
     ask.partition.hold.overtaken = input.number();
+    ask.partition.hold.hasWay = input.flag();
   }
   answer(Status.Ok);
 }

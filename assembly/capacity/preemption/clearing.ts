@@ -95,7 +95,10 @@ export class Clearing extends Gate {
     }
     if (drafts.length === first + stream.batch && this.makeRoomAbove(account, stream.wanted)) {
       account.project(stream.wanted, 1);
-      for (let i = first; i < drafts.length; i++) history.promise(drafts[i].agent);
+      // Room that is idle only because it is held stays the holder's.
+      const isPromised =
+        this.unservedHolder === null || this.selection.victims.length > victims || this.hasVictimsFrom(first);
+      for (let i = first; isPromised && i < drafts.length; i++) history.promise(drafts[i].agent);
       return true;
     }
     while (drafts.length > first) {
@@ -104,6 +107,15 @@ export class Clearing extends Gate {
       this.vacate(draft);
     }
     this.reprieveFrom(victims);
+    return false;
+  }
+
+  /** Whether a victim runs on the agent of any draft from that one on. */
+  private hasVictimsFrom(first: i32): bool {
+    for (let i = first; i < this.drafts.length; i++) {
+      const containers = this.drafts[i].agent.containers;
+      for (let j = 0; j < containers.length; j++) if (this.selection.has(containers.at(j))) return true;
+    }
     return false;
   }
 

@@ -2,6 +2,7 @@
 import { Counter } from "../../../src/kernel/protocol";
 import { AskFlag, ContainerFlag } from "../../../src/kernel/queue-protocol";
 import { count } from "../../counters";
+import { QueueAgent } from "../agents/queue-agent";
 import { isNothing } from "../calculator";
 import { Partition, partitionsInOrder } from "../partition";
 import { Branch } from "../queues/branch";
@@ -22,7 +23,7 @@ let round: u32 = 0;
 
 /**
  * Runs a round if one is due. With `mustFit`, victims must make way for an ask; without, they are YARN's. Returns
- * whether an agent is no longer promised.
+ * whether more may be placed now: on an agent that is no longer promised, or on one that is promised despite a hold.
  */
 export function preempt(now: f64, mustFit: bool): bool {
   const isDue = now >= history.lastRoundAt + settings.preemption.intervalMs;
@@ -40,7 +41,9 @@ export function preempt(now: f64, mustFit: bool): bool {
   if (contested.length > 0) history.lastRoundAt = now;
   history.hasNews = false;
   for (let i = 0; i < promised.length; i++) if (!promised[i].isPromised) return true;
-  return false;
+  return history.promised.some(
+    (agent: QueueAgent): bool => agent.partition.hold.ask !== null && !agent.partition.hold.hasWay,
+  );
 }
 
 /** The next time at which a round could decide something new, or Infinity. */

@@ -32,7 +32,9 @@ export class WayMaker {
     const partition = this.selection.partition;
     const holder = partition.hold.ask;
     this.clearing.begin();
-    if (holder !== null && !this.serveAsk(holder) && !this.hasMadeWay) {
+    if (holder !== null) this.serveAsk(holder);
+    partition.hold.hasWay = this.hasMadeWay;
+    if (holder !== null && !this.hasMadeWay) {
       const stream = holder.stream!;
       if (stream.leaf.isGuaranteed(stream.leaf.held, stream.wanted)) this.clearing.unservedHolder = stream;
     }

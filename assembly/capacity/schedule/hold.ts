@@ -29,6 +29,8 @@ export class Hold {
   ask: Ask | null = null;
   /** How many containers have started since it became the holder. */
   overtaken: f64 = 0;
+  /** Whether the latest round of preemption made way for it. */
+  hasWay: bool = false;
   /** When the estimates say that it fits, or -Infinity if they do not say. */
   startsAt: f64 = -Infinity;
   /** How many more containers than it needs will fit by then. */
@@ -44,6 +46,7 @@ export class Hold {
   drop(): void {
     this.ask = null;
     this.overtaken = 0;
+    this.hasWay = false;
   }
 
   @inline

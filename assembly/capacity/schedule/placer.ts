@@ -35,7 +35,8 @@ export class Placer extends Gate {
     this.isBound = holder !== null && holder !== ask;
     // It would be preempted for, so a holder that is beyond its own guarantee cannot keep it out.
     if (this.isBound && isGuaranteed) this.isBound = isWithinGuarantee(holder!, holder!.stream!.wanted);
-    this.mayTakePromised = this.isBound && isGuaranteed && holder!.application.queue !== ask.application.queue;
+    this.mayTakePromised =
+      this.isBound && isGuaranteed && !partition.hold.hasWay && holder!.application.queue !== ask.application.queue;
     this.isLate = this.isBound && now + ask.estimateMs > partition.hold.startsAt;
     this.wasBarred = false;
   }
