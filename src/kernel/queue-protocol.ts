@@ -54,13 +54,13 @@ export enum QueueOp {
   /** now, application → status, [Wait, ask, agents, queue, user, other application, name, bound, used, wanted] */
   Explain,
 
-  /** → [application, serial, active, queue, user, priority, [terms with a shown bundle, the counts of RestoreAsk]] */
+  /** → [application, serial, active, queue, user, priority, last container id, [terms with a shown bundle, the counts of RestoreAsk]] */
   DumpApplications,
   /** → [container, ContainerFlag bits, time started, time of its expected end, time marked] */
   DumpContainers,
   /** → as RestoreHistory, and then [application, ask, times overtaken, has way] */
   DumpHistory,
-  /** application, active, queue, user, priority → status */
+  /** application, active, queue, user, priority, last container id → status */
   RestoreApplication,
   /** application, terms, time since which it waits, opportunities, retries, attempts to borrow → status */
   RestoreAsk,

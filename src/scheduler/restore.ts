@@ -68,10 +68,11 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
     const applicationId = checkApplicationId(row.id);
     const [queue, user] = [checkId("a queue", row.queue), checkId("a user", row.user)];
     const [isActive, priority] = [checkBoolean("active", row.active), checkPriority("priority", row.priority)];
+    const lastContainerId = checkCount("lastContainerId", row.lastContainerId);
     this.countNext(Counter.ApplicationsSubmitted, "an application's serial", row.serial);
     const slot = link.applications.claim(applicationId);
     const writer = link.beginQueueOp(QueueOp.RestoreApplication).push(slot).flag(isActive);
-    writer.push(link.item(queue)).push(link.item(user)).push(priority);
+    writer.push(link.item(queue)).push(link.item(user)).push(priority).push(lastContainerId);
     this.#end({ applicationId, queue });
     for (const ask of rowsOf(row, "asks")) this.#restoreAsk(applicationId, ask);
   }

@@ -75,6 +75,7 @@ class StateReader {
       queue: this.#readItem(),
       user: this.#readItem(),
       priority: results.next(),
+      lastContainerId: results.next(),
       asks: results.list(() => this.#readAsk()),
     };
   }

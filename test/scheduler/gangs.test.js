@@ -46,16 +46,15 @@ describe("a gang", () => {
 
 describe("under a frozen clock, endless small asks do not starve a gang", () => {
   it.each([
-    ["in their own leaf", { a: {} }, "a", 4],
+    ["in their own leaf", { a: { order: "fair" } }, "a", 4],
     ["in another queue", { a: { weight: 9 }, b: {} }, "b", 4],
     ["under their leaf's maximum", { a: { maximum: { cpus: 4 }, order: "fair" } }, "a", 4],
     ["under their parent's maximum", { p: { maximum: { cpus: 4 }, queues: { a: {}, b: {} } } }, "b", 4],
     ["under their user's limit", { a: { userLimitFactor: 0.5, order: "fair" } }, "a", 4],
   ])("%s", (_, queues, queue, turns) => {
     const example = setUp({ queues, agents: alike(4, "cpus:2"), placement: "best-fit" });
-    example.scheduler.submit({ id: "gang", queue });
     example.run("small", "cpus:1", 1000, { queue: "a" });
-    example.scheduler.ask("gang", [{ resources: "cpus:2", count: 2, ...gang }]);
+    example.submit("gang", "cpus:2", 2, { queue, ...gang });
     expect(turnsUntilGangStarts(example)).toBe(turns);
   });
 

@@ -28,6 +28,7 @@ export function dumpApplications(): void {
     output.number(application.serial);
     output.flag(application.isActive);
     output.ints(application.queue.path, application.user.name, application.priority);
+    output.number(application.lastContainerId);
     output.int(application.asks.length);
     for (let j = 0; j < application.asks.length; j++) writeAsk(application.asks.at(j));
   }
@@ -112,6 +113,7 @@ export function restoreApplication(): void {
   const queue = knownLeaf(input.int());
   if (queue === null) return;
   const application = open(slot, queue, input.int(), input.int());
+  application.lastContainerId = input.number();
   if (isActive) activate(application);
   else leavePending(application);
   answer(Status.Ok);

@@ -6,12 +6,14 @@ import { QueueAgent } from "../agents/queue-agent";
 import { nameOver } from "../calculator";
 import { Gate } from "../placement/gate";
 import { beside } from "../schedule/limits";
+import { emptied } from "../schedule/viability";
 import { Ask } from "../work/ask";
 import { Container } from "../work/container";
 import { Shape } from "../work/shape";
 import { Stream } from "../work/stream";
 import { Account } from "./account";
 import { history } from "./history";
+import { Progress, ProgressTable } from "./search-progress";
 import { Selection } from "./selection";
 
 /** How far a search for victims may go. */
@@ -22,6 +24,12 @@ export const enum Reach {
   Masters,
 }
 
+/** A round looks at candidates this often at most, so that its time follows the size of the cluster. */
+const LEAST_LOOKS: f64 = 1e6;
+const LOOKS_A_CANDIDATE: f64 = 16;
+
+const obtainable = new Quantities();
+
 /** Finds agents for one batch after another, and the victims that stand in its way there. */
 export class Clearing extends Gate {
   reach: Reach = Reach.Targets;
@@ -31,9 +39,10 @@ export class Clearing extends Gate {
   /** The containers that the current ask would have. They count against its preference until `endAsk`. */
   private drafts: Array<Container> = new Array<Container>(0);
   private ask: Ask | null = null;
-  /** For the current ask, the agents and candidates before these are of no use. */
-  private nextFuture: i32 = 0;
-  private nextCandidate: i32 = 0;
+  /** The agents of the victims, in the order those were settled on. */
+  private vacated: Array<QueueAgent> = new Array<QueueAgent>(0);
+  private progress: ProgressTable = new ProgressTable();
+  private looksLeft: f64 = 0;
 
   constructor(private selection: Selection) {
     super();
@@ -43,6 +52,8 @@ export class Clearing extends Gate {
     const selection = this.selection;
     futures.begin();
     for (let i = 0; i < selection.victims.length; i++) this.vacate(selection.victims[i]);
+    this.noteVacatedFrom(0);
+    this.looksLeft = LEAST_LOOKS + LOOKS_A_CANDIDATE * selection.candidates.length;
     // Those that are marked come first, so that a round does not change its mind.
     const marked = selection.candidates.filter((each: Container): bool => each.markedAt !== Infinity);
     selection.candidates = marked.concat(
@@ -57,21 +68,16 @@ export class Clearing extends Gate {
 
   beginAsk(ask: Ask): void {
     this.ask = ask;
-    this.setReach(Reach.Targets);
+    this.reach = Reach.Targets;
   }
 
   endAsk(): void {
     while (this.drafts.length > 0) countPreferred(this.drafts.pop(), 1);
   }
 
-  setReach(reach: Reach): void {
-    this.reach = reach;
-    this.nextFuture = this.nextCandidate = 0;
-  }
-
   /** An agent that has room as it is. */
   admits(agent: QueueAgent, shape: Shape): bool {
-    return !futures.has(agent) && this.isOpen(agent, shape);
+    return futures.peek(agent).fits(shape) && this.isOpen(agent, shape);
   }
 
   private isOpen(agent: QueueAgent, shape: Shape): bool {
@@ -81,11 +87,16 @@ export class Clearing extends Gate {
 
   /** Makes way for the whole batch, or changes nothing. */
   serveBatch(stream: Stream, account: Account): bool {
+    const progress = this.progress.of(stream, this.reach);
+    if (stream.batch >= progress.failedBatch || this.looksLeft <= 0) return false;
+    const nextVacated = progress.nextVacated;
+    const nextCandidate = progress.nextCandidate;
+    const vacated = this.vacated.length;
     const victims = this.selection.victims.length;
     const drafts = this.drafts;
     const first = drafts.length;
     while (drafts.length < first + stream.batch) {
-      const agent = this.findAgent(stream.shape, account);
+      const agent = this.findAgent(stream.shape, account, progress);
       if (agent === null) break;
       const draft = new Container(this.ask!, stream.shape, agent, futures.of(agent).pickGpus(stream.shape));
       draft.locality = draft.ask.localityOf(agent);
@@ -101,6 +112,11 @@ export class Clearing extends Gate {
       for (let i = first; isPromised && i < drafts.length; i++) history.promise(drafts[i].agent);
       return true;
     }
+    if (drafts.length < first + stream.batch) progress.failedBatch = drafts.length - first + 1;
+    if (drafts.length > first) progress.failedAgents.clear();
+    progress.nextVacated = nextVacated;
+    progress.nextCandidate = nextCandidate;
+    this.vacated.length = vacated;
     while (drafts.length > first) {
       const draft = drafts.pop();
       countPreferred(draft, 1);
@@ -119,24 +135,23 @@ export class Clearing extends Gate {
     return false;
   }
 
-  private findAgent(shape: Shape, account: Account): QueueAgent | null {
-    for (; this.nextFuture < futures.agents.length; this.nextFuture++) {
-      const agent = futures.agents.at(this.nextFuture);
-      const isHere = agent.partition === this.selection.partition;
-      if (isHere && futures.of(agent).fits(shape) && this.isOpen(agent, shape)) return agent;
+  private findAgent(shape: Shape, account: Account, progress: Progress): QueueAgent | null {
+    for (; progress.nextVacated < this.vacated.length; progress.nextVacated++) {
+      if (this.admits(this.vacated[progress.nextVacated], shape)) return this.vacated[progress.nextVacated];
     }
     const idle = this.selection.partition.index.find(shape, this);
     if (idle !== null) return idle;
     const candidates = this.selection.candidates;
-    const tried = new Set<QueueAgent>();
-    for (; this.nextCandidate < candidates.length; this.nextCandidate++) {
-      const first = candidates[this.nextCandidate];
+    const victims = this.selection.victims.length;
+    for (; progress.nextCandidate < candidates.length && this.looksLeft > 0; progress.nextCandidate++) {
+      const first = candidates[progress.nextCandidate];
       const agent = first.agent;
-      if (!this.mayBeTaken(first, account) || !this.isOpen(agent, shape) || tried.has(agent)) continue;
-      tried.add(agent);
-      if (!this.clear(agent, shape, account)) continue;
-      this.nextFuture = 0;
-      return agent;
+      if (!this.mayBeTaken(first, account) || progress.failedAgents.has(agent)) continue;
+      if (this.isOpen(agent, shape) && this.clear(agent, shape, account)) {
+        this.noteVacatedFrom(victims);
+        return agent;
+      }
+      progress.failedAgents.add(agent);
     }
     return null;
   }
@@ -145,6 +160,7 @@ export class Clearing extends Gate {
   private clear(agent: QueueAgent, shape: Shape, account: Account): bool {
     const before = this.selection.victims.length;
     const here = this.byAgent.get(agent);
+    if (!this.mayClear(agent, here, shape, account)) return false;
     const chosen = new Array<Container>(0);
     for (let i = 0; i < here.length && !futures.of(agent).fits(shape); i++) {
       if (!this.mayBeTaken(here[i], account)) continue;
@@ -163,6 +179,23 @@ export class Clearing extends Gate {
     return fits;
   }
 
+  /** A quick test that errs towards yes: whether the agent's lanes would do if all that may go from it went. */
+  private mayClear(agent: QueueAgent, here: Array<Container>, shape: Shape, account: Account): bool {
+    if (!emptied(agent).fits(shape)) return false;
+    obtainable.setToBundle(futures.peek(agent).free);
+    for (let i = 0; i < here.length && !shape.fitsLanes(obtainable); i++) {
+      if (here[i].ask.is(AskFlag.Gang) || this.mayBeTaken(here[i], account)) obtainable.add(here[i].shape.size);
+    }
+    return shape.fitsLanes(obtainable);
+  }
+
+  private noteVacatedFrom(first: i32): void {
+    const victims = this.selection.victims;
+    for (let i = first; i < victims.length; i++) {
+      if (victims[i].agent.partition === this.selection.partition) this.vacated.push(victims[i].agent);
+    }
+  }
+
   /** Takes from siblings until every queue above has room under its maximum. */
   private makeRoomAbove(account: Account, wanted: Quantities): bool {
     const candidates = this.selection.candidates;
@@ -171,10 +204,13 @@ export class Clearing extends Gate {
       const kept: Stream | null = holder !== null && holder.leaf.isWithin(above.branch) ? holder : null;
       const needed = beside(wanted, kept);
       for (let i = 0; nameOver(above.projected, needed, above.branch.ceiling) !== NONE; i++) {
-        if (i === candidates.length) return false;
+        if (i === candidates.length || --this.looksLeft <= 0) return false;
         const container = candidates[i];
         const helps = container.leaf.isWithin(above.branch) && freesLacking(container.shape.size, above, needed);
-        if (helps && this.mayBeTaken(container, account)) this.select(container);
+        if (!helps || !this.mayBeTaken(container, account)) continue;
+        const victims = this.selection.victims.length;
+        this.select(container);
+        this.noteVacatedFrom(victims);
       }
     }
     return true;
@@ -183,6 +219,7 @@ export class Clearing extends Gate {
   private mayBeTaken(container: Container, beneficiary: Account): bool {
     const selection = this.selection;
     const account = selection.accountOf(container);
+    this.looksLeft--;
     if (selection.has(container) || account === beneficiary) return false;
     if (container.ask.is(AskFlag.Master) && (this.reach < Reach.Masters || selection.isSpared(container))) return false;
     if (selection.isWithinTarget(container)) return true;

@@ -79,11 +79,11 @@ export class WayMaker {
     while (!clearing.serveBatch(stream, account)) {
       // A throttled round goes beyond its targets only so that something gets to run.
       if (clearing.reach === Reach.Masters || (isThrottled && this.hasMadeWay)) return false;
-      clearing.setReach(clearing.reach + 1);
+      clearing.reach++;
     }
     this.granted.get(stream.user).add(stream.wanted);
     this.hasMadeWay = true;
-    if (isThrottled && clearing.reach !== Reach.Targets) clearing.setReach(Reach.Targets);
+    if (isThrottled) clearing.reach = Reach.Targets;
     return true;
   }
 

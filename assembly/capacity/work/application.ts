@@ -16,6 +16,8 @@ const FEW_ASKS = 8;
 /** It extends what it holds in all partitions, reservations included. */
 export class Application extends Quantities {
   readonly serial: f64 = count(Counter.ApplicationsSubmitted);
+  /** The id of the latest container that was placed for it, or 0. */
+  lastContainerId: f64 = 0;
   isActive: bool = false;
   placeInQueue: i32 = 0;
   reservations: i32 = 0;

@@ -17,6 +17,7 @@ import { Stream } from "./stream";
 
 /** Makes any order or priority positive. */
 const OFFSET: i64 = 1 << 32;
+const AFTER_SERIALS: u64 = 1 << 53;
 
 /** An application's request for like containers. It lasts as long as the application, also when none is wanted. */
 export class Ask extends Ranked {
@@ -89,7 +90,9 @@ export class Ask extends Ranked {
 
   protected assess(): void {
     this.share = standingOf(this.application, this.partition);
-    this.tieBreak = u64(this.application.serial);
+    // Those that hold nothing take turns, or one with endless small asks would win each time and starve a gang.
+    const lastTurn = this.share === 0 && settings.isExact ? this.application.lastContainerId : 0;
+    this.tieBreak = lastTurn === 0 ? u64(this.application.serial) : AFTER_SERIALS + u64(lastTurn);
   }
 }
 

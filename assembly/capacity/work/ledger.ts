@@ -46,6 +46,7 @@ export function start(ask: Ask, now: f64): void {
     enter(container);
   }
   ask.waitingSince = now;
+  ask.application.lastContainerId = unchecked(placed[placed.length - 1]).id;
   ask.partition.hold.noteServed(ask);
   if ((ask.count -= batch) > 0) return;
   withdraw(ask);

@@ -83,7 +83,12 @@ function standingOf(survey, application) {
 export function waitingIn(survey, queue) {
   const isHere = waitsIn(survey.label);
   const waiting = queue.applications.filter((application) => application.asks.some(isHere));
-  return sortedBy(waiting, (application) => [standingOf(survey, application)]).map((application) =>
+  const keysOf = (application) => {
+    const standing = standingOf(survey, application);
+    const takesTurns = queue.order !== "fifo" && standing === 0 && survey.settings.isExact;
+    return [standing, takesTurns ? (application.lastId ?? 0) : 0];
+  };
+  return sortedBy(waiting, keysOf).map((application) =>
     application.asks.filter(isHere).sort((a, b) => a.order - b.order),
   );
 }

@@ -62,6 +62,7 @@ export function placeBatch(state, ask, choose, localityOn = (agent) => localityO
   }
   ask.count -= drafts.length;
   ask.waitingSince = state.now;
+  ask.application.lastId = state.lastId;
   if (state.holds.get(ask.partition)?.ask === ask) state.holds.delete(ask.partition);
   if (ask === masterOf(ask.application)) announce(state, ask.application.asks);
   return true;
