@@ -12,6 +12,7 @@ import { history } from "./preemption/history";
 import { Branch } from "./queues/branch";
 import { divide } from "./queues/division";
 import { Queue, queues } from "./queues/queue";
+import { Rivalry } from "./queues/rivalry";
 import { Hold } from "./schedule/hold";
 import { FitMemory } from "./work/fit-memory";
 
@@ -25,6 +26,7 @@ export class Partition {
   readonly scale: Quantities = Quantities.unlimited();
   readonly index: AgentIndex = new AgentIndex();
   readonly fitMemory: FitMemory = new FitMemory();
+  readonly rivalry: Rivalry = new Rivalry();
   readonly hold: Hold = new Hold();
   /** Parents first. */
   branches: Array<Branch> = new Array<Branch>(0);
@@ -63,6 +65,7 @@ export class Partition {
   @inline
   settle(): void {
     if (this.settledVersion !== this.version) this.reshape();
+    this.rivalry.judgeNew();
     this.root.refresh();
   }
 
@@ -94,6 +97,9 @@ export class Partition {
     for (let i = 0; i < this.branches.length; i++) this.branches[i].restate();
     this.fitMemory.forgetAll();
     this.index.rescale(this.agents);
+    for (let i = 0; i < this.branches.length; i++) {
+      if (this.branches[i].queue.isLeaf) this.rivalry.judgeAllIn(this.branches[i]);
+    }
   }
 }
 

@@ -27,6 +27,7 @@ class Settings {
   placement: Placement = Placement.Spread;
   backfill: bool = false;
   holdAfterMs: f64 = Infinity;
+  holdLimitMs: f64 = Infinity;
   calculator: Calculator = Calculator.Exact;
   readonly minimum: Quantities = new Quantities();
   readonly maximum: Quantities = Quantities.unlimited();

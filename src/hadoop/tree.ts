@@ -76,7 +76,9 @@ export function readTree(properties: Properties): Queue {
 
   const root = read("root", "root", 0, 0);
   if (root.children.length === 0) {
-    invalid(`${queueKey("root", "queues")} must list at least one queue, such as "default", but it lists none`);
+    invalid(
+      `${queueKey("root", "queues")} must list at least one queue, such as "default", but it lists none; give each key in full, with its prefix`,
+    );
   }
   return root;
 }

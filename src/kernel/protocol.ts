@@ -165,6 +165,8 @@ export enum Status {
   DuplicateVolume,
   VolumeInUse,
   UnknownApplication,
+  /** ask */
+  UnknownAsk,
   /** [leaf] */
   UnknownQueue,
   /** queue */

@@ -22,7 +22,7 @@ export enum QueueOp {
   Configure,
   /** now, application, queue's alias, user, priority or NaN, [terms] → status, whether cpus go uncounted */
   Submit,
-  /** now, application, whether counts are added, [terms] → status, whether cpus go uncounted */
+  /** now, application, whether counts are added, [terms, and if so Unstated bits] → status, whether cpus go uncounted */
   Ask,
   /** application → status, losses */
   Finish,
@@ -99,6 +99,8 @@ export enum Setting {
   SharedPartitions = 2048,
   /** most containers, most off-switch, node delay, rack delay or NONE, rack reset, continue looking */
   Heartbeat = 4096,
+  /** ms */
+  HoldLimit = 8192,
 }
 
 export enum Measure {
@@ -138,6 +140,19 @@ export enum AskFlag {
   Strict = 4,
   /** It stated racks, so a preferred agent also needs its rack. */
   HasRacks = 8,
+}
+
+/** What an ask that is added to leaves as it was. */
+export enum Unstated {
+  /** These three are the same bits as in AskFlag. */
+  Gang = 1,
+  Master = 2,
+  Strict = 4,
+  Demand = 8,
+  Order = 16,
+  Partition = 32,
+  Constraints = 64,
+  Estimate = 128,
 }
 
 export enum ContainerFlag {
@@ -196,6 +211,7 @@ export enum Wait {
   AgentInactive,
   Constraints,
   NotPreferred,
+  AgentTooSmall,
   NotEnoughFree,
   Reserved,
   Held,

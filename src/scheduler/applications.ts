@@ -51,9 +51,9 @@ export function submit(link: SchedulerLink, spec: unknown): Outcome<void> {
 
 export function ask(link: SchedulerLink, id: unknown, list: unknown, options: unknown = {}): Outcome<void> {
   const applicationId = checkApplicationId(id);
-  const asks = checkAsks(list);
   const { add = false } = checkFields("the options", options, ["add"]);
   const isAdded = checkBoolean("add", add);
+  const asks = checkAsks(list, isAdded);
   const now = link.clock.now();
   link.beginQueueOp(QueueOp.Ask).push(now).push(link.applications.find(applicationId)).flag(isAdded);
   endWithAsks(link, asks);

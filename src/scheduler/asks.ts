@@ -13,7 +13,7 @@ import { checkConstraints } from "../engine/constraints.js";
 import { FairlotError } from "../errors.js";
 import type { AgentSelector } from "../kernel/agent-selector.js";
 import { NONE, NO_CONSTRAINTS } from "../kernel/protocol.js";
-import { AskFlag } from "../kernel/queue-protocol.js";
+import { AskFlag, Unstated } from "../kernel/queue-protocol.js";
 import { checkValues } from "./fields.js";
 import type { SchedulerLink } from "./link.js";
 import { checkPriority } from "./queue-checks.js";
@@ -28,6 +28,11 @@ const ASK_FIELDS = [
 type Counts = readonly [place: string, count: number][];
 
 const NO_COUNTS: Counts = [];
+const NO_DEMAND: Demand = { bundle: [], gpuShare: 0 };
+const UNSTATED = {
+  ...{ gang: Unstated.Gang, master: Unstated.Master, relaxLocality: Unstated.Strict, order: Unstated.Order },
+  ...{ partition: Unstated.Partition, constraints: Unstated.Constraints, estimateSeconds: Unstated.Estimate },
+};
 
 export interface Terms {
   id: string;
@@ -40,6 +45,8 @@ export interface Terms {
   estimateMs: number;
   agents: Counts;
   racks: Counts;
+  /** Only in an ask that is added to. */
+  unstated: number | undefined;
 }
 
 function checkCounts(what: string, value: unknown): Counts {
@@ -63,13 +70,20 @@ function addPreference(terms: Terms, prefer: unknown = {}, relaxLocality: unknow
   );
 }
 
-export function checkAsk(value: unknown): Terms {
+function unstatedIn(fields: Record<string, unknown>): number {
+  const lacksDemand = fields.resources === undefined && fields.gpuShare === undefined;
+  const bits = Object.entries(UNSTATED).map(([field, bit]) => (fields[field] === undefined ? bit : 0));
+  return bits.reduce((all: number, bit) => all | bit, lacksDemand ? Unstated.Demand : 0);
+}
+
+export function checkAsk(value: unknown, isAdded = false): Terms {
   const fields = checkFields("an ask", value, ASK_FIELDS);
   const { id = "default", count = 1, order = 0, gang = false, master = false, estimateSeconds = Infinity } = fields;
   const isMaster = checkBoolean("master", master);
+  const unstated = isAdded ? unstatedIn(fields) : undefined;
   const terms: Terms = {
     id: checkId("an ask's id", id),
-    demand: checkDemand(fields.resources, fields.gpuShare),
+    demand: (unstated ?? 0) & Unstated.Demand ? NO_DEMAND : checkDemand(fields.resources, fields.gpuShare),
     count: checkWholeBetween(isMaster ? "a master's count" : "count", count, 0, isMaster ? 1 : MAX_COUNT),
     order: checkPriority("order", order),
     partition: fields.partition === undefined ? undefined : checkString("partition", fields.partition),
@@ -78,14 +92,15 @@ export function checkAsk(value: unknown): Terms {
     estimateMs: checkBetween("estimateSeconds", estimateSeconds, 0, Infinity) * 1000,
     agents: NO_COUNTS,
     racks: NO_COUNTS,
+    unstated,
   };
   if (fields.prefer !== undefined || fields.relaxLocality !== undefined)
     addPreference(terms, fields.prefer, fields.relaxLocality);
   return terms;
 }
 
-export function checkAsks(value: unknown): Terms[] {
-  const asks = checkList("asks", value, checkAsk);
+export function checkAsks(value: unknown, isAdded = false): Terms[] {
+  const asks = checkList("asks", value, (item) => checkAsk(item, isAdded));
   const repeated = asks.length < 2 ? undefined : firstRepeated(asks.map((terms) => terms.id));
   if (repeated === undefined) return asks;
   throw new FairlotError("DUPLICATE_ID", `two asks have the id ${show(repeated)}; give each its own`);
@@ -106,4 +121,5 @@ export function writeTerms(link: SchedulerLink, terms: Terms): void {
   writer.push(terms.flags).push(terms.estimateMs);
   writeCounts(link, terms.agents);
   writeCounts(link, terms.racks);
+  if (terms.unstated !== undefined) writer.push(terms.unstated);
 }

@@ -49,8 +49,11 @@ const DESCRIPTIONS: Record<Wait, [WaitReasonCode, (finding: Finding) => string]>
   ],
   [Wait.TooLargeForAgents]: [
     "NEVER_FITS_AGENT",
-    (f) =>
-      `${f.ask} can never fit ${f.agents("that has", "that have")} at most ${f.bound} in all: it needs ${f.wanted}`,
+    (f) => `${f.ask} can never fit: it needs ${f.wanted}, and ${f.agents("has", "have")} at most ${f.bound} in all`,
+  ],
+  [Wait.AgentTooSmall]: [
+    "AGENT_TOO_SMALL",
+    (f) => `${f.ask} needs ${f.wanted}, and ${f.agents("has", "have")} at most ${f.bound} in all`,
   ],
   [Wait.GangTooLarge]: [
     "NEVER_FITS_CLUSTER",
@@ -89,7 +92,7 @@ const DESCRIPTIONS: Record<Wait, [WaitReasonCode, (finding: Finding) => string]>
     (f) => `${f.agents("has", "have")} room for ${f.ask}, which is held for ${f.application()}`,
   ],
   [Wait.Promised]: [
-    "BEING_PREEMPTED",
+    "PROMISED_TO_OTHERS",
     (f) =>
       `${f.agents("has", "have")} room for ${f.ask}, which preemption is clearing for a queue within its guarantee`,
   ],

@@ -101,6 +101,8 @@ export interface SchedulerSettings {
   backfill?: boolean | undefined;
   /** After this wait, `schedule` keeps room for an ask, as it does for a gang at once. 300 by default. */
   holdAfterSeconds?: number | undefined;
+  /** After this wait, room is no longer kept from other queues' guarantees for an ask beyond its own. 3600 by default. */
+  holdLimitSeconds?: number | undefined;
   /** Off by default. */
   preemption?: boolean | PreemptionOptions | undefined;
   /** `"exact"` by default. The other two are Hadoop's, with its rounding and its user limits. */

@@ -1,5 +1,5 @@
 // A queue's guarantee or maximum, name by name.
-import { checkBetween, isRecord, mismatch } from "../checks.js";
+import { checkBetween, isRecord, mismatch, show } from "../checks.js";
 import { Measure } from "../kernel/queue-protocol.js";
 import { UNIT, parseAmount, toAmount } from "../resources/amount.js";
 import { checkResourceName } from "../resources/kind.js";
@@ -11,6 +11,9 @@ import type { SchedulerLink } from "./link.js";
 export type Parts = Record<string, number | string>;
 
 export const MAX_WEIGHT = 1e9;
+const SLIPS = new Map(
+  Object.entries({ cpu: "cpus", cpus: "cpus", vcores: "cpus", mem: "mem", memory: "mem", gpu: "gpus", gpus: "gpus" }),
+);
 const RELATIVE = /^\s*((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([%w])\s*$/i;
 
 function checkPart(what: string, name: string, value: unknown, units: string): number | string {
@@ -33,12 +36,23 @@ export function checkParts(what: string, value: unknown, units: "" | "%" | "%w")
   return Object.fromEntries(parts) as Parts;
 }
 
+/** A limit on a name that no agent has is no limit, and these are the likely slips. */
+function warnOfSlips(link: SchedulerLink, parts: Parts): void {
+  for (const name of Object.keys(parts)) {
+    const meant = SLIPS.get(name.toLowerCase());
+    if (meant === undefined || meant === name) continue;
+    const message = `the options name the resource ${show(name)}, which has no bearing on ${meant}; did you mean that?`;
+    link.warnOnce({ code: "UNUSUAL_RESOURCE_NAME", message });
+  }
+}
+
 export function writePortion(link: SchedulerLink, parts: Parts, others: number | string): void {
   const writer = link.channel.commands;
   const write = (part: number | string): void => {
     if (typeof part === "number") writer.push(Measure.Amount).push(Math.round(part * UNIT));
     else writer.push(part.endsWith("%") ? Measure.Percent : Measure.Weight).push(Number.parseFloat(part));
   };
+  warnOfSlips(link, parts);
   const named = Object.entries(parts).filter(([name]) => name !== "*");
   write(parts["*"] ?? others);
   writer.push(named.length);
@@ -50,6 +64,7 @@ export function writePortion(link: SchedulerLink, parts: Parts, others: number |
 
 /** For parts that are all amounts. */
 export function writeAmounts(link: SchedulerLink, parts: Parts): void {
+  warnOfSlips(link, parts);
   link.writeQuantities(
     new Map(Object.entries(parts).map(([name, amount]) => [name, Math.round(Number(amount) * UNIT)])),
   );

@@ -1,5 +1,14 @@
 // The options that decide. Checked, they are plain data that passes the same checks again, and that a snapshot keeps.
-import { checkBetween, checkBoolean, checkChoice, checkInteger, checkWholeBetween, mismatch, show } from "../checks.js";
+import {
+  checkBetween,
+  checkBoolean,
+  checkChoice,
+  checkInteger,
+  checkWholeBetween,
+  isRecord,
+  mismatch,
+  show,
+} from "../checks.js";
 import { expectOk } from "../engine/status.js";
 import type { Outcome } from "../kernel/channel.js";
 import { NONE } from "../kernel/protocol.js";
@@ -47,6 +56,10 @@ const HEARTBEAT_CHECKS = {
   continueLooking: checkBoolean,
 };
 
+function checkSwitch(what: string, value: unknown): boolean {
+  return typeof value === "boolean" ? value : mismatch(what, "true, false or an object", value);
+}
+
 function checkMinimum(what: string, value: unknown): Parts {
   const amounts = checkAmounts(what, value);
   const other = Object.keys(amounts).find((name) => !["cpus", "mem", "disk"].includes(name));
@@ -61,8 +74,9 @@ const CHECKS = {
   placement: (what: string, value: unknown) => checkChoice(what, value, PLACEMENTS),
   backfill: checkBoolean,
   holdAfterSeconds: checkNotNegative,
+  holdLimitSeconds: checkNotNegative,
   preemption: (what: string, value: unknown) =>
-    typeof value === "boolean" ? value : checkEach(what, value, PREEMPTION_CHECKS),
+    isRecord(value) ? checkEach(what, value, PREEMPTION_CHECKS) : checkSwitch(what, value),
   calculator: (what: string, value: unknown) => checkChoice(what, value, CALCULATORS),
   minimumAllocation: checkMinimum,
   maximumAllocation: checkAmounts,
@@ -88,6 +102,7 @@ export const DEFAULTS: Required<Settings> = {
   placement: "spread",
   backfill: false,
   holdAfterSeconds: 300,
+  holdLimitSeconds: 3600,
   preemption: false,
   calculator: "exact",
   minimumAllocation: {},
@@ -145,6 +160,7 @@ export function applySettings(link: SchedulerLink, settings: Settings): Outcome<
     writer.list(labels.map((each) => link.partition(each))),
   );
   write(Setting.Heartbeat, settings.heartbeat, (heartbeat) => writeHeartbeat(link, heartbeat));
+  write(Setting.HoldLimit, settings.holdLimitSeconds, (seconds) => writer.push(seconds * 1000));
   writer.set(bitsAt, bits);
   writer.end();
   return link.channel.call((results) => {

@@ -17,6 +17,10 @@ export const DESCRIPTIONS: Descriptions<SchedulerLink> = {
     "UNKNOWN_APPLICATION",
     `there is no application ${show(applicationId)}; it has finished, or was never submitted`,
   ],
+  [Status.UnknownAsk]: (link, results, { applicationId }) => [
+    "INVALID_RESOURCES",
+    `application ${show(applicationId)} has no ask ${show(link.readItem(results))} to add to; give its resources`,
+  ],
   [Status.UnknownQueue]: (link, results, { queue }) => {
     const leaves = shorten(results.list(() => show(link.readItem(results))).join(", "));
     const flaw =

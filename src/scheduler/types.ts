@@ -15,7 +15,7 @@ import type { SchedulerSettings } from "./option-types.js";
 export interface Ask {
   /** Unique within its application. `"default"` by default. */
   id?: string | undefined;
-  /** What each container takes. It may be left out if there is a `gpuShare`. */
+  /** What each container takes. It may be left out if there is a `gpuShare`, or when adding to an ask. */
   resources?: ResourcesInput | undefined;
   /** 1 by default. */
   count?: number | undefined;
@@ -168,10 +168,11 @@ export type WaitReasonCode =
   | "AGENT_INACTIVE"
   | "EXCLUDED_BY_CONSTRAINTS"
   | "NOT_PREFERRED"
+  | "AGENT_TOO_SMALL"
   | "NOT_ENOUGH_FREE"
   | "RESERVED_FOR_OTHERS"
   | "HELD_FOR_EARLIER"
-  | "BEING_PREEMPTED"
+  | "PROMISED_TO_OTHERS"
   | "GANG_INCOMPLETE";
 
 /** The scheduler in the calling thread. A bad call throws a `FairlotError` and changes nothing. */
@@ -186,7 +187,7 @@ export interface SchedulerSync {
   activateAgent(id: string): void;
 
   submit(application: ApplicationSpec): void;
-  /** Replaces asks by id. A count is the number still wanted, or with `add` the number more. */
+  /** Replaces asks by id. A count is the number still wanted, or with `add` the number more, and what is not stated stays. */
   ask(applicationId: string, asks: readonly Ask[], options?: { add?: boolean | undefined }): void;
   /** Removes the application, and frees all that it holds. */
   finish(applicationId: string): Losses<number>;

@@ -55,3 +55,10 @@ describe("admission", () => {
     expect(`${run("app", "mem:1500")[0].resources}`).toBe("cpus:1;mem:2048");
   });
 });
+
+it("the scheduler's maxApplications is split by a guarantee that names no mem", () => {
+  const queues = { a: { capacity: { gpus: 2 } }, b: { capacity: { gpus: 6 } } };
+  const { submit } = setUp({ queues, maxApplications: 4, agents: { n1: "gpus:8;mem:100" } });
+  submit("first", "gpus:1", 1, { queue: "a" });
+  expect(() => submit("second", "gpus:1", 1, { queue: "a" })).toThrow("limit of 1 applications");
+});

@@ -95,3 +95,20 @@ describe("ids", () => {
     expect(placesOf(restored.scheduler.schedule().placed)).toBe(id);
   });
 });
+
+it("adding to an ask keeps the terms that are not stated", () => {
+  const agents = { hdd: "cpus:8", ssd: { resources: "cpus:4", attributes: { disk: "ssd" } } };
+  const { scheduler, run, codes } = setUp({ agents });
+  run("app", "cpus:1", 2, { gang: true, constraints: [[{ attribute: "disk", equals: "ssd" }]] });
+  scheduler.ask("app", [{ resources: "cpus:1", count: 2 }], { add: true });
+  scheduler.ask("app", [{ count: 1 }], { add: true });
+  expect(scheduler.schedule().placed).toEqual([]);
+  expect(codes("app").sort()).toEqual(["EXCLUDED_BY_CONSTRAINTS", "GANG_INCOMPLETE"]);
+  expect(() => scheduler.ask("app", [{ id: "new" }], { add: true })).toThrow('has no ask "new" to add to');
+});
+
+it("a limit on a name that is nearly a usual one is warned of", async () => {
+  const { warnings } = setUp({ queues: { a: { maximum: { gpu: 2 } } } });
+  await Promise.resolve();
+  expect(warnings).toEqual([{ code: "UNUSUAL_RESOURCE_NAME", message: expect.stringContaining("gpus") }]);
+});

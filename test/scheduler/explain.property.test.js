@@ -35,8 +35,7 @@ describe("on random calls", () => {
         if (isMade || step.method !== "schedule") continue;
         for (const { applicationId, askId } of step.expected.result.placed) {
           const reasons = scheduler.explain(applicationId).filter((reason) => reason.askId === askId);
-          // Beside other reasons, NEVER_FITS_AGENT speaks only of some agents.
-          const isHopeless = reasons.length > 0 && reasons.every(({ code }) => /NEVER|NO_AGENTS/.test(code));
+          const isHopeless = reasons.some(({ code }) => /NEVER|NO_AGENTS/.test(code));
           expect(isHopeless ? reasons : [], where).toEqual([]);
         }
       }

@@ -19,10 +19,10 @@ describe("explain", () => {
         message: 'ask "default" needs cpus:3, and 2 agents have at most cpus:1 free for it',
       },
       {
-        code: "NEVER_FITS_AGENT",
+        code: "AGENT_TOO_SMALL",
         askId: "default",
         agents: 1,
-        message: 'ask "default" can never fit 1 agent that has at most cpus:1 in all: it needs cpus:3',
+        message: 'ask "default" needs cpus:3, and 1 agent has at most cpus:1 in all',
       },
     ]);
   });
@@ -31,8 +31,8 @@ describe("explain", () => {
   it.each([
     [{ agents: {} }, ["cpus:1"], "NO_AGENTS: there are no agents"],
     [{}, ["cpus:1", 1, { partition: "x" }], 'NO_AGENTS: there are no agents in partition "x"'],
-    [{}, ["gpus:1"], `NEVER_FITS_AGENT: ${never} 2 agents that have at most gpus:0 in all: it needs gpus:1`],
-    [{}, ["ports:[89-92]"], `NEVER_FITS_AGENT: ${never} 2 agents that have at most ports:2 in all: it needs ports:4`],
+    [{}, ["gpus:1"], `NEVER_FITS_AGENT: ${never}: it needs gpus:1, and 2 agents have at most gpus:0 in all`],
+    [{}, ["ports:[89-92]"], `NEVER_FITS_AGENT: ${never}: it needs ports:4, and 2 agents have at most ports:2 in all`],
     [
       {},
       ["cpus:3", 3, { gang: true }],
@@ -139,7 +139,13 @@ describe("explain", () => {
     run("needy", "cpus:2", 1, { queue: "b" });
     scheduler.ask("hog", [{ resources: "cpus:1" }]);
     expect(reasons("hog")).toEqual([
-      'BEING_PREEMPTED: 1 agent has room for ask "default", which preemption is clearing for a queue within its guarantee',
+      'PROMISED_TO_OTHERS: 1 agent has room for ask "default", which preemption is clearing for a queue within its guarantee',
     ]);
   });
+});
+
+it("agents that are too small are no sign of never fitting while another is large enough", () => {
+  const { run, codes } = setUp({ agents: { n1: "cpus:16", n2: "cpus:16", n3: "cpus:16;gpus:1" } });
+  run("app", "gpus:1", 2);
+  expect(codes("app")).toEqual(["AGENT_TOO_SMALL", "NOT_ENOUGH_FREE"]);
 });

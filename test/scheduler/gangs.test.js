@@ -88,3 +88,22 @@ describe("an ask that is no gang", () => {
     expect([afterRelease(1, 59), afterRelease(2, 60), afterRelease(3, 61)]).toEqual(["small", "", "large"]);
   });
 });
+
+describe("a holder beyond its guarantee", () => {
+  it("binds its own leaf with preemption on", () => {
+    const example = setUp({ agents: { n1: "cpus:8" }, preemption: true });
+    example.run("small", "cpus:1", 1000);
+    example.submit("gang", "cpus:1", 4, { priority: 1, ...gang });
+    expect(turnsUntilGangStarts(example)).toBe(4);
+  });
+
+  it("lets another queue have its guarantee after holdLimitSeconds", () => {
+    const queues = { dev: { weight: 1 }, prod: { weight: 9 } };
+    const { run, submit, scheduleAt } = setUp({ queues, agents: { n1: "cpus:10" } });
+    run("endless", "cpus:1", 1, { queue: "prod" });
+    run("gang", "cpus:1", 10, { queue: "dev", ...gang });
+    submit("more", "cpus:1", 20, { queue: "prod" });
+    expect(scheduleAt(3599)).toMatchObject({ placed: [], nextAt: 3_600_000 });
+    expect(scheduleAt(3600).placed).toHaveLength(8);
+  });
+});

@@ -120,7 +120,7 @@ describe("victims must make an ask fit", () => {
     expect(idsOf(scheduleAt(0).preempted)).toEqual([3, 4]);
     scheduler.release(3);
     expect(scheduleAt(5)).toEqual(NOTHING);
-    expect(codes("hog")).toEqual(["BEING_PREEMPTED"]);
+    expect(codes("hog")).toEqual(["PROMISED_TO_OTHERS"]);
     scheduler.release(4);
     expect(served()).toBe("needy");
   });

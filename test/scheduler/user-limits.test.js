@@ -51,3 +51,13 @@ describe("user limits", () => {
     expect([user, active, `${used}`, `${limit}`]).toEqual(["ada", true, "cpus:3;mem:10", "cpus:4;mem:50"]);
   });
 });
+
+it("an ask that can never fit does not lower the other users' limits until it can", () => {
+  const { scheduler, submit, run } = setUp({ queues: { q: { minimumUserPercent: 25 } }, agents: { n1: "cpus:100" } });
+  submit("typo", "cpu:1", 1, { user: "b" });
+  expect(run("work", "cpus:1", 100, { user: "a" })).toHaveLength(100);
+  scheduler.ask("work", [{ count: 1 }], { add: true });
+  expect(scheduler.queueTree().children[0].activeUsers).toBe(1);
+  scheduler.addAgent({ id: "n2", resources: "cpu:1" });
+  expect(scheduler.queueTree().children[0].activeUsers).toBe(2);
+});

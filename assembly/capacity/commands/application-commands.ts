@@ -23,7 +23,7 @@ export function submit(): void {
   if (queue === null) return;
   const user = input.int();
   const given = input.number();
-  if (!readTerms(queue) || !accepts(queue, user)) return;
+  if (!readTerms(queue, null) || !accepts(queue, user)) return;
   const priority = min(isNaN(given) ? queue.rules.defaultPriority : given, settings.maxPriority);
   const application = open(slot, queue, user, i32(priority));
   applyStated(application, false, now);
@@ -36,7 +36,7 @@ export function ask(): void {
   const application = knownApplication(input.int());
   if (application === null) return;
   const isAdded = input.flag();
-  if (!readTerms(application.queue)) return;
+  if (!readTerms(application.queue, isAdded ? application : null)) return;
   const hadMaster = application.master !== null;
   applyStated(application, isAdded, now);
   if (hadMaster) admitTo(application.queue);
@@ -50,10 +50,11 @@ export function finish(): void {
 }
 
 /** Reads all the asks before any takes effect, and writes the status that refuses one. */
-function readTerms(queue: Queue): bool {
+function readTerms(queue: Queue, addedTo: Application | null): bool {
   stated.length = 0;
   for (let left = input.int(); left > 0; left--) {
     const terms = Terms.read(queue);
+    if (addedTo !== null && !terms.inherit(addedTo.findAsk(terms.id), input.int())) return false;
     if (!terms.normalise(queue)) return false;
     stated.push(terms);
   }

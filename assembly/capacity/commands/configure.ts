@@ -33,6 +33,7 @@ export function configure(): void {
   if ((given & Setting.MaxPriority) !== 0) settings.maxPriority = input.number();
   if ((given & Setting.SharedPartitions) !== 0) readSharedPartitions();
   if ((given & Setting.Heartbeat) !== 0) readHeartbeat();
+  if ((given & Setting.HoldLimit) !== 0) settings.holdLimitMs = input.number();
 
   if (settings.placement !== Placement.LeastFragmentation) workload.clear();
   history.lastRoundAt = -Infinity;

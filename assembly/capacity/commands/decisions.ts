@@ -10,7 +10,7 @@ import { marked, nextRoundAt, preempt, preempted } from "../preemption/round";
 import { admitToAll } from "../queues/admission";
 import { lend } from "../schedule/borrowing";
 import { runPass } from "../schedule/pass";
-import { settings } from "../settings";
+import { isWithinGuarantee } from "../schedule/placer";
 import { writeContainers } from "../work/container";
 import { end, placed, reservations } from "../work/ledger";
 import { knownAgent } from "./look-ups";
@@ -23,7 +23,7 @@ export function schedule(): void {
   admitToAll();
   placeAll(now);
   if (preempt(now, true)) placeAll(now);
-  writeOutcome();
+  writeOutcome(min(nextRoundAt(), nextYieldAt(now)));
 }
 
 export function heartbeat(): void {
@@ -35,7 +35,7 @@ export function heartbeat(): void {
   runHeartbeat(agent, now);
   preempt(now, false);
   answer(Status.Ok);
-  writeOutcome();
+  writeOutcome(nextRoundAt());
   activities.report();
 }
 
@@ -48,7 +48,7 @@ function placeAll(now: f64): void {
     // A user who has been served no longer waits, which raises the others' limits on masters.
   } while (
     hasFreedAsksElsewhere(from) ||
-    mayHaveLoosenedHold(from) ||
+    mayHaveLoosenedHold(from, now) ||
     lendAll(now) ||
     (placed.length > 0 && admitToAll())
   );
@@ -74,17 +74,35 @@ function hasFreedAsksElsewhere(from: i32): bool {
   return false;
 }
 
-/** With preemption, whom a hold binds depends on who is within their guarantee, which any placement can change. */
-function mayHaveLoosenedHold(from: i32): bool {
-  if (!settings.preemption.isOn) return false;
-  for (let i = from; i < placed.length; i++) if (placed[i].agent.partition.hold.ask !== null) return true;
+/** Once a hold yields, whom it binds depends on who is within their guarantee, which any placement can change. */
+function mayHaveLoosenedHold(from: i32, now: f64): bool {
+  for (let i = from; i < placed.length; i++) {
+    const hold = placed[i].agent.partition.hold;
+    if (hold.ask !== null && hold.yieldsAt <= now) return true;
+  }
   return false;
 }
 
-function writeOutcome(): void {
+/** The next time at which a hold lets another leaf pass. */
+function nextYieldAt(now: f64): f64 {
+  let time: f64 = Infinity;
+  for (let i = 0; i < partitionsInOrder.length; i++) {
+    const partition = partitionsInOrder[i];
+    const holder = partition.hold.ask;
+    if (holder === null || partition.hold.yieldsAt <= now || isWithinGuarantee(holder, holder.stream!.wanted)) continue;
+    for (let j = 0; j < partition.branches.length; j++) {
+      const branch = partition.branches[j];
+      const waits = branch.queue.isLeaf && branch.children.first !== null && branch !== holder.stream!.leaf;
+      if (waits) time = min(time, partition.hold.yieldsAt);
+    }
+  }
+  return time;
+}
+
+function writeOutcome(nextAt: f64): void {
   writeContainers(placed);
   writeContainers(marked);
   writeContainers(preempted);
-  output.number(nextRoundAt());
+  output.number(nextAt);
   placed.length = marked.length = preempted.length = 0;
 }

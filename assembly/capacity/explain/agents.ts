@@ -23,7 +23,7 @@ export function explainAgents(ask: Ask, partition: Partition, now: f64): bool {
   for (let i = 0; i < partition.agents.length; i++) {
     const agent = partition.agents.at(i);
     const reservation = agent.reservation;
-    if (noteIfClosed(ask, agent)) continue;
+    if (noteIfClosed(ask, agent, Wait.AgentTooSmall)) continue;
     if (!agent.space.fits(ask.shape)) noteShortage(Wait.NotEnoughFree, ask, agent.space);
     else if (reservation !== null && reservation.ask !== ask) noteForOne(Wait.Reserved, ask);
     else if (placer.isPromisedAway(agent)) noteForOne(Wait.Promised, ask);
@@ -44,9 +44,9 @@ export function explainAgents(ask: Ask, partition: Partition, now: f64): bool {
 }
 
 /** Notes why no end of containers would let the ask onto the agent. */
-export function noteIfClosed(ask: Ask, agent: QueueAgent): bool {
+export function noteIfClosed(ask: Ask, agent: QueueAgent, ifTooSmall: Wait): bool {
   if (!agent.attributes.satisfy(ask.shape.constraints)) noteForOne(Wait.Constraints, ask);
-  else if (!emptied(agent).fits(ask.shape)) noteShortage(Wait.TooLargeForAgents, ask, emptied(agent));
+  else if (!emptied(agent).fits(ask.shape)) noteShortage(ifTooSmall, ask, emptied(agent));
   else if (!agent.active) noteForOne(Wait.AgentInactive, ask);
   else if (ask.is(AskFlag.Strict) && ask.localityOf(agent) === Locality.OffSwitch) noteForOne(Wait.NotPreferred, ask);
   else return false;

@@ -26,7 +26,7 @@ export function noteIfHopeless(ask: Ask, wanted: Quantities): bool {
     else if (findings.length === 0) findings.push(new Finding(Wait.NoAgents, NONE));
     return true;
   } else if (slots === 0) {
-    for (let i = 0; i < partition.agents.length; i++) noteIfClosed(ask, partition.agents.at(i));
+    for (let i = 0; i < partition.agents.length; i++) noteIfClosed(ask, partition.agents.at(i), Wait.TooLargeForAgents);
   } else if (slots < ask.batch) {
     const finding = noteForAll(Wait.GangTooLarge, ask, partition);
     finding.bound = slots;

@@ -49,8 +49,8 @@ export class WayMaker {
       return;
     }
     // Room made in the holder's own leaf would only be held for it.
-    const unserved = this.clearing.unservedHolder;
-    if (!branch.isAccessible || (unserved !== null && unserved.leaf === branch)) return;
+    const isHeld = served !== null && !this.selection.partition.hold.hasWay && served.stream!.leaf === branch;
+    if (!branch.isAccessible || isHeld) return;
     order.begin(branch);
     ownLimits.begin(now);
     let mayKeep = true;

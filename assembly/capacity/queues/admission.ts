@@ -3,7 +3,7 @@ import { NONE } from "../../../src/kernel/protocol";
 import { Wait } from "../../../src/kernel/queue-protocol";
 import { UNIT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
-import { asRatio, isNothing, nameOver, roundUp, stepOf } from "../calculator";
+import { asRatio, isNothing, nameOver, ratioOf, roundUp, stepOf } from "../calculator";
 import { queueAgents } from "../agents/queue-agent";
 import { partitionsInOrder } from "../partition";
 import { settings } from "../settings";
@@ -24,7 +24,10 @@ export function mostApplications(queue: Queue): f64 {
     const rules = queue.rules;
     if (partition.agents.length === 0 && !rules.sizes.has(partition.id)) continue;
     partition.settle();
-    fraction = max(fraction, partition.branchOf(queue).fraction);
+    const leaf = partition.branchOf(queue);
+    fraction = max(fraction, leaf.fraction);
+    // A guarantee need not name mem.
+    if (settings.isExact && leaf.fraction === 0) fraction = max(fraction, ratioOf(leaf.guarantee, partition.scale));
   }
   return floor(asRatio(settings.maxApplications * fraction) + 1e-9);
 }

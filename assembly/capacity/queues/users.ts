@@ -8,7 +8,7 @@ import { Branch } from "./branch";
 export class User extends Quantities {
   /** How many applications, streams and containers refer to it. */
   references: i32 = 0;
-  /** It is active while it has any. */
+  /** It is active while it has any that compete. */
   streams: i32 = 0;
   reservations: i32 = 0;
   /** Counted in the unlabelled partition alone. */

@@ -43,6 +43,15 @@ export class Hold {
     return this.startsAt !== -Infinity;
   }
 
+  /**
+   * From this time on, a holder that is beyond its guarantee lets other leaves have theirs. With preemption it does so
+   * at once, since it would be preempted for them; without, it may be waiting for something endless.
+   */
+  get yieldsAt(): f64 {
+    if (settings.preemption.isOn) return -Infinity;
+    return this.isTimed ? Infinity : this.ask!.waitingSince + settings.holdLimitMs;
+  }
+
   drop(): void {
     this.ask = null;
     this.overtaken = 0;

@@ -122,8 +122,9 @@ function tryToPlace(ask: Ask, now: f64): bool {
   placer.prepare(ask, stream.wanted, partition, now);
   if (placer.isLate && !leavesLimitsFor(partition.hold.ask!.stream!, stream)) return false;
   if (placer.place(ask, now)) return true;
+  const hold = partition.hold;
   // A bar is remembered for the rest of the pass only if it bars every ask of the shape alike.
-  const isBarSame = !settings.preemption.isOn && !partition.hold.isTimed;
+  const isBarSame = !settings.preemption.isOn && !hold.isTimed && (hold.ask === null || now < hold.yieldsAt);
   if (!ask.is(AskFlag.Strict) && (!placer.wasBarred || (isBarSame && placer.fitted === 0))) {
     partition.fitMemory.noteMostThatFit(stream.shape, placer.fitted);
   }

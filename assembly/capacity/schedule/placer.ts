@@ -29,14 +29,14 @@ export class Placer extends Gate {
   /** Call before `place` or `admits`. `wanted` is what the whole batch takes. */
   prepare(ask: Ask, wanted: Quantities, partition: Partition, now: f64): void {
     const holder = partition.hold.ask;
-    const isGuaranteed = settings.preemption.isOn && ask.partition === partition && isWithinGuarantee(ask, wanted);
+    const yields = holder !== null && partition.hold.yieldsAt <= now;
+    const isGuaranteed =
+      (settings.preemption.isOn || yields) && ask.partition === partition && isWithinGuarantee(ask, wanted);
+    const isRival = isGuaranteed && yields && holder!.application.queue !== ask.application.queue;
     this.partition = partition;
     this.avoidsPromised = history.promised.length > 0 && !isGuaranteed;
-    this.isBound = holder !== null && holder !== ask;
-    // It would be preempted for, so a holder that is beyond its own guarantee cannot keep it out.
-    if (this.isBound && isGuaranteed) this.isBound = isWithinGuarantee(holder!, holder!.stream!.wanted);
-    this.mayTakePromised =
-      this.isBound && isGuaranteed && !partition.hold.hasWay && holder!.application.queue !== ask.application.queue;
+    this.isBound = holder !== null && holder !== ask && !(isRival && !isWithinGuarantee(holder, holder.stream!.wanted));
+    this.mayTakePromised = this.isBound && isRival && !partition.hold.hasWay;
     this.isLate = this.isBound && now + ask.estimateMs > partition.hold.startsAt;
     this.wasBarred = false;
   }
@@ -133,7 +133,7 @@ export class Placer extends Gate {
   }
 }
 
-function isWithinGuarantee(ask: Ask, wanted: Quantities): bool {
+export function isWithinGuarantee(ask: Ask, wanted: Quantities): bool {
   const leaf = ask.partition.branchOf(ask.application.queue);
   return leaf.isGuaranteed(leaf.held, wanted);
 }

@@ -15,6 +15,9 @@ import { Shape } from "./shape";
  */
 export class Stream extends Ranked {
   placeAsleep: i32 = 0;
+  placeUnjudged: i32 = NONE;
+  /** Whether it makes its user active. */
+  competes: bool = true;
   /** The partition's version at which it was found that it could run on an empty cluster. */
   viableAt: f64 = NONE;
   private bed: Roster<Stream> | null = null;

@@ -1,8 +1,9 @@
 import { GPUS, KindFlag, NONE, NO_CONSTRAINTS, Status } from "../../../src/kernel/protocol";
-import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { AskFlag, Unstated } from "../../../src/kernel/queue-protocol";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { Quantities } from "../../resources/quantities";
+import { answerWith } from "../../wire/answers";
 import { readBundle } from "../../wire/codec";
 import { input, output } from "../../wire/words";
 import { roundUp } from "../calculator";
@@ -45,6 +46,25 @@ export class Terms {
     terms.estimateMs = input.number();
     terms.preference = Preference.read((flags & AskFlag.HasRacks) !== 0);
     return terms;
+  }
+
+  /** Takes what is unstated from the ask that it adds to, or writes the status that says there is none. */
+  inherit(ask: Ask | null, unstated: i32): bool {
+    const lacksDemand = (unstated & Unstated.Demand) !== 0;
+    if (ask === null) {
+      if (lacksDemand) answerWith(Status.UnknownAsk, this.id);
+      return !lacksDemand;
+    }
+    if (lacksDemand) {
+      this.resources = ask.shape.resources;
+      this.gpuShare = ask.shape.gpuShare;
+    }
+    this.flags |= ask.flags & unstated & (Unstated.Gang | Unstated.Master | Unstated.Strict);
+    if ((unstated & Unstated.Order) !== 0) this.order = ask.order;
+    if ((unstated & Unstated.Partition) !== 0) this.partition = ask.partition;
+    if ((unstated & Unstated.Constraints) !== 0) this.constraints = ask.shape.constraints;
+    if ((unstated & Unstated.Estimate) !== 0) this.estimateMs = ask.estimateMs;
+    return true;
   }
 
   /** Rounds it to the minimum allocation, or writes the status that refuses it. */

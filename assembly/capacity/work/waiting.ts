@@ -34,7 +34,7 @@ export function withdraw(ask: Ask): void {
   ask.partition.fitMemory.remove(stream);
   leaf.detach(stream);
   if (streams.has(stream.key) && streams.get(stream.key) === stream) streams.delete(stream.key);
-  countStreams(user, -1);
+  ask.partition.rivalry.remove(stream);
   leaf.users.leave(user);
 }
 
@@ -61,15 +61,8 @@ function openStream(key: u64, user: User, ask: Ask, flags: i32): Stream {
   stream.rankAs(ask);
   stream.wake();
   user.leaf.attach(stream);
-  countStreams(user, 1);
+  ask.partition.rivalry.add(stream);
   return stream;
-}
-
-function countStreams(user: User, change: i32): void {
-  const users = user.leaf.users;
-  users.countOut(user);
-  user.streams += change;
-  users.countIn(user);
 }
 
 function noteChange(user: User): void {

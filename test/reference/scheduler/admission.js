@@ -15,7 +15,11 @@ function mostApplications(state, queue) {
   if (settings.maxApplications === Infinity) return Infinity;
   const stated = Object.keys(queue.own.partitions ?? {}).filter((label) => label !== "*");
   const labels = new Set(["", ...stated, ...[...state.agents.values()].map((agent) => agent.partition)]);
-  const fractions = [...labels].map((label) => new Survey(state, label).branchOf(queue).fraction);
+  const fractions = [...labels].map((label) => {
+    const survey = new Survey(state, label);
+    const { fraction, guarantee } = survey.branchOf(queue);
+    return fraction === 0 && settings.isExact ? survey.shareOf(guarantee) : fraction;
+  });
   return whole(settings, settings.maxApplications * Math.max(...fractions));
 }
 

@@ -1,7 +1,8 @@
 // What applications ask for, which asks wait, and in which order.
 import { fail } from "../errors.js";
-import { UNIT, get, namesIn, parseAmounts, roundUp, sortedBy, sum, times } from "./amounts.js";
+import { UNIT, get, inUnits, namesIn, parseAmounts, roundUp, sortedBy, sum, times } from "./amounts.js";
 import { largestAsk, mayUse } from "./queues.js";
+import { defined } from "./settings.js";
 
 export const [NODE, RACK, OFF_SWITCH] = ["node-local", "rack-local", "off-switch"];
 
@@ -20,6 +21,20 @@ export const keyOf = ({ size, share, constraints }) =>
     share,
     constraints,
   ]);
+
+/** An ask that is added to keeps what is not stated. */
+export function withUnstated(application, spec) {
+  const ask = application.asks.find(({ id }) => id === (spec.id ?? "default"));
+  if (!ask) return spec;
+  const { shape, order, partition } = ask;
+  const hasDemand = spec.resources !== undefined || spec.gpuShare !== undefined;
+  return {
+    ...{ order, partition, constraints: shape.constraints, estimateSeconds: ask.estimateMs / 1000 },
+    ...{ gang: ask.isGang, master: ask.isMaster, relaxLocality: !ask.isStrict },
+    ...(hasDemand ? {} : { resources: inUnits(shape.resources), gpuShare: shape.share / UNIT }),
+    ...defined(spec),
+  };
+}
 
 export function readTerms(settings, queue, spec) {
   const { id = "default", count = 1, order = 0, partition = queue.defaultPartition, prefer = {} } = spec;

@@ -1,6 +1,5 @@
 // schedule(): in each partition the neediest leaf places its first ask that can be placed, again and again.
 import { admitBelow } from "./admission.js";
-import { emptied, isOpenTo } from "./agents.js";
 import { byName, get, namesIn } from "./amounts.js";
 import { batchOf, masterOf, waitingIn, wantedBy } from "./asks.js";
 import { isEntitled, isLate, permits, plan } from "./holds.js";
@@ -8,7 +7,7 @@ import { placeBatch } from "./ledger.js";
 import { chooseAgent } from "./placement.js";
 import { mayUse, pathOf } from "./queues.js";
 import { Survey } from "./survey.js";
-import { capOf, mayTake } from "./user-limits.js";
+import { isViable, mayTake } from "./user-limits.js";
 
 /** What the ask wants, and in those same names what another does. */
 function beside(ask, other) {
@@ -17,17 +16,6 @@ function beside(ask, other) {
 }
 
 /** Whether it could run on an empty cluster. */
-function isViable(survey, leaf, ask) {
-  const { settings } = survey;
-  const wanted = wantedBy(ask);
-  if (!pathOf(leaf).every((branch) => survey.hasRoom(branch, {}, wanted))) return false;
-  if (settings.isExact && !settings.staysWithin({}, wanted, capOf(survey, leaf, ask.application.user))) return false;
-  let slots = 0;
-  return survey.agents.some(
-    (agent) => isOpenTo(agent, ask.shape) && (slots += emptied(agent).slotsFor(settings, ask.shape)) >= batchOf(ask),
-  );
-}
-
 /** Whether the queues from the leaf up have room for the ask, and those above a holder that it outlasts for both. */
 function queuesAllow(survey, leaf, ask) {
   const hold = survey.state.holds.get(survey.label);

@@ -1,10 +1,11 @@
-// A slow, plain model of the scheduler, without preemption. It keeps what agents and applications hold, and works out
-// all else anew for each decision. It takes scalar resources only, and refuses calls for the state they meet, not their form.
+// A slow, plain model of the scheduler, without preemption or `holdLimitSeconds`. It keeps what agents and applications
+// hold, and works out all else anew for each decision.
+// It takes scalar resources only, and refuses calls for the state they meet, not their form.
 import { fail } from "../errors.js";
 import { activate, admit, admitBelow, checkAccepts } from "./admission.js";
 import { setContainers } from "./agents.js";
 import { UNIT, inUnits, minus, parseAmounts, sum } from "./amounts.js";
-import { OFF_SWITCH, masterOf, readTerms, shapeOf } from "./asks.js";
+import { OFF_SWITCH, masterOf, readTerms, shapeOf, withUnstated } from "./asks.js";
 import { heartbeat } from "./heartbeat.js";
 import { announce, applyTerms, end, enter, unreserve } from "./ledger.js";
 import { pickGpus } from "./placement.js";
@@ -114,7 +115,9 @@ export class ReferenceScheduler {
   ask(id, asks, { add = false } = {}) {
     const state = this.#begin();
     const application = this.#application(id);
-    const stated = asks.map((spec) => readTerms(state.settings, application.queue, spec));
+    const stated = asks.map((spec) =>
+      readTerms(state.settings, application.queue, add ? withUnstated(application, spec) : spec),
+    );
     const hadMaster = masterOf(application) !== undefined;
     for (const terms of stated) applyTerms(state, application, terms, add);
     if (hadMaster) admitBelow(state, application.queue);

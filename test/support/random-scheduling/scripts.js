@@ -48,7 +48,7 @@ function writeScript({ worldSeed, moveSeeds }, settings) {
   const dice = new Dice(worldSeed);
   const world = randomWorld(dice, settings);
   const outline = randomOutline(dice);
-  const options = randomOptions(dice, world, outline);
+  const options = { ...randomOptions(dice, world, outline), holdLimitSeconds: Infinity };
   const varied = Object.entries(usualWeights).map(([name, weight]) => [name, weight * dice.pick([0, 1, 1, 1, 3])]);
   const weights = { ...Object.fromEntries(varied), ...steadyWeights };
   // A decision after nearly every change is what finds a refusal that the kernel remembered for too long.

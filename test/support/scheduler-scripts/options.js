@@ -76,6 +76,7 @@ export function randomOptions(dice, world) {
       queueOrder: () => "priority",
       placement: () => dice.pick(["best-fit", "least-fragmentation"]),
       backfill: () => true,
+      holdLimitSeconds: () => dice.pick([0, 20, Infinity]),
       holdAfterSeconds: () => dice.pick([0, 10, Infinity]),
       calculator: () => dice.pick(["memory", "dominant"]),
       minimumAllocation: () => dice.pick([{ mem: 1024 }, { cpus: 1, mem: 512 }]),
