@@ -17,7 +17,8 @@ const roots = new StaticArray<List<FrozenBundle> | null>(1);
 
 let collectAtBytes = SMALL_HEAP_BYTES;
 let prepareAtBytes: usize = 0;
-let preparedUpTo: usize = 0;
+let preparedHeap: usize = 0;
+let preparedOutput: usize = 0;
 
 /** The collector sees module variables and not locals, so it may run only between commands. */
 export function collectIfDue(): void {
@@ -38,20 +39,38 @@ export function collect(): usize {
 
 /**
  * Work for idle time. The first write to a page costs as much as ten grants, so this writes to the memory that the
- * heap will grow into next.
+ * heap and the results will grow into next. It does a little at a time, since a batch that comes meanwhile has to
+ * wait, and returns whether there is more to do.
  */
-export function prepareMemory(): void {
+export function prepareMemory(): bool {
   const inUse = heapBytes + slabBytes;
-  if (inUse < prepareAtBytes) return;
-  prepareAtBytes = inUse + PREPARE_STEP_BYTES;
+  if (inUse < prepareAtBytes) return false;
   const bytes = min(inUse >> 1, MAX_PREPARED_BYTES);
-  const block = heap.alloc(bytes);
-  const start = max(block, preparedUpTo);
-  if (start < block + bytes) writeToPages(start, (preparedUpTo = block + bytes) - start);
-  heap.free(block);
-  writeToPages(output.start, min(bytes, output.capacityBytes));
+  if (prepareOutput(bytes) || prepareHeap(bytes)) return true;
+  prepareAtBytes = inUse + PREPARE_STEP_BYTES;
+  return false;
 }
 
-function writeToPages(start: usize, bytes: usize): void {
-  for (let offset: usize = 0; offset < bytes; offset += PAGE_BYTES) store<u8>(start + offset, 0);
+function prepareOutput(bytes: usize): bool {
+  if (preparedOutput < output.start || preparedOutput > output.start + output.capacityBytes) {
+    preparedOutput = output.start;
+  }
+  const start = preparedOutput;
+  preparedOutput = writeToPages(start, output.start + min(bytes, output.capacityBytes));
+  return preparedOutput > start;
+}
+
+function prepareHeap(bytes: usize): bool {
+  const block = heap.alloc(bytes);
+  const start = max(block, preparedHeap);
+  preparedHeap = writeToPages(start, block + bytes);
+  heap.free(block);
+  return preparedHeap > start;
+}
+
+/** Goes one step from `start` towards `end`, and returns where it stopped. */
+function writeToPages(start: usize, end: usize): usize {
+  const stop = max(start, min(end, start + PREPARE_STEP_BYTES));
+  for (let page = start; page < stop; page += PAGE_BYTES) store<u8>(page, 0);
+  return stop;
 }

@@ -6,7 +6,7 @@ interface KernelExports {
   run(): number;
   results(): number;
   collect(): number;
-  prepareMemory(): void;
+  prepareMemory(): number;
 }
 
 const WORD_BYTES = Float64Array.BYTES_PER_ELEMENT;
@@ -62,9 +62,9 @@ export class KernelInstance {
     }
   }
 
-  /** Work for when no batch is waiting. */
-  prepareMemory(): void {
-    this.#exports.prepareMemory();
+  /** Work for when no batch is waiting. Returns whether there is more. */
+  prepareMemory(): boolean {
+    return this.#exports.prepareMemory() !== 0;
   }
 
   /** Collects the kernel's garbage, and returns the bytes that are live. */

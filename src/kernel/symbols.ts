@@ -12,6 +12,8 @@ const CALLS_A_RECORD = 16;
 const LEAST_WORK = 512;
 const BYTES_A_WORD = 6;
 
+/** Scratch for `writeKey`. */
+const keyBytes: number[] = [];
 const ANY_AGENT: AgentSelector = { json: "[]", admits: () => true };
 
 /**
@@ -19,16 +21,21 @@ const ANY_AGENT: AgentSelector = { json: "[]", admits: () => true };
  * prefix comes first, and any other takes three, of which the first is above all those.
  */
 export function writeKey(writer: WordWriter, text: string): void {
-  const bytes: number[] = [];
+  let length = 0;
   for (let i = 0; i < text.length; i++) {
     const unit = text.charCodeAt(i);
-    if (unit < 0x80) bytes.push(unit + 1);
-    else bytes.push(0xff, unit >> 8, unit & 0xff);
+    if (unit < 0x80) {
+      keyBytes[length++] = unit + 1;
+    } else {
+      keyBytes[length++] = 0xff;
+      keyBytes[length++] = unit >> 8;
+      keyBytes[length++] = unit & 0xff;
+    }
   }
-  writer.push(Math.ceil(bytes.length / BYTES_A_WORD));
-  for (let start = 0; start < bytes.length; start += BYTES_A_WORD) {
+  writer.push(Math.ceil(length / BYTES_A_WORD));
+  for (let start = 0; start < length; start += BYTES_A_WORD) {
     let word = 0;
-    for (let i = start; i < start + BYTES_A_WORD; i++) word = word * 256 + (bytes[i] ?? 0);
+    for (let i = start; i < start + BYTES_A_WORD; i++) word = word * 256 + (i < length ? (keyBytes[i] ?? 0) : 0);
     writer.push(word);
   }
 }

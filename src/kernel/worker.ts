@@ -19,7 +19,7 @@ function serve(kernel: KernelInstance, batches: Mailbox, answers: Mailbox): neve
     words.set(kernel.words.subarray(resultsAt, resultsAt + length), at);
   };
   for (;;) {
-    if (!batches.hasMessage) kernel.prepareMemory();
+    for (let hasMore = true; hasMore && !batches.hasMessage;) hasMore = kernel.prepareMemory();
     batches.wait();
     const batch = batches.take();
     const at = kernel.reserve(batch.length);
