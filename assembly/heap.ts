@@ -1,3 +1,4 @@
+import { ContainerParts } from "./capacity/work/container-parts";
 import { List } from "./collections/list";
 import { slabBytes } from "./collections/pool";
 import { listHeldBundles } from "./offers/held-bundles";
@@ -13,7 +14,13 @@ const PAGE_BYTES: usize = 4096;
 const MAX_PREPARED_BYTES: usize = 2 << 20;
 const PREPARE_STEP_BYTES: usize = 64 << 10;
 
-const roots = new StaticArray<List<FrozenBundle> | null>(1);
+/** What pooled records refer to, for as long as a collection lasts. */
+class PooledReferences {
+  readonly bundles: List<FrozenBundle> = listHeldBundles();
+  readonly containerParts: ContainerParts = new ContainerParts();
+}
+
+const roots = new StaticArray<PooledReferences | null>(1);
 
 let collectAtBytes = SMALL_HEAP_BYTES;
 let prepareAtBytes: usize = 0;
@@ -27,7 +34,7 @@ export function collectIfDue(): void {
 
 /** Returns the bytes that are live or pooled. */
 export function collect(): usize {
-  roots[0] = listHeldBundles();
+  roots[0] = new PooledReferences();
   __collect();
   roots[0] = null;
   collectAtBytes = max(

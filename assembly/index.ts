@@ -1,5 +1,6 @@
 // What the host calls. One instance of this module is one engine, so the kernel keeps its state in module variables.
 import { dispatch } from "./dispatch";
+import { recycleContainers } from "./capacity/work/container";
 import { collectIfDue } from "./heap";
 import { beginResults } from "./wire/codec";
 import { input, output } from "./wire/words";
@@ -16,6 +17,7 @@ export function run(): i32 {
   beginResults();
   while (input.hasCommand()) {
     dispatch(input.beginCommand());
+    recycleContainers();
     collectIfDue();
   }
   return output.length;

@@ -72,23 +72,27 @@ export const busyCluster = {
     await Promise.all(range(20_000 * size).map((i) => scheduler.addAgent(agentOf(i, dice))));
     await Promise.all(applications.splice(0, count).map((application) => scheduler.submit(application)));
 
-    return async () => {
+    return async (untimed) => {
       const running = [];
       const started = new Set();
+      const chooseFinished = (placed) => {
+        for (const { applicationId } of placed) {
+          if (started.size < started.add(applicationId).size) running.push(applicationId);
+        }
+        return range(Math.floor(running.length * CHURN_FRACTION)).map(() => {
+          const index = dice.between(0, running.length - 1);
+          [running[index], running[running.length - 1]] = [running.at(-1), running[index]];
+          return running.pop();
+        });
+      };
       let placements = 0;
       for (let round = 0; ; round++) {
         const { placed } = await scheduler.schedule();
         placements += placed.length;
         if (round === CHURN_ROUNDS) return placements;
-        for (const { applicationId } of placed) {
-          if (started.size < started.add(applicationId).size) running.push(applicationId);
-        }
         const calls = [];
-        for (let left = Math.floor(running.length * CHURN_FRACTION); left > 0; left--) {
-          const index = dice.between(0, running.length - 1);
-          calls.push(scheduler.finish(running[index]), scheduler.submit(applications.pop()));
-          running[index] = running.at(-1);
-          running.pop();
+        for (const id of untimed(() => chooseFinished(placed))) {
+          calls.push(scheduler.finish(id), scheduler.submit(applications.pop()));
         }
         await Promise.all(calls);
       }

@@ -1,6 +1,6 @@
 import { Bench } from "tinybench";
 
-/** The median time of what `setUp` returns, each run on a new engine, and what that did. */
+/** The median time of what `setUp` returns, each run on a new engine, and what that did. It may wrap its own bookkeeping in `untimed`. */
 export async function measure(create, setUp, runs) {
   const bench = new Bench({ time: 0, iterations: runs, warmupTime: 0, warmupIterations: runs >> 1, throws: true });
   let outcome;
@@ -9,8 +9,14 @@ export async function measure(create, setUp, runs) {
     async () => {
       const engine = await create();
       const timed = await setUp(engine);
-      const start = performance.now();
-      outcome = await timed();
+      let start = performance.now();
+      const untimed = (work) => {
+        const pausedAt = performance.now();
+        const result = work();
+        start += performance.now() - pausedAt;
+        return result;
+      };
+      outcome = await timed(untimed);
       const overriddenDuration = performance.now() - start;
       await engine.close?.();
       return { overriddenDuration };

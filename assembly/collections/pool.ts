@@ -12,6 +12,8 @@ export class Pool<T> {
   private unused: usize = 0;
   private slabEnd: usize = 0;
 
+  constructor(private readonly recordBytes: usize = offsetof<T>()) {}
+
   /** The caller sets every field. */
   @inline
   take(): T {
@@ -30,7 +32,7 @@ export class Pool<T> {
 
   @inline
   private takeUnused(): T {
-    const bytes = (offsetof<T>() + 7) & ~7;
+    const bytes = (this.recordBytes + 7) & ~7;
     if (this.unused + bytes > this.slabEnd) this.addSlab();
     return changetype<T>((this.unused += bytes) - bytes);
   }

@@ -127,7 +127,9 @@ export abstract class Ranked extends Quantities {
       child.nextStale = null;
       child.isStale = false;
       if (child.firstStale !== null) child.refresh();
+      const appetite = child.appetite;
       child.assess();
+      if (v128.any_true(v128.xor(appetite, child.appetite))) sumUpFrom(child);
       this.children.reposition(child);
     }
   }

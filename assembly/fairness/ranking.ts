@@ -39,10 +39,9 @@ export class Ranking {
     return next === null || matches(next.appetite, filter) ? next : firstMatchingAfter(next, filter);
   }
 
-  /** Call after the node's rank or appetite has changed. */
+  /** Call after the node's rank has changed. */
   @inline
   reposition(node: Ranked): void {
-    sumUpFrom(node);
     const previous = node.previous;
     const next = node.next;
     if ((next !== null && next.precedes(node)) || (previous !== null && node.precedes(previous))) {

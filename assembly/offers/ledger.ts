@@ -1,8 +1,7 @@
 // Who holds what. Every change of an agent's total or of a holding goes through here, and keeps the running totals
 // of the cluster, the roles and the frameworks in step.
-import { KindFlag, LANES, NONE } from "../../src/kernel/protocol";
+import { KindFlag, LANES } from "../../src/kernel/protocol";
 import { Bundle } from "../resources/bundle";
-import { MAX_AMOUNT } from "../resources/entry";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
 import { Contender } from "./contender";
@@ -17,21 +16,9 @@ export const clusterTotal = new Quantities();
 /** The plain resources that are free, on deactivated agents too. */
 export const available = new Quantities();
 /** The sum of the agents' excesses. */
-const clusterExcess = new Quantities();
+export const clusterExcess = new Quantities();
 
 const held = new MutableBundle();
-const sum = new Quantities();
-
-/** A name whose running totals would no longer be exact if `total` took the place of `old`, or NONE. */
-export function nameTooLarge(old: Bundle, total: Bundle): i32 {
-  sum.setToBundle(total, KindFlag.Scalar);
-  sum.subtractBundle(old, KindFlag.Scalar);
-  for (let i = 0; i < sum.length; i++) {
-    const name = sum.nameAt(i);
-    if (sum.amountAt(i) + clusterTotal.get(name) + clusterExcess.get(name) > MAX_AMOUNT) return name;
-  }
-  return NONE;
-}
 
 export function setTotal(agent: OfferAgent, total: Bundle): void {
   clusterTotal.subtractBundle(agent.total, KindFlag.Scalar);

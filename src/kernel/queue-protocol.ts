@@ -217,4 +217,5 @@ export enum Wait {
   Held,
   Promised,
   GangIncomplete,
+  MastersInTheWay,
 }

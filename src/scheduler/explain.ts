@@ -100,6 +100,11 @@ const DESCRIPTIONS: Record<Wait, [WaitReasonCode, (finding: Finding) => string]>
     "GANG_INCOMPLETE",
     (f) => `${f.ask} is a gang of ${f.wanted}, and there is room for ${f.bound} now`,
   ],
+  [Wait.MastersInTheWay]: [
+    "MASTERS_IN_THE_WAY",
+    (f) =>
+      `${f.ask} is a gang of ${f.wanted}, and masters alone leave room for ${f.bound}; finish one, and set maxMasterPercent`,
+  ],
 };
 
 function readReason(link: SchedulerLink, results: Results): WaitReason {

@@ -84,7 +84,7 @@ export function sizeIn(queue: Queue, label: string): Size {
   return { weight, capacity, maximum: stated.maximum ?? queue.maximum };
 }
 
-export function labelsOf(siblings: Queues): string[] {
+function labelsOf(siblings: Queues): string[] {
   return [...new Set(Object.values(siblings).flatMap((queue) => Object.keys(queue.partitions ?? {})))];
 }
 

@@ -173,6 +173,7 @@ export type WaitReasonCode =
   | "RESERVED_FOR_OTHERS"
   | "HELD_FOR_EARLIER"
   | "PROMISED_TO_OTHERS"
+  | "MASTERS_IN_THE_WAY"
   | "GANG_INCOMPLETE";
 
 /** The scheduler in the calling thread. A bad call throws a `FairlotError` and changes nothing. */

@@ -107,3 +107,27 @@ describe("a holder beyond its guarantee", () => {
     expect(scheduleAt(3600).placed).toHaveLength(8);
   });
 });
+
+describe("applications with a master and a gang", () => {
+  function start(leaf) {
+    const example = setUp({ agents: { n1: "cpus:8" }, queues: { a: leaf } });
+    for (const id of ["one", "two", "three"]) {
+      example.scheduler.submit({ id, queue: "a", asks: [{ id: "master", resources: "cpus:2", master: true }] });
+    }
+    example.scheduler.schedule();
+    example.scheduler.ask("one", [{ resources: "cpus:1", count: 4, ...gang }]);
+    return example;
+  }
+
+  it("are told when masters alone leave too little room", () => {
+    const { served, reasons } = start({});
+    expect(served()).toBe("");
+    expect(reasons("one")).toContain(
+      'MASTERS_IN_THE_WAY: ask "default" is a gang of 4, and masters alone leave room for 2; finish one, and set maxMasterPercent',
+    );
+  });
+
+  it("run with maxMasterPercent", () => {
+    expect(start({ maxMasterPercent: 50 }).served()).toBe("one one one one");
+  });
+});

@@ -65,3 +65,17 @@ test.each([
     decisions.map((_, index) => "hog-N ask-N agent-N chip-N:1;cpus:1".replaceAll("N", index + 1)),
   );
 });
+
+test("a container keeps its resources and GPUs through a collection, after its ask has changed", () => {
+  const kernel = new KernelInstance(kernelModule());
+  const scheduler = openSchedulerSync(new DirectChannel(kernel), OPTIONS);
+  scheduler.addAgent({ id: "big", resources: "cpus:8;gpus:4;chip:3" });
+  scheduler.submit({ id: "app", asks: [{ resources: "cpus:3;gpus:2;chip:1", count: 2 }] });
+  const { placed } = scheduler.schedule();
+  scheduler.ask("app", [{ resources: "cpus:9" }]);
+  kernel.liveBytes();
+  // These take over any memory that the collection gave up.
+  for (let n = 1; n <= 500; n++) scheduler.submit({ id: `other-${n}`, asks: [{ resources: `cpus:9;other:${n}` }] });
+  expect(placed.map(({ gpuIndices }) => gpuIndices.join())).toEqual(["0,1", "2,3"]);
+  expect(JSON.stringify(scheduler.containers())).toBe(JSON.stringify(placed));
+});

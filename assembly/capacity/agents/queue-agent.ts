@@ -5,7 +5,6 @@ import { Roster } from "../../collections/roster";
 import { Table } from "../../collections/table";
 import { Partition } from "../partition";
 import { AgentClass } from "../placement/agent-classes";
-import { FitNode } from "../placement/fit-tree";
 import { Container } from "../work/container";
 import { Shape } from "../work/shape";
 import { Space } from "./space";
@@ -22,7 +21,8 @@ export class QueueAgent extends Agent {
   // These belong to the partition's index.
   isUnindexed: bool = false;
   placeUnindexed: i32 = 0;
-  node: FitNode | null = null;
+  shelf: i32 = NONE;
+  shelvedScore: f64 = 0;
   agentClass: AgentClass | null = null;
   queuedAt: i32 = 0;
 

@@ -1,9 +1,8 @@
-import { KindFlag, Status } from "../../../src/kernel/protocol";
+import { KindFlag, NONE, Status } from "../../../src/kernel/protocol";
 import { attributeSets } from "../../agents/attributes";
+import { nameTooLarge } from "../../agents/exact-sums";
 import { Bundle } from "../../resources/bundle";
-import { MAX_AMOUNT } from "../../resources/entry";
 import { MutableBundle } from "../../resources/mutable-bundle";
-import { Quantities } from "../../resources/quantities";
 import { answer, answerWith } from "../../wire/answers";
 import { readBundle } from "../../wire/codec";
 import { input } from "../../wire/words";
@@ -18,7 +17,6 @@ import { answerWithLosses, knownAgent } from "./look-ups";
 const NOTHING = new Bundle();
 const NO_CONTAINERS = new Array<Container>(0);
 const total = new MutableBundle();
-const sum = new Quantities();
 
 export function addAgent(): void {
   const slot = input.int();
@@ -101,12 +99,7 @@ function noteChange(agent: QueueAgent): void {
 
 /** Writes the status that refuses `total` in the place of `old`, if sums would no longer be exact. */
 function mayReplace(partition: Partition, old: Bundle): bool {
-  sum.setToBundle(total, KindFlag.Scalar);
-  sum.subtractBundle(old, KindFlag.Scalar);
-  for (let i = 0; i < sum.length; i++) {
-    if (sum.amountAt(i) + partition.total.get(sum.nameAt(i)) <= MAX_AMOUNT) continue;
-    answerWith(Status.SumTooLarge, sum.nameAt(i));
-    return false;
-  }
-  return true;
+  const name = nameTooLarge(old, total, partition.total);
+  if (name !== NONE) answerWith(Status.SumTooLarge, name);
+  return name === NONE;
 }

@@ -119,7 +119,7 @@ function askOf(stated: Description, application: Application, agent: QueueAgent,
 function make(stated: Description, application: Application, agent: QueueAgent, now: f64): Container {
   const ask = askOf(stated, application, agent, now);
   const gpuIndices = stated.gpuIndices;
-  const container = new Container(
+  const container = Container.make(
     ask,
     stated.shape,
     agent,

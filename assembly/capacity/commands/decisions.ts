@@ -64,6 +64,7 @@ function lendAll(now: f64): bool {
 
 /** Whether a master from that place on has started, whose application waits in a partition that may have had its pass. */
 function hasFreedAsksElsewhere(from: i32): bool {
+  if (partitionsInOrder.length === 1) return false;
   for (let i = from; i < placed.length; i++) {
     const master = placed[i].ask;
     if (master !== master.application.master) continue;
@@ -76,9 +77,10 @@ function hasFreedAsksElsewhere(from: i32): bool {
 
 /** Once a hold yields, whom it binds depends on who is within their guarantee, which any placement can change. */
 function mayHaveLoosenedHold(from: i32, now: f64): bool {
-  for (let i = from; i < placed.length; i++) {
-    const hold = placed[i].agent.partition.hold;
-    if (hold.ask !== null && hold.yieldsAt <= now) return true;
+  for (let i = 0; i < partitionsInOrder.length; i++) {
+    const partition = partitionsInOrder[i];
+    if (partition.hold.ask === null || partition.hold.yieldsAt > now) continue;
+    for (let j = from; j < placed.length; j++) if (placed[j].agent.partition === partition) return true;
   }
   return false;
 }

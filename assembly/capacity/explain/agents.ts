@@ -7,7 +7,7 @@ import { QueueAgent } from "../agents/queue-agent";
 import { Space } from "../agents/space";
 import { Partition } from "../partition";
 import { placer } from "../schedule/placer";
-import { emptied } from "../schedule/viability";
+import { drainedOf, emptied } from "../schedule/viability";
 import { settings } from "../settings";
 import { Ask } from "../work/ask";
 import { findings, noteForAll, noteForOne } from "./findings";
@@ -39,8 +39,21 @@ export function explainAgents(ask: Ask, partition: Partition, now: f64): bool {
     const finding = noteForAll(Wait.GangIncomplete, ask, partition);
     finding.bound = slots;
     finding.wanted = ask.batch;
+    if (partition === ask.partition) noteIfMastersAreInTheWay(ask, partition);
   }
   return slots < ask.batch;
+}
+
+function noteIfMastersAreInTheWay(ask: Ask, partition: Partition): void {
+  let slots: f64 = 0;
+  for (let i = 0; i < partition.agents.length && slots < ask.batch; i++) {
+    const agent = partition.agents.at(i);
+    if (agent.isOpenTo(ask.shape)) slots += drainedOf(agent).slotsFor(ask.shape);
+  }
+  if (slots >= ask.batch) return;
+  const finding = noteForAll(Wait.MastersInTheWay, ask, partition);
+  finding.bound = slots;
+  finding.wanted = ask.batch;
 }
 
 /** Notes why no end of containers would let the ask onto the agent. */

@@ -1,3 +1,4 @@
+import { NONE } from "../../../src/kernel/protocol";
 import { Placement } from "../../../src/kernel/queue-protocol";
 import { List } from "../../collections/list";
 import { Roster } from "../../collections/roster";
@@ -79,7 +80,7 @@ export class AgentIndex {
   }
 
   private takeOut(agent: QueueAgent): void {
-    if (agent.node !== null) this.shelves!.remove(agent);
+    if (agent.shelf !== NONE) this.shelves!.remove(agent);
     else this.classes.remove(agent);
   }
 

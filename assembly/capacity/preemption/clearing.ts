@@ -98,7 +98,9 @@ export class Clearing extends Gate {
     while (drafts.length < first + stream.batch) {
       const agent = this.findAgent(stream.shape, account, progress);
       if (agent === null) break;
-      const draft = new Container(this.ask!, stream.shape, agent, futures.of(agent).pickGpus(stream.shape));
+      const draft = Container.make(this.ask!, stream.shape, agent, futures.of(agent).pickGpus(stream.shape));
+      // It is needed for this round only.
+      draft.discard();
       draft.locality = draft.ask.localityOf(agent);
       countPreferred(draft, -1);
       futures.of(agent).take(draft.shape, draft.gpuIndices);

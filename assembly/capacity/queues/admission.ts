@@ -39,7 +39,7 @@ export function mostApplicationsOfUser(queue: Queue, ofQueue: f64): f64 {
 }
 
 /** What keeps an application pending. */
-export class Obstacle {
+class Obstacle {
   wait: Wait = Wait.NoAgents;
   queue: Queue | null = null;
   /** For a limit on masters. */

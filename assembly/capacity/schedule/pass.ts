@@ -106,10 +106,9 @@ function serveLeaf(leaf: Branch, now: f64): bool {
 
 /** The next ask that could run on an empty cluster, and that the leaf's own limits allow now. */
 function nextAllowed(leaf: Branch): Ask | null {
-  for (let ask = order.next(wanting(VIABLE)); ask !== null; ask = order.next(wanting(VIABLE))) {
-    const stream = ask.stream!;
+  for (let stream = order.nextStream(wanting(VIABLE)); stream !== null; stream = order.nextStream(wanting(VIABLE))) {
     if (!isViable(stream)) leaf.partition.fitMemory.giveUpOn(stream);
-    else if (!ownLimits.refuses(stream, true)) return ask;
+    else if (!ownLimits.refuses(stream, true)) return stream.first;
   }
   return null;
 }

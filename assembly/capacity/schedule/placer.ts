@@ -12,7 +12,7 @@ import { Preference } from "../work/preference";
 import { Shape } from "../work/shape";
 
 /** Finds agents for an ask's batch, as far as the hold and preemption's promises allow. */
-export class Placer extends Gate {
+class Placer extends Gate {
   /** After a failure: how many containers did fit, and whether an agent with room was barred. */
   fitted: i32 = 0;
   wasBarred: bool = false;

@@ -22,13 +22,18 @@ export class AskOrder {
 
   /** Streams without an appetite for the filter are left out. */
   next(filter: v128): Ask | null {
-    const streams = changetype<Branch>(this.leaf).children;
-    const latest = this.latest;
-    const stream = latest === null ? streams.firstMatching(filter) : streams.nextMatching(latest, filter);
+    const stream = this.peekStream(filter);
     if (this.later.length > 0 && (stream === null || this.later.at(0).precedes(stream))) return this.takeFirst();
     if (stream === null) return null;
     this.latest = stream;
-    return changetype<Stream>(stream).first;
+    return stream.first;
+  }
+
+  /** The same as `next` while nothing is to be revisited, without a look at the ask. */
+  nextStream(filter: v128): Stream | null {
+    const stream = this.peekStream(filter);
+    if (stream !== null) this.latest = stream;
+    return stream;
   }
 
   revisit(next: Ranked | null): void {
@@ -40,6 +45,15 @@ export class AskOrder {
       later.set(place, later.at((place - 1) >> 1));
     }
     later.set(place, ask);
+  }
+
+  @inline
+  private peekStream(filter: v128): Stream | null {
+    const streams = changetype<Branch>(this.leaf).children;
+    const latest = this.latest;
+    return changetype<Stream | null>(
+      latest === null ? streams.firstMatching(filter) : streams.nextMatching(latest, filter),
+    );
   }
 
   private takeFirst(): Ask {

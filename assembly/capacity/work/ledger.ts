@@ -20,7 +20,7 @@ export const placed = new Array<Container>(0);
 
 /** Takes a container's room on the agent and its place in the ask's preference. `start` or `putBack` must follow. */
 export function draft(ask: Ask, agent: QueueAgent, gpuIndices: StaticArray<i32>, locality: Locality): Container {
-  const container = new Container(ask, ask.shape, agent, gpuIndices);
+  const container = Container.make(ask, ask.shape, agent, gpuIndices);
   container.locality = locality;
   if (agent.partition !== ask.partition) container.flags = ContainerFlag.Borrowed;
   if (ask.preference !== null) ask.preference!.count(agent, locality, -1);
@@ -32,6 +32,7 @@ export function putBack(container: Container): void {
   const preference = container.ask.preference;
   if (preference !== null) preference.count(container.agent, container.locality, 1);
   container.agent.giveBack(container);
+  container.discard();
 }
 
 /** Starts the drafts at the end of `placed`, which are one ask's whole batch. */
@@ -64,7 +65,7 @@ export function enter(container: Container): void {
 }
 
 export function reserve(ask: Ask, agent: QueueAgent): Container {
-  const reservation = new Container(ask, ask.shape, agent, NO_GPUS);
+  const reservation = Container.make(ask, ask.shape, agent, NO_GPUS);
   reservation.flags = ContainerFlag.Reserved;
   if (ask.reservations === null) ask.reservations = new Array<Container>(0);
   ask.reservations!.push(reservation);
@@ -92,6 +93,7 @@ export function end(container: Container): void {
     agent.partition.fitMemory.noteGain(agent.free);
   }
   charge(container, -1);
+  container.discard();
 }
 
 export function cancelReservations(ask: Ask): void {

@@ -1,5 +1,6 @@
 import { KindFlag, NONE, Status } from "../../../src/kernel/protocol";
 import { attributeSets } from "../../agents/attributes";
+import { nameTooLarge } from "../../agents/exact-sums";
 import { Bundle } from "../../resources/bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { hasVolumeTwice, reapply } from "../../resources/conversions";
@@ -7,7 +8,7 @@ import { answer, answerWith, answerWithBundle } from "../../wire/answers";
 import { readBundle } from "../../wire/codec";
 import { input } from "../../wire/words";
 import { losses } from "../holdings";
-import { nameTooLarge, setTotal } from "../ledger";
+import { clusterExcess, clusterTotal, setTotal } from "../ledger";
 import { OfferAgent, agents } from "../offer-agent";
 import { refusals } from "../refusals";
 import { waitingAgents } from "../waiting-agents";
@@ -78,7 +79,7 @@ function withdraw(agent: OfferAgent, withTasks: bool): void {
 
 /** Writes the status that refuses `total` in the place of `old`, if there is one. */
 function mayReplace(old: Bundle): bool {
-  const name = nameTooLarge(old, total);
+  const name = nameTooLarge(old, total, clusterTotal, clusterExcess);
   if (name !== NONE) answerWith(Status.SumTooLarge, name);
   else if ((total.tailFlags & KindFlag.Volume) !== 0 && hasVolumeTwice(total)) answer(Status.DuplicateVolume);
   else return true;

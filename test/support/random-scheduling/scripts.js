@@ -4,7 +4,7 @@ import { Resources } from "fairlot";
 import { ReferenceScheduler } from "../../reference/scheduler/scheduler.js";
 import { Dice } from "../random/dice.js";
 import { checkProperty } from "../random/property.js";
-import { Plans, refusalOf } from "../random/scripts.js";
+import { Plans, outcomesAs } from "../random/scripts.js";
 import { moves, steadyWeights, usualWeights } from "./moves.js";
 import { randomOptions, randomOutline, randomWorld } from "./world.js";
 
@@ -16,13 +16,7 @@ function plain(result) {
   return Object.fromEntries(Object.entries(result).map(([key, value]) => [key, plain(value)]));
 }
 
-export function outcomeOf(scheduler, { method, args }) {
-  try {
-    return { result: plain(scheduler[method](...args)) };
-  } catch (error) {
-    return refusalOf(error);
-  }
-}
+export const outcomeOf = outcomesAs(plain);
 
 class Run {
   nowMs = 0;

@@ -8,19 +8,23 @@ import { moves, usualWeights } from "./moves.js";
 import { checkProperty } from "./property.js";
 import { randomOptions, randomWorld } from "./world.js";
 
-/** Only an error with a code is an answer; any other is a bug. */
+/** Makes a function that plays one call. Only an error with a code is an answer; any other is a bug. */
+export const outcomesAs =
+  (spell) =>
+  (engine, { method, args }) => {
+    try {
+      return { result: spell(engine[method](...args)) };
+    } catch (error) {
+      return refusalOf(error);
+    }
+  };
+
 export function refusalOf(error) {
   if (typeof error?.code !== "string") throw error;
   return { refused: error.code };
 }
 
-export function outcomeOf(allocator, { method, args }) {
-  try {
-    return { result: comparable(allocator[method](...args)) };
-  } catch (error) {
-    return refusalOf(error);
-  }
-}
+export const outcomeOf = outcomesAs(comparable);
 
 class Run {
   nowMs = 0;

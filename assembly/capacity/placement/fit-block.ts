@@ -1,0 +1,111 @@
+import { Pool } from "../../collections/pool";
+
+export const BLOCK_ENTRIES = 16;
+
+/** An agent, or the summary of a block. It keeps nothing alive. */
+@unmanaged
+export class FitEntry {
+  /** What is free, or in each lane the most that is free below. */
+  most: v128;
+  /** With the serial, the place in the order: the agent's own, or that of the first below. */
+  score: f64;
+  serial: u32;
+  /** The agent's `admitterGroups`, or the union of those below. */
+  groups: u32;
+  /** The address of the agent or the block. */
+  target: usize;
+
+  @inline
+  get block(): FitBlock {
+    return changetype<FitBlock>(this.target);
+  }
+
+  @inline
+  precedes(other: FitEntry): bool {
+    return this.score === other.score ? this.serial < other.serial : this.score < other.score;
+  }
+
+  @inline
+  copy(other: FitEntry): void {
+    this.most = other.most;
+    this.score = other.score;
+    this.serial = other.serial;
+    this.groups = other.groups;
+    this.target = other.target;
+  }
+
+  /** Call when that one has come in below. */
+  @inline
+  absorb(other: FitEntry): void {
+    this.most = f32x4.pmax(this.most, other.most);
+    this.groups |= other.groups;
+    if (!other.precedes(this)) return;
+    this.score = other.score;
+    this.serial = other.serial;
+  }
+
+  summarise(block: FitBlock): void {
+    let most = f32x4.splat(0);
+    let groups: u32 = 0;
+    for (let i = 0; i < block.count; i++) {
+      most = f32x4.pmax(most, block.at(i).most);
+      groups |= block.at(i).groups;
+    }
+    this.most = most;
+    this.groups = groups;
+    this.score = block.at(0).score;
+    this.serial = block.at(0).serial;
+    this.target = changetype<usize>(block);
+  }
+}
+
+/** A node of a FitTree. Its entries follow it in memory, in order. */
+@unmanaged
+export class FitBlock {
+  count: i32;
+  holdsAgents: bool;
+
+  static make(holdsAgents: bool): FitBlock {
+    const block = pool.take();
+    block.count = 0;
+    block.holdsAgents = holdsAgents;
+    return block;
+  }
+
+  free(): void {
+    pool.give(this);
+  }
+
+  @inline
+  at(index: i32): FitEntry {
+    return changetype<FitEntry>(changetype<usize>(this) + HEADER_BYTES + index * offsetof<FitEntry>());
+  }
+
+  /** How many entries are not after that one. */
+  @inline
+  countUpTo(entry: FitEntry): i32 {
+    let count = 0;
+    while (count < this.count && !entry.precedes(this.at(count))) count++;
+    return count;
+  }
+
+  /** Makes a gap for an entry, which the caller fills. */
+  openAt(index: i32): FitEntry {
+    for (let i = this.count++; i > index; i--) this.at(i).copy(this.at(i - 1));
+    return this.at(index);
+  }
+
+  removeAt(index: i32): void {
+    this.count--;
+    for (let i = index; i < this.count; i++) this.at(i).copy(this.at(i + 1));
+  }
+
+  /** Appends the other's entries from that index on, which it then no longer has. */
+  takeFrom(other: FitBlock, index: i32): void {
+    for (let i = index; i < other.count; i++) this.at(this.count++).copy(other.at(i));
+    other.count = index;
+  }
+}
+
+const HEADER_BYTES = 8;
+const pool = new Pool<FitBlock>(HEADER_BYTES + BLOCK_ENTRIES * offsetof<FitEntry>());

@@ -1,0 +1,41 @@
+import { createSchedulerSync } from "fairlot";
+import { expect, test } from "vitest";
+import { Dice } from "../support/random/dice.js";
+
+const AGENTS = 6000;
+
+// The random scripts have too few agents to split the index's blocks.
+test.each([
+  ["spread", (agent) => (agent.total - agent.free) / agent.total],
+  ["best-fit", (agent) => agent.free],
+])("%s picks what a scan would among thousands of agents, as they fill and empty", (placement, scoreOf) => {
+  const dice = new Dice(7);
+  const scheduler = createSchedulerSync({ placement, holdAfterSeconds: Infinity, clock: () => 0 });
+  const agents = Array.from({ length: AGENTS }, (_, index) => {
+    const total = index === 0 ? 16 : dice.between(1, 16);
+    scheduler.addAgent({ id: String(index), resources: { cpus: total } });
+    return { id: String(index), total, free: total };
+  });
+  const scan = (cpus) =>
+    agents.reduce((best, each) => (each.free >= cpus && (!best || scoreOf(each) < scoreOf(best)) ? each : best), null);
+  const running = [];
+  const [picked, expected] = [[], []];
+  for (let n = 0; n < 600; n++) {
+    const [id, cpus, count] = [`app-${n}`, dice.between(1, 8), dice.between(1, 60)];
+    scheduler.submit({ id, asks: [{ resources: { cpus }, count }] });
+    picked.push(...scheduler.schedule().placed.map(({ agentId }) => agentId));
+    scheduler.ask(id, [{ resources: { cpus }, count: 0 }]);
+    const taken = [];
+    for (let agent; taken.length < count && (agent = scan(cpus)); agent.free -= cpus) taken.push(agent);
+    expected.push(...taken.map((agent) => agent.id));
+    running.push({ id, cpus, taken });
+    while (running.length > 0 && dice.chance(n < 450 ? 0.1 : 0.7)) {
+      const [ended] = running.splice(dice.between(0, running.length - 1), 1);
+      scheduler.finish(ended.id);
+      for (const agent of ended.taken) agent.free += ended.cpus;
+    }
+  }
+  scheduler.close();
+  expect(picked.length).toBeGreaterThan(2 * AGENTS);
+  expect(picked).toEqual(expected);
+});
