@@ -4,7 +4,19 @@ import globals from "globals";
 import ts from "typescript-eslint";
 
 /** Folders of src/, lowest first. Each may import only from those before it. */
-const layers = ["resources", "kernel", "engine", "allocator", "scheduler", "hadoop", "files", "cli"];
+const layers = [
+  "resources",
+  "kernel",
+  "engine",
+  "allocator",
+  "scheduler",
+  "hadoop",
+  "system",
+  "agent",
+  "cluster",
+  "files",
+  "cli",
+];
 
 export default defineConfig(
   { ignores: ["dist/"] },

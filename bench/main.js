@@ -2,13 +2,14 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { benchWorkload } from "./allocator.js";
+import { hostBenchmarks } from "./host.js";
 import { primitives } from "./primitives.js";
 import { heartbeatBenchmarks, placementBenchmarks } from "./scheduler.js";
 import { workloads } from "./workloads.js";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: "string" } } });
 const scale = Number(values.scale ?? 1);
-const known = [workloads, primitives, heartbeatBenchmarks, placementBenchmarks].flatMap(Object.keys);
+const known = [workloads, primitives, heartbeatBenchmarks, placementBenchmarks, hostBenchmarks].flatMap(Object.keys);
 if (!(scale > 0) || positionals.some((name) => !known.includes(name))) {
   console.error(`usage: npm run bench -- [--scale N] [${known.join(" | ")} ...]`);
   process.exit(2);
@@ -26,6 +27,6 @@ async function printTable(names, measure) {
 console.log(`Node ${process.version} on ${cpus().length} × ${cpus()[0].model}; medians`);
 await printTable(Object.keys(workloads), (name) => benchWorkload(name, scale));
 await printTable(Object.keys(primitives), (name) => primitives[name]());
-for (const benchmarks of [heartbeatBenchmarks, placementBenchmarks]) {
+for (const benchmarks of [heartbeatBenchmarks, placementBenchmarks, hostBenchmarks]) {
   await printTable(Object.keys(benchmarks), (name) => benchmarks[name](scale));
 }

@@ -10,7 +10,8 @@ import type { KernelLink } from "./link.js";
 import { expectOk } from "./status.js";
 import type { AgentState, Losses } from "./types.js";
 
-export const AGENT_FIELDS = ["id", "resources", "attributes"] as const;
+/** The last two have no effect. They are there so that a started agent's `info` can be passed as it is. */
+export const AGENT_FIELDS = ["id", "resources", "attributes", "gpuDevices", "isolation"] as const;
 
 interface CheckedAgent {
   agentId: string;

@@ -1,3 +1,5 @@
+import { mismatch } from "../checks.js";
+
 /** Something that works, but probably not as the user meant it to. */
 export interface Warning {
   code: string;
@@ -6,4 +8,10 @@ export interface Warning {
 
 export function emitWarning({ code, message }: Warning): void {
   process.emitWarning(message, { type: "FairlotWarning", code });
+}
+
+/** The result calls the user's handler outside the caller, which the handler can then neither fail nor disturb. */
+export function checkOnWarning(onWarning: unknown = emitWarning): (warning: Warning) => void {
+  if (typeof onWarning !== "function") mismatch("onWarning", "a function", onWarning);
+  return (warning) => queueMicrotask(() => (onWarning as (warning: Warning) => void)(warning));
 }

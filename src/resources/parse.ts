@@ -29,6 +29,10 @@ function parseEntries(input: unknown): Entry[] {
   return mismatch("resources", forms, input, "INVALID_RESOURCES");
 }
 
+export function statedNames(input: unknown): string[] {
+  return parseEntries(input).map(({ kind }) => kind.name);
+}
+
 export function parseBundle(input: unknown): Bundle {
   return recentBundles.find(input) ?? recentBundles.remember(input, toBundle(parseEntries(input)));
 }

@@ -1,10 +1,10 @@
-import { checkFields, mismatch } from "../checks.js";
+import { checkFields } from "../checks.js";
 import { activateAgent, deactivateAgent, removeAgent, updateAgent } from "../engine/agents.js";
 import { EngineClock } from "../engine/clock.js";
 import type { Method } from "../engine/facade.js";
 import { type Plan, openOnWorker, openSync } from "../engine/open.js";
 import { type Row, openState } from "../engine/restorer.js";
-import { type Warning, emitWarning } from "../engine/warning.js";
+import { checkOnWarning } from "../engine/warning.js";
 import type { Channel } from "../kernel/channel.js";
 import { DirectChannel } from "../kernel/direct-channel.js";
 import { addAgent, agents } from "./agents.js";
@@ -37,8 +37,8 @@ function checkStored(settings: Row): Settings {
 
 function planOf(options: unknown = {}): Plan<SchedulerLink> {
   const names = [...SETTING_NAMES, "clock", "restore", "onWarning"];
-  const { clock, restore, onWarning = emitWarning, ...rest } = checkFields("the options", options, names);
-  if (typeof onWarning !== "function") mismatch("onWarning", "a function", onWarning);
+  const { clock, restore, onWarning, ...rest } = checkFields("the options", options, names);
+  const warn = checkOnWarning(onWarning);
   const given = checkSettings(rest);
   const stored = restore === undefined ? undefined : openState(restore, "scheduler", checkStored);
   const first = { ...DEFAULTS, ...(stored ? checkStored(stored.settings) : given) };
@@ -51,7 +51,7 @@ function planOf(options: unknown = {}): Plan<SchedulerLink> {
   return {
     methods: METHODS,
     stored,
-    link: (channel) => new SchedulerLink(channel, engineClock, onWarning as (warning: Warning) => void),
+    link: (channel) => new SchedulerLink(channel, engineClock, warn),
     restorer: (link) => new SchedulerRestorer(link),
     first: (link) => applySettings(link, first),
     last: (link) => (changes.length > 0 ? applySettings(link, Object.fromEntries(changes)) : undefined),

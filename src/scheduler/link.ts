@@ -59,12 +59,10 @@ export class SchedulerLink extends KernelLink<number> {
     return this.symbols.partitions.valueOf(results.next());
   }
 
-  /** The handler runs outside the call, so that it can neither fail the engine nor call it in mid-result. */
   warnOnce(warning: Warning): void {
     if (this.#warned.has(warning.code)) return;
     this.#warned.add(warning.code);
-    const onWarning = this.#onWarning;
-    queueMicrotask(() => onWarning(warning));
+    this.#onWarning(warning);
   }
 
   protected readLost(results: Results): number {

@@ -1,0 +1,33 @@
+import { show } from "../checks.js";
+import { FairlotError } from "../errors.js";
+import { findProgram, runProgram } from "../system/programs.js";
+
+const LOOK_UP_SECONDS = 30;
+
+/** A system user that tasks run as. */
+export interface Account {
+  uid: number;
+  gid: number;
+  env: Record<string, string>;
+  /** A command that becomes this user, with their groups, and then runs its further arguments. */
+  becomeCommand: string[];
+}
+
+/** Undefined if that is the agent's own user. */
+export async function findAccount(name: string): Promise<Account | undefined> {
+  const refuse = (problem: string): never => {
+    throw new FairlotError("INVALID_ARGUMENT", `tasks cannot run as ${show(name)}: ${problem}`);
+  };
+  const { stdout, failure, isMissing } = await runProgram("getent", ["--", "passwd", name], LOOK_UP_SECONDS);
+  if (failure !== undefined) refuse(isMissing ? "that needs getent" : "there is no such user");
+  const [user = "", , uid = "", gid = "", , home = ""] = stdout.split(":");
+  if (Number(uid) === process.getuid?.()) return undefined;
+  if (process.getuid?.() !== 0) refuse("only root can do that");
+  const setpriv = findProgram("setpriv") ?? refuse("that needs setpriv, from util-linux");
+  return {
+    uid: Number(uid),
+    gid: Number(gid),
+    env: { USER: user, LOGNAME: user, HOME: home },
+    becomeCommand: [setpriv, `--reuid=${uid}`, `--regid=${gid}`, "--init-groups", "--inh-caps=-all", "--"],
+  };
+}

@@ -1,0 +1,52 @@
+// What a task's end means.
+import { constants } from "node:os";
+import { show } from "../checks.js";
+import { Resources } from "../resources/resources.js";
+import { LEAST_MEMORY_MIB } from "./cgroups/memory.js";
+import type { Entries, Launch } from "./journal.js";
+import type { TaskReason, TaskResult, TaskState, Usage } from "./types.js";
+
+type Verdict = Pick<TaskResult, "state" | "reason" | "message">;
+
+/** A shell's exit statuses. */
+export const SIGNAL_BASE = 128;
+const CANNOT_RUN = [126, 127];
+
+/** `missingProgram` names the task's program if there is none such. */
+export function verdictOn(
+  launch: Launch,
+  { pid, unconfined, exitCode, stop }: Entries,
+  usage: Usage,
+  missingProgram: () => string | undefined,
+): Verdict {
+  const verdict = (state: TaskState, reason: TaskReason, message: string): Verdict => ({ state, reason, message });
+  if (stop?.cause === "kill") return verdict("TASK_KILLED", "REASON_KILLED", "it was killed");
+  // By the counter, since a shell whose child was killed can still exit with 0.
+  if (stop?.cause === "oom" || (usage.oomKills ?? 0) > 0) {
+    const mem = Resources.parse(launch.resources).get("mem");
+    const limit = mem > 0 ? ` of its limit of ${Math.max(mem, LEAST_MEMORY_MIB)} MiB` : "";
+    const peak = usage.peakMemoryMiB === undefined ? "" : `, at ${Math.round(usage.peakMemoryMiB)} MiB${limit}`;
+    return verdict("TASK_FAILED", "REASON_CONTAINER_LIMITATION_MEMORY", `it ran out of memory (OOM)${peak}`);
+  }
+  if (stop)
+    return verdict("TASK_FAILED", "REASON_TIMEOUT", `it reached its time limit of ${launch.timeoutSeconds ?? 0} s`);
+  if (unconfined) return verdict("TASK_ERROR", "REASON_LAUNCH_FAILED", "it could not join its cgroups; see its stderr");
+  if (exitCode === undefined) {
+    const message =
+      pid === undefined ? "its agent died while starting it" : "it ended unseen, as when a machine restarts";
+    return verdict("TASK_LOST", "REASON_NO_EXIT_STATUS", message);
+  }
+  if (pid === undefined) return verdict("TASK_ERROR", "REASON_LAUNCH_FAILED", "its start could not be recorded");
+  if (exitCode === 0) return { state: "TASK_FINISHED" };
+  const missing = CANNOT_RUN.includes(exitCode) ? missingProgram() : undefined;
+  if (missing !== undefined) {
+    return verdict("TASK_FAILED", "REASON_COMMAND_NOT_FOUND", `there is no program ${show(missing)} that can be run`);
+  }
+  const signal = Object.entries(constants.signals).find(([, number]) => number === exitCode - SIGNAL_BASE)?.[0];
+  const refused = usage.refusedForks ? ", after it had reached maxProcesses" : "";
+  return verdict(
+    "TASK_FAILED",
+    "REASON_COMMAND_FAILED",
+    `it exited with ${exitCode}${signal ? ` (${signal})` : ""}${refused}`,
+  );
+}

@@ -1,0 +1,62 @@
+// Node cannot wait for a process that an earlier agent started, so a small shell does, and records the exit status. It
+// stays outside the task's cgroups. Its child joins them and then becomes the command.
+//
+// Users' text reaches the shell only as arguments and values, which it never parses. Their variables come under other
+// names until the last step, so that they cannot steer what runs before it.
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Account } from "./account.js";
+
+export interface Wrapping {
+  command: readonly string[];
+  cwd: string;
+  /** The agent's own, which is trusted, and the task's. */
+  baseEnv: NodeJS.ProcessEnv;
+  env: Readonly<Record<string, string>>;
+  joinFiles: readonly string[];
+  account: Account | undefined;
+  descriptors: { stdout: number; stderr: number; journal: number };
+}
+
+const SHELL = "/bin/sh";
+/** What `ps` and the shell's messages call it. */
+const NAME = "fairlot-task";
+
+/** The wrapper leads a new session and process group. */
+export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, descriptors }: Wrapping): ChildProcess {
+  const carriers = Object.entries(env).map(
+    ([name, value], index) => [`FAIRLOT_ENV_${index}`, `${name}=${value}`] as const,
+  );
+  const lastStep = lastStepFor(carriers.map(([carrier]) => carrier));
+  const become = account ? [...account.becomeCommand, SHELL, "-c", lastStep, NAME] : [];
+  const script = scriptFor(account ? 'exec "$@"' : lastStep, joinFiles.length > 0);
+  return spawn(SHELL, ["-c", script, NAME, ...joinFiles, "--", ...become, cwd, ...command], {
+    cwd: "/",
+    env: { ...baseEnv, ...Object.fromEntries(carriers) },
+    detached: true,
+    stdio: ["ignore", descriptors.stdout, "ignore", descriptors.journal, descriptors.stderr],
+  });
+}
+
+function lastStepFor(carriers: string[]): string {
+  const exported = carriers.map((carrier) => `"$${carrier}"`).join(" ");
+  return `cd "$1" || exit 126; shift; unset OLDPWD; export ${exported}; unset ${carriers.join(" ")}; exec "$@"`;
+}
+
+/** Without cgroups it ends its process group itself, unless that is in its grace period. */
+function scriptFor(lastStep: string, hasCgroups: boolean): string {
+  return `trap fairlot_stop=1 HUP INT QUIT TERM USR1 USR2 ALRM PIPE
+echo "{\\"pid\\":$$}" >&3 || exit 125
+[ -z "$fairlot_stop" ] || exit 143
+(
+  while [ "$1" != -- ]; do
+    echo 0 >"$1" || { echo '{"unconfined":true}' >&3; exit 125; }
+    shift
+  done
+  shift
+  exec 3>&- 4>&-
+  ${lastStep}
+) 2>&4
+fairlot_status=$?
+echo "{\\"exitCode\\":$fairlot_status}" >&3${hasCgroups ? "" : ' && [ -z "$fairlot_stop" ] && kill -KILL 0'}
+exit $fairlot_status`;
+}

@@ -1,0 +1,131 @@
+import { inspect } from "node:util";
+import type { Reason } from "../engine/types.js";
+import { Resources } from "../resources/resources.js";
+import type { WaitReasonCode } from "../scheduler/types.js";
+import { type JobRecord, type Outcome, firstAttemptOf, isLive } from "./records.js";
+import type { Job, JobResult, JobState, JobTask } from "./types.js";
+
+/** What a job's methods ask of the cluster. */
+export interface JobActions {
+  kill(record: JobRecord): Promise<void>;
+  explain(id: string): Promise<Reason<WaitReasonCode>[]>;
+}
+
+/** A job's records, as far as they have been stored. */
+export class JobProgress {
+  readonly finished: Promise<JobResult>;
+  outcome: Outcome | undefined;
+  readonly #tasks = new Map<number, JobTask>();
+  #liveTasks = 0;
+  #settle!: () => void;
+
+  constructor(readonly record: JobRecord) {
+    this.finished = new Promise((resolve) => {
+      this.#settle = () => resolve({ state: this.state, message: this.outcome?.message, tasks: this.tasks });
+    });
+  }
+
+  get state(): JobState {
+    return this.outcome?.state ?? (this.#liveTasks > 0 ? "JOB_RUNNING" : "JOB_PENDING");
+  }
+
+  /** Those that were still pending when the job ended have no record of that. */
+  get tasks(): JobTask[] {
+    return Array.from({ length: this.record.request.count }, (_, index) => {
+      const task = this.#tasks.get(index) ?? firstAttemptOf(index);
+      if (!this.outcome || task.state !== "TASK_PENDING") return { ...task };
+      return { ...task, state: "TASK_KILLED", reason: "REASON_KILLED", message: "its job ended before it started" };
+    });
+  }
+
+  noteTask(task: JobTask): void {
+    const before = this.#tasks.get(task.index);
+    this.#liveTasks += Number(isLive(task)) - Number(before !== undefined && isLive(before));
+    this.#tasks.set(task.index, task);
+  }
+
+  /** Without an outcome, it is for a cluster that closes. */
+  end(outcome = this.outcome): void {
+    this.outcome = outcome;
+    this.#settle();
+  }
+}
+
+/** A job as users see it. */
+export class ClusterJob implements Job {
+  readonly id: string;
+  readonly command: readonly string[];
+  readonly resources: Resources;
+  readonly gpuShare: number | undefined;
+  readonly queue: string;
+  readonly user: string;
+  readonly count: number;
+  readonly gang: boolean;
+  readonly submittedAt: number;
+  readonly #progress: JobProgress;
+  readonly #actions: JobActions;
+
+  constructor(progress: JobProgress, actions: JobActions) {
+    const { request, queue, submittedAt } = progress.record;
+    ({ id: this.id, gpuShare: this.gpuShare, user: this.user, count: this.count, gang: this.gang } = request);
+    this.command = [...request.program.command];
+    this.resources = Resources.parse(request.resources);
+    this.queue = queue;
+    this.submittedAt = submittedAt;
+    this.#progress = progress;
+    this.#actions = actions;
+  }
+
+  get state(): JobState {
+    return this.#progress.state;
+  }
+
+  get message(): string | undefined {
+    return this.#progress.outcome?.message;
+  }
+
+  get finishedAt(): number | undefined {
+    return this.#progress.outcome?.finishedAt;
+  }
+
+  get tasks(): JobTask[] {
+    return this.#progress.tasks;
+  }
+
+  get finished(): Promise<JobResult> {
+    return this.#progress.finished;
+  }
+
+  async kill(): Promise<JobResult> {
+    if (!this.#progress.outcome) await this.#actions.kill(this.#progress.record);
+    return this.finished;
+  }
+
+  async explain(): Promise<Reason<WaitReasonCode>[]> {
+    return this.#progress.outcome ? [] : this.#actions.explain(this.id);
+  }
+
+  toJSON(): object {
+    const { id, command, gpuShare, queue, user, count, gang, submittedAt, state, message, finishedAt, tasks } = this;
+    const resources = String(this.resources);
+    return {
+      id,
+      state,
+      message,
+      command,
+      resources,
+      gpuShare,
+      queue,
+      user,
+      count,
+      gang,
+      submittedAt,
+      finishedAt,
+      tasks,
+    };
+  }
+
+  [inspect.custom](): object {
+    return this.toJSON();
+  }
+}

@@ -1,0 +1,87 @@
+// Other programs, which are run without a shell.
+import { spawn } from "node:child_process";
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+import { shorten } from "../checks.js";
+import { codeOf } from "./failures.js";
+
+const MOST_OUTPUT = 32 << 20;
+
+export interface Run {
+  stdout: string;
+  /** What went wrong, such as `exited with 9: …`. */
+  failure?: string;
+  isMissing?: boolean;
+}
+
+/** It gives up at the time limit even if the program cannot be killed, as happens when a driver hangs. */
+export function runProgram(
+  program: string,
+  args: string[],
+  timeoutSeconds: number,
+  signal?: AbortSignal,
+): Promise<Run> {
+  const env = { ...process.env, LC_ALL: "C" };
+  const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "pipe"], detached: true });
+  const output = { stdout: "", stderr: "" };
+  return new Promise((resolveRun) => {
+    const finish = (failure?: string, isMissing = false): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", onAbort);
+      resolveRun(failure === undefined ? { stdout: output.stdout } : { stdout: output.stdout, failure, isMissing });
+    };
+    const abandon = (failure: string): void => {
+      if (child.pid !== undefined && child.exitCode === null) signalGroup(child.pid, "SIGKILL");
+      child.stdout.destroy();
+      child.stderr.destroy();
+      child.unref();
+      finish(failure);
+    };
+    const onAbort = (): void => abandon("was stopped");
+    const timer = setTimeout(() => abandon(`gave no answer within ${timeoutSeconds} s`), timeoutSeconds * 1000);
+    signal?.addEventListener("abort", onAbort);
+    child.on("error", (error) => finish(`could not be run: ${error.message}`, codeOf(error) === "ENOENT"));
+    for (const stream of ["stdout", "stderr"] as const) {
+      child[stream].setEncoding("utf8").on("data", (text: string) => {
+        if ((output[stream] += text).length > MOST_OUTPUT) abandon("printed too much");
+      });
+    }
+    child.on("close", (code, killedBy) => {
+      const said = summarise(output.stderr) || summarise(output.stdout);
+      finish(code === 0 ? undefined : `exited with ${code ?? String(killedBy)}${said && `: ${said}`}`);
+    });
+  });
+}
+
+/** A program's output as part of a message. */
+export function summarise(output: string): string {
+  return shorten(output.replace(/[\s\p{Cc}]+/gu, " ").trim());
+}
+
+/** Whether there was such a process. One that has changed its user may be out of reach. */
+export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
+  return leader > 1 && signalProcess(-leader, signal);
+}
+
+/** The file that a shell would run for that name. */
+export function findProgram(name: string, path = process.env.PATH ?? "", cwd = "."): string | undefined {
+  const folders = name.includes("/") ? ["."] : path.split(delimiter);
+  return folders.map((folder) => resolve(cwd, folder, name)).find(isProgram);
+}
+
+function isProgram(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
