@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { checkFields, checkId, show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { Resources } from "../resources/resources.js";
@@ -77,10 +76,7 @@ export class LocalAgent implements Agent {
     try {
       if (this.#running.has(id)) throw new FairlotError("DUPLICATE_ID", `a task ${show(id)} is still running`);
       const claim = room.claimFor(fields.resources, fields.gpuShare, fields.gpuIndices);
-      const charge = launcher.start(id, program, claim, files, cgroups);
-      // Node tells why a process did not start only afterwards.
-      if (charge.wrapper.pid === undefined) await once(charge.wrapper, "spawn");
-      return this.#supervise(charge, claim, files);
+      return this.#supervise(launcher.start(id, program, claim, files, cgroups), claim, files);
     } catch (error) {
       await cgroups.destroy(0).catch(() => false);
       return this.#refuse(id, files, error);
@@ -107,7 +103,7 @@ export class LocalAgent implements Agent {
     const supervisor = new Supervisor(charge);
     this.#parts.room.take(claim);
     this.#running.set(id, supervisor);
-    // It also keeps the process alive for tasks that are not its children.
+    // It also keeps the process alive while tasks run.
     this.#checking ??= setInterval(() => this.#running.forEach((each) => each.check()), CHECK_INTERVAL_MS);
     // This comes before the task's own reaction, so that all is free again when `finished` resolves.
     void supervisor.ended.then((result) => {

@@ -12,7 +12,7 @@ const CHMOD_SECONDS = 600;
 export class Archive {
   /** Oldest first. */
   readonly #kept = new Map<string, { removeAt: number; forget: () => void }>();
-  readonly #alarm = new Alarm(() => (this.#pruning = this.#prune()));
+  readonly #alarm = new Alarm(() => void (this.#pruning = this.#prune()));
   #pruning: Promise<void> | undefined;
   #isClosed = false;
 

@@ -1,8 +1,8 @@
-import type { ChildProcess } from "node:child_process";
 import { chownSync, closeSync, mkdirSync, openSync, statSync } from "node:fs";
 import { show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { findProgram } from "../system/programs.js";
+import type { Session } from "../system/session.js";
 import type { Account } from "./account.js";
 import type { Layout } from "./cgroups/layout.js";
 import type { TaskCgroups } from "./cgroups/task-cgroups.js";
@@ -26,8 +26,8 @@ export class Launcher {
     private readonly account: Account | undefined,
   ) {}
 
-  /** If it throws, or the wrapper has no pid, nothing runs; but the files and the cgroups may be there. */
-  start(id: string, program: Program, claim: Claim, files: TaskFiles, cgroups: TaskCgroups): Required<Charge> {
+  /** If it throws, nothing runs; but the files and the cgroups may be there. */
+  start(id: string, program: Program, claim: Claim, files: TaskFiles, cgroups: TaskCgroups): Charge {
     const { settings, account } = this;
     const { command, cwd = files.sandboxPath, timeoutSeconds, graceSeconds = settings.graceSeconds } = program;
     if (program.cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
@@ -43,7 +43,7 @@ export class Launcher {
 
     const opened: number[] = [];
     const kept = (descriptor: number): number => (opened.push(descriptor), descriptor);
-    let wrapper: ChildProcess;
+    let wrapper: Session;
     try {
       mkdirSync(files.folder, account ? 0o711 : 0o700);
       const journal = kept(files.journal.begin(launch));

@@ -2,6 +2,7 @@
 import { constants } from "node:os";
 import { show } from "../checks.js";
 import { Resources } from "../resources/resources.js";
+import { SIGNAL_BASE } from "../system/session.js";
 import { LEAST_MEMORY_MIB } from "./cgroups/memory.js";
 import type { Entries, Launch } from "./journal.js";
 import type { TaskReason, TaskResult, TaskState, Usage } from "./types.js";
@@ -9,7 +10,6 @@ import type { TaskReason, TaskResult, TaskState, Usage } from "./types.js";
 type Verdict = Pick<TaskResult, "state" | "reason" | "message">;
 
 /** A shell's exit statuses. */
-export const SIGNAL_BASE = 128;
 const CANNOT_RUN = [126, 127];
 
 /** `missingProgram` names the task's program if there is none such. */

@@ -1,13 +1,12 @@
-import type { ChildProcess } from "node:child_process";
-import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { show } from "../checks.js";
 import type { Warning } from "../engine/warning.js";
 import { Alarm } from "../system/alarm.js";
 import { messageOf } from "../system/failures.js";
+import type { Session } from "../system/session.js";
 import type { TaskCgroups } from "./cgroups/task-cgroups.js";
 import type { Entries, Journal, Launch, Stop } from "./journal.js";
-import { SIGNAL_BASE, verdictOn } from "./outcome.js";
+import { verdictOn } from "./outcome.js";
 import { Processes } from "./processes.js";
 import type { PerfSample, TaskResult, Usage } from "./types.js";
 
@@ -19,7 +18,7 @@ export interface Charge {
   journal: Journal;
   cgroups: TaskCgroups;
   /** None if an earlier agent started it. */
-  wrapper?: ChildProcess;
+  wrapper?: Session;
   missingProgram?: () => string | undefined;
   warn: (warning: Warning) => void;
 }
@@ -45,7 +44,7 @@ export class Supervisor {
     this.#timeLimit.set(launch.startedAt + (launch.timeoutSeconds ?? Infinity) * 1000);
     if (wrapper) {
       this.#processes.noteWrapper(wrapper.pid);
-      wrapper.on("exit", (code, signal) => this.#end(code ?? SIGNAL_BASE + constants.signals[signal ?? "SIGKILL"]));
+      void wrapper.status.then((status) => this.#end(status));
     } else {
       this.#stop = journal.read().stop;
       this.#graceEnd.set(this.#stop?.killAt ?? Infinity);
@@ -98,7 +97,6 @@ export class Supervisor {
     if (this.#phase !== "running" || this.#stop) return;
     this.#phase = "abandoned";
     this.#timeLimit.clear();
-    this.#charge.wrapper?.unref();
     this.#settle(undefined);
   }
 

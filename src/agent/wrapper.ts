@@ -3,7 +3,7 @@
 //
 // Users' text reaches the shell only as arguments and values, which it never parses. Their variables come under other
 // names until the last step, so that they cannot steer what runs before it.
-import { type ChildProcess, spawn } from "node:child_process";
+import { type Session, startSession } from "../system/session.js";
 import type { Account } from "./account.js";
 
 export interface Wrapping {
@@ -22,18 +22,17 @@ const SHELL = "/bin/sh";
 const NAME = "fairlot-task";
 
 /** The wrapper leads a new session and process group. */
-export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, descriptors }: Wrapping): ChildProcess {
+export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, descriptors }: Wrapping): Session {
   const carriers = Object.entries(env).map(
     ([name, value], index) => [`FAIRLOT_ENV_${index}`, `${name}=${value}`] as const,
   );
   const lastStep = lastStepFor(carriers.map(([carrier]) => carrier));
   const become = account ? [...account.becomeCommand, SHELL, "-c", lastStep, NAME] : [];
   const script = scriptFor(account ? 'exec "$@"' : lastStep, joinFiles.length > 0);
-  return spawn(SHELL, ["-c", script, NAME, ...joinFiles, "--", ...become, cwd, ...command], {
-    cwd: "/",
+  return startSession({
+    argv: [SHELL, "-c", script, NAME, ...joinFiles, "--", ...become, cwd, ...command],
     env: { ...baseEnv, ...Object.fromEntries(carriers) },
-    detached: true,
-    stdio: ["ignore", descriptors.stdout, "ignore", descriptors.journal, descriptors.stderr],
+    descriptors: [undefined, descriptors.stdout, undefined, descriptors.journal, descriptors.stderr],
   });
 }
 
@@ -45,6 +44,7 @@ function lastStepFor(carriers: string[]): string {
 /** Without cgroups it ends its process group itself, unless that is in its grace period. */
 function scriptFor(lastStep: string, hasCgroups: boolean): string {
   return `trap fairlot_stop=1 HUP INT QUIT TERM USR1 USR2 ALRM PIPE
+cd /
 echo "{\\"pid\\":$$}" >&3 || exit 125
 [ -z "$fairlot_stop" ] || exit 143
 (

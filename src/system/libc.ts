@@ -1,47 +1,38 @@
-// The two calls of the C library that Node does not have.
+// For the calls of the C library that Node does not have.
 import { createRequire } from "node:module";
 import { getSystemErrorName } from "node:util";
 import type * as Koffi from "koffi";
 import { FairlotError } from "../errors.js";
 
-interface Libc {
-  flock(descriptor: number, operation: number): void;
-  syscall(number: number, command: number, argument: Buffer, size: number): number;
-  addressOf(buffer: Buffer): bigint;
-}
+let loaded: { koffi: typeof Koffi; library: ReturnType<typeof Koffi.load> } | undefined;
 
-let loaded: Libc | undefined;
-
-/** A call that fails throws an error with a `code`, as Node's own do. */
-export function libc(): Libc {
-  return (loaded ??= load());
-}
-
-function load(): Libc {
-  const koffi = requireKoffi();
-  const library = koffi.load(null);
-  const bind = (name: string, result: string, parameters: string[]): ((...args: unknown[]) => number) => {
-    const call = library.func(name, result, parameters);
-    return (...args) => {
-      const returned = Number(call(...args));
-      if (returned >= 0) return returned;
-      const code = getSystemErrorName(-koffi.errno());
-      throw Object.assign(new Error(`${code}: ${name} failed`), { code });
-    };
-  };
-  return {
-    flock: bind("flock", "int", ["int", "int"]),
-    syscall: (...args) => bind("syscall", "long", ["long", "long", "void *", "long"])(...args),
-    addressOf: (buffer) => koffi.address(buffer),
+/** A C function, bound on first use. If it returns -1, it throws an error with a `code`, as Node's own calls do. */
+export function cFunction(prototype: string): (...args: unknown[]) => number {
+  let call: ((...args: unknown[]) => unknown) | undefined;
+  return (...args) => {
+    const returned = Number((call ??= libc().library.func(prototype))(...args));
+    if (returned === -1) throw systemError(libc().koffi.errno(), /\w+(?=\()/.exec(prototype)?.[0] ?? "");
+    return returned;
   };
 }
 
-function requireKoffi(): typeof Koffi {
+export function systemError(errno: number, call: string): Error {
+  const code = getSystemErrorName(-errno);
+  return Object.assign(new Error(`${code}: ${call} failed`), { code });
+}
+
+export function addressOf(buffer: Buffer): bigint {
+  return libc().koffi.address(buffer);
+}
+
+function libc(): NonNullable<typeof loaded> {
+  if (loaded) return loaded;
   if (process.platform === "win32") {
     throw new FairlotError("UNSUPPORTED", "running tasks needs Linux or macOS; on Windows, use WSL");
   }
   try {
-    return createRequire(import.meta.url)("koffi") as typeof Koffi;
+    const koffi = createRequire(import.meta.url)("koffi") as typeof Koffi;
+    return (loaded = { koffi, library: koffi.load(null) });
   } catch (cause) {
     const message = "running tasks needs the optional package koffi; install Fairlot without --omit=optional";
     throw new FairlotError("UNSUPPORTED", message, { cause });

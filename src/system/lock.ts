@@ -4,14 +4,15 @@ import { join } from "node:path";
 import { show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { messageOf, tolerating } from "./failures.js";
-import { libc } from "./libc.js";
+import { cFunction } from "./libc.js";
 
+const flock = cFunction("int flock(int, int)");
 const EXCLUSIVE_WITHOUT_WAITING = 2 | 4;
 
 /** The lock lasts until this descriptor, and every copy that a child has inherited, is closed. */
 export function tryLock(descriptor: number): boolean {
   const locked = tolerating(["EAGAIN", "EWOULDBLOCK"], () => {
-    libc().flock(descriptor, EXCLUSIVE_WITHOUT_WAITING);
+    flock(descriptor, EXCLUSIVE_WITHOUT_WAITING);
     return true;
   });
   return locked ?? false;

@@ -1,8 +1,9 @@
 // cgroup v2 has no file for devices: it asks an eBPF program. The numbers are those of linux/bpf.h, little-endian.
 import { closeSync, openSync } from "node:fs";
 import { endianness } from "node:os";
-import { libc } from "../../system/libc.js";
+import { addressOf, cFunction } from "../../system/libc.js";
 
+const syscall = cFunction("long syscall(long, long, void *, long)");
 const BPF_SYSCALL: Partial<Record<string, number>> = { x64: 321, arm64: 280, riscv64: 280, loong64: 280, ppc64: 361 };
 const LOAD_PROGRAM = 5;
 const ATTACH_PROGRAM = 8;
@@ -77,7 +78,7 @@ function assemble(instructions: Instruction[]): Buffer {
 function load(code: Buffer): number {
   // All in one buffer, which the call keeps alive: the attributes, the code, and an empty name of a licence.
   const memory = Buffer.concat([Buffer.alloc(ATTRIBUTE_BYTES), code, Buffer.alloc(1)]);
-  const codeAt = libc().addressOf(memory) + BigInt(ATTRIBUTE_BYTES);
+  const codeAt = addressOf(memory) + BigInt(ATTRIBUTE_BYTES);
   memory.writeUInt32LE(DEVICE_PROGRAM, 0);
   memory.writeUInt32LE(code.length / INSTRUCTION_BYTES, 4);
   memory.writeBigUInt64LE(codeAt, 8);
@@ -88,5 +89,5 @@ function load(code: Buffer): number {
 function bpf(command: number, attributes: Buffer): number {
   const number = endianness() === "LE" ? BPF_SYSCALL[process.arch] : undefined;
   if (number === undefined) throw new Error(`there is no device filter for ${process.arch}`);
-  return libc().syscall(number, command, attributes, ATTRIBUTE_BYTES);
+  return syscall(number, command, attributes, ATTRIBUTE_BYTES);
 }

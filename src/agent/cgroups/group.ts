@@ -43,7 +43,7 @@ export class Group {
   }
 
   read(file: string): string | undefined {
-    return tolerating(ABSENT, () => readFileSync(`${this.path}/${file}`, "latin1").trim());
+    return tolerating(ABSENT, () => readFileSync(`${this.path}/${file}`, "utf8").trim());
   }
 
   words(file: string): string[] {
