@@ -6,6 +6,7 @@ import { allocateJson, fairlot, node, ROOT } from "./cli/run.js";
 describe("example scripts", () => {
   const outputs = {
     "embedding.js": "node-1 runs cpus:2;mem:4096 and has cpus:6;mem:28672 free\n",
+    "offers-to-tasks.js": "4 9 16 25\n",
     "queues.js":
       "sweep starts 8 trials\n4 are warned, and have 15 s\ntrain starts on 4 GPUs\n" +
       'ask "default" needs gpus:1, and 2 agents have at most gpus:0 free for it\n',
@@ -17,7 +18,11 @@ describe("example scripts", () => {
   };
 
   test.each(Object.entries(outputs))("%s prints what it promises", (file, stdout) => {
-    expect(node([join("examples", file)])).toEqual({ status: 0, stdout, stderr: "" });
+    expect(node(["--disable-warning=ISOLATION_UNAVAILABLE", join("examples", file)])).toEqual({
+      status: 0,
+      stdout,
+      stderr: "",
+    });
   });
 
   test("none is left untested", () => {

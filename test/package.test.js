@@ -17,6 +17,13 @@ test("exports only what is promised", () => {
   ]);
 });
 
+test.each([
+  ["fairlot/agent", ["startAgent"]],
+  ["fairlot/cluster", ["createCluster"]],
+])("%s exports only what is promised", async (name, promised) => {
+  expect(Object.keys(await import(name)).sort()).toEqual(promised);
+});
+
 test("its published files alone give a strict TypeScript program its types and its worker", () => {
   const folder = mkdtempSync(join(tmpdir(), "fairlot-package-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
@@ -28,6 +35,9 @@ test("its published files alone give a strict TypeScript program its types and i
   writeFileSync(
     join(folder, "main.mts"),
     `import { type Offer, createAllocator } from "fairlot";
+     import type { Agent } from "fairlot/agent";
+     import type { Cluster } from "fairlot/cluster";
+     export type Host = [Agent, Cluster];
      const allocator = await createAllocator();
      await allocator.addAgent({ id: "a", resources: { cpus: 2 } });
      await allocator.addFramework({ id: "f", roles: ["r"] });
