@@ -45,6 +45,9 @@ export const text = z.preprocess(
   z.string(),
 );
 
+/** Text under the user's own keys, as a plain object. */
+export const textsByName = mapOf(text).transform((texts) => Object.fromEntries(texts));
+
 export const name = text.refine((value) => value !== "", "must not be empty");
 
 export const flag = z.preprocess(
@@ -57,6 +60,17 @@ export const number = z.preprocess(
   (input) => (typeof input === "string" && /^-?\d+(?:\.\d+)?$/.test(input) ? Number(input) : input),
   z.number(),
 );
+
+/** An option whose type the library checks. Numbers and booleans lose their quotes, and an empty key is left out. */
+export const option: z.ZodType = z.unknown().optional().transform(unquoted);
+
+function unquoted(input: unknown): unknown {
+  if (isMapping(input)) return Object.fromEntries(Object.entries(input).map(([key, item]) => [key, unquoted(item)]));
+  if (typeof input !== "string") return input ?? undefined;
+  // JSON has no other way to write it.
+  if (input === "Infinity") return Infinity;
+  return number.safeParse(input).data ?? flag.safeParse(input).data ?? input;
+}
 
 export function wholeNumber(min: number, max: number): z.ZodType<number> {
   return number.refine((value) => Number.isInteger(value) && value >= min && value <= max, {

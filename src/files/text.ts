@@ -7,14 +7,16 @@ import { InputError } from "./input-error.js";
 export const UNDECODED = /[\0\uFFFD]/;
 export const UNDECODED_PROBLEM = "this is not UTF-8 text; save the file as plain text in UTF-8";
 
+export function unreadable(file: string, error: NodeJS.ErrnoException): InputError {
+  const cause = getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message;
+  return new InputError({ file }, `cannot read the file: ${cause}`);
+}
+
 /** A file's text in pieces: UTF-8, unless a byte order mark says UTF-16. */
 export async function* streamText(file: string): AsyncGenerator<string, void> {
   const bytes = createReadStream(file);
   const text = bytes.pipe(new DecodeStream({ transportLayerEncodingLabel: "utf-8" }));
-  bytes.on("error", (error: NodeJS.ErrnoException) => {
-    const cause = getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message;
-    text.destroy(new InputError({ file }, `cannot read the file: ${cause}`));
-  });
+  bytes.on("error", (error) => text.destroy(unreadable(file, error)));
   try {
     yield* text as AsyncIterable<string>;
   } finally {

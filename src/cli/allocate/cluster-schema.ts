@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_AGENTS } from "../../files/agent-group.js";
+import { constraintGroups } from "../../files/constraints.js";
 import {
   depending,
   fields,
@@ -16,7 +17,7 @@ import {
   wholeNumber,
 } from "../../files/schemas.js";
 import type { YamlFormat } from "../../files/yaml-file.js";
-import type { Constraint, Constraints } from "../../index.js";
+import type { Constraints } from "../../index.js";
 
 const MAX_TASKS = 1_000_000_000;
 const TEXT_FIELDS: readonly unknown[] = ["id", "roles", "attributes", "constraints"];
@@ -34,26 +35,9 @@ const role = fields({
   limits: optional(resourcesInput),
 });
 
-const constraint = fields({
-  attribute: name,
-  equals: text.optional(),
-  notEquals: text.optional(),
-  matches: text.optional(),
-  notMatches: text.optional(),
-  exists: flag.optional(),
-})
-  .refine((test) => Object.keys(test).length === 2, "needs one of equals, notEquals, matches, notMatches and exists")
-  .transform((test) => test as Constraint);
-
-const groups = depending<Constraints>((input) =>
-  Array.isArray(input) && input.every(Array.isArray)
-    ? z.array(z.array(constraint))
-    : listOf(constraint).transform((group) => [group]),
-);
-
 /** For all of a framework's roles, or by role as the library takes them. */
 const constraints = depending<Constraints | Map<string, Constraints>>((input) =>
-  isMapping(input) && Object.values(input).every(Array.isArray) ? mapOf(groups) : groups,
+  isMapping(input) && Object.values(input).every(Array.isArray) ? mapOf(constraintGroups) : constraintGroups,
 );
 
 const task = resources

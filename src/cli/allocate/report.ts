@@ -1,9 +1,9 @@
-import { markdownTable } from "markdown-table";
 import type { Reason, RoleNode } from "../../index.js";
+import { table } from "../table.js";
 import { printable } from "../terminal.js";
+import { formatQuantities, plural } from "../wording.js";
 import type { Capacity } from "./capacity.js";
 import type { FrameworkResult } from "./cycles.js";
-import { formatQuantities, plural } from "./wording.js";
 
 export interface Report {
   capacity: Capacity;
@@ -91,8 +91,4 @@ function waiting({ workload, pending, reasons }: Report["frameworks"][number], {
 function describeReason({ code, message, agents }: Reason): string {
   if (code !== "REFUSED") return message;
   return `on ${plural(agents, "agent")} enough is free, but not the very ports, disks or reservations that the task needs`;
-}
-
-function table(titles: string[], align: string[], rows: readonly string[][]): string {
-  return rows.length > 0 ? markdownTable([titles, ...rows.map((row) => row.map(printable))], { align }) : "";
 }

@@ -4,16 +4,26 @@ const SIZE_UNITS = ["MiB", "GiB", "TiB", "PiB"];
 /** Such as `cpus:64 gpus:8 mem:256GiB`, or `-` for none. */
 export function formatQuantities(quantities: Iterable<readonly [string, number]>): string {
   const sorted = [...quantities].sort(([a], [b]) => (a < b ? -1 : 1));
-  const parts = sorted.map(([name, amount]) => `${name}:${SIZES.includes(name) ? size(amount) : round(amount, 3)}`);
+  const parts = sorted.map(
+    ([name, amount]) => `${name}:${SIZES.includes(name) ? formatSize(amount) : round(amount, 3)}`,
+  );
   return parts.join(" ") || "-";
 }
 
-function size(mebibytes: number): string {
+export function formatSize(mebibytes: number): string {
   const power = Math.max(
     0,
     SIZE_UNITS.findLastIndex((_, index) => mebibytes >= 1024 ** index),
   );
   return `${round(mebibytes / 1024 ** power, power === 0 ? 3 : 2)}${SIZE_UNITS[power] ?? ""}`;
+}
+
+/** Such as `0.25s`, `3m07s` or `26h05m`. */
+export function formatDuration(seconds: number): string {
+  const whole = Math.round(seconds);
+  if (whole < 60) return `${round(seconds, seconds < 0.1 ? 3 : 2)}s`;
+  const [count, large, small] = whole < 3600 ? [whole, "m", "s"] : [Math.round(whole / 60), "h", "m"];
+  return `${Math.floor(count / 60)}${large}${String(count % 60).padStart(2, "0")}${small}`;
 }
 
 function round(value: number, digits: number): number {

@@ -1,0 +1,35 @@
+import { FairlotError } from "../index.js";
+import { blame, type Place } from "./input-error.js";
+import { isMapping } from "./schemas.js";
+import type { Path } from "./yaml-file.js";
+
+type Mapping = Record<string, unknown>;
+
+/** Lets the library check a mapping from a file. A refusal becomes a fault at the field that causes it. */
+export function checkWithLibrary(
+  value: Mapping,
+  check: (value: Mapping) => unknown,
+  placeOf: (path: Path) => Place,
+): void {
+  const refusal = refusalOf(value, check);
+  if (!refusal) return;
+  const isRefusedAlike = (part: Mapping): boolean => refusalOf(part, check)?.message === refusal.message;
+  throw blame(refusal, placeOf(pathToCause(value, isRefusedAlike)));
+}
+
+function refusalOf(value: Mapping, check: (value: Mapping) => unknown): FairlotError | undefined {
+  try {
+    check(value);
+    return undefined;
+  } catch (error) {
+    if (error instanceof FairlotError) return error;
+    throw error;
+  }
+}
+
+/** The library's errors have no path, so this looks for the deepest field that is enough to give the same one. */
+function pathToCause(value: unknown, isRefusedAlike: (part: Mapping) => boolean): Path {
+  if (!isMapping(value) || isRefusedAlike({})) return [];
+  const key = Object.keys(value).find((each) => isRefusedAlike({ [each]: value[each] }));
+  return key === undefined ? [] : [key, ...pathToCause(value[key], (part) => isRefusedAlike({ [key]: part }))];
+}

@@ -1,0 +1,89 @@
+// The scheduler's settings, as a file of their own or at the top level of another. The library has the rules.
+import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { z } from "zod";
+import { createSchedulerSync, hadoopOptions, type SchedulerSettings, type Warning } from "../index.js";
+import { blame, type Place } from "./input-error.js";
+import { checkWithLibrary } from "./library-check.js";
+import { depending, fields, listOf, mapOf, option, optional, text } from "./schemas.js";
+import { unreadable } from "./text.js";
+import { type Path, readYamlFile } from "./yaml-file.js";
+
+const TEXT_FIELDS: readonly unknown[] = ["sharedPartitions", "accessiblePartitions", "defaultPartition"];
+
+/** A queue with nothing after its colon has the defaults. */
+const queues: z.ZodType = mapOf(optional(z.lazy(() => queue))).transform((byName) =>
+  Object.fromEntries([...byName].map(([name, options]) => [name, options ?? {}])),
+);
+
+const queue = z
+  .object({
+    queues: optional(queues),
+    accessiblePartitions: optional(depending<string | string[]>((input) => (input === "*" ? text : listOf(text)))),
+    defaultPartition: optional(text),
+  })
+  .catchall(option);
+
+/** To spread into `fields`. Pass what they parse to `checkSettings`. */
+export const SETTINGS_FIELDS = {
+  queues: optional(queues),
+  queueOrder: option,
+  placement: option,
+  backfill: option,
+  holdAfterSeconds: option,
+  holdLimitSeconds: option,
+  preemption: option,
+  calculator: option,
+  minimumAllocation: option,
+  maximumAllocation: option,
+  maxApplications: option,
+  maxPriority: option,
+  sharedPartitions: optional(listOf(text)),
+  heartbeat: option,
+} satisfies Record<Exclude<keyof SchedulerSettings, "warnings">, z.ZodType>;
+
+/** For a format's `isText`. */
+export function isSettingsText(path: Path): boolean {
+  return TEXT_FIELDS.includes(path.findLast((step) => typeof step === "string"));
+}
+
+/** `check` is for a stricter user than a scheduler, such as a cluster. */
+export function checkSettings(
+  parsed: Record<string, unknown>,
+  placeOf: (path: Path) => Place,
+  check: (settings: SchedulerSettings) => unknown = tryScheduler,
+): SchedulerSettings {
+  checkWithLibrary(parsed, check, placeOf);
+  return parsed;
+}
+
+/** Its warnings come again from the scheduler that is really used. */
+function tryScheduler(settings: SchedulerSettings): void {
+  createSchedulerSync({ ...settings, onWarning: () => undefined }).close();
+}
+
+/** Reads YAML or JSON, or Hadoop's capacity-scheduler.xml if the name ends in `.xml`. */
+export async function readSchedulerSettings(
+  file: string,
+  onWarning: (warning: Warning) => void,
+): Promise<SchedulerSettings> {
+  if (/\.xml$/i.test(file)) return readHadoopSettings(file, onWarning);
+  const { value, placeOf } = await readYamlFile(file, {
+    schema: fields(SETTINGS_FIELDS),
+    maxMiB: 8,
+    isText: isSettingsText,
+  });
+  return checkSettings(value, placeOf);
+}
+
+async function readHadoopSettings(file: string, onWarning: (warning: Warning) => void): Promise<SchedulerSettings> {
+  // As bytes, since XML declares its own encoding.
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw unreadable(file, error as NodeJS.ErrnoException);
+  });
+  try {
+    return hadoopOptions(bytes, { directory: dirname(file), onWarning });
+  } catch (error) {
+    throw blame(error, { file });
+  }
+}

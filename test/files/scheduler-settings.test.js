@@ -1,0 +1,60 @@
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { readSchedulerSettings } from "../../dist/files/scheduler-settings.js";
+import { scratchFile } from "./scratch.js";
+
+const read = (name, content) => readSchedulerSettings(scratchFile(name, content), expect.unreachable);
+const property = (key, value) =>
+  `<property><name>yarn.scheduler.capacity.${key}</name><value>${value}</value></property>`;
+
+test("empty keys have the defaults, quotes come off numbers, and names stay as written", async () => {
+  const content = `
+queues:
+  007:
+  b: { weight: "2", stopped: "TRUE", order: , defaultPartition: 1.10, accessiblePartitions: [1.10] }
+holdAfterSeconds: .inf
+maxPriority: Infinity
+preemption: { graceSeconds: "3" }
+backfill:
+`;
+  expect(await read("q.yaml", content)).toEqual({
+    queues: { "007": {}, b: { weight: 2, stopped: true, defaultPartition: "1.10", accessiblePartitions: ["1.10"] } },
+    holdAfterSeconds: Infinity,
+    maxPriority: Infinity,
+    preemption: { graceSeconds: 3 },
+  });
+});
+
+test.each([
+  [
+    "queues:\n  a: {}\n  b:\n    queues:\n      c:\n        order: fair\n        weight: -1",
+    ":7: queues.b.queues.c.weight: ",
+  ],
+  ["queues:\n  a:\n    order: fair\n    wieght: 1", ":4: queues.a.wieght: "],
+  ["backfill: true\nqueues:\n  a: { capacity: 60 }\n  b: { capacity: 60 }", ":2: queues: the capacities "],
+  ["queues:\n  a: {}\n  b.c: { weight: 1 }", ":3: queues.b.c: the queue name "],
+  ["preemption:\n  graceSeconds: 1\n  roundPercent: 101", ":3: preemption.roundPercent: "],
+  ["queues: [a, b]", ":1: queues: expected a mapping"],
+  ["placment: spread", ":1: placment: unknown key"],
+])("the library's refusal of %j is placed at %j", async (content, message) => {
+  await expect(read("q.yaml", content)).rejects.toThrow(`q.yaml${message}`);
+});
+
+test("Hadoop's XML is read, with its includes and its warnings", async () => {
+  const include = '<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="more.xml"/>';
+  const file = scratchFile("c.xml", `<configuration>${property("root.queues", "a")}${include}</configuration>`);
+  const more = property("root.a.capacity", 100) + property("root.a.capcity", 1);
+  writeFileSync(join(dirname(file), "more.xml"), `<configuration>${more}</configuration>`);
+  const codes = [];
+  const { queues } = await readSchedulerSettings(file, ({ code }) => codes.push(code));
+  expect(queues).toMatchObject({ a: { capacity: 100 } });
+  expect(codes).toContain("UNKNOWN_PROPERTY");
+});
+
+test("a fault in XML names the file", async () => {
+  await expect(read("c.xml", "<configuration>")).rejects.toThrow(/c\.xml: .*not well-formed/);
+  await expect(readSchedulerSettings("absent.xml", expect.unreachable)).rejects.toThrow(
+    "absent.xml: cannot read the file",
+  );
+});
