@@ -2,7 +2,9 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import type { AllocateFlags } from "./allocate/command.js";
-import { printable, printError } from "./terminal.js";
+import type { DoctorFlags } from "./doctor/command.js";
+import type { RunFlags } from "./run/command.js";
+import { type Conclusion, printable, printError } from "./terminal.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
@@ -10,16 +12,45 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   // A reader such as `head` may leave once it has enough.
   if (error.code === "EPIPE") return;
   printError(`cannot write the output: ${error.message}`);
-  process.exitCode = 1;
+  process.exitCode ||= 1;
 });
 // There is nowhere left to report this one, and the exit status still tells.
 process.stderr.on("error", () => undefined);
 
 const program = new Command("fairlot")
-  .description("Share a cluster by hierarchical dominant resource fairness, with quota.")
+  .description("Share machines fairly: run queued jobs under cgroups, or allocate a cluster on paper.")
   .version(version)
   .showHelpAfterError("(add --help for usage)")
   .configureOutput({ outputError: (message, write) => write(message.split("\n").map(printable).join("\n")) });
+
+program
+  .command("run")
+  .description("run a file's jobs on this machine, queued and isolated, and show how each ended")
+  .argument("<JOBS_FILE>", "queues and jobs, in YAML or JSON")
+  .option("--work-dir <DIR>", "keep the output in DIR/run-N, instead of a new temporary directory")
+  .option("--json", "print { workDir, jobs: [{ id, queue, user, state, message, tasks }] }")
+  .addHelpText(
+    "after",
+    `
+A jobs file:
+  queues: { research: { weight: 2 }, prod: {} }
+  jobs:
+    - { id: train, queue: research, resources: "cpus:4;mem:16GiB;gpus:1", command: [python, train.py] }
+    - { id: build, queue: prod, resources: "cpus:2;mem:4GiB", command: [sh, -c, "make && make test"] }`,
+  )
+  .action(async (file: string, flags: RunFlags) => {
+    const { runCommand } = await import("./run/command.js");
+    conclude(await runCommand(file, flags));
+  });
+
+program
+  .command("doctor")
+  .description("show what this machine offers, what can be enforced on it, and how to mend the rest")
+  .option("--json", "print { agent, warnings, perf, trial }")
+  .action(async (flags: DoctorFlags) => {
+    const { doctorCommand } = await import("./doctor/command.js");
+    conclude(await doctorCommand(flags));
+  });
 
 program
   .command("allocate")
@@ -43,6 +74,11 @@ A file of machines:
     const { allocateCommand } = await import("./allocate/command.js");
     process.stdout.write(await allocateCommand(file, flags));
   });
+
+function conclude({ output, status }: Conclusion): void {
+  process.exitCode = status;
+  process.stdout.write(output);
+}
 
 function collect(value: string, earlier: readonly string[] | undefined): string[] {
   return [...(earlier ?? []), value];

@@ -1,0 +1,90 @@
+import { realpathSync } from "node:fs";
+import { type Cluster, type ClusterOptions, createCluster, type Job } from "../../cluster/index.js";
+import { blame } from "../../files/input-error.js";
+import { FairlotError, type Warning } from "../../index.js";
+import { Interruption } from "../signals.js";
+import { type Conclusion, printableJson } from "../terminal.js";
+import { HopelessJobs } from "./hopeless.js";
+import { type JobsFile, readJobsFile } from "./jobs-file.js";
+import { type JobOutcome, outcomeOf } from "./outcome.js";
+import { Progress } from "./progress.js";
+import { openRunFolder, type RunFolder } from "./run-folder.js";
+import { Screen } from "./screen.js";
+import { formatSummary } from "./summary.js";
+
+export interface RunFlags {
+  workDir?: string;
+  json?: boolean;
+}
+
+export async function runCommand(path: string, flags: RunFlags): Promise<Conclusion> {
+  const file = await readJobsFile(path);
+  const screen = new Screen();
+  const interruption = new Interruption();
+  try {
+    const folder = await openRunFolder(flags.workDir, file, screen.tell);
+    const startedAt = performance.now();
+    const jobs = await runJobs(file, folder, screen, interruption);
+    folder.finish();
+    const summary = { workDir: realpathSync(folder.path), signal: interruption.signal, jobs };
+    return {
+      output: flags.json
+        ? `${printableJson(summary)}\n`
+        : formatSummary(summary, (performance.now() - startedAt) / 1000),
+      status: interruption.status ?? Number(jobs.some(({ state }) => state !== "JOB_FINISHED")),
+    };
+  } finally {
+    interruption.close();
+  }
+}
+
+/** However it ends, nothing runs afterwards. */
+async function runJobs(
+  file: JobsFile,
+  folder: RunFolder,
+  screen: Screen,
+  interruption: Interruption,
+): Promise<JobOutcome[]> {
+  const hopeless = new HopelessJobs();
+  const outcome = (job: Job): JobOutcome => outcomeOf(job, hopeless.causes.get(job));
+  const progress = new Progress(screen, outcome);
+  const onChange = (job: Job): void => {
+    progress.noteChange(job);
+    hopeless.noteChange();
+  };
+  // Here such a job fails instead of waiting, and that is told.
+  const onWarning = (warning: Warning): void => (warning.code === "JOB_NEVER_FITS" ? undefined : screen.warn(warning));
+  const cluster = await openCluster(file, folder, { onChange, onWarning });
+  let jobs = cluster.jobs();
+  try {
+    // In one turn, so that the scheduler sees them all before it places any.
+    if (!interruption.signal) jobs = await Promise.all(file.jobs.map((job) => cluster.submit(job)));
+    jobs.forEach(onChange);
+    const ended = Promise.all(jobs.map((job) => job.finished));
+    await Promise.race([ended, interruption.happened, hopeless.watch(jobs)]);
+    progress.flush();
+    if (interruption.signal) screen.tell(`${interruption.signal}: stopping the jobs, each within its grace period`);
+  } finally {
+    hopeless.close();
+    await cluster.close({ kill: true }).finally(() => progress.close());
+  }
+  return jobs.map(outcome);
+}
+
+async function openCluster(file: JobsFile, folder: RunFolder, handlers: ClusterOptions): Promise<Cluster> {
+  const { settings, agent, agentPlace } = file;
+  try {
+    // The summary needs every job, however long the run takes.
+    return await createCluster({
+      ...settings,
+      ...handlers,
+      agent,
+      workDir: folder.path,
+      keepFinishedSeconds: Infinity,
+    });
+  } catch (error) {
+    folder.discard();
+    const isAboutFolder = error instanceof FairlotError && ["STORAGE_FAILED", "WORK_DIR_IN_USE"].includes(error.code);
+    throw isAboutFolder ? error : blame(error, agentPlace);
+  }
+}

@@ -1,0 +1,66 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { z } from "zod";
+import type { JobSpec } from "../../cluster/index.js";
+import { checkClusterOptions } from "../../cluster/options.js";
+import { agentSection, checkAgentSection, type FileAgentOptions, isAgentText } from "../../files/agent-options.js";
+import { describeLine, InputError, type Place, quote } from "../../files/input-error.js";
+import { checkJobEntry, isJobText, jobEntry } from "../../files/job-spec.js";
+import { checkSettings, isSettingsText, SETTINGS_FIELDS } from "../../files/scheduler-settings.js";
+import { fields, optional } from "../../files/schemas.js";
+import { type Path, readYamlFile } from "../../files/yaml-file.js";
+import type { SchedulerSettings } from "../../index.js";
+import { tolerating } from "../../system/failures.js";
+import { checkAdmission } from "./admission.js";
+
+export interface JobsFile {
+  settings: SchedulerSettings;
+  agent: FileAgentOptions;
+  /** For what only starting the agent finds. */
+  agentPlace: Place;
+  jobs: JobSpec[];
+}
+
+const schema = fields({
+  jobs: z.array(jobEntry).min(1, "there are none; list some"),
+  agent: optional(agentSection),
+  ...SETTINGS_FIELDS,
+});
+
+function isText(path: Path): boolean {
+  if (path[0] === "jobs") return isJobText(path.slice(2));
+  return path[0] === "agent" ? isAgentText(path.slice(1)) : isSettingsText(path);
+}
+
+/** Finds every fault that it can, so that none shows once jobs have started. */
+export async function readJobsFile(file: string): Promise<JobsFile> {
+  const { value, placeOf } = await readYamlFile(file, { schema, maxMiB: 8, isText });
+  const { jobs: entries, agent: section = {}, ...rest } = value;
+  const settings = checkSettings(rest, placeOf, (part) => checkClusterOptions({ ...part, onWarning: () => undefined }));
+  const agent = checkAgentSection(section, (path) => placeOf(["agent", ...path]));
+
+  const indices = new Map<string, number>();
+  const jobs = entries.map((entry, index) => {
+    const within = (path: Path): Place => placeOf(["jobs", index, ...path]);
+    const job = checkJobEntry(entry, within);
+    // The same at each reading, so that a run which was cut off can be taken up.
+    const { id = `job-${index + 1}` } = job;
+    const first = indices.get(id);
+    if (first !== undefined) {
+      const problem = `there is already a job ${quote(id)}, from ${describeLine(placeOf(["jobs", first]))}`;
+      throw new InputError(within(["id"]), problem);
+    }
+    indices.set(id, index);
+    const cwd = resolve(job.cwd ?? ".");
+    if (!isDirectory(cwd)) throw new InputError(within(["cwd"]), `there is no directory ${quote(cwd)}`);
+    return { ...job, id, cwd };
+  });
+  checkAdmission(settings, jobs, (index, field) => placeOf(["jobs", index, field]));
+  return { settings, agent, agentPlace: placeOf(["agent"]), jobs };
+}
+
+function isDirectory(path: string): boolean {
+  return (
+    tolerating(["ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"], () => statSync(path).isDirectory()) ?? false
+  );
+}

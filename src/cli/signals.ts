@@ -1,0 +1,31 @@
+import { constants } from "node:os";
+import { SIGNAL_BASE } from "../system/session.js";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** From its making on, signals no longer end the process, so that a command can stop its tasks first. */
+export class Interruption {
+  /** The first one. Later ones change nothing, since leaving early would leave tasks behind. */
+  signal: NodeJS.Signals | undefined;
+  readonly happened: Promise<void>;
+  #note!: (signal: NodeJS.Signals) => void;
+
+  constructor() {
+    this.happened = new Promise((resolve) => {
+      this.#note = (signal) => {
+        this.signal ??= signal;
+        resolve();
+      };
+    });
+    for (const signal of SIGNALS) process.on(signal, this.#note);
+  }
+
+  /** The exit status that a shell would give. */
+  get status(): number | undefined {
+    return this.signal && SIGNAL_BASE + constants.signals[this.signal];
+  }
+
+  close(): void {
+    for (const signal of SIGNALS) process.off(signal, this.#note);
+  }
+}
