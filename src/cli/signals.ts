@@ -1,4 +1,6 @@
+import { closeSync } from "node:fs";
 import { constants } from "node:os";
+import { isatty } from "node:tty";
 import { SIGNAL_BASE } from "../system/session.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -18,6 +20,11 @@ export class Interruption {
       };
     });
     for (const signal of SIGNALS) process.on(signal, this.#note);
+    // Node resets its terminals as it exits, and aborts if one has hung up but is still open.
+    const terminals = [0, 1, 2].filter((descriptor) => isatty(descriptor));
+    process.once("exit", () => {
+      for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor);
+    });
   }
 
   /** The exit status that a shell would give. */

@@ -186,6 +186,20 @@ test.skipIf(!HAS_SCRIPT)("a terminal gets one redrawn line, and its Ctrl-C stops
   expect(stdout).not.toContain("started a");
 });
 
+test.skipIf(!HAS_SCRIPT)("a terminal that goes away stops the run, with status 129", async () => {
+  const { start, written } = sessionWith([job("a", "echo $$ >pid; sleep 600")]);
+  // The shell outlives the terminal to record the status, and passes the signal on as a login shell does.
+  const line = `"$NODE" "$MAIN" run jobs.yaml & trap "kill -HUP $!" HUP; wait; wait $!; echo $? >status`;
+  const { child } = start([], {
+    argv: ["script", "-qec", line, "/dev/null"],
+    env: { NODE: process.execPath, MAIN, SHELL: "/bin/sh" },
+  });
+  const pid = await written("pid");
+  child.kill("SIGKILL");
+  expect(await written("status")).toBe("129");
+  expect(isAlive(pid)).toBe(false);
+});
+
 describe("with the same --work-dir", () => {
   const ARGS = ["run", "jobs.yaml", "--work-dir", "work", "--json"];
   const WAITS = job("waits", "echo $$ >>pid; until test -e go; do sleep 0.05; done", "timeoutSeconds: 100");

@@ -18,8 +18,10 @@ export interface RunFlags {
 }
 
 export async function runCommand(path: string, flags: RunFlags): Promise<Conclusion> {
-  const file = await readJobsFile(path);
   const screen = new Screen();
+  // Node's own printing of a warning would break the status line.
+  process.removeAllListeners("warning").on("warning", (warning) => screen.warn(warning));
+  const file = await readJobsFile(path);
   const interruption = new Interruption();
   try {
     const folder = await openRunFolder(flags.workDir, file, screen.tell);

@@ -1,4 +1,3 @@
-import type { Warning } from "../../index.js";
 import { printable } from "../terminal.js";
 
 const CLEAR_LINE = "\r\u001b[K";
@@ -13,7 +12,7 @@ export class Screen {
     process.stderr.write(`${this.#status && CLEAR_LINE}${printable(line)}\n${this.#status}`);
   };
 
-  warn({ message }: Warning): void {
+  warn({ message }: { message: string }): void {
     if (!this.#warned.has(message)) this.tell(`warning: ${message}`);
     this.#warned.add(message);
   }

@@ -44,7 +44,14 @@ export function formatSummary({ workDir, signal, jobs }: Summary, seconds: numbe
   return `${sections.join("\n\n")}\n`;
 }
 
-function rowsOf({ id, queue, tasks }: JobOutcome, workDir: string): string[][] {
+/** The tasks of a job that was never placed are all alike, so one stands for them. */
+function distinctTasks({ tasks }: JobOutcome): JobTask[] {
+  return tasks.every(({ agentId, attempt }) => agentId === undefined && attempt === 1) ? tasks.slice(0, 1) : tasks;
+}
+
+function rowsOf(job: JobOutcome, workDir: string): string[][] {
+  const { id, queue } = job;
+  const tasks = distinctTasks(job);
   const failedFirst = tasks.toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a)));
   const shown = failedFirst.slice(0, MOST_ROWS_PER_JOB).sort((a, b) => a.index - b.index);
   const rest = failedFirst.slice(MOST_ROWS_PER_JOB);
@@ -68,14 +75,14 @@ function resultOf({ reason, exitCode, startedAt, attempt }: JobTask): string {
   return `${(reason && !wasWaiting && REASONS[reason]) || plain}${attempt > 1 ? `, attempt ${attempt}` : ""}`;
 }
 
-function failuresOf({ id, tasks }: JobOutcome): string[] {
-  const describe = (name: string, { message = "", stderrPath }: JobTask): string => {
+function failuresOf(job: JobOutcome): string[] {
+  const tasks = distinctTasks(job);
+  const failed = tasks.filter(hasFailed).slice(0, MOST_FAILURES_PER_JOB);
+  return failed.map(({ index, message = "", stderrPath }) => {
     const lines = lastLines(stderrPath).map((line) => `    ${line}`);
     const heading = lines.length > 0 ? [`  the end of ${stderrPath ?? ""}:`] : [];
-    return [`${name} failed: ${message}`, ...heading, ...lines].map(printable).join("\n");
-  };
-  const failed = tasks.filter(hasFailed);
-  // Tasks that were never placed all have their job's one reason.
-  if (failed.every(({ agentId }) => agentId === undefined)) return failed.slice(0, 1).map((task) => describe(id, task));
-  return failed.slice(0, MOST_FAILURES_PER_JOB).map((task) => describe(taskName(id, tasks.length, task.index), task));
+    return [`${taskName(job.id, tasks.length, index)} failed: ${message}`, ...heading, ...lines]
+      .map(printable)
+      .join("\n");
+  });
 }
