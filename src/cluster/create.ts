@@ -1,4 +1,4 @@
-import { mkdtempSync } from "node:fs";
+import { chmodSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { startAgent } from "../agent/start.js";
@@ -12,7 +12,7 @@ import type { Cluster, ClusterOptions } from "./types.js";
 /** A scheduler, this machine's agent, and the loop between them. It goes on with the jobs in its `workDir`. */
 export async function createCluster(options?: ClusterOptions): Promise<Cluster> {
   const settings = checkClusterOptions(options);
-  const workDir = resolve(settings.workDir ?? mkdtempSync(join(tmpdir(), "fairlot-")));
+  const workDir = resolve(settings.workDir ?? temporaryWorkDir());
   const opened: { close(): Promise<void> }[] = [];
   const kept = <Part extends (typeof opened)[number]>(part: Part): Part => (opened.push(part), part);
   const shutDown = async (): Promise<void> => {
@@ -30,4 +30,11 @@ export async function createCluster(options?: ClusterOptions): Promise<Cluster> 
     await shutDown();
     throw error;
   }
+}
+
+/** Others may pass through, since tasks may run as another user. What is in it is private. */
+export function temporaryWorkDir(): string {
+  const path = mkdtempSync(join(tmpdir(), "fairlot-"));
+  chmodSync(path, 0o711);
+  return path;
 }

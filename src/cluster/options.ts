@@ -60,7 +60,7 @@ function checkOwnAgent(
 /** By trying them, before anything is touched. */
 function checkSchedulerSettings(fields: object): SchedulerSettings {
   const settings = fields as SchedulerSettings;
-  createSchedulerSync(settings).close();
+  createSchedulerSync({ ...settings, onWarning: () => undefined }).close();
   if (settings.calculator !== "memory") return { ...settings };
   const message = 'calculator: "memory" would give agents more cpus than they have; use "dominant" or "exact"';
   throw new FairlotError("INVALID_CONFIGURATION", message);

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { temporaryWorkDir } from "../../cluster/create.js";
 import { startAgent } from "../../agent/index.js";
 import { tolerating } from "../../system/failures.js";
 import { lockDirectory } from "../../system/lock.js";
@@ -26,7 +26,7 @@ export async function openRunFolder(
   file: JobsFile,
   tell: (line: string) => void,
 ): Promise<RunFolder> {
-  if (workDir === undefined) return folderAt(mkdtempSync(join(tmpdir(), "fairlot-")), true);
+  if (workDir === undefined) return folderAt(temporaryWorkDir(), true);
   // Held until the process ends.
   const { path: root } = lockDirectory(workDir, "run");
   const digest = createHash("sha256")
