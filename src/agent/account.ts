@@ -1,4 +1,6 @@
+import { chmodSync, statSync } from "node:fs";
 import { show } from "../checks.js";
+import type { Warning } from "../engine/warning.js";
 import { FairlotError } from "../errors.js";
 import { findProgram, runProgram } from "../system/programs.js";
 
@@ -30,4 +32,14 @@ export async function findAccount(name: string): Promise<Account | undefined> {
     env: { USER: user, LOGNAME: user, HOME: home },
     becomeCommand: [setpriv, `--reuid=${uid}`, `--regid=${gid}`, "--init-groups", "--inh-caps=-all", "--"],
   };
+}
+
+/** Lets the user pass through the agent's folder of tasks, whatever the umask. Those above are not the agent's to open. */
+export async function admit(account: Account, folder: string, warn: (warning: Warning) => void): Promise<void> {
+  chmodSync(folder, statSync(folder).mode | 0o011);
+  const [setpriv = "", ...args] = account.becomeCommand;
+  const { failure } = await runProgram(setpriv, [...args, "/bin/sh", "-c", 'cd "$0"', folder], LOOK_UP_SECONDS);
+  if (failure === undefined) return;
+  const message = `the user of runAs cannot reach ${show(folder)}, so tasks without a cwd will fail; move the workDir`;
+  warn({ code: "SANDBOX_UNREACHABLE", message });
 }

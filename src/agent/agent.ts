@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { checkFields, checkId, show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { Resources } from "../resources/resources.js";
@@ -18,6 +19,8 @@ import type { WorkDir } from "./work-dir.js";
 
 const LAUNCH_FIELDS = ["id", "resources", "gpuIndices", "gpuShare", ...PROGRAM_FIELDS] as const;
 const CHECK_INTERVAL_MS = 250;
+/** A grace period, or a process that cannot be killed, must not keep an agent from starting. */
+const LONGEST_RESUME_MS = 3000;
 const NOTHING = Resources.parse("");
 
 export interface Parts {
@@ -50,7 +53,7 @@ export class LocalAgent implements Agent {
 
   /** Takes over from the earlier agents. Resolves when the tasks that ended meanwhile have their results. */
   async resume(recovered: Recovered[]): Promise<void> {
-    const endOf = ({ result }: Recovered): number => result?.finishedAt ?? Infinity;
+    const endOf = ({ launch, result }: Recovered): number => (launch ? (result?.finishedAt ?? Infinity) : 0);
     for (const { launch, files, cgroups, result } of recovered.toSorted((a, b) => endOf(a) - endOf(b) || 0)) {
       if (!launch) {
         this.#archive.add(files.folder, 0);
@@ -60,7 +63,8 @@ export class LocalAgent implements Agent {
       if (result) this.#keep(new AgentTask(claim, files, result), files, result);
       else this.#supervise({ launch, journal: files.journal, cgroups, warn: this.#parts.settings.warn }, claim, files);
     }
-    await Promise.all([...this.#running.values()].filter(({ isEnding }) => isEnding).map(({ ended }) => ended));
+    const ends = [...this.#running.values()].filter(({ isEnding }) => isEnding).map(({ ended }) => ended);
+    await Promise.race([Promise.all(ends), sleep(LONGEST_RESUME_MS, undefined, { ref: false })]);
   }
 
   // The methods are properties, so that they can be passed on by themselves, as the engines' can.

@@ -1,6 +1,7 @@
-import { chownSync, closeSync, mkdirSync, openSync, statSync } from "node:fs";
+import { chmodSync, chownSync, closeSync, mkdirSync, openSync, statSync } from "node:fs";
 import { show } from "../checks.js";
 import { FairlotError } from "../errors.js";
+import { tolerating } from "../system/failures.js";
 import { findProgram } from "../system/programs.js";
 import type { Session } from "../system/session.js";
 import type { Account } from "./account.js";
@@ -30,7 +31,7 @@ export class Launcher {
   start(id: string, program: Program, claim: Claim, files: TaskFiles, cgroups: TaskCgroups): Charge {
     const { settings, account } = this;
     const { command, cwd = files.sandboxPath, timeoutSeconds, graceSeconds = settings.graceSeconds } = program;
-    if (program.cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    if (program.cwd !== undefined && !tolerating(["ENOENT", "ENOTDIR"], () => statSync(cwd))?.isDirectory()) {
       throw new FairlotError("INVALID_ARGUMENT", `its cwd ${show(cwd)} is no directory`);
     }
     const { resources, gpus, gpuPart } = claim;
@@ -45,16 +46,14 @@ export class Launcher {
     const kept = (descriptor: number): number => (opened.push(descriptor), descriptor);
     let wrapper: Session;
     try {
-      mkdirSync(files.folder, account ? 0o711 : 0o700);
+      mkdirSync(files.folder, 0o700);
       const journal = kept(files.journal.begin(launch));
       mkdirSync(files.sandboxPath, 0o700);
       const [stdout, stderr] = [
         kept(openSync(files.stdoutPath, "ax", 0o600)),
         kept(openSync(files.stderrPath, "ax", 0o600)),
       ];
-      if (account)
-        for (const path of [files.sandboxPath, files.stdoutPath, files.stderrPath])
-          chownSync(path, account.uid, account.gid);
+      if (account) handOver(files, account);
       cgroups.create({
         ...{ cpus: resources.get("cpus"), cpuQuota: settings.cpuQuota, memMiB: resources.get("mem") },
         maxProcesses: Math.min(program.maxProcesses ?? Infinity, settings.maxProcesses),
@@ -79,6 +78,11 @@ export class Launcher {
     }
     return Object.assign(env, this.account?.env);
   }
+}
+
+function handOver({ folder, sandboxPath, stdoutPath, stderrPath }: TaskFiles, { uid, gid }: Account): void {
+  for (const path of [sandboxPath, stdoutPath, stderrPath]) chownSync(path, uid, gid);
+  chmodSync(folder, 0o711);
 }
 
 function variablesOf(id: string, { gpus }: Claim, files: TaskFiles): Record<string, string> {

@@ -36,7 +36,8 @@ export function verdictOn(
       pid === undefined ? "its agent died while starting it" : "it ended unseen, as when a machine restarts";
     return verdict("TASK_LOST", "REASON_NO_EXIT_STATUS", message);
   }
-  if (pid === undefined) return verdict("TASK_ERROR", "REASON_LAUNCH_FAILED", "its start could not be recorded");
+  if (pid === undefined)
+    return verdict("TASK_ERROR", "REASON_LAUNCH_FAILED", "there was no room for its process or its record");
   if (exitCode === 0) return { state: "TASK_FINISHED" };
   const missing = CANNOT_RUN.includes(exitCode) ? missingProgram() : undefined;
   if (missing !== undefined) {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { FairlotError } from "../errors.js";
 import { codeOf, messageOf, tolerating } from "../system/failures.js";
-import { findAccount } from "./account.js";
+import { admit, findAccount } from "./account.js";
 import { LocalAgent } from "./agent.js";
 import { type Hierarchy, findHierarchies } from "./cgroups/hierarchies.js";
 import type { Layout } from "./cgroups/layout.js";
@@ -65,6 +65,7 @@ async function open(
 ): Promise<Agent> {
   const { stated, attributes, partition, perf, runAs, warn } = settings;
   const account = runAs === undefined ? undefined : await findAccount(runAs);
+  if (account) await admit(account, workDir.folderOf(""), warn);
   if (perf) await checkPerf(perf);
   const gpus = await findGpus(settings);
   const recovered = findTasks(workDir);

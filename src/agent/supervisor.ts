@@ -10,7 +10,7 @@ import { verdictOn } from "./outcome.js";
 import { Processes } from "./processes.js";
 import type { PerfSample, TaskResult, Usage } from "./types.js";
 
-const GRACE_POLL_MS = 10;
+const POLL_MS = 10;
 const DESTROY_MS = 30_000;
 
 export interface Charge {
@@ -31,8 +31,11 @@ export class Supervisor {
   readonly #charge: Charge;
   readonly #processes: Processes;
   readonly #timeLimit = new Alarm(() => this.stop("timeout"));
-  readonly #graceEnd = new Alarm(() => this.#signal("SIGKILL"));
+  readonly #nextSignal = new Alarm(() => this.check());
   #stop: Stop | undefined;
+  #owesSigterm = false;
+  /** Whether there is a process that a SIGTERM would reach. */
+  #hasBegun = false;
   #phase: "running" | "ending" | "abandoned" = "running";
   #isLettingGo = false;
   #settle!: (result: Promise<TaskResult | undefined> | undefined) => void;
@@ -47,7 +50,6 @@ export class Supervisor {
       void wrapper.status.then((status) => this.#end(status));
     } else {
       this.#stop = journal.read().stop;
-      this.#graceEnd.set(this.#stop?.killAt ?? Infinity);
       this.check();
     }
   }
@@ -69,26 +71,24 @@ export class Supervisor {
 
   /** Looks for what gives no event: the end of a wrapper that is not a child, and on v1 an OOM kill. */
   check(): void {
-    const { journal, cgroups, wrapper } = this.#charge;
-    if (this.#phase !== "running") return;
-    this.#guard(() => {
-      if (!wrapper && !journal.isWrapperAlive) this.#end(undefined);
-      else if (!wrapper) this.#processes.noteWrapper(journal.read().pid);
-      if (cgroups.hasMetOom) this.stop("oom", 0);
-    });
+    const { cgroups, wrapper } = this.#charge;
+    if (!wrapper || this.#owesSigterm) this.#catchUp();
+    if (this.#phase === "running" && this.#guard(() => cgroups.hasMetOom)) this.stop("oom", 0);
+    this.#sendWhatIsDue();
   }
 
   /** The first cause stands. A later call can only shorten the grace period. */
   stop(cause: Stop["cause"], graceSeconds = this.#charge.launch.graceSeconds): void {
     const earlier = this.#stop;
     const killAt = Date.now() + graceSeconds * 1000;
-    if (cause !== "oom") this.check();
+    // A task that has ended by itself keeps its result, even if the news has yet to arrive.
+    this.#catchUp();
     if (this.#phase === "abandoned" || (earlier ? earlier.killAt <= killAt : this.#phase === "ending")) return;
     const stop = (this.#stop = { cause: earlier?.cause ?? cause, killAt });
     if (this.#phase === "ending") return;
     this.#guard(() => this.#charge.journal.add({ stop }));
-    if (!earlier && graceSeconds > 0) this.#signal("SIGTERM");
-    this.#graceEnd.set(killAt);
+    this.#owesSigterm ||= !earlier;
+    this.#sendWhatIsDue();
   }
 
   /** Leaves the task to the next agent, unless it is about to end. */
@@ -100,15 +100,35 @@ export class Supervisor {
     this.#settle(undefined);
   }
 
-  #signal(signal: NodeJS.Signals): void {
-    this.#guard(() => this.#processes.signal(signal));
+  /** Learns from the journal how far the wrapper has got. */
+  #catchUp(): void {
+    const { journal, wrapper } = this.#charge;
+    if (this.#phase !== "running") return;
+    const isAlive = wrapper !== undefined || this.#guard(() => journal.isWrapperAlive) !== false;
+    const { launch, pid, exitCode } = this.#guard(() => journal.read()) ?? {};
+    if (isAlive) this.#processes.noteWrapper(pid);
+    // A journal that cannot be read must not hold a signal back.
+    this.#hasBegun = pid !== undefined || !launch;
+    if (!isAlive || exitCode !== undefined) this.#end(undefined);
+  }
+
+  /** SIGKILL is repeated at each check, since a task that is only starting can miss one. */
+  #sendWhatIsDue(): void {
+    if (this.#phase !== "running" || !this.#stop) return;
+    const { killAt } = this.#stop;
+    if (Date.now() >= killAt) return this.#guard(() => this.#processes.signal("SIGKILL"));
+    if (this.#owesSigterm && this.#hasBegun) {
+      this.#owesSigterm = false;
+      this.#guard(() => this.#processes.signal("SIGTERM"));
+    }
+    this.#nextSignal.set(this.#owesSigterm ? Math.min(Date.now() + POLL_MS, killAt) : killAt);
   }
 
   #end(wrapperStatus: number | undefined): void {
     if (this.#phase !== "running") return;
     this.#phase = "ending";
     this.#timeLimit.clear();
-    this.#graceEnd.clear();
+    this.#nextSignal.clear();
     this.#settle(this.#cleanUp(wrapperStatus));
   }
 
@@ -116,7 +136,7 @@ export class Supervisor {
     const { launch, journal, wrapper, missingProgram = () => undefined } = this.#charge;
     // The grace period is for all of its processes, not only the first.
     while (Date.now() < (this.#stop?.killAt ?? 0) && this.#guard(() => this.#processes.areAlive)) {
-      await sleep(GRACE_POLL_MS);
+      await sleep(POLL_MS);
     }
     this.#processes.killStragglers();
     const recorded: Entries = this.#guard(() => journal.read()) ?? {};

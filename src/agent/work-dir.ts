@@ -97,13 +97,18 @@ export class WorkDir {
     } catch {
       // Reported below.
     }
-    if (isRecord(state) && state.version === FORMAT_VERSION) return state as unknown as State;
-    const isNewer = isRecord(state) && typeof state.version === "number";
+    if (isState(state)) return state;
+    const isNewer = isRecord(state) && typeof state.version === "number" && state.version > FORMAT_VERSION;
     const problem = isNewer
       ? "is from a newer Fairlot; upgrade"
       : "is damaged, or not Fairlot's; choose another workDir";
     throw new FairlotError("STORAGE_FAILED", `${show(this.#file)} ${problem}`);
   }
+}
+
+function isState(value: unknown): value is State {
+  if (!isRecord(value) || value.version !== FORMAT_VERSION) return false;
+  return typeof value.id === "string" && typeof value.token === "string" && Array.isArray(value.layouts);
 }
 
 function newState(): State {

@@ -41,13 +41,15 @@ function lastStepFor(carriers: string[]): string {
   return `cd "$1" || exit 126; shift; unset OLDPWD; export ${exported}; unset ${carriers.join(" ")}; exec "$@"`;
 }
 
-/** Without cgroups it ends its process group itself, unless that is in its grace period. */
+/**
+ * The child records the wrapper's pid, which tells the agent that a SIGTERM can no longer be lost in the trap. Without
+ * cgroups the wrapper ends its process group itself, unless that is in its grace period.
+ */
 function scriptFor(lastStep: string, hasCgroups: boolean): string {
   return `trap fairlot_stop=1 HUP INT QUIT TERM USR1 USR2 ALRM PIPE
 cd /
-echo "{\\"pid\\":$$}" >&3 || exit 125
-[ -z "$fairlot_stop" ] || exit 143
 (
+  echo "{\\"pid\\":$$}" >&3 || exit 125
   while [ "$1" != -- ]; do
     echo 0 >"$1" || { echo '{"unconfined":true}' >&3; exit 125; }
     shift

@@ -16,6 +16,17 @@ export function cFunction(prototype: string): (...args: unknown[]) => number {
   };
 }
 
+/** Whether this C library has a function of that name. */
+export function hasCFunction(name: string): boolean {
+  const { library } = libc();
+  try {
+    library.func(`void ${name}()`);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export function systemError(errno: number, call: string): Error {
   const code = getSystemErrorName(-errno);
   return Object.assign(new Error(`${code}: ${call} failed`), { code });

@@ -1,9 +1,11 @@
 // Other programs, which are run without a shell.
-import { spawn } from "node:child_process";
-import { accessSync, constants, statSync } from "node:fs";
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { once } from "node:events";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
+import type { Readable } from "node:stream";
 import { shorten } from "../checks.js";
-import { codeOf } from "./failures.js";
+import { messageOf } from "./failures.js";
 
 const MOST_OUTPUT = 32 << 20;
 
@@ -15,23 +17,40 @@ export interface Run {
 }
 
 /** It gives up at the time limit even if the program cannot be killed, as happens when a driver hangs. */
-export function runProgram(
+export async function runProgram(
   program: string,
   args: string[],
   timeoutSeconds: number,
   signal?: AbortSignal,
 ): Promise<Run> {
   const env = { ...process.env, LC_ALL: "C" };
-  const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "pipe"], detached: true });
+  try {
+    const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "pipe"], detached: true });
+    // Node throws some failures to start, and emits the others.
+    if (child.pid === undefined) await once(child, "spawn");
+    return await collect(child, timeoutSeconds, signal);
+  } catch (error) {
+    // Not by the error's code, which is EACCES if any folder on the PATH is closed to this user.
+    const isMissing = !placesOf(program, process.env.PATH ?? "", ".").some((file) => existsSync(file));
+    return { stdout: "", failure: `could not be run: ${messageOf(error)}`, isMissing };
+  }
+}
+
+function collect(
+  child: ChildProcessByStdio<null, Readable, Readable>,
+  timeoutSeconds: number,
+  signal: AbortSignal | undefined,
+): Promise<Run> {
   const output = { stdout: "", stderr: "" };
   return new Promise((resolveRun) => {
-    const finish = (failure?: string, isMissing = false): void => {
+    const finish = (failure?: string): void => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", onAbort);
-      resolveRun(failure === undefined ? { stdout: output.stdout } : { stdout: output.stdout, failure, isMissing });
+      resolveRun(failure === undefined ? { stdout: output.stdout } : { stdout: output.stdout, failure });
     };
     const abandon = (failure: string): void => {
-      if (child.pid !== undefined && child.exitCode === null) signalGroup(child.pid, "SIGKILL");
+      // Even if the leader has ended, since it is then a child of its that holds the output open.
+      if (child.pid !== undefined) signalGroup(child.pid, "SIGKILL");
       child.stdout.destroy();
       child.stderr.destroy();
       child.unref();
@@ -40,7 +59,6 @@ export function runProgram(
     const onAbort = (): void => abandon("was stopped");
     const timer = setTimeout(() => abandon(`gave no answer within ${timeoutSeconds} s`), timeoutSeconds * 1000);
     signal?.addEventListener("abort", onAbort);
-    child.on("error", (error) => finish(`could not be run: ${error.message}`, codeOf(error) === "ENOENT"));
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream].setEncoding("utf8").on("data", (text: string) => {
         if ((output[stream] += text).length > MOST_OUTPUT) abandon("printed too much");
@@ -73,8 +91,12 @@ export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean
 
 /** The file that a shell would run for that name. */
 export function findProgram(name: string, path = process.env.PATH ?? "", cwd = "."): string | undefined {
+  return placesOf(name, path, cwd).find(isProgram);
+}
+
+function placesOf(name: string, path: string, cwd: string): string[] {
   const folders = name.includes("/") ? ["."] : path.split(delimiter);
-  return folders.map((folder) => resolve(cwd, folder, name)).find(isProgram);
+  return folders.map((folder) => resolve(cwd, folder, name));
 }
 
 function isProgram(file: string): boolean {

@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { isMainThread } from "node:worker_threads";
-import { cFunction, systemError } from "./libc.js";
+import { cFunction, hasCFunction, systemError } from "./libc.js";
 
 /** A shell's status for a process that signal N has ended is this plus N. */
 export const SIGNAL_BASE = 128;
@@ -43,6 +43,9 @@ const posixSpawn = cFunction("int posix_spawn(int *, const char *, void *, void 
 const initActions = cFunction("int posix_spawn_file_actions_init(void *)");
 const addOpen = cFunction("int posix_spawn_file_actions_addopen(void *, int, const char *, int, unsigned int)");
 const addDuplicate = cFunction("int posix_spawn_file_actions_adddup2(void *, int, int)");
+/** In glibc from 2.34 on. */
+const CLOSE_FROM = "posix_spawn_file_actions_addclosefrom_np";
+const addCloseFrom = cFunction(`int ${CLOSE_FROM}(void *, int)`);
 const destroyActions = cFunction("int posix_spawn_file_actions_destroy(void *)");
 const initAttributes = cFunction("int posix_spawnattr_init(void *)");
 const setFlags = cFunction("int posix_spawnattr_setflags(void *, short)");
@@ -59,6 +62,7 @@ const WITHOUT_WAITING = 1;
 const actions = Buffer.alloc(STRUCTURE_BYTES);
 const answer = new Int32Array(1);
 let attributes: Buffer | undefined;
+let canCloseFrom: boolean | undefined;
 const unreaped = new Map<number, (status: number) => void>();
 
 function startDirectly({ argv, env, descriptors }: SessionSpec): Session {
@@ -82,6 +86,8 @@ function startDirectly({ argv, env, descriptors }: SessionSpec): Session {
           : addDuplicate(actions, source, target),
       );
     });
+    // Node marks its own descriptors to be closed, but not all that it has inherited or that a library has opened.
+    if ((canCloseFrom ??= hasCFunction(CLOSE_FROM))) check(addCloseFrom(actions, descriptors.length));
     check(posixSpawn(answer, argv[0], actions, attributes, [...argv, null], [...variables, null]));
   } finally {
     destroyActions(actions);

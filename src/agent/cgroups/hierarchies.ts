@@ -28,12 +28,18 @@ export function parseHierarchies(mountinfo: string, memberships: string): Hierar
       ({ type, options, root }) =>
         type === (version === 2 ? "cgroup2" : "cgroup") &&
         controllers.every((name) => options.includes(name)) &&
+        !isOutsideNamespace(root) &&
         `${path}/`.startsWith(posix.join(root, "/")),
     );
-    if (!mount || path.split("/").includes("..")) return [];
+    if (!mount || isOutsideNamespace(path)) return [];
     const own = posix.join(mount.point, posix.relative(mount.root, path));
     return [{ version, mount: mount.point, own, controllers } as const];
   });
+}
+
+/** The kernel gives no names above a cgroup namespace's root, so there is no telling the way down from there. */
+function isOutsideNamespace(path: string): boolean {
+  return path.split("/").includes("..");
 }
 
 function parseMount(line: string): { root: string; point: string; type: string; options: string[] } {

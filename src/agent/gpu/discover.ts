@@ -31,12 +31,15 @@ export async function discoverGpus(
   if (failure !== undefined) return failed(failure);
   try {
     const gpus = parseNvidiaXml(stdout);
-    return { gpus, deviceMinors, warnings: gpus.filter(({ mig }) => mig).map(warnOfMig) };
+    return { gpus, deviceMinors, warnings: gpus.flatMap(warningsOf) };
   } catch (error) {
     return failed(messageOf(error));
   }
 }
 
-function warnOfMig({ index, uuid }: Gpu): Warning {
-  return { code: "GPU_IN_MIG_MODE", message: `GPU ${index} (${uuid}) is split by MIG, and so is not offered` };
+function warningsOf({ index, uuid, mig, minor }: Gpu): Warning[] {
+  const gpu = `GPU ${index} (${uuid})`;
+  if (mig) return [{ code: "GPU_IN_MIG_MODE", message: `${gpu} is split by MIG, and so is not offered` }];
+  if (minor !== undefined) return [];
+  return [{ code: "GPU_MINOR_UNKNOWN", message: `${gpu} has no minor number, so other tasks may be able to open it` }];
 }

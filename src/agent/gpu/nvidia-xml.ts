@@ -3,7 +3,8 @@ import { SaxesParser } from "saxes";
 import { summarise } from "../../system/programs.js";
 import type { Gpu } from "../types.js";
 
-const CARD = "nvidia_smi_log/gpu";
+const REPORT = "nvidia_smi_log";
+const CARD = `${REPORT}/gpu`;
 
 /** In the order listed. Throws unless the text is a whole report. */
 export function parseNvidiaXml(text: string): Gpu[] {
@@ -12,6 +13,7 @@ export function parseNvidiaXml(text: string): Gpu[] {
   const parser = new SaxesParser();
   parser.on("opentag", ({ name }) => {
     open.push(name);
+    if (open[0] !== REPORT) parser.fail("not a report");
     if (open.join("/") === CARD) cards.push(new Map());
   });
   parser.on("closetag", () => open.pop());

@@ -49,8 +49,7 @@ export async function sampleForever(
     const tasks = [...running()].filter(({ perfName }) => perfName !== undefined);
     const failure = tasks.length > 0 ? await sample(settings, tasks, signal).catch(messageOf) : undefined;
     // A task that ends as perf starts fails the whole run, which is no news.
-    const stillRunning = new Set(running());
-    const isNews = failure !== undefined && tasks.every((task) => stillRunning.has(task));
+    const isNews = failure !== undefined && tasks.every(({ perfName }) => perfName !== undefined);
     if (isNews && !hasWarned) warn({ code: "PERF_SAMPLE_FAILED", message: `perf ${failure}` });
     hasWarned = isNews;
     await next;
