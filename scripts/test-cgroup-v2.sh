@@ -54,6 +54,8 @@ mount -t proc proc /host/proc
 mount -t sysfs sys /host/sys
 mount -t cgroup2 cgroup /host/sys/fs/cgroup
 mount -t devtmpfs dev /host/dev
+ln -s /proc/self/fd /host/dev/fd
+ln -s fd/2 /host/dev/stderr
 mkdir /host/dev/shm
 mount -t tmpfs shm /host/dev/shm
 ip link set lo up

@@ -39,7 +39,9 @@ describe.for(["auto", "none"])("with isolation %s", (isolation) => {
     const unrunnable = join(scratch(), "text");
     writeFileSync(unrunnable, "");
     expect(await run("exit 127")).toMatchObject(failed(127, "REASON_COMMAND_FAILED"));
-    expect(await run(["no-such-program"])).toMatchObject(failed(127, "REASON_COMMAND_NOT_FOUND"));
+    expect(await run(["no-such-program"], { env: { PATH: scratch() } })).toMatchObject(
+      failed(127, "REASON_COMMAND_NOT_FOUND"),
+    );
     expect(await run([unrunnable])).toMatchObject(failed(126, "REASON_COMMAND_NOT_FOUND"));
     expect(await run("kill -KILL $$")).toMatchObject({ exitCode: 137, message: "it exited with 137 (SIGKILL)" });
     expect(await run("trap '' TERM; kill 0; exit 6")).toMatchObject(failed(6, "REASON_COMMAND_FAILED"));
