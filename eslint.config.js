@@ -15,6 +15,7 @@ const layers = [
   "agent",
   "cluster",
   "files",
+  "simulate",
   "cli",
 ];
 

@@ -1,0 +1,79 @@
+// The packing experiment of Weng et al., "Beware of Fragmentation" (USENIX ATC 2023). Jobs come one at a time, in random
+// order, and nothing departs. One that does not fit is dropped, but counts as arrived.
+import { FairlotError } from "../errors.js";
+import type { TraceJob } from "../files/traces/types.js";
+import { Resources } from "../resources/resources.js";
+import type { Chance } from "./chance.js";
+import { Pacer } from "./pacer.js";
+import type { Stage } from "./stage.js";
+import type { SimulateOptions, SimulationResult } from "./types.js";
+
+const MOST_ARRIVALS = 20_000_000;
+
+interface Arrival {
+  job: TraceJob;
+  gpus: number;
+}
+
+export async function fill(
+  stage: Stage,
+  jobs: readonly TraceJob[],
+  percent: number,
+  chance: Chance,
+  options: SimulateOptions,
+): Promise<SimulationResult> {
+  const { scheduler, tally } = stage;
+  const capacity = tally.total.gpus ?? refuse("the agents have no GPUs");
+  const arrivals = drawArrivals(jobs, (capacity * percent) / 100, chance);
+  const pacer = new Pacer(options, arrivals.length);
+  const steps = Array.from({ length: Math.round(percent) + 1 }, () => ({ count: 0, sum: 0 }));
+  let used = Object.keys(tally.total).map(() => 0);
+  let [arrived, allocated] = [0, 0];
+  for (const { job, gpus } of arrivals) {
+    if (pacer.isDue) await pacer.pause();
+    const id = String(pacer.jobs++);
+    const outcome = stage.submit(id, { ...job, submitSeconds: 0 });
+    const { placed } = scheduler.schedule();
+    if (placed.length === job.asks.reduce((sum, { count = 1 }) => sum + count, 0)) {
+      outcome.startSeconds = 0;
+      allocated += gpus;
+      for (const each of placed) used = tally.amountsOf(each, 1).map((amount, index) => amount + (used[index] ?? 0));
+    } else if (outcome.unplaced === undefined) {
+      outcome.unplaced = "NOT_PLACED";
+      scheduler.finish(id);
+    }
+    tally.noteJob(outcome, 0);
+    const step = steps[Math.round((100 * (arrived += gpus)) / capacity)];
+    if (!step) continue;
+    step.count++;
+    step.sum += (100 * allocated) / capacity;
+  }
+  await pacer.pause();
+  const allocationByLoad = steps.map(({ count, sum }) => (count === 0 ? null : sum / count));
+  const { details, ...result } = await stage.result(used);
+  const gpuAllocationPercent = allocationByLoad.at(-1) ?? (100 * allocated) / capacity;
+  return { ...result, gpuAllocationPercent, ...(details && { details: { ...details, allocationByLoad } }) };
+}
+
+/** All the jobs, shuffled, and then random ones again, until they have asked for that many GPUs. */
+function drawArrivals(jobs: readonly TraceJob[], gpusWanted: number, chance: Chance): Arrival[] {
+  const all = chance.shuffled(jobs.map((job) => ({ job, gpus: gpusOf(job) })));
+  if (!all.some(({ gpus }) => gpus > 0)) refuse("no job of the trace asks for GPUs");
+  const arrivals: Arrival[] = [];
+  for (let asked = 0; asked < gpusWanted; ) {
+    const arrival = all[arrivals.length] ?? chance.pick(all);
+    if (arrivals.push(arrival) > MOST_ARRIVALS) refuse(`that would take over ${MOST_ARRIVALS} jobs`);
+    asked += arrival.gpus;
+  }
+  return arrivals;
+}
+
+function gpusOf({ asks }: TraceJob): number {
+  return asks.reduce((sum, { resources = "", gpuShare, count = 1 }) => {
+    return sum + count * (gpuShare ?? Resources.parse(resources).get("gpus"));
+  }, 0);
+}
+
+function refuse(problem: string): never {
+  throw new FairlotError("INVALID_ARGUMENT", `fill asks for a percentage of the GPUs, but ${problem}`);
+}

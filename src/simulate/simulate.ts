@@ -1,0 +1,66 @@
+import { show } from "../checks.js";
+import { FairlotError } from "../errors.js";
+import { TraceFile } from "../files/traces/read-trace.js";
+import type { TraceJob, TraceSummary } from "../files/traces/types.js";
+import { Resources } from "../resources/resources.js";
+import { Chance } from "./chance.js";
+import { fill } from "./fill.js";
+import { checkSimulateOptions, checkTraceJob } from "./options.js";
+import { Pacer } from "./pacer.js";
+import { Replay } from "./replay.js";
+import { Stage } from "./stage.js";
+import type { Run, SimulateOptions, SimulationResult } from "./types.js";
+
+/** Runs a trace through the scheduler on a virtual clock, in the calling thread. */
+export async function simulate(given: SimulateOptions): Promise<SimulationResult> {
+  const options = checkSimulateOptions(given);
+  const { trace, seed, fill: percent } = options;
+  options.signal?.throwIfAborted();
+  const summary = trace instanceof TraceFile ? await trace.summary() : undefined;
+  if (summary?.hasTimes === false && percent === undefined) {
+    throw new FairlotError("INVALID_ARGUMENT", "the trace has no times, so it cannot be replayed; use fill");
+  }
+  const agents = options.agents ?? machineOf(summary, options);
+  const chance = new Chance(seed ?? 1);
+  const stage = new Stage(options, seed === undefined || percent !== undefined ? agents : chance.shuffled(agents));
+  try {
+    if (percent === undefined) return await replay(stage, options, summary?.jobs);
+    const jobs: TraceJob[] = [];
+    for await (const job of trace) jobs.push(checkTraceJob(job));
+    return await fill(stage, jobs, percent, chance, options);
+  } finally {
+    stage.scheduler.close();
+  }
+}
+
+/** A header tells only of processors. Where each container is given a minimum of mem, they come with that much. */
+function machineOf(summary: TraceSummary | undefined, { scheduler }: SimulateOptions): NonNullable<Run["agents"]> {
+  if (!summary?.agents) throw new FairlotError("INVALID_ARGUMENT", "the trace does not describe its machines; give agents");
+  const leastMem = Resources.parse(scheduler?.minimumAllocation ?? "").get("mem");
+  return summary.agents.map((agent) => {
+    const resources = Resources.parse(agent.resources);
+    return { ...agent, resources: resources.add({ mem: resources.get("cpus") * leastMem }) };
+  });
+}
+
+async function replay(stage: Stage, options: SimulateOptions, length: number | undefined): Promise<SimulationResult> {
+  const { trace } = options;
+  const sorted = Array.isArray(trace) ? trace.map(checkTraceJob).sort((a, b) => a.submitSeconds - b.submitSeconds) : undefined;
+  const pacer = new Pacer(options, sorted?.length ?? length);
+  const events = new Replay(stage);
+  for await (const each of sorted ?? trace) {
+    const job = checkTraceJob(each);
+    const timeMs = job.submitSeconds * 1000;
+    if (pacer.jobs++ === 0) stage.beginAt(job.submitSeconds);
+    if (timeMs < stage.nowMs) {
+      const message = `job ${show(job.id)} is submitted before the one that precedes it; sort them, or give an array`;
+      throw new FairlotError("INVALID_ARGUMENT", message);
+    }
+    do if (pacer.isDue) await pacer.pause();
+    while (events.stepTowards(timeMs));
+    events.submit(job);
+  }
+  while (events.stepTowards(Infinity) || events.giveUpOne()) if (pacer.isDue) await pacer.pause();
+  await pacer.pause();
+  return stage.result();
+}

@@ -1,0 +1,106 @@
+import type { AgentSpec } from "../engine/types.js";
+import type { Warning } from "../engine/warning.js";
+import type { Trace, TraceJob } from "../files/traces/types.js";
+import type { SchedulerSettings } from "../scheduler/option-types.js";
+
+/** One simulation, as data that can go to another thread. */
+export interface Run {
+  scheduler?: SchedulerSettings | undefined;
+  /** By default, the machine in the trace's header. */
+  agents?: readonly (AgentSpec & { partition?: string | undefined })[] | undefined;
+  /** From `readTrace`, or jobs of your own. */
+  trace: Trace | readonly TraceJob[];
+  /** Instead of a replay, pack jobs in random order until this percentage of the GPUs has been asked for. */
+  fill?: number | undefined;
+  /** For `fill`, where it is 1 by default. In a replay it shuffles the order of the agents, by which ties are settled. */
+  seed?: number | undefined;
+  /** Whether the result has `details`. */
+  details?: boolean | undefined;
+}
+
+export interface SimulateOptions extends Omit<Run, "trace"> {
+  /** Any iterable must be in the order of submission. An array need not be. */
+  trace: Iterable<TraceJob> | AsyncIterable<TraceJob>;
+  /** Called as each job ends, or is given up. */
+  onJob?: ((job: JobOutcome) => void) | undefined;
+  onProgress?: ((progress: Progress) => void) | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface SweepOptions {
+  /** As many as there are cores by default. */
+  threads?: number | undefined;
+  /** With the jobs of all runs together. */
+  onProgress?: ((progress: Progress) => void) | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Progress {
+  /** How many have been submitted. */
+  jobs: number;
+  /** From 0 to 1, if the trace's length is known. */
+  fraction?: number | undefined;
+}
+
+export interface JobOutcome {
+  id: string;
+  /** The leaf's whole path. */
+  queue: string;
+  user: string;
+  submitSeconds: number;
+  /** Of its first container. */
+  startSeconds?: number | undefined;
+  endSeconds?: number | undefined;
+  /** Its containers that were preempted. */
+  preemptions: number;
+  /** If it never ran in full, the code of the reason. */
+  unplaced?: string | undefined;
+}
+
+export interface QueueResult {
+  jobs: number;
+  preemptions: number;
+  /** From submission to the first container. The percentiles are at most 0.5% too high. */
+  waitSeconds: { mean: number; p50: number; p95: number; max: number };
+}
+
+export interface SimulationResult {
+  /** All of the trace's, the unplaced ones included. */
+  jobs: number;
+  unplaced: number;
+  /** By the code of the reason. */
+  unplacedBy: Record<string, number>;
+  /** From the first submission to the last end. */
+  makespanSeconds: number;
+  /** From 0 to 1, of the resource that was used most. */
+  utilization: number;
+  utilizationOf: Record<string, number>;
+  /** The mean of max(1, time from submission to end / max(10 s, duration)). */
+  meanBoundedSlowdown: number;
+  /** By the path of each leaf. */
+  queues: Record<string, QueueResult>;
+  /** With `fill`: how much of the GPUs was allocated at that load. */
+  gpuAllocationPercent?: number;
+  warnings: Warning[];
+  details?: Details;
+}
+
+/** What a report's charts show. Its size does not grow with the trace. */
+export interface Details {
+  /** The cluster's scalars. */
+  total: Record<string, number>;
+  /** Step `i` of `use` starts at `startSeconds + i * stepSeconds`. */
+  startSeconds: number;
+  stepSeconds: number;
+  queues: Record<string, QueueDetails>;
+  /** With `fill`: for each whole percent of arrived load, from 0, the percentage allocated; null if no job fell on it. */
+  allocationByLoad?: (number | null)[];
+}
+
+export interface QueueDetails {
+  guarantee: Record<string, number>;
+  /** By resource, the mean in each step. */
+  use: Record<string, number[]>;
+  /** For each whole percent of its jobs, from 0 to 100, the wait in seconds. Empty without jobs. */
+  waitPercentiles: number[];
+}
