@@ -9,12 +9,10 @@ export interface Place {
 }
 
 /** A fault in a user's file. Its message is all that the user needs: `cluster.yaml:3: agents[0].count: …`. */
-export class InputError extends Error {
-  override readonly name = "InputError";
-
+export class InputError extends FairlotError {
   constructor(place: Place, problem: string) {
     const field = place.field ? `${place.field}: ` : "";
-    super(`${describeLine(place)}: ${field}${problem}`);
+    super("INVALID_FILE", `${describeLine(place)}: ${field}${problem}`);
   }
 }
 
@@ -24,7 +22,8 @@ export function describeLine({ file, line }: Place): string {
 
 /** Turns the library's refusal of a value into a fault at the place that the value came from. */
 export function blame(error: unknown, place: Place): unknown {
-  const isAboutInput = error instanceof FairlotError && error.code !== "ENGINE_FAILED" && error.code !== "CLOSED";
+  const isAboutInput =
+    error instanceof FairlotError && !["ENGINE_FAILED", "CLOSED", "INVALID_FILE"].includes(error.code);
   return isAboutInput ? new InputError(place, error.message) : error;
 }
 

@@ -78,7 +78,7 @@ export function machineColumns(file: string, header: Header, known: KnownNames):
   return found;
 }
 
-function asResource(column: Column, known: KnownNames): ResourceColumn | undefined {
+export function asResource(column: Column, known: KnownNames): ResourceColumn | undefined {
   for (const { name, pattern, units } of STANDARD_RESOURCES) {
     const match = pattern.exec(column.key);
     const scale = match ? units.get(match[1] ?? "") : undefined;

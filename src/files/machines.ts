@@ -37,6 +37,7 @@ function machineReader(columns: MachineColumns): (row: Row) => AgentGroup {
 
     const kind = JSON.stringify(resourceColumns.map((column) => row.has(column) && [column.index, row.text(column)]));
     const resources = kinds.get(kind) ?? readResources(row, resourceColumns);
+    if (resources.isEmpty) throw new InputError(row.place(), "the machine has no resources");
     kinds.set(kind, resources);
     const attributes = attributeColumns.map((column) => [column.name, row.text(column)] as const);
     return {

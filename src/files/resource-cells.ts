@@ -1,5 +1,5 @@
 import { Resources } from "../index.js";
-import { blame, InputError, quote } from "./input-error.js";
+import { blame, quote } from "./input-error.js";
 import type { ResourceColumn } from "./machine-columns.js";
 import { looksLikeNumber } from "./numbers.js";
 import type { Row } from "./table-row.js";
@@ -16,8 +16,11 @@ export function looksLikeResource(text: string): boolean {
   return (looksLikeNumber(amount) && SIZE_UNITS.has(unit.toLowerCase())) || RANGES_OR_SET.test(text);
 }
 
-export function readResources(row: Row, columns: readonly ResourceColumn[]): Resources {
-  let resources = Resources.parse("");
+export function readResources(
+  row: Row,
+  columns: readonly ResourceColumn[],
+  resources = Resources.parse(""),
+): Resources {
   for (const column of columns) {
     if (!row.has(column)) throw row.fault(column, "the row ends before this column; write 0 for none");
     if (row.text(column) === "") {
@@ -30,7 +33,6 @@ export function readResources(row: Row, columns: readonly ResourceColumn[]): Res
       throw blame(error, row.place(column));
     }
   }
-  if (resources.isEmpty) throw new InputError(row.place(), "the machine has no resources");
   return resources;
 }
 

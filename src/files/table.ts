@@ -19,6 +19,8 @@ const SYNTAX_PROBLEMS: Partial<Record<CsvErrorCode, string>> = {
 export interface TableFormat<Value> extends HeaderRule {
   /** Looks at the header once, and returns what reads each row. */
   rowReader(header: Header): (row: Row) => Value;
+  /** Asked after `rowReader`. True by default. */
+  hasQuotes?(header: Header): boolean;
 }
 
 /**
@@ -31,7 +33,8 @@ export async function* readTable<Value>(file: string, format: TableFormat<Value>
     const start = await readStart(pieces);
     const header = findHeader(file, start, format);
     const read = format.rowReader(header);
-    for await (const { line, cells } of records(file, header, textBelow(header, start, pieces))) {
+    const hasQuotes = format.hasQuotes?.(header) ?? true;
+    for await (const { line, cells } of records(file, header, hasQuotes, textBelow(header, start, pieces))) {
       if (holdsNoData(cells, header)) continue;
       if (cells.slice(header.columns.length).some(Boolean)) {
         const problem = `the row has ${cells.length} cells and the header ${header.columns.length}`;
@@ -67,11 +70,17 @@ interface NumberedRecord {
   cells: string[];
 }
 
-async function* records(file: string, header: Header, text: AsyncIterable<string>): AsyncGenerator<NumberedRecord> {
+async function* records(
+  file: string,
+  header: Header,
+  hasQuotes: boolean,
+  text: AsyncIterable<string>,
+): AsyncGenerator<NumberedRecord> {
   // The parser's own count is where a row ends, which for an open quote is the end of the file.
   let nextLine = header.line + 1;
   const parser = parse({
     delimiter: header.delimiter,
+    quote: hasQuotes,
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
     trim: true,

@@ -1,5 +1,8 @@
+import { once } from "node:events";
 import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
 import { getSystemErrorMap } from "node:util";
+import { createGunzip } from "node:zlib";
 import { DecodeStream } from "encoding-sniffer";
 import { InputError } from "./input-error.js";
 
@@ -12,13 +15,25 @@ export function unreadable(file: string, error: NodeJS.ErrnoException): InputErr
   return new InputError({ file }, `cannot read the file: ${cause}`);
 }
 
-/** A file's text in pieces: UTF-8, unless a byte order mark says UTF-16. */
+const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
+
+/** A file's text in pieces: UTF-8, unless a byte order mark says UTF-16. It may be gzipped. */
 export async function* streamText(file: string): AsyncGenerator<string, void> {
   const bytes = createReadStream(file);
-  const text = bytes.pipe(new DecodeStream({ transportLayerEncodingLabel: "utf-8" }));
-  bytes.on("error", (error) => text.destroy(unreadable(file, error)));
   try {
+    await once(bytes, "readable");
+    const start = bytes.read() as Buffer | null;
+    if (start === null) return;
+    bytes.unshift(start);
+    const unpacking = start.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC) ? [createGunzip()] : [];
+    const text = new DecodeStream({ transportLayerEncodingLabel: "utf-8" });
+    // An error of any stage destroys the last, and so surfaces below rather than in the callback.
+    pipeline([bytes, ...unpacking, text], () => undefined);
     yield* text as AsyncIterable<string>;
+  } catch (error) {
+    const { code, errno = 0, message } = error as NodeJS.ErrnoException;
+    if (code?.startsWith("Z_")) throw new InputError({ file }, `the gzip file is damaged or cut short: ${message}`);
+    throw new InputError({ file }, `cannot read the file: ${getSystemErrorMap().get(errno)?.[1] ?? message}`);
   } finally {
     bytes.destroy();
   }

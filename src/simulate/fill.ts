@@ -60,7 +60,7 @@ function drawArrivals(jobs: readonly TraceJob[], gpusWanted: number, chance: Cha
   const all = chance.shuffled(jobs.map((job) => ({ job, gpus: gpusOf(job) })));
   if (!all.some(({ gpus }) => gpus > 0)) refuse("no job of the trace asks for GPUs");
   const arrivals: Arrival[] = [];
-  for (let asked = 0; asked < gpusWanted; ) {
+  for (let asked = 0; asked < gpusWanted;) {
     const arrival = all[arrivals.length] ?? chance.pick(all);
     if (arrivals.push(arrival) > MOST_ARRIVALS) refuse(`that would take over ${MOST_ARRIVALS} jobs`);
     asked += arrival.gpus;

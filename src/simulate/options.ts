@@ -1,9 +1,15 @@
-import { checkBetween, checkBoolean, checkFields, checkFinite, checkId, checkList, checkRecord, checkWholeBetween, mismatch, show } from "../checks.js";
-import type { TraceJob } from "../files/traces/types.js";
+import {
+  checkBetween,
+  checkBoolean,
+  checkFields,
+  checkList,
+  checkRecord,
+  checkWholeBetween,
+  mismatch,
+} from "../checks.js";
 import type { SimulateOptions } from "./types.js";
 
 export const RUN_FIELDS = ["scheduler", "agents", "trace", "fill", "seed", "details"] as const;
-const JOB_FIELDS = ["id", "submitSeconds", "durationSeconds", "queue", "user", "priority", "asks"] as const;
 const MOST_FILL_PERCENT = 1000;
 
 /** The scheduler checks its own options, the agents and the asks. */
@@ -27,17 +33,4 @@ export function checkHooks(hooks: Record<string, unknown>, signal: unknown): voi
     if (hook !== undefined && typeof hook !== "function") mismatch(name, "a function", hook);
   }
   if (signal !== undefined && !(signal instanceof AbortSignal)) mismatch("signal", "an AbortSignal", signal);
-}
-
-export function checkTraceJob(job: unknown): TraceJob {
-  const { id, submitSeconds, durationSeconds, queue, user, asks } = checkFields("a job", job, JOB_FIELDS);
-  checkId("a job's id", id);
-  if (!Number.isFinite(submitSeconds)) checkFinite(`submitSeconds of job ${show(id)}`, submitSeconds);
-  if (!Number.isFinite(durationSeconds) || (durationSeconds as number) < 0) {
-    mismatch(`durationSeconds of job ${show(id)}`, "a finite number of 0 or more", durationSeconds);
-  }
-  if (queue !== undefined) checkId("a job's queue", queue);
-  if (user !== undefined) checkId("a job's user", user);
-  checkList("a job's asks", asks, (ask) => checkRecord("an ask", ask));
-  return job as TraceJob;
 }

@@ -19,7 +19,10 @@ export class Pacer {
 
   async pause(): Promise<void> {
     const { jobs, totalJobs, options } = this;
-    options.onProgress?.({ jobs, fraction: totalJobs === undefined ? undefined : jobs === totalJobs ? 1 : jobs / totalJobs });
+    options.onProgress?.({
+      jobs,
+      fraction: totalJobs === undefined ? undefined : jobs === totalJobs ? 1 : jobs / totalJobs,
+    });
     await nextTurn();
     options.signal?.throwIfAborted();
     this.#nextTurnAt = performance.now() + TURN_MS;

@@ -74,7 +74,15 @@ export class Replay {
     const waiting = job.asks.reduce((sum, { count = 1 }) => sum + count, 0);
     const master = waiting > 1 ? job.asks.find((ask) => ask.master) : undefined;
     const masterId = master && (master.id ?? "default");
-    const live = { applicationId, job, outcome, waiting, unfinished: waiting - (master ? 1 : 0), masterId, spells: new Set<Spell>() };
+    const live = {
+      applicationId,
+      job,
+      outcome,
+      waiting,
+      unfinished: waiting - (master ? 1 : 0),
+      masterId,
+      spells: new Set<Spell>(),
+    };
     this.#jobs.set(applicationId, live);
     this.#arrived.push(live);
     this.#isUndecided = true;

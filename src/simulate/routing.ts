@@ -29,7 +29,13 @@ export class Routing {
     const fallbacks = this.#fallbacks;
     this.#strays++;
     this.#firstStray ??= queue;
-    const hash = fallbacks.length === 1 ? 0 : createHash("sha1").update(user ?? id).digest().readUInt32LE();
+    const hash =
+      fallbacks.length === 1
+        ? 0
+        : createHash("sha1")
+            .update(user ?? id)
+            .digest()
+            .readUInt32LE();
     return fallbacks[hash % fallbacks.length] ?? "";
   }
 
@@ -37,6 +43,8 @@ export class Routing {
     if (this.#strays === 0 || !this.#hasChoice) return [];
     const example = this.#firstStray === undefined ? "" : ` (one names ${show(this.#firstStray)})`;
     const fate = this.#fallbacks.length === 1 ? "went to the leaf default" : "were spread over the leaves by user";
-    return [{ code: "JOBS_WITHOUT_QUEUE", message: `${this.#strays} jobs name no leaf of the queues${example}, and ${fate}` }];
+    return [
+      { code: "JOBS_WITHOUT_QUEUE", message: `${this.#strays} jobs name no leaf of the queues${example}, and ${fate}` },
+    ];
   }
 }

@@ -1,11 +1,12 @@
 import { show } from "../checks.js";
 import { FairlotError } from "../errors.js";
+import { checkTraceJob } from "../files/traces/check-job.js";
 import { TraceFile } from "../files/traces/read-trace.js";
 import type { TraceJob, TraceSummary } from "../files/traces/types.js";
 import { Resources } from "../resources/resources.js";
 import { Chance } from "./chance.js";
 import { fill } from "./fill.js";
-import { checkSimulateOptions, checkTraceJob } from "./options.js";
+import { checkSimulateOptions } from "./options.js";
 import { Pacer } from "./pacer.js";
 import { Replay } from "./replay.js";
 import { Stage } from "./stage.js";
@@ -35,7 +36,8 @@ export async function simulate(given: SimulateOptions): Promise<SimulationResult
 
 /** A header tells only of processors. Where each container is given a minimum of mem, they come with that much. */
 function machineOf(summary: TraceSummary | undefined, { scheduler }: SimulateOptions): NonNullable<Run["agents"]> {
-  if (!summary?.agents) throw new FairlotError("INVALID_ARGUMENT", "the trace does not describe its machines; give agents");
+  if (!summary?.agents)
+    throw new FairlotError("INVALID_ARGUMENT", "the trace does not describe its machines; give agents");
   const leastMem = Resources.parse(scheduler?.minimumAllocation ?? "").get("mem");
   return summary.agents.map((agent) => {
     const resources = Resources.parse(agent.resources);
@@ -45,7 +47,9 @@ function machineOf(summary: TraceSummary | undefined, { scheduler }: SimulateOpt
 
 async function replay(stage: Stage, options: SimulateOptions, length: number | undefined): Promise<SimulationResult> {
   const { trace } = options;
-  const sorted = Array.isArray(trace) ? trace.map(checkTraceJob).sort((a, b) => a.submitSeconds - b.submitSeconds) : undefined;
+  const sorted = Array.isArray(trace)
+    ? trace.map(checkTraceJob).sort((a, b) => a.submitSeconds - b.submitSeconds)
+    : undefined;
   const pacer = new Pacer(options, sorted?.length ?? length);
   const events = new Replay(stage);
   for await (const each of sorted ?? trace) {

@@ -23,9 +23,15 @@ export class Stage {
 
   constructor({ scheduler: settings, details = false, onJob }: SimulateOptions, agents: NonNullable<Run["agents"]>) {
     const onWarning = (warning: Warning): unknown => this.#warnings.push(warning);
-    const scheduler = (this.scheduler = createSchedulerSync({ ...settings, clock: () => this.nowMs - this.originMs, onWarning }));
+    const scheduler = (this.scheduler = createSchedulerSync({
+      ...settings,
+      clock: () => this.nowMs - this.originMs,
+      onWarning,
+    }));
     for (const agent of agents) scheduler.addAgent(agent);
-    const trees = [...new Set(["", ...agents.map(({ partition = "" }) => partition)])].map((each) => scheduler.queueTree(each));
+    const trees = [...new Set(["", ...agents.map(({ partition = "" }) => partition)])].map((each) =>
+      scheduler.queueTree(each),
+    );
     const leaves = sumByPath(trees.flatMap(leavesOf));
     const [root] = sumByPath(trees);
     this.#routing = new Routing(leaves.map(({ path }) => path));
@@ -45,7 +51,8 @@ export class Stage {
       this.scheduler.submit({ id: applicationId, queue: outcome.queue, user, priority, asks });
     } catch (cause) {
       if (!(cause instanceof FairlotError)) throw cause;
-      if (!REFUSALS.includes(cause.code)) throw new FairlotError(cause.code, `job ${show(id)}: ${cause.message}`, { cause });
+      if (!REFUSALS.includes(cause.code))
+        throw new FairlotError(cause.code, `job ${show(id)}: ${cause.message}`, { cause });
       outcome.unplaced = cause.code;
     }
     return outcome;
@@ -65,6 +72,7 @@ function leavesOf(node: QueueNode): QueueNode[] {
 /** One node for each path, with its guarantees in all partitions. */
 function sumByPath(nodes: QueueNode[]): QueueNode[] {
   const sums = new Map<string, QueueNode>();
-  for (const node of nodes) sums.set(node.path, { ...node, guarantee: node.guarantee.add(sums.get(node.path)?.guarantee ?? "") });
+  for (const node of nodes)
+    sums.set(node.path, { ...node, guarantee: node.guarantee.add(sums.get(node.path)?.guarantee ?? "") });
   return [...sums.values()];
 }

@@ -16,7 +16,10 @@ export async function sweep(runs: readonly Run[], options: SweepOptions = {}): P
   const { threads = availableParallelism(), onProgress, signal } = options;
   checkFields("the sweep's options", options, ["threads", "onProgress", "signal"]);
   checkHooks({ onProgress }, signal);
-  const count = Math.min(checkWholeBetween("threads", threads, 1, MOST_THREADS), checkList("runs", runs, checkRun).length);
+  const count = Math.min(
+    checkWholeBetween("threads", threads, 1, MOST_THREADS),
+    checkList("runs", runs, checkRun).length,
+  );
   if (count === 0) return [];
   signal?.throwIfAborted();
 
@@ -51,15 +54,21 @@ export async function sweep(runs: readonly Run[], options: SweepOptions = {}): P
 
 function checkRun(run: unknown): void {
   const { trace } = checkSimulateOptions(checkFields("a run", run, RUN_FIELDS));
-  if (!Array.isArray(trace) && !(trace instanceof TraceFile)) mismatch("a run's trace", "readTrace(path) or an array", trace);
+  if (!Array.isArray(trace) && !(trace instanceof TraceFile))
+    mismatch("a run's trace", "readTrace(path) or an array", trace);
 }
 
 /** A `Resources` would arrive empty. Runs mostly share their arrays, so each is copied once. */
 function cloneable(value: unknown, copies: Map<unknown, unknown>): unknown {
   if (value instanceof Resources) return value.toString();
   if (typeof value === "function") mismatch("what a run has", "plain data", value);
-  if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, cloneable(each, copies)]));
+  if (isRecord(value))
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, cloneable(each, copies)]));
   if (!Array.isArray(value)) return value;
-  if (!copies.has(value)) copies.set(value, value.map((each) => cloneable(each, copies)));
+  if (!copies.has(value))
+    copies.set(
+      value,
+      value.map((each) => cloneable(each, copies)),
+    );
   return copies.get(value);
 }

@@ -40,13 +40,21 @@ export class Tally {
     this.#areas = this.#names.map(() => 0);
     this.#timeline = hasDetails ? new Timeline() : undefined;
     for (const { path, guarantee } of leaves) {
-      this.#leaves.set(path, { jobs: 0, preemptions: 0, waits: new Waits(), guarantee: guarantee.quantities(), use: new Map() });
+      this.#leaves.set(path, {
+        jobs: 0,
+        preemptions: 0,
+        waits: new Waits(),
+        guarantee: guarantee.quantities(),
+        use: new Map(),
+      });
     }
   }
 
   /** What that many such containers hold, in the order of the total's names. */
   amountsOf({ resources, gpuShare }: Container, count: number): number[] {
-    return this.#names.map((name) => count * (name === "gpus" && gpuShare !== undefined ? gpuShare : resources.get(name)));
+    return this.#names.map(
+      (name) => count * (name === "gpus" && gpuShare !== undefined ? gpuShare : resources.get(name)),
+    );
   }
 
   noteUse(queue: string, amounts: readonly number[], fromSeconds: number, untilSeconds: number): void {
@@ -89,7 +97,11 @@ export class Tally {
       utilization: Math.max(0, ...parts.map(([, part]) => part)),
       utilizationOf: Object.fromEntries(parts),
       meanBoundedSlowdown: this.#ended === 0 ? 1 : this.#slowdowns / this.#ended,
-      queues: this.#byLeaf(({ jobs, preemptions, waits }): QueueResult => ({ jobs, preemptions, waitSeconds: waits.summary() })),
+      queues: this.#byLeaf(({ jobs, preemptions, waits }): QueueResult => ({
+        jobs,
+        preemptions,
+        waitSeconds: waits.summary(),
+      })),
       warnings,
       ...(this.#timeline && { details: this.#details(this.#timeline) }),
     };

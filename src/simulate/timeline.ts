@@ -16,7 +16,8 @@ export class Timeline {
     while (until > MOST_STEPS * this.stepSeconds) this.#lengthenSteps();
     const step = this.stepSeconds;
     for (let index = Math.floor(from / step); index * step < until; index++) {
-      areas[index] = (areas[index] ?? 0) + amount * (Math.min(until, (index + 1) * step) - Math.max(from, index * step));
+      areas[index] =
+        (areas[index] ?? 0) + amount * (Math.min(until, (index + 1) * step) - Math.max(from, index * step));
     }
   }
 

@@ -18,6 +18,8 @@ export interface TraceSummary {
   jobs: number;
   /** The rows that are no jobs, by reason. */
   skipped: Record<string, number>;
+  /** The titles in a table of the project's own that mean nothing to it. */
+  ignoredColumns: string[];
   /** The machine, if the file's header describes it. */
   agents?: AgentSpec[];
   /** False if its jobs have no times, and so are all at 0 and last for 0 s. */

@@ -1,0 +1,58 @@
+// Tells the formats apart by content, and reads a file's jobs in the order of its rows.
+import { readTable } from "../table.js";
+import { LINE_BREAK, streamText } from "../text.js";
+import { Columns, nameOf } from "./columns.js";
+import { readJsonLines } from "./json-lines.js";
+import type { Notes } from "./notes.js";
+import { openb } from "./openb.js";
+import { plainCsv } from "./plain-csv.js";
+import { sacct } from "./sacct.js";
+import { isSwfLine, readSwf } from "./swf.js";
+import type { TraceFormat, TraceJob } from "./types.js";
+
+export const FORMATS: readonly TraceFormat[] = ["swf", "openb", "sacct", "csv", "jsonl"];
+
+const TABLES = { openb, sacct, csv: plainCsv };
+const HEADERS =
+  'submitSeconds, durationSeconds and cpus, or that of "sacct --parsable2" or of openb\'s pods (SWF and JSON Lines need none)';
+const START_CHARS = 2 ** 16;
+
+/** A row that is no job is undefined. */
+export async function rowsOf(
+  file: string,
+  stated: TraceFormat | undefined,
+  notes: Notes,
+): Promise<AsyncIterable<TraceJob | undefined>> {
+  const format = (notes.format = stated ?? (await formatByLines(file)));
+  if (format === "swf") return readSwf(file, notes);
+  if (format === "jsonl") return readJsonLines(file);
+  const candidates = format ? [format] : (["openb", "sacct", "csv"] as const);
+  const formatOf = (keys: readonly string[]): keyof typeof TABLES | undefined =>
+    candidates.find((each) => TABLES[each].matches(keys.map(nameOf)));
+  return readTable(file, {
+    description: HEADERS,
+    matches: (keys) => formatOf(keys) !== undefined,
+    // Slurm puts no quotes round a cell, and so leaves those in a job's name as they are.
+    hasQuotes: (header) => header.delimiter !== "|" || notes.format !== "sacct",
+    rowReader: (header) => {
+      const found = (notes.format = formatOf(header.columns.map(({ key }) => key)) ?? "csv");
+      return TABLES[found].rowReader(new Columns(file, header), notes);
+    },
+  });
+}
+
+/** Undefined for a table, which its header tells. */
+async function formatByLines(file: string): Promise<"swf" | "jsonl" | undefined> {
+  let start = "";
+  for await (const piece of streamText(file)) if ((start += piece).length >= START_CHARS) break;
+  for (const line of start.split(LINE_BREAK).map((each) => each.trim())) {
+    if (/^(?:\[\s*)?\{|^\[$/.test(line)) return "jsonl";
+    if (isSwfLine(line)) return "swf";
+    const names = line
+      .toLowerCase()
+      .split(/[,;|\t]/)
+      .map((title) => title.replace(/[^a-z]/g, ""));
+    if (!line.startsWith(";") && Object.values(TABLES).some((table) => table.matches(names))) break;
+  }
+  return undefined;
+}

@@ -1,0 +1,49 @@
+// The pod lists of Alibaba's cluster-trace-gpu-v2023.
+import type { Ask } from "../../index.js";
+import { type TableTrace, amountIn, optionalAmountIn, textIn } from "./columns.js";
+
+const MILLI = 1000;
+
+export const openb: TableTrace = {
+  matches: (names) => names.includes("numgpu") && names.includes("gpumilli"),
+
+  rowReader(columns, notes) {
+    const need = (title: string): ReturnType<typeof columns.need> => columns.need(title, title.replace("_", ""));
+    const [name, cpu, mem, gpus, part] = [
+      need("name"),
+      need("cpu_milli"),
+      need("memory_mib"),
+      need("num_gpu"),
+      need("gpu_milli"),
+    ];
+    const [models, created, scheduled] = [
+      columns.find("gpuspec"),
+      columns.find("creationtime"),
+      columns.find("scheduledtime"),
+    ];
+    const deleted = created && need("deletion_time");
+    notes.hasTimes = created !== undefined;
+    return (row) => {
+      const [count, milli] = [amountIn(row, gpus), amountIn(row, part)];
+      const isShare = count === 1 && milli > 0 && milli < MILLI;
+      if (!Number.isInteger(count)) throw row.fault(gpus, `${count} is not a whole number`);
+      if (count > 0 && !isShare && milli !== MILLI)
+        throw row.fault(part, `${count} GPUs cannot have ${milli} thousandths each`);
+      const resources = { cpus: amountIn(row, cpu) / MILLI, mem: amountIn(row, mem), gpus: isShare ? 0 : count };
+      if (count + resources.cpus + resources.mem === 0) return notes.skip("no resources");
+      const ask: Ask = { resources: `cpus:${resources.cpus};mem:${resources.mem};gpus:${resources.gpus}` };
+      if (isShare) ask.gpuShare = milli / MILLI;
+      const allowed = textIn(row, models)?.split("|");
+      if (allowed)
+        ask.constraints = [...new Set(allowed)].sort().map((model) => [{ attribute: "model", equals: model }]);
+
+      const submitSeconds = created ? amountIn(row, created) : 0;
+      // A pod that was never scheduled is taken to want all of its lifetime.
+      const durationSeconds = deleted
+        ? amountIn(row, deleted) - (optionalAmountIn(row, scheduled) ?? submitSeconds)
+        : 0;
+      if (durationSeconds < 0) return notes.skip("deleted before it started");
+      return { id: textIn(row, name) ?? `line ${row.line}`, submitSeconds, durationSeconds, asks: [ask] };
+    };
+  },
+};

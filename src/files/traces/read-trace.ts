@@ -1,0 +1,94 @@
+import { stat } from "node:fs/promises";
+import TinyQueue from "tinyqueue";
+import { checkChoice, checkFields, checkId, compareText } from "../../checks.js";
+import { InputError } from "../input-error.js";
+import { FORMATS, rowsOf } from "./formats.js";
+import { Notes } from "./notes.js";
+import type { Trace, TraceFormat, TraceJob, TraceSummary } from "./types.js";
+
+/** The jobs of a file, plain or gzipped. Its format is detected unless it is given. */
+export function readTrace(path: string, options: { format?: TraceFormat | undefined } = {}): Trace {
+  const { format } = checkFields("the options", options, ["format"]);
+  return new TraceFile(
+    checkId("a trace's path", path),
+    format === undefined ? format : checkChoice("format", format, FORMATS),
+  );
+}
+
+/**
+ * A first reading finds any fault, and how far the rows are out of order. The others then hold back only that much,
+ * so that memory does not grow with a file that is roughly sorted.
+ *
+ * @internal
+ */
+export class TraceFile implements Trace {
+  readonly #format: TraceFormat | undefined;
+  #summary: Promise<TraceSummary> | undefined;
+
+  constructor(
+    readonly path: string,
+    format: TraceFormat | undefined,
+    known?: TraceSummary,
+  ) {
+    this.#format = format;
+    this.#summary = known && Promise.resolve(known);
+  }
+
+  summary(): Promise<TraceSummary> {
+    return (this.#summary ??= this.#survey());
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<TraceJob, void> {
+    const { format, disorderSeconds } = await this.summary();
+    const held = new TinyQueue<TraceJob>([], inOrderOfSubmission);
+    let latest = -Infinity;
+    for await (const job of await rowsOf(this.path, format, new Notes())) {
+      if (!job) continue;
+      held.push(job);
+      latest = Math.max(latest, job.submitSeconds);
+      for (let first = held.peek(); first && latest - first.submitSeconds > disorderSeconds; first = held.peek()) {
+        held.pop();
+        yield first;
+      }
+    }
+    for (let first = held.pop(); first; first = held.pop()) yield first;
+  }
+
+  async #survey(): Promise<TraceSummary> {
+    const file = this.path;
+    const stats = await stat(file).catch(() => undefined);
+    if (stats && !stats.isFile() && !stats.isDirectory()) {
+      throw new InputError({ file }, "a trace is read more than once, so it cannot be a pipe; save it to a file");
+    }
+    const notes = new Notes();
+    let [jobs, latest, disorderSeconds] = [0, -Infinity, 0];
+    for await (const job of await rowsOf(file, this.#format, notes)) {
+      if (!job) continue;
+      jobs++;
+      latest = Math.max(latest, job.submitSeconds);
+      disorderSeconds = Math.max(disorderSeconds, latest - job.submitSeconds);
+    }
+    const { format = "csv", agents, hasTimes, ignoredColumns } = notes;
+    const skipped = [...notes.skipped].sort(([a], [b]) => compareText(a, b));
+    if (jobs === 0) {
+      throw new InputError(
+        { file },
+        `there are no jobs in it${skipped.map(([reason, rows]) => `; ${reason}: ${rows}`).join("")}`,
+      );
+    }
+    return {
+      format,
+      jobs,
+      skipped: Object.fromEntries(skipped),
+      ignoredColumns,
+      hasTimes,
+      disorderSeconds,
+      ...(agents && { agents }),
+    };
+  }
+}
+
+/** Ties go by id, the shorter first as with numbers, so that the order of the rows does not matter. */
+function inOrderOfSubmission(a: TraceJob, b: TraceJob): number {
+  return a.submitSeconds - b.submitSeconds || a.id.length - b.id.length || compareText(a.id, b.id);
+}

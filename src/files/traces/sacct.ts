@@ -1,0 +1,92 @@
+// Slurm's accounting, as `sacct --parsable2` prints it.
+import { quote } from "../input-error.js";
+import type { Column } from "../table-header.js";
+import type { Row } from "../table-row.js";
+import { SIZE_UNITS } from "../units.js";
+import { type Columns, type TableTrace, textIn } from "./columns.js";
+import { durationIn, timeIn } from "./times.js";
+
+const FORMAT = "sacct --parsable2 --format JobID,User,Partition,Submit,Start,End,Elapsed,Timelimit,AllocTRES";
+const OWN_NAMES = ["alloctres", "reqtres", "ncpus", "alloccpus", "reqcpus", "elapsed", "elapsedraw", "exitcode"];
+const NO_VALUE = /^(?:|unknown|none|unlimited|partition_limit|invalid)$/i;
+/** A size or a count, with its unit, and in an old ReqMem whether it is for each node or core. */
+const AMOUNT = /^(\d+(?:[.,]\d+)?)([kmgtp]?)([nc]?)\??$/i;
+
+interface Allocation {
+  nodes: number;
+  cpus: number;
+  mem: number;
+  gpus: number;
+}
+
+export const sacct: TableTrace = {
+  matches: (names) =>
+    names.some((name) => /^jobid(?:raw)?$/.test(name)) && names.some((name) => OWN_NAMES.includes(name)),
+
+  rowReader(columns, notes) {
+    const missing = (title: string): string => `${title}; export with: ${FORMAT}`;
+    const id = columns.need(missing("JobID"), "jobid", "jobidraw");
+    const submit = columns.need(missing("Submit"), "submit");
+    const [start, end, elapsed] = [columns.find("start"), columns.find("end"), columns.find("elapsedraw", "elapsed")];
+    if (!elapsed && !(start && end)) throw columns.fault(`there is no column ${missing("Elapsed")}`);
+    const [limit, limitMinutes] = [columns.find("timelimit"), columns.find("timelimitraw")];
+    const [user, queue, state] = [
+      columns.find("user", "uid"),
+      columns.find("partition", "account"),
+      columns.find("state"),
+    ];
+    const allocationIn = allocationReader(columns, missing("AllocTRES or NCPUS"));
+    return (row) => {
+      const has = (column: Column | undefined): column is Column =>
+        column !== undefined && !NO_VALUE.test(row.text(column));
+      if (/\.\w+(?:\+\d+)?$/.test(row.text(id))) return notes.skip("a job's step");
+      if ((start && !has(start)) || /^pending/i.test(textIn(row, state) ?? "")) return notes.skip("never started");
+      if ((end && !has(end)) || /^running/i.test(textIn(row, state) ?? "")) return notes.skip("still running");
+      const durationSeconds = has(elapsed)
+        ? durationIn(row, elapsed)
+        : start && end
+          ? timeIn(row, end) - timeIn(row, start)
+          : 0;
+      if (durationSeconds <= 0) return notes.skip("no run time");
+      const { nodes, cpus, mem, gpus } = allocationIn(row);
+      if (cpus === 0) return notes.skip("no processors");
+      const stated = has(limit) ? durationIn(row, limit) : has(limitMinutes) ? 60 * row.number(limitMinutes) : 0;
+      const resources = `cpus:${Math.floor((1000 * cpus) / nodes) / 1000};mem:${Math.floor(mem / nodes)};gpus:${Math.ceil(gpus / nodes)}`;
+      return {
+        id: textIn(row, id) ?? `line ${row.line}`,
+        ...{ submitSeconds: timeIn(row, submit), durationSeconds, queue: textIn(row, queue), user: textIn(row, user) },
+        asks: [{ resources, count: nodes, gang: true, estimateSeconds: Math.max(stated, durationSeconds) }],
+      };
+    };
+  },
+};
+
+/** The totals over a job's nodes. Trackable resources are preferred, since only they tell of GPUs. */
+function allocationReader(columns: Columns, missing: string): (row: Row) => Allocation {
+  const tracked = [columns.find("alloctres"), columns.find("reqtres")].filter((column) => column !== undefined);
+  const cpus =
+    tracked.length > 0
+      ? columns.find("ncpus", "alloccpus", "reqcpus")
+      : columns.need(missing, "ncpus", "alloccpus", "reqcpus");
+  const [nodes, mem] = [columns.find("nnodes", "allocnodes", "reqnodes"), columns.find("reqmem")];
+  return (row) => {
+    const tres = tracked.find((column) => row.text(column) !== "");
+    const pairs = [...(textIn(row, tres) ?? "").toLowerCase().matchAll(/([^,=\s]+)=([^,]*)/g)];
+    const read = (name: string, fallback: Column | undefined, unitless: string): { amount: number; per: string } => {
+      const listed = pairs.find((pair) => pair[1] === name)?.[2];
+      const column = listed === undefined ? fallback : tres;
+      const text = listed ?? textIn(row, column);
+      if (!column || text === undefined) return { amount: 0, per: "" };
+      const [, digits, unit = "", per = ""] = AMOUNT.exec(text.toLowerCase()) ?? [];
+      if (digits === undefined) throw row.fault(column, `${quote(text)} is not an amount`);
+      const scale = (SIZE_UNITS.get(unit || unitless) ?? 1) / (SIZE_UNITS.get(unitless) ?? 1);
+      return { amount: row.number(column, digits) * scale, per };
+    };
+    const count = (name: string, fallback?: Column): number => Math.round(read(name, fallback, "b").amount);
+    const allocation = { nodes: count("node", nodes) || 1, cpus: count("cpu", cpus) };
+    const { amount, per } = read("mem", mem, "m");
+    const typedGpus = pairs.reduce((sum, [, name = ""]) => sum + (name.startsWith("gres/gpu:") ? count(name) : 0), 0);
+    const times = per === "n" ? allocation.nodes : per === "c" ? allocation.cpus : 1;
+    return { ...allocation, mem: amount * times, gpus: count("gres/gpu") || typedGpus };
+  };
+}

@@ -1,0 +1,75 @@
+// The Standard Workload Format of the Parallel Workloads Archive: 18 numbers a job, with -1 for what is unknown.
+import { InputError, quote } from "../input-error.js";
+import { readLines } from "../lines.js";
+import { readNumber } from "../numbers.js";
+import type { Notes } from "./notes.js";
+import type { TraceJob } from "./types.js";
+
+const FIELD_COUNT = 18;
+const FIELDS = { job: 0, submit: 1, run: 3, allocated: 4, requested: 7, estimate: 8, user: 11, queue: 14 };
+/** A spreadsheet may have saved it with the others. */
+const SEPARATORS = [/\s+/, /\s*;\s*/, /\s*,\s*/];
+const COMMENT = /^"?[;#]/;
+const SIZE_IN_HEADER = /^\W*Max(Procs|Nodes)\W+(\d+)/i;
+const PROCESSOR = "cpus:1";
+
+export function isSwfLine(text: string): boolean {
+  return SIZE_IN_HEADER.test(text) || (fieldsOf(text)?.every((field) => /^-?[\d.,]+$/.test(field)) ?? false);
+}
+
+export function readSwf(file: string, notes: Notes): AsyncGenerator<TraceJob, void> {
+  let hasProcs = false;
+  let hasRows = false;
+  return readLines(file, (text, line) => {
+    const [, what, size = ""] = SIZE_IN_HEADER.exec(text) ?? [];
+    if (what !== undefined && !hasProcs && Number(size) > 0) {
+      notes.agents = [{ id: "machine", resources: `cpus:${size}` }];
+      hasProcs = what.toLowerCase() === "procs";
+    }
+    // Before the first job, whatever does not start with a number is a title.
+    if (COMMENT.test(text) || /^,*$/.test(text) || (!hasRows && !/^\d+[\s;,]+-?\d/.test(text))) return undefined;
+    hasRows = true;
+    const fields = fieldsOf(text);
+    if (!fields)
+      throw new InputError({ file, line }, `expected the ${FIELD_COUNT} numbers of a job, but found ${quote(text)}`);
+    const numberIn = (field: keyof typeof FIELDS): number => {
+      const reading = readNumber(fields[FIELDS[field]] ?? "", true);
+      if ("problem" in reading)
+        throw new InputError({ file, line, field: `field ${FIELDS[field] + 1}` }, reading.problem);
+      return reading.value;
+    };
+    return jobOf(numberIn, notes);
+  });
+}
+
+function fieldsOf(text: string): string[] | undefined {
+  for (const separator of SEPARATORS) {
+    const fields = text.split(separator);
+    if (fields.length >= FIELD_COUNT) return fields.slice(0, FIELD_COUNT);
+  }
+  return undefined;
+}
+
+function jobOf(numberIn: (field: keyof typeof FIELDS) => number, notes: Notes): TraceJob | undefined {
+  const [submitSeconds, run, requested, estimate] = [
+    numberIn("submit"),
+    numberIn("run"),
+    numberIn("requested"),
+    numberIn("estimate"),
+  ];
+  const count = Math.ceil(requested > 0 ? requested : numberIn("allocated"));
+  if (submitSeconds < 0) return notes.skip("no submit time");
+  if (run <= 0) return notes.skip("no run time");
+  if (count <= 0) return notes.skip("no processors");
+  const estimateSeconds = estimate > 0 ? estimate : run;
+  const nameIn = (field: "user" | "queue"): string | undefined =>
+    numberIn(field) < 0 ? undefined : String(numberIn(field));
+  return {
+    id: String(numberIn("job")),
+    submitSeconds,
+    durationSeconds: Math.min(run, estimateSeconds),
+    queue: nameIn("queue"),
+    user: nameIn("user"),
+    asks: [{ resources: PROCESSOR, count, gang: true, estimateSeconds }],
+  };
+}

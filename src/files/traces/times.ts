@@ -1,0 +1,32 @@
+import { quote } from "../input-error.js";
+import { looksLikeNumber } from "../numbers.js";
+import type { Column } from "../table-header.js";
+import type { Row } from "../table-row.js";
+import { amountIn } from "./columns.js";
+
+const DATE_AND_TIME = /^(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(Z|UTC|[+-]\d\d:?\d\d)?$/i;
+const CLOCK = /^(?:(\d+)-)?(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$/;
+
+/** Seconds as they are, or a date and time as seconds since 1970. One without a zone counts as UTC. */
+export function timeIn(row: Row, column: Column): number {
+  const text = row.text(column);
+  if (text === "" || looksLikeNumber(text)) return amountIn(row, column);
+  const [, year, month, day, hour = "", rest = "", zone = "Z"] = DATE_AND_TIME.exec(text) ?? [];
+  const date = [year, month, day].join("-");
+  const ms = Date.parse(
+    `${date}T${hour.padStart(2, "0")}${rest.replace(",", ".")}${zone.toUpperCase().replace("UTC", "Z")}`,
+  );
+  // The parser takes the 31st of any month.
+  if (!Number.isNaN(ms) && new Date(date).getUTCDate() === Number(day)) return ms / 1000;
+  throw row.fault(column, `${quote(text)} is not a time; write seconds, or a form like 2025-01-31T14:05:00`);
+}
+
+/** Seconds as they are, or `[DAYS-][HOURS:]MINUTES:SECONDS`. */
+export function durationIn(row: Row, column: Column): number {
+  const text = row.text(column);
+  if (text === "" || looksLikeNumber(text)) return amountIn(row, column);
+  const [, days = "0", hours = "0", minutes, seconds = ""] = CLOCK.exec(text) ?? [];
+  if (minutes === undefined)
+    throw row.fault(column, `${quote(text)} is not a duration; write seconds, or a form like 1-12:30:00`);
+  return ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds.replace(",", "."));
+}
