@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import type { AllocateFlags } from "./allocate/command.js";
 import type { DoctorFlags } from "./doctor/command.js";
 import type { RunFlags } from "./run/command.js";
+import { collect, someOf, wholeNumber } from "./flags.js";
+import type { SimulateFlags } from "./simulate/command.js";
 import { type Conclusion, printable, printError } from "./terminal.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
@@ -75,13 +77,38 @@ A file of machines:
     process.stdout.write(await allocateCommand(file, flags));
   });
 
+program
+  .command("simulate")
+  .description("replay a trace of jobs through the scheduler, and compare queue files and placements")
+  .requiredOption("--trace <FILE>", "SWF, openb pods, sacct --parsable2, CSV or JSON Lines; plain or gzipped")
+  .addOption(
+    new Option("--format <FORMAT>", "instead of detecting it").choices(["swf", "openb", "sacct", "csv", "jsonl"]),
+  )
+  .option("--agents <FILE>", "a CSV of machines, unless the trace's header has them; may be repeated", collect)
+  .option("--queues <FILE>", "scheduler settings in YAML, or a capacity-scheduler.xml; repeat it to compare", collect)
+  .option(
+    "--placement <A,B>",
+    "spread, best-fit or least-fragmentation",
+    someOf(["spread", "best-fit", "least-fragmentation"]),
+  )
+  .option("--backfill", "EASY backfill, by the jobs' estimates")
+  .option(
+    "--fill <PERCENT>",
+    "instead of a replay, pack jobs until they have asked for this much of the GPUs",
+    wholeNumber(1, 1000),
+  )
+  .option("--seeds <N>", "run each configuration N times, and take the mean", wholeNumber(1, 10_000))
+  .option("--threads <N>", "how many run at once (default: one for each core)", wholeNumber(1, 1024))
+  .option("--json", "print an array, with an object for each configuration")
+  .option("--report <FILE>", "also write a page of charts, as one HTML file")
+  .action(async (flags: SimulateFlags) => {
+    const { simulateCommand } = await import("./simulate/command.js");
+    process.stdout.write(await simulateCommand(flags));
+  });
+
 function conclude({ output, status }: Conclusion): void {
   process.exitCode = status;
   process.stdout.write(output);
-}
-
-function collect(value: string, earlier: readonly string[] | undefined): string[] {
-  return [...(earlier ?? []), value];
 }
 
 try {

@@ -27,6 +27,7 @@ export class Tally {
   readonly #unplacedBy = new Map<string, number>();
   #spanSeconds = 0;
   #ended = 0;
+  #waitSeconds = 0;
   #slowdowns = 0;
 
   constructor(
@@ -81,6 +82,7 @@ export class Tally {
     else this.#unplacedBy.set(unplaced, (this.#unplacedBy.get(unplaced) ?? 0) + 1);
     if (endSeconds !== undefined) {
       this.#ended++;
+      this.#waitSeconds += startSeconds - submitSeconds;
       this.#slowdowns += Math.max(1, (endSeconds - submitSeconds) / Math.max(SHORT_JOB_SECONDS, durationSeconds));
     }
     this.onJob?.(job);
@@ -96,6 +98,7 @@ export class Tally {
       makespanSeconds: this.#spanSeconds,
       utilization: Math.max(0, ...parts.map(([, part]) => part)),
       utilizationOf: Object.fromEntries(parts),
+      meanWaitSeconds: this.#waitSeconds / (this.#ended || 1),
       meanBoundedSlowdown: this.#ended === 0 ? 1 : this.#slowdowns / this.#ended,
       queues: this.#byLeaf(({ jobs, preemptions, waits }): QueueResult => ({
         jobs,

@@ -75,6 +75,7 @@ export interface SimulationResult {
   /** From 0 to 1, of the resource that was used most. */
   utilization: number;
   utilizationOf: Record<string, number>;
+  meanWaitSeconds: number;
   /** The mean of max(1, time from submission to end / max(10 s, duration)). */
   meanBoundedSlowdown: number;
   /** By the path of each leaf. */

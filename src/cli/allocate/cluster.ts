@@ -1,4 +1,4 @@
-import { type AgentGroup, groupSize, MAX_AGENTS } from "../../files/agent-group.js";
+import { type AgentGroup, gatherAgents } from "../../files/agent-group.js";
 import { InputError, type Place } from "../../files/input-error.js";
 import type { KnownNames } from "../../files/machine-columns.js";
 import { readMachines } from "../../files/machines.js";
@@ -81,20 +81,4 @@ function namesUsedBy(workloads: readonly Workload[]): KnownNames {
     resources: [...new Set(workloads.flatMap(({ task }) => Object.keys(task.quantities())))],
     attributes: [...new Set(constraints.map(({ attribute }) => attribute))],
   };
-}
-
-async function gatherAgents(sources: readonly (AgentGroup[] | AsyncIterable<AgentGroup>)[]): Promise<AgentGroup[]> {
-  const groups: AgentGroup[] = [];
-  let agents = 0;
-  for (const source of sources) {
-    for await (const group of source) {
-      agents += groupSize(group);
-      if (agents > MAX_AGENTS) {
-        const place = group.placeOf(group.count === undefined ? "id" : "count");
-        throw new InputError(place, `this takes the cluster over the limit of ${MAX_AGENTS} agents`);
-      }
-      if (groupSize(group) > 0) groups.push(group);
-    }
-  }
-  return groups;
 }

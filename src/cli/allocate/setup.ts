@@ -1,5 +1,5 @@
-import { type AgentGroup, agentIds } from "../../files/agent-group.js";
-import { blame, describeLine, InputError, type Place, quote } from "../../files/input-error.js";
+import { type AgentGroup, agentIds, duplicateAgent } from "../../files/agent-group.js";
+import { blame, type Place } from "../../files/input-error.js";
 import { type Allocator, createAllocator, type ErrorCode, FairlotError, Resources } from "../../index.js";
 import type { Cluster, RoleSettings, Workload } from "./cluster.js";
 
@@ -72,13 +72,6 @@ function* addAgents(allocator: Allocator, groups: readonly AgentGroup[]): Genera
       });
     }
   }
-}
-
-/** The allocator cannot say where the first one was written, and `count` hides the ids that it makes. */
-function duplicateAgent(id: string, group: AgentGroup, groups: readonly AgentGroup[]): InputError {
-  const first = groups.find((other) => id.startsWith(other.id) && [...agentIds(other)].includes(id)) ?? group;
-  const problem = `there is already an agent ${quote(id)}, from ${describeLine(first.placeOf("id"))}`;
-  return new InputError(group.placeOf("id"), problem);
 }
 
 async function at<Result>(placeOf: (code: ErrorCode) => Place, call: Promise<Result>): Promise<Result> {

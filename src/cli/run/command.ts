@@ -9,7 +9,7 @@ import { type JobsFile, readJobsFile } from "./jobs-file.js";
 import { type JobOutcome, outcomeOf } from "./outcome.js";
 import { Progress } from "./progress.js";
 import { openRunFolder, type RunFolder } from "./run-folder.js";
-import { Screen } from "./screen.js";
+import { Screen } from "../screen.js";
 import { formatSummary } from "./summary.js";
 
 export interface RunFlags {

@@ -1,7 +1,7 @@
 import type { Attempt, Job } from "../../cluster/index.js";
 import { formatDuration } from "../wording.js";
 import { type JobOutcome, stateWord, taskName } from "./outcome.js";
-import type { Screen } from "./screen.js";
+import type { Screen } from "../screen.js";
 
 /** Looking at a job takes time in proportion to its tasks, so changes are gathered for this long. */
 const GATHER_MS = 100;

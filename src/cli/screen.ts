@@ -1,8 +1,8 @@
-import { printable } from "../terminal.js";
+import { printable } from "./terminal.js";
 
 const CLEAR_LINE = "\r\u001b[K";
 
-/** Standard error while jobs run: plain lines, and on a terminal a status line that stays below them. */
+/** Standard error while a command works: plain lines, and on a terminal a status line that stays below them. */
 export class Screen {
   readonly isLive = process.stderr.isTTY && process.env.TERM !== "dumb";
   readonly #warned = new Set<string>();

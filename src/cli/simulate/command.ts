@@ -1,0 +1,130 @@
+import { basename } from "node:path";
+import { InputError, quote } from "../../files/input-error.js";
+import { readAgentSpecs } from "../../files/agent-specs.js";
+import { readSchedulerSettings } from "../../files/scheduler-settings.js";
+import type { Placement, SchedulerSettings } from "../../index.js";
+import { type Progress, type Run, type TraceFormat, readTrace, sweep } from "../../simulate/index.js";
+import { Screen } from "../screen.js";
+import { table } from "../table.js";
+import { printable, printableJson } from "../terminal.js";
+import type { Comparison, Configuration } from "./comparison.js";
+import { meanOfSeeds } from "./mean.js";
+import { ReportFile } from "./report-file.js";
+import { configurationTable, describeTrace, describeUnplaced, queueTable } from "./tables.js";
+
+const BAR_WIDTH = 30;
+const INTERRUPTED = 130;
+
+export interface SimulateFlags {
+  trace: string;
+  format?: TraceFormat;
+  agents?: string[];
+  queues?: string[];
+  placement?: Placement[];
+  backfill?: boolean;
+  fill?: number;
+  seeds?: number;
+  threads?: number;
+  json?: boolean;
+  report?: string;
+}
+
+type Plan = Omit<Configuration, "result" | "gpuAllocationRange"> & { scheduler: SchedulerSettings };
+
+/** Runs `fairlot simulate`, and returns what it prints. */
+export async function simulateCommand(flags: SimulateFlags): Promise<string> {
+  const screen = new Screen();
+  process.once("SIGINT", () => {
+    screen.showStatus("");
+    process.exit(INTERRUPTED);
+  });
+  const inputs = [flags.trace, ...(flags.agents ?? []), ...(flags.queues ?? [])];
+  const report = flags.report === undefined ? undefined : new ReportFile(flags.report, inputs);
+  const comparison = await compare(flags, screen).finally(() => screen.showStatus(""));
+  for (const { result } of comparison.configurations) for (const warning of result.warnings) screen.warn(warning);
+  await report?.write(comparison);
+  return `${flags.json ? asJson(comparison) : asText(comparison)}\n`;
+}
+
+async function compare(flags: SimulateFlags, screen: Screen): Promise<Comparison> {
+  const { trace: file, fill, seeds = 1, threads } = flags;
+  const plans = await plansOf(flags, screen);
+  const agents = flags.agents && (await readAgentSpecs(flags.agents));
+  const trace = readTrace(file, { format: flags.format });
+  screen.showStatus("reading the trace");
+  const summary = await trace.summary();
+  if (!agents && !summary.agents)
+    throw new InputError({ file }, "it does not describe its machines; add --agents FILE");
+  if (!summary.hasTimes && fill === undefined)
+    throw new InputError({ file }, "it has no times to replay; add --fill PERCENT");
+  for (const title of summary.ignoredColumns)
+    screen.warn({ message: `${file}: the column ${quote(title)} is not used` });
+
+  const runs = plans.flatMap(({ scheduler }) =>
+    Array.from({ length: seeds }, (_, index): Run => {
+      const seed = seeds > 1 ? index + 1 : undefined;
+      return { scheduler, agents, trace, fill, seed, details: flags.report !== undefined };
+    }),
+  );
+  const results = await sweep(runs, { threads, onProgress: (progress) => screen.showStatus(barOf(progress)) });
+  const configurations = plans.map(({ label, placement, queuesFile, backfill }, index): Configuration => {
+    const own = results.slice(index * seeds, (index + 1) * seeds);
+    const percents = own.flatMap((result) => result.gpuAllocationPercent ?? []);
+    const gpuAllocationRange =
+      fill === undefined ? undefined : ([Math.min(...percents), Math.max(...percents)] as [number, number]);
+    return { label, placement, queuesFile, backfill, result: meanOfSeeds(own), gpuAllocationRange };
+  });
+  return {
+    traceFile: basename(file),
+    trace: summary,
+    agents: (agents ?? summary.agents ?? []).length,
+    fill,
+    seeds,
+    configurations,
+  };
+}
+
+async function plansOf(
+  { queues, placement: placements, backfill: isAsked }: SimulateFlags,
+  screen: Screen,
+): Promise<Plan[]> {
+  const plans: Plan[] = [];
+  const areNamesDistinct = new Set(queues?.map((file) => basename(file))).size === queues?.length;
+  for (const queuesFile of queues ?? [undefined]) {
+    const settings =
+      queuesFile === undefined ? {} : await readSchedulerSettings(queuesFile, (each) => screen.warn(each));
+    const backfill = isAsked ?? settings.backfill ?? false;
+    for (const placement of placements ?? [settings.placement ?? "spread"]) {
+      const name = queuesFile === undefined ? "" : `${areNamesDistinct ? basename(queuesFile) : queuesFile}, `;
+      const label = `${name}${placement}${backfill ? ", backfill" : ""}`;
+      plans.push({ label, placement, queuesFile, backfill, scheduler: { ...settings, placement, backfill } });
+    }
+  }
+  return plans;
+}
+
+function barOf({ jobs, fraction = 0 }: Progress): string {
+  const bar = "#".repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH, "-");
+  return `[${bar}] ${Math.floor(100 * fraction)}% ${jobs.toLocaleString("en-US")} jobs`;
+}
+
+function asJson({ configurations, seeds, trace }: Comparison): string {
+  return printableJson(
+    configurations.map(({ placement, queuesFile, backfill, result, gpuAllocationRange }) => ({
+      ...{ placement, queuesFile, backfill, seeds, skipped: trace.skipped },
+      ...{ ...result, details: undefined, gpuAllocationRange },
+    })),
+  );
+}
+
+function asText(comparison: Comparison): string {
+  const tables = [configurationTable(comparison), queueTable(comparison)].map(({ titles, labels, rows }) =>
+    table(
+      titles,
+      titles.map((_, index) => (index < labels ? "l" : "r")),
+      rows,
+    ),
+  );
+  const unplaced = describeUnplaced(comparison).map(printable).join("\n");
+  return [printable(describeTrace(comparison)), ...tables, unplaced].filter(Boolean).join("\n\n");
+}
