@@ -20,6 +20,7 @@ test("exports only what is promised", () => {
 test.each([
   ["fairlot/agent", ["startAgent"]],
   ["fairlot/cluster", ["createCluster"]],
+  ["fairlot/simulate", ["readTrace", "simulate", "sweep"]],
 ])("%s exports only what is promised", async (name, promised) => {
   expect(Object.keys(await import(name)).sort()).toEqual(promised);
 });
@@ -37,6 +38,7 @@ test("its published files alone give a strict TypeScript program its types and i
     `import { type Offer, createAllocator } from "fairlot";
      import type { Agent } from "fairlot/agent";
      import type { Cluster } from "fairlot/cluster";
+     import { sweep } from "fairlot/simulate";
      export type Host = [Agent, Cluster];
      const allocator = await createAllocator();
      await allocator.addAgent({ id: "a", resources: { cpus: 2 } });
@@ -44,9 +46,11 @@ test("its published files alone give a strict TypeScript program its types and i
      const offers: Offer[] = await allocator.allocate();
      // @ts-expect-error: a capability is one of a few names
      await allocator.addFramework({ id: "g", roles: [], capabilities: ["GPU"] }).catch(() => undefined);
-     console.log(offers[0].resources.get("cpus"));`,
+     const trace = [{ id: "j", submitSeconds: 0, durationSeconds: 7, asks: [{ resources: "cpus:1" }] }];
+     const [result] = await sweep([{ agents: [{ id: "a", resources: "cpus:1" }], trace }]);
+     console.log(offers[0].resources.get("cpus"), result.makespanSeconds);`,
   );
   const run = (...args) => execFileSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
   run(resolve("node_modules/typescript/bin/tsc"), "--strict", "--module", "nodenext", "--target", "es2022", "main.mts");
-  expect(run("main.mjs")).toBe("2\n");
+  expect(run("main.mjs")).toBe("2 7\n");
 });

@@ -31,9 +31,9 @@ export async function* streamText(file: string): AsyncGenerator<string, void> {
     pipeline([bytes, ...unpacking, text], () => undefined);
     yield* text as AsyncIterable<string>;
   } catch (error) {
-    const { code, errno = 0, message } = error as NodeJS.ErrnoException;
+    const { code, message } = error as NodeJS.ErrnoException;
     if (code?.startsWith("Z_")) throw new InputError({ file }, `the gzip file is damaged or cut short: ${message}`);
-    throw new InputError({ file }, `cannot read the file: ${getSystemErrorMap().get(errno)?.[1] ?? message}`);
+    throw unreadable(file, error as NodeJS.ErrnoException);
   } finally {
     bytes.destroy();
   }

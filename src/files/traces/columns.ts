@@ -2,13 +2,12 @@
 import { InputError, quote } from "../input-error.js";
 import type { Column, Header } from "../table-header.js";
 import type { Row } from "../table-row.js";
-import type { Notes } from "./notes.js";
-import type { TraceJob } from "./types.js";
+import type { Entry, Notes } from "./notes.js";
 
 export interface TableTrace {
   /** Of the header's keys, without their `_`. */
   matches(names: readonly string[]): boolean;
-  rowReader(columns: Columns, notes: Notes): (row: Row) => TraceJob | undefined;
+  rowReader(columns: Columns, notes: Notes): (row: Row) => Entry;
 }
 
 /** `Submit Time`, `submit_time` and `submitTime` are one name. */

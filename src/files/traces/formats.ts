@@ -3,12 +3,12 @@ import { readTable } from "../table.js";
 import { LINE_BREAK, streamText } from "../text.js";
 import { Columns, nameOf } from "./columns.js";
 import { readJsonLines } from "./json-lines.js";
-import type { Notes } from "./notes.js";
+import type { Entry, Notes } from "./notes.js";
 import { openb } from "./openb.js";
 import { plainCsv } from "./plain-csv.js";
 import { sacct } from "./sacct.js";
 import { isSwfLine, readSwf } from "./swf.js";
-import type { TraceFormat, TraceJob } from "./types.js";
+import type { TraceFormat } from "./types.js";
 
 export const FORMATS: readonly TraceFormat[] = ["swf", "openb", "sacct", "csv", "jsonl"];
 
@@ -17,12 +17,11 @@ const HEADERS =
   'submitSeconds, durationSeconds and cpus, or that of "sacct --parsable2" or of openb\'s pods (SWF and JSON Lines need none)';
 const START_CHARS = 2 ** 16;
 
-/** A row that is no job is undefined. */
 export async function rowsOf(
   file: string,
   stated: TraceFormat | undefined,
   notes: Notes,
-): Promise<AsyncIterable<TraceJob | undefined>> {
+): Promise<AsyncIterable<Entry>> {
   const format = (notes.format = stated ?? (await formatByLines(file)));
   if (format === "swf") return readSwf(file, notes);
   if (format === "jsonl") return readJsonLines(file);

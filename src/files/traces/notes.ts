@@ -1,15 +1,13 @@
 import type { AgentSpec } from "../../index.js";
-import type { TraceFormat } from "./types.js";
+import type { TraceFormat, TraceJob } from "./types.js";
 
-/** What a reader finds in a file besides its jobs. */
+/** A row is a job, or is skipped for a reason. */
+export type Entry = TraceJob | { skipped: string };
+
+/** What a reader finds in a file besides its rows. */
 export class Notes {
   format: TraceFormat | undefined;
   agents: AgentSpec[] | undefined;
   hasTimes = true;
   ignoredColumns: string[] = [];
-  readonly skipped = new Map<string, number>();
-
-  skip(reason: string): undefined {
-    this.skipped.set(reason, (this.skipped.get(reason) ?? 0) + 1);
-  }
 }

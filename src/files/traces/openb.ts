@@ -30,7 +30,7 @@ export const openb: TableTrace = {
       if (count > 0 && !isShare && milli !== MILLI)
         throw row.fault(part, `${count} GPUs cannot have ${milli} thousandths each`);
       const resources = { cpus: amountIn(row, cpu) / MILLI, mem: amountIn(row, mem), gpus: isShare ? 0 : count };
-      if (count + resources.cpus + resources.mem === 0) return notes.skip("no resources");
+      if (count + resources.cpus + resources.mem === 0) return { skipped: "no resources" };
       const ask: Ask = { resources: `cpus:${resources.cpus};mem:${resources.mem};gpus:${resources.gpus}` };
       if (isShare) ask.gpuShare = milli / MILLI;
       const allowed = textIn(row, models)?.split("|");
@@ -42,7 +42,7 @@ export const openb: TableTrace = {
       const durationSeconds = deleted
         ? amountIn(row, deleted) - (optionalAmountIn(row, scheduled) ?? submitSeconds)
         : 0;
-      if (durationSeconds < 0) return notes.skip("deleted before it started");
+      if (durationSeconds < 0) return { skipped: "deleted before it started" };
       return { id: textIn(row, name) ?? `line ${row.line}`, submitSeconds, durationSeconds, asks: [ask] };
     };
   },

@@ -43,7 +43,7 @@ export class TraceFile implements Trace {
     const held = new TinyQueue<TraceJob>([], inOrderOfSubmission);
     let latest = -Infinity;
     for await (const job of await rowsOf(this.path, format, new Notes())) {
-      if (!job) continue;
+      if ("skipped" in job) continue;
       held.push(job);
       latest = Math.max(latest, job.submitSeconds);
       for (let first = held.peek(); first && latest - first.submitSeconds > disorderSeconds; first = held.peek()) {
@@ -61,15 +61,19 @@ export class TraceFile implements Trace {
       throw new InputError({ file }, "a trace is read more than once, so it cannot be a pipe; save it to a file");
     }
     const notes = new Notes();
+    const reasons = new Map<string, number>();
     let [jobs, latest, disorderSeconds] = [0, -Infinity, 0];
     for await (const job of await rowsOf(file, this.#format, notes)) {
-      if (!job) continue;
+      if ("skipped" in job) {
+        reasons.set(job.skipped, (reasons.get(job.skipped) ?? 0) + 1);
+        continue;
+      }
       jobs++;
       latest = Math.max(latest, job.submitSeconds);
       disorderSeconds = Math.max(disorderSeconds, latest - job.submitSeconds);
     }
     const { format = "csv", agents, hasTimes, ignoredColumns } = notes;
-    const skipped = [...notes.skipped].sort(([a], [b]) => compareText(a, b));
+    const skipped = [...reasons].sort(([a], [b]) => compareText(a, b));
     if (jobs === 0) {
       throw new InputError(
         { file },

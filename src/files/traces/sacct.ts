@@ -23,7 +23,7 @@ export const sacct: TableTrace = {
   matches: (names) =>
     names.some((name) => /^jobid(?:raw)?$/.test(name)) && names.some((name) => OWN_NAMES.includes(name)),
 
-  rowReader(columns, notes) {
+  rowReader(columns) {
     const missing = (title: string): string => `${title}; export with: ${FORMAT}`;
     const id = columns.need(missing("JobID"), "jobid", "jobidraw");
     const submit = columns.need(missing("Submit"), "submit");
@@ -39,17 +39,17 @@ export const sacct: TableTrace = {
     return (row) => {
       const has = (column: Column | undefined): column is Column =>
         column !== undefined && !NO_VALUE.test(row.text(column));
-      if (/\.\w+(?:\+\d+)?$/.test(row.text(id))) return notes.skip("a job's step");
-      if ((start && !has(start)) || /^pending/i.test(textIn(row, state) ?? "")) return notes.skip("never started");
-      if ((end && !has(end)) || /^running/i.test(textIn(row, state) ?? "")) return notes.skip("still running");
+      if (/\.\w+(?:\+\d+)?$/.test(row.text(id))) return { skipped: "a job's step" };
+      if ((start && !has(start)) || /^pending/i.test(textIn(row, state) ?? "")) return { skipped: "never started" };
+      if ((end && !has(end)) || /^running/i.test(textIn(row, state) ?? "")) return { skipped: "still running" };
       const durationSeconds = has(elapsed)
         ? durationIn(row, elapsed)
         : start && end
           ? timeIn(row, end) - timeIn(row, start)
           : 0;
-      if (durationSeconds <= 0) return notes.skip("no run time");
+      if (durationSeconds <= 0) return { skipped: "no run time" };
       const { nodes, cpus, mem, gpus } = allocationIn(row);
-      if (cpus === 0) return notes.skip("no processors");
+      if (cpus === 0) return { skipped: "no processors" };
       const stated = has(limit) ? durationIn(row, limit) : has(limitMinutes) ? 60 * row.number(limitMinutes) : 0;
       const resources = `cpus:${Math.floor((1000 * cpus) / nodes) / 1000};mem:${Math.floor(mem / nodes)};gpus:${Math.ceil(gpus / nodes)}`;
       return {

@@ -2,8 +2,7 @@
 import { InputError, quote } from "../input-error.js";
 import { readLines } from "../lines.js";
 import { readNumber } from "../numbers.js";
-import type { Notes } from "./notes.js";
-import type { TraceJob } from "./types.js";
+import type { Entry, Notes } from "./notes.js";
 
 const FIELD_COUNT = 18;
 const FIELDS = { job: 0, submit: 1, run: 3, allocated: 4, requested: 7, estimate: 8, user: 11, queue: 14 };
@@ -17,7 +16,7 @@ export function isSwfLine(text: string): boolean {
   return SIZE_IN_HEADER.test(text) || (fieldsOf(text)?.every((field) => /^-?[\d.,]+$/.test(field)) ?? false);
 }
 
-export function readSwf(file: string, notes: Notes): AsyncGenerator<TraceJob, void> {
+export function readSwf(file: string, notes: Notes): AsyncGenerator<Entry, void> {
   let hasProcs = false;
   let hasRows = false;
   return readLines(file, (text, line) => {
@@ -38,7 +37,7 @@ export function readSwf(file: string, notes: Notes): AsyncGenerator<TraceJob, vo
         throw new InputError({ file, line, field: `field ${FIELDS[field] + 1}` }, reading.problem);
       return reading.value;
     };
-    return jobOf(numberIn, notes);
+    return entryOf(numberIn);
   });
 }
 
@@ -50,7 +49,7 @@ function fieldsOf(text: string): string[] | undefined {
   return undefined;
 }
 
-function jobOf(numberIn: (field: keyof typeof FIELDS) => number, notes: Notes): TraceJob | undefined {
+function entryOf(numberIn: (field: keyof typeof FIELDS) => number): Entry {
   const [submitSeconds, run, requested, estimate] = [
     numberIn("submit"),
     numberIn("run"),
@@ -58,9 +57,9 @@ function jobOf(numberIn: (field: keyof typeof FIELDS) => number, notes: Notes): 
     numberIn("estimate"),
   ];
   const count = Math.ceil(requested > 0 ? requested : numberIn("allocated"));
-  if (submitSeconds < 0) return notes.skip("no submit time");
-  if (run <= 0) return notes.skip("no run time");
-  if (count <= 0) return notes.skip("no processors");
+  if (submitSeconds < 0) return { skipped: "no submit time" };
+  if (run <= 0) return { skipped: "no run time" };
+  if (count <= 0) return { skipped: "no processors" };
   const estimateSeconds = estimate > 0 ? estimate : run;
   const nameIn = (field: "user" | "queue"): string | undefined =>
     numberIn(field) < 0 ? undefined : String(numberIn(field));
