@@ -18,9 +18,15 @@ import { Room } from "./room.js";
 import type { Agent, AgentInfo, AgentOptions } from "./types.js";
 import { WorkDir } from "./work-dir.js";
 
-/** For a program that ends without closing its agents. */
-const shutDowns = new Set<() => void>();
-process.on("exit", () => shutDowns.forEach((shutDown) => shutDown()));
+/** The agents of this process, each under what shuts it down. One that is still starting is undefined. */
+const agents = new Map<() => void, Agent | undefined>();
+// For a program that ends without closing them.
+process.on("exit", () => agents.forEach((_, shutDown) => shutDown()));
+
+/** @internal For a command that owns the process, and whose user will not wait for grace periods. */
+export function killAllTasksNow(): void {
+  for (const agent of agents.values()) for (const task of agent?.tasks() ?? []) void task.kill({ graceSeconds: 0 });
+}
 
 /** Detects what this machine has, and takes over the tasks of any earlier agent on the same `workDir`. */
 export async function startAgent(options: AgentOptions): Promise<Agent> {
@@ -34,7 +40,9 @@ export async function startAgentIn(find: () => Hierarchy[], options: AgentOption
   try {
     const workDir = new WorkDir(settings.workDir);
     shutDown = shutDownOf(workDir);
-    return await open(settings, workDir, find, shutDown);
+    const agent = await open(settings, workDir, find, shutDown);
+    agents.set(shutDown, agent);
+    return agent;
   } catch (cause) {
     shutDown?.();
     if (cause instanceof FairlotError || codeOf(cause) === undefined) throw cause;
@@ -44,11 +52,11 @@ export async function startAgentIn(find: () => Hierarchy[], options: AgentOption
 
 function shutDownOf(workDir: WorkDir): () => void {
   const shutDown = (): void => {
-    if (!shutDowns.delete(shutDown)) return;
+    if (!agents.delete(shutDown)) return;
     workDir.layouts.forEach(isTornDown);
     workDir.close();
   };
-  shutDowns.add(shutDown);
+  agents.set(shutDown, undefined);
   return shutDown;
 }
 

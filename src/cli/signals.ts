@@ -4,18 +4,24 @@ import { isatty } from "node:tty";
 import { SIGNAL_BASE } from "../system/session.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** One Ctrl-C arrives twice if a parent such as `npx` passes it on. */
+const ECHO_MS = 300;
 
 /** From its making on, signals no longer end the process, so that a command can stop its tasks first. */
 export class Interruption {
-  /** The first one. Later ones change nothing, since leaving early would leave tasks behind. */
+  /** The first one. Later ones do not end the process either, since leaving early would leave tasks behind. */
   signal: NodeJS.Signals | undefined;
   readonly happened: Promise<void>;
   #note!: (signal: NodeJS.Signals) => void;
 
-  constructor() {
+  /** `onImpatience` is called for each Ctrl-C that follows the first signal. */
+  constructor(onImpatience?: () => void) {
+    let firstAt: number | undefined;
     this.happened = new Promise((resolve) => {
       this.#note = (signal) => {
         this.signal ??= signal;
+        firstAt ??= performance.now();
+        if (signal === "SIGINT" && performance.now() - firstAt > ECHO_MS) onImpatience?.();
         resolve();
       };
     });

@@ -153,8 +153,8 @@ test.each([
   expect(pids.filter(isAlive)).toEqual(pids);
   process.kill(-child.pid, signal);
   await until(() => expect(output.stderr).toContain(`${signal}: stopping`));
-  // An impatient user's second one.
-  child.kill(signal);
+  // A closing terminal sends SIGHUP twice, and only Ctrl-C shortens the grace period.
+  child.kill("SIGHUP");
   write("go", "");
 
   const result = await ended;
@@ -167,6 +167,19 @@ test.each([
   expect(result.stdout).toMatch(new RegExp(`Stopped by ${signal}\\. 3 jobs in .*: 3 killed`));
   expect(read("saved")).toBe("saved\n");
   expect([...pids.filter(isAlive), ...cgroups.filter(existsSync)]).toEqual([]);
+});
+
+test("a further Ctrl-C ends the grace period", async () => {
+  const { start, written } = sessionWith([job("deaf", 'trap "" TERM; echo $$ >pid; sleep 600', "graceSeconds: 600")]);
+  const { child, output, ended } = start(["run", "jobs.yaml", "--json"]);
+  const pid = await written("pid");
+  // One that follows the first at once is taken for its echo.
+  await until(() => {
+    if (isAlive(pid)) child.kill("SIGINT");
+    expect(output.stdout).not.toBe("");
+  });
+  const [{ state, tasks }] = JSON.parse((await ended).stdout).jobs;
+  expect([state, tasks[0].exitCode, isAlive(pid)]).toEqual(["JOB_KILLED", 137, false]);
 });
 
 const HAS_SCRIPT = /util-linux/.test(spawnSync("script", ["--version"], { encoding: "utf8" }).stdout ?? "");

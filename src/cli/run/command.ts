@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import { killAllTasksNow } from "../../agent/start.js";
 import { type Cluster, type ClusterOptions, createCluster, type Job } from "../../cluster/index.js";
 import { blame } from "../../files/input-error.js";
 import { FairlotError, type Warning } from "../../index.js";
@@ -22,7 +23,7 @@ export async function runCommand(path: string, flags: RunFlags): Promise<Conclus
   // Node's own printing of a warning would break the status line.
   process.removeAllListeners("warning").on("warning", (warning) => screen.warn(warning));
   const file = await readJobsFile(path);
-  const interruption = new Interruption();
+  const interruption = new Interruption(killAllTasksNow);
   try {
     const folder = await openRunFolder(flags.workDir, file, screen.tell);
     const startedAt = performance.now();
@@ -65,7 +66,9 @@ async function runJobs(
     const ended = Promise.all(jobs.map((job) => job.finished));
     await Promise.race([ended, interruption.happened, hopeless.watch(jobs)]);
     progress.flush();
-    if (interruption.signal) screen.tell(`${interruption.signal}: stopping the jobs, each within its grace period`);
+    if (interruption.signal) {
+      screen.tell(`${interruption.signal}: stopping the jobs, each within its grace period; Ctrl-C now kills them`);
+    }
   } finally {
     hopeless.close();
     await cluster.close({ kill: true }).finally(() => progress.close());
