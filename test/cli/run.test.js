@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { MAIN, ROOT } from "./run.js";
 import { rowsIn, session, until } from "./session.js";
@@ -10,7 +10,7 @@ const job = (id, script, more = "") => `{ id: ${id}, resources: "cpus:1", comman
 const fileOf = (jobs, settings = "") => `${AGENT}\n${settings}\njobs:\n${jobs.map((each) => `  - ${each}\n`).join("")}`;
 const sessionWith = (...args) => session({ "jobs.yaml": fileOf(...args) });
 const statesIn = (stdout) => Object.fromEntries(JSON.parse(stdout).jobs.map(({ id, state }) => [id, state]));
-const progressIn = (stderr) => stderr.split("\n").filter((line) => line !== "" && !line.startsWith("warning: "));
+const progressIn = (stderr) => stderr.split("\n").filter((line) => !/^$|^warning: |^output goes to /.test(line));
 
 /** An orphan may stay a zombie where process 1 does not wait for it. */
 function isAlive(pid) {
@@ -254,6 +254,42 @@ describe("with the same --work-dir", () => {
     here.write("go", "");
     expect(statesIn((await ended).stdout)).toEqual({ once: "JOB_FINISHED", waits: "JOB_FINISHED" });
     expect(here.read("log") + here.read("pid")).toMatch(/^ran\n\d+\n$/);
+  });
+
+  test("a run in a temporary directory names it at the start, and can be taken up there", async () => {
+    const { start, fairlot, written, write, read } = sessionWith([WAITS]);
+    const { child, output, ended } = start(["run", "jobs.yaml"]);
+    await written("pid");
+    child.kill("SIGKILL");
+    await ended;
+    write("go", "");
+    const [, folder] = /^output goes to (.*)/m.exec(output.stderr);
+    const { status, stdout } = await fairlot("run", "jobs.yaml", "--work-dir", dirname(folder), "--json");
+    expect([status, JSON.parse(stdout).workDir, read("pid")]).toEqual([0, folder, expect.stringMatching(/^\d+\n$/)]);
+  });
+
+  test("the old output of a run that was cut off stays", async () => {
+    const here = sessionWith([
+      job("once", "true"),
+      job("deaf", 'trap "" TERM; echo $$ >pid; sleep 600', "graceSeconds: 0.5"),
+    ]);
+    await cutOff(here);
+    const tasks = here.path("work/run-1/tasks");
+    const journal = join(
+      tasks,
+      readdirSync(tasks).find((name) => name.startsWith("once")),
+      "journal",
+    );
+    writeFileSync(journal, readFileSync(journal, "utf8").replace(/"finishedAt":\d+/, '"finishedAt":1'));
+    here.write("jobs.yaml", fileOf([job("other", "true")]));
+    await here.fairlot(...ARGS);
+    expect(existsSync(journal)).toBe(true);
+  });
+
+  test("another user can pass through a run's folder, whatever the umask", async () => {
+    const { start, path } = sessionWith([job("a", "true")]);
+    await start([], { argv: ["sh", "-c", 'umask 077; exec "$@"', "sh", process.execPath, MAIN, ...ARGS] }).ended;
+    expect(statSync(path("work/run-1")).mode & 0o777).toBe(0o711);
   });
 
   test("its tasks are stopped if the jobs have changed", async () => {

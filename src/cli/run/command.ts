@@ -1,4 +1,3 @@
-import { realpathSync } from "node:fs";
 import { killAllTasksNow } from "../../agent/start.js";
 import { type Cluster, type ClusterOptions, createCluster, type Job } from "../../cluster/index.js";
 import { blame } from "../../files/input-error.js";
@@ -29,7 +28,7 @@ export async function runCommand(path: string, flags: RunFlags): Promise<Conclus
     const startedAt = performance.now();
     const jobs = await runJobs(file, folder, screen, interruption);
     folder.finish();
-    const summary = { workDir: realpathSync(folder.path), signal: interruption.signal, jobs };
+    const summary = { workDir: folder.path, signal: interruption.signal, jobs };
     return {
       output: flags.json
         ? `${printableJson(summary)}\n`
@@ -58,6 +57,7 @@ async function runJobs(
   // Here such a job fails instead of waiting, and that is told.
   const onWarning = (warning: Warning): void => (warning.code === "JOB_NEVER_FITS" ? undefined : screen.warn(warning));
   const cluster = await openCluster(file, folder, { onChange, onWarning });
+  screen.tell(`output goes to ${folder.path}`);
   let jobs = cluster.jobs();
   try {
     // In one turn, so that the scheduler sees them all before it places any.

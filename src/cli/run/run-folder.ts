@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { temporaryWorkDir } from "../../cluster/create.js";
 import { startAgent } from "../../agent/index.js";
@@ -13,6 +13,7 @@ const MARK = "unfinished";
 
 /** The cluster's `workDir` for one run. */
 export interface RunFolder {
+  /** Absolute. */
   path: string;
   /** Call once all its jobs have ended, or never. */
   finish(): void;
@@ -26,9 +27,8 @@ export async function openRunFolder(
   file: JobsFile,
   tell: (line: string) => void,
 ): Promise<RunFolder> {
-  if (workDir === undefined) return folderAt(temporaryWorkDir(), true);
-  // Held until the process ends.
-  const { path: root } = lockDirectory(workDir, "run");
+  // Held until the process ends. A temporary one is laid out as any other, so that it can be named to take a run up.
+  const { path: root } = lockDirectory(workDir ?? temporaryWorkDir(), "run");
   const digest = createHash("sha256")
     .update(JSON.stringify([file.settings, file.jobs]))
     .digest("hex");
@@ -40,28 +40,33 @@ export async function openRunFolder(
   const mark = tolerating(["ENOENT", "ENOTDIR"], () => readFileSync(join(last, MARK), "utf8"));
   if (mark === digest) {
     tell(`going on with ${last}, which was cut off`);
-    return folderAt(last, false);
+    return folderAt(last);
   }
   if (mark !== undefined) await stopLeftovers(last, tell);
   const path = join(root, `run-${count + 1}`);
-  mkdirSync(path, { mode: 0o711 });
+  mkdirSync(path);
+  // Whatever the umask, since tasks may run as another user.
+  chmodSync(path, 0o711);
   writeFileSync(join(path, MARK), digest);
-  return folderAt(path, true);
+  return folderAt(path, workDir === undefined ? root : path);
 }
 
-function folderAt(path: string, isNew: boolean): RunFolder {
+/** `made` is the directory that this run has made, if any. */
+function folderAt(path: string, made?: string): RunFolder {
   return {
     path,
     finish: () => rmSync(join(path, MARK), { force: true }),
-    discard: () => (isNew ? rmSync(path, { recursive: true }) : undefined),
+    discard: () => (made === undefined ? undefined : rmSync(made, { recursive: true })),
   };
 }
 
 /** They hold cpus and GPUs that the new run would give out again. */
 async function stopLeftovers(path: string, tell: (line: string) => void): Promise<void> {
-  const agent = await startAgent({ workDir: path, onWarning: () => undefined });
+  // It needs no GPUs, and must not prune that run's output.
+  const options = { resources: "gpus:0", keepFinishedSeconds: Infinity, onWarning: () => undefined };
+  const agent = await startAgent({ ...options, workDir: path });
   const running = agent.tasks().filter(({ state }) => state === "TASK_RUNNING").length;
   if (running > 0) tell(`stopping ${plural(running, "task")} of ${path}, which was cut off and had other jobs`);
   await agent.close({ kill: true });
-  folderAt(path, false).finish();
+  folderAt(path).finish();
 }

@@ -34,7 +34,7 @@ export function formatSummary({ workDir, signal, jobs }: Summary, seconds: numbe
     const count = jobs.filter(({ state }) => state === `JOB_${word.toUpperCase()}`).length;
     return count > 0 ? [`${count} ${word}`] : [];
   });
-  const lastLine = `${plural(jobs.length, "job")} in ${formatDuration(seconds)}: ${counts.join(", ")}.`;
+  const lastLine = `${plural(jobs.length, "job")} in ${formatDuration(seconds)}: ${counts.join(", ") || "none started"}.`;
   const sections = [
     table(titles, ["l", "l", "l", "l", "r", "r", "l"], rows),
     printable(`Each output folder has stdout and stderr, and is in ${workDir}`),
