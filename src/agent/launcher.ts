@@ -2,7 +2,6 @@ import { chmodSync, chownSync, closeSync, mkdirSync, openSync, statSync } from "
 import { show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { tolerating } from "../system/failures.js";
-import { findProgram } from "../system/programs.js";
 import type { Session } from "../system/session.js";
 import type { Account } from "./account.js";
 import type { Layout } from "./cgroups/layout.js";
@@ -14,6 +13,7 @@ import type { Claim } from "./room.js";
 import type { Charge } from "./supervisor.js";
 import type { TaskFiles } from "./task-files.js";
 import type { Program } from "./types.js";
+import { whyUnrunnable } from "./unrunnable.js";
 import { spawnWrapper } from "./wrapper.js";
 
 const HARMLESS_VARIABLES = /^(?:PATH|LANG|LC_\w+|TZ|HOME|USER|LOGNAME)$/;
@@ -65,8 +65,8 @@ export class Launcher {
       for (const descriptor of opened) closeSync(descriptor);
     }
     const [name = "", path] = [command[0], program.env?.PATH ?? baseEnv.PATH];
-    const missingProgram = (): string | undefined => (findProgram(name, path, cwd) === undefined ? name : undefined);
-    return { launch, journal: files.journal, cgroups, wrapper, missingProgram, warn: settings.warn };
+    const programFault = (): string | undefined => whyUnrunnable(name, path, cwd);
+    return { launch, journal: files.journal, cgroups, wrapper, programFault, warn: settings.warn };
   }
 
   /** Fairlot's own variables, which may be secrets or describe another task, are never inherited. */

@@ -1,6 +1,5 @@
 // What a task's end means.
 import { constants } from "node:os";
-import { show } from "../checks.js";
 import { Resources } from "../resources/resources.js";
 import { SIGNAL_BASE } from "../system/session.js";
 import { LEAST_MEMORY_MIB } from "./cgroups/memory.js";
@@ -12,12 +11,12 @@ type Verdict = Pick<TaskResult, "state" | "reason" | "message">;
 /** A shell's exit statuses. */
 const CANNOT_RUN = [126, 127];
 
-/** `missingProgram` names the task's program if there is none such. */
+/** `programFault` says why the task's program cannot be run, if that is so. */
 export function verdictOn(
   launch: Launch,
   { pid, unconfined, exitCode, stop }: Entries,
   usage: Usage,
-  missingProgram: () => string | undefined,
+  programFault: () => string | undefined,
 ): Verdict {
   const verdict = (state: TaskState, reason: TaskReason, message: string): Verdict => ({ state, reason, message });
   if (stop?.cause === "kill") return verdict("TASK_KILLED", "REASON_KILLED", "it was killed");
@@ -39,10 +38,8 @@ export function verdictOn(
   if (pid === undefined)
     return verdict("TASK_ERROR", "REASON_LAUNCH_FAILED", "there was no room for its process or its record");
   if (exitCode === 0) return { state: "TASK_FINISHED" };
-  const missing = CANNOT_RUN.includes(exitCode) ? missingProgram() : undefined;
-  if (missing !== undefined) {
-    return verdict("TASK_FAILED", "REASON_COMMAND_NOT_FOUND", `there is no program ${show(missing)} that can be run`);
-  }
+  const fault = CANNOT_RUN.includes(exitCode) ? programFault() : undefined;
+  if (fault !== undefined) return verdict("TASK_FAILED", "REASON_COMMAND_NOT_FOUND", fault);
   const signal = Object.entries(constants.signals).find(([, number]) => number === exitCode - SIGNAL_BASE)?.[0];
   const refused = usage.refusedForks ? ", after it had reached maxProcesses" : "";
   return verdict(

@@ -19,7 +19,7 @@ export interface Charge {
   cgroups: TaskCgroups;
   /** None if an earlier agent started it. */
   wrapper?: Session;
-  missingProgram?: () => string | undefined;
+  programFault?: () => string | undefined;
   warn: (warning: Warning) => void;
 }
 
@@ -133,7 +133,7 @@ export class Supervisor {
   }
 
   async #cleanUp(wrapperStatus: number | undefined): Promise<TaskResult | undefined> {
-    const { launch, journal, wrapper, missingProgram = () => undefined } = this.#charge;
+    const { launch, journal, wrapper, programFault = () => undefined } = this.#charge;
     // The grace period is for all of its processes, not only the first.
     while (Date.now() < (this.#stop?.killAt ?? 0) && this.#guard(() => this.#processes.areAlive)) {
       await sleep(POLL_MS);
@@ -148,7 +148,7 @@ export class Supervisor {
     if (!(await this.#destroyCgroups())) return undefined;
     const exitCode = recorded.exitCode ?? wrapperStatus;
     const entries = { ...recorded, exitCode, stop: this.#stop };
-    const result = { ...verdictOn(launch, entries, usage, missingProgram), exitCode, usage, finishedAt };
+    const result = { ...verdictOn(launch, entries, usage, programFault), exitCode, usage, finishedAt };
     this.#guard(() => journal.add({ result }));
     return result;
   }

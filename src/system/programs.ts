@@ -31,7 +31,7 @@ export async function runProgram(
     return await collect(child, timeoutSeconds, signal);
   } catch (error) {
     // Not by the error's code, which is EACCES if any folder on the PATH is closed to this user.
-    const isMissing = !placesOf(program, process.env.PATH ?? "", ".").some((file) => existsSync(file));
+    const isMissing = !placesOf(program).some((file) => existsSync(file));
     return { stdout: "", failure: `could not be run: ${messageOf(error)}`, isMissing };
   }
 }
@@ -90,11 +90,12 @@ export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean
 }
 
 /** The file that a shell would run for that name. */
-export function findProgram(name: string, path = process.env.PATH ?? "", cwd = "."): string | undefined {
+export function findProgram(name: string, path?: string, cwd?: string): string | undefined {
   return placesOf(name, path, cwd).find(isProgram);
 }
 
-function placesOf(name: string, path: string, cwd: string): string[] {
+/** The files that a shell would try for that name. */
+export function placesOf(name: string, path = process.env.PATH ?? "", cwd = "."): string[] {
   const folders = name.includes("/") ? ["."] : path.split(delimiter);
   return folders.map((folder) => resolve(cwd, folder, name));
 }

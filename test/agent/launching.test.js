@@ -62,6 +62,20 @@ describe.for(["auto", "none"])("with isolation %s", (isolation) => {
   });
 });
 
+test.for([
+  ["./job", "echo\n", 0o644, /"\.\/job" is not executable/],
+  ["job", "echo\n", 0o755, /for the file in its cwd, write "\.\/job"/],
+  ["echo hi", "", 0o755, /each argument as an item of its own/],
+  ["./job", "#!/no/python -u\n", 0o755, /no program "\/no\/python", which the first line/],
+  ["./job", "#!/bin/sh\r\necho\r\n", 0o755, /Windows line endings/],
+  ["./job", "#!/usr/bin/env sh\r\necho\r\n", 0o755, /Windows line endings/],
+  ["./job", "#!/bin/sh\nexit 127\n", 0o755, /^it exited with 127$/],
+])("the failure of %s, beside a file with %j, is explained", async ([name, text, mode, message]) => {
+  const cwd = scratch();
+  writeFileSync(join(cwd, "job"), text, { mode });
+  expect((await (await openAgent()).run([name], { cwd })).message).toMatch(message);
+});
+
 test("no shell reads a command's name, arguments, variables or directory", async () => {
   const { run } = await openAgent();
   const program = fakeProgram("a b;$(touch pwned)", `printf '%s\\0' "$@"`);

@@ -78,7 +78,7 @@ test("failures give status 1, their reasons and the end of stderr, as text", asy
   ).toEqual([
     ["a\\u001b[2J", "failed", "exit 3"],
     ["slow", "failed", "time limit"],
-    ["absent", "failed", "no such program"],
+    ["absent", "failed", "cannot be run"],
     ["fine", "finished", "exit 0"],
   ]);
   expect(stdout).toMatch(

@@ -11,7 +11,7 @@ const MOST_FAILURES_PER_JOB = 3;
 
 /** The other reasons come with an exit code that says more. */
 const REASONS: Partial<Record<NonNullable<Attempt["reason"]>, string>> = {
-  REASON_COMMAND_NOT_FOUND: "no such program",
+  REASON_COMMAND_NOT_FOUND: "cannot be run",
   REASON_CONTAINER_LIMITATION_MEMORY: "out of memory",
   REASON_TIMEOUT: "time limit",
   REASON_KILLED: "stopped",
