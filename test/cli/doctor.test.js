@@ -30,7 +30,7 @@ test("it lists the GPUs", async () => {
     "nvidia-smi": `echo '<nvidia_smi_log><attached_gpus>1</attached_gpus>${gpu}</nvidia_smi_log>'`,
   });
   expect(rowsIn(stdout)[2]).toEqual(["0", "A100", "GPU-1a", "3", "80GiB"]);
-  expect(stdout).toMatch(/^Resources: .* gpus:1 /m);
+  expect(stdout).toMatch(/^Resources: .* gpus:1 .* ports:\[31000-32000\]$/m);
 });
 
 test("a broken nvidia-smi or perf is reported, and is no failure", async () => {

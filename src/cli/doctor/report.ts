@@ -24,7 +24,7 @@ const PURPOSES: Record<Isolation["enforced"][number], string> = {
 
 export function formatFindings({ agent, warnings, perf, trial }: Findings): string {
   const sections = [
-    lines(`Agent: ${agent.id}`, `Resources: ${formatQuantities(Object.entries(agent.resources.quantities()))}`),
+    lines(`Agent: ${agent.id}`, `Resources: ${describeResources(agent)}`),
     gpuTable(agent.gpuDevices) || "GPUs: none",
     lines(`Cgroups: ${agent.isolation.version ?? "none"}`, ...describeIsolation(agent.isolation)),
     perf.ok
@@ -38,6 +38,15 @@ export function formatFindings({ agent, warnings, perf, trial }: Findings): stri
 
 function lines(...texts: string[]): string {
   return texts.map(printable).join("\n");
+}
+
+/** Ports are shown as a job asks for them: by their numbers, not by how many. */
+function describeResources({ resources }: AgentInfo): string {
+  const amounts = Object.entries(resources.quantities()).filter(([name]) => name !== "ports");
+  const ports = String(resources)
+    .split(";")
+    .filter((part) => part.startsWith("ports:"));
+  return [formatQuantities(amounts), ...ports].join(" ");
 }
 
 function advice({ cause, mend }: { cause: string; mend: string }, indent: string): string[] {
