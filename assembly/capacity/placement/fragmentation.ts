@@ -1,10 +1,15 @@
 // Fragmentation Gradient Descent (Weng et al., USENIX ATC 2023): an agent's fragmentation is the idle GPU that a
-// typical ask could not use, and a container goes where that grows least.
-import { GPUS } from "../../../src/kernel/protocol";
+// typical ask could not use, and a container goes where that grows least. The paper asks only whether one more
+// such ask fits. Here the GPU that a run of them would strand, for lack of cpus or memory, counts too.
+import { GPUS, LANES } from "../../../src/kernel/protocol";
 import { Attributes } from "../../agents/attributes";
 import { Space, WHOLE_GPU } from "../agents/space";
 import { Shape } from "../work/shape";
-import { workload } from "./workload";
+import { Pattern, workload } from "./workload";
+
+/** Below 1, since asks of other patterns may yet use that GPU. */
+const STRANDED_WEIGHT: f64 = 0.25;
+const BEST_SCORE: f64 = 200;
 
 const after = new Space();
 const oneGpu = new StaticArray<i32>(1);
@@ -20,20 +25,33 @@ export function fragmentationOf(space: Space, attributes: Attributes): f64 {
     const gpus = pattern.lane(GPUS);
     const fits =
       gpus > 0 && gpus <= space.gpuRoom && free.coversLanes(pattern) && attributes.satisfy(pattern.constraints);
-    sum += pattern.weight * (fits ? sumOfPartsBelow(space, min(i32(gpus), WHOLE_GPU)) : idle);
+    sum += pattern.weight * (fits ? lostTo(pattern, space, idle) : idle);
   }
   return sum === 0 ? 0 : sum / workload.typicalWeight;
 }
 
-function sumOfPartsBelow(space: Space, least: i32): f64 {
-  let sum = 0;
-  for (let i = 0; i < space.gpuCount; i++) sum += select(space.freeOfGpu(i), 0, space.freeOfGpu(i) < least);
-  return sum;
+/** For a pattern that fits. */
+function lostTo(pattern: Pattern, space: Space, idle: f64): f64 {
+  const gpus = pattern.lane(GPUS);
+  const piece = min(i32(gpus), WHOLE_GPU);
+  let scraps = 0;
+  let pieces = 0;
+  for (let i = 0; i < space.gpuCount; i++) {
+    const free = max(0, space.freeOfGpu(i));
+    if (free < piece) scraps += free;
+    else pieces += free / piece;
+  }
+  const byGpus = f64(pieces * piece) / gpus;
+  let byRest = byGpus;
+  for (let name = 0; name < LANES; name++) {
+    if (name !== GPUS && pattern.lane(name) > 0) byRest = min(byRest, space.free.lane(name) / pattern.lane(name));
+  }
+  return scraps + STRANDED_WEIGHT * (1 - byRest / byGpus) * (idle - scraps);
 }
 
 /** The best way to put a shape on an agent. */
 export class Descent {
-  /** From 0 to 100, and higher is better. It is coarse so that near ties go to the fuller agent, which packs better. */
+  /** From 0 to BEST_SCORE, and higher is better. It is coarse so that near ties go to the fuller agent, which packs better. */
   score: i32 = 0;
   /** For a share: where it goes. */
   gpuIndex: i32 = 0;
@@ -64,7 +82,7 @@ function hasEarlierTwin(space: Space, index: i32): bool {
 
 function scoreOf(space: Space, attributes: Attributes, before: f64, shape: Shape, gpuIndices: StaticArray<i32>): i32 {
   after.copy(space).take(shape, gpuIndices);
-  return i32(100 / (1 + Math.exp((fragmentationOf(after, attributes) - before) / WHOLE_GPU)));
+  return i32(BEST_SCORE / (1 + Math.exp((fragmentationOf(after, attributes) - before) / WHOLE_GPU)));
 }
 
 export const descent = new Descent();

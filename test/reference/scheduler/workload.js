@@ -6,6 +6,17 @@ const TYPICAL_FRACTION = 0.95;
 
 const total = (numbers) => numbers.reduce((all, number) => all + number, 0);
 
+/** The parts of GPUs that are too small, and a quarter of what would be left once the other resources ran out. */
+function lostTo(lanes, room, idle) {
+  const piece = Math.min(lanes.gpus, UNIT);
+  const parts = room.gpus.map((free) => Math.max(0, free));
+  const scraps = total(parts.filter((free) => free < piece));
+  const byGpus = total(parts.map((free) => free - (free % piece))) / lanes.gpus;
+  const others = COMMON.filter((name) => name !== "gpus" && lanes[name] > 0);
+  const byRest = Math.min(byGpus, ...others.map((name) => get(room.free, name) / lanes[name]));
+  return scraps + 0.25 * (1 - byRest / byGpus) * (idle - scraps);
+}
+
 /** It leaves out what happens beyond 256 patterns or 65,536 containers, when rare and old asks are forgotten. */
 export class Workload {
   #patterns = new Map();
@@ -35,16 +46,16 @@ export class Workload {
     for (const { lanes, constraints, weight } of this.#patterns.values()) {
       const hasRoom = lanes.gpus <= largest && COMMON.every((name) => lanes[name] <= get(room.free, name));
       const fits = lanes.gpus > 0 && hasRoom && satisfies(agent, constraints);
-      lost += weight * (fits ? total(room.gpus.filter((free) => free < Math.min(lanes.gpus, UNIT))) : idle);
+      lost += weight * (fits ? lostTo(lanes, room, idle) : idle);
       weights += weight;
     }
     return lost === 0 ? 0 : lost / weights;
   }
 
-  /** From 0 to 100, and higher where fragmentation grows less. */
+  /** From 0 to 200, and higher where fragmentation grows less. */
   scoreOf(agent, shape, gpuIndices) {
     const before = this.fragmentationOf(agent, agent.room);
     const after = this.fragmentationOf(agent, agent.room.with(shape, gpuIndices));
-    return Math.trunc(100 / (1 + Math.exp((after - before) / UNIT)));
+    return Math.trunc(200 / (1 + Math.exp((after - before) / UNIT)));
   }
 }
