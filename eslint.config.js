@@ -42,6 +42,17 @@ export default defineConfig(
     },
   })),
   {
+    files: ["src/browser/**/*.ts"],
+    rules: {
+      "no-restricted-imports": ["error", { patterns: ["node:*", ...layers.map((layer) => `**/${layer}/*`)] }],
+      // Names come from users' files, and must stay text.
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+      ],
+    },
+  },
+  {
     files: ["assembly/**/*.ts"],
     extends: [ts.configs.strict],
     rules: {
