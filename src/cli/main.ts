@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { Command, Option } from "commander";
 import type { AllocateFlags } from "./allocate/command.js";
+import type { BenchFlags } from "./bench/command.js";
 import type { DoctorFlags } from "./doctor/command.js";
 import type { RunFlags } from "./run/command.js";
 import { collect, someOf, wholeNumber } from "./flags.js";
@@ -104,6 +105,21 @@ program
   .action(async (flags: SimulateFlags) => {
     const { simulateCommand } = await import("./simulate/command.js");
     process.stdout.write(await simulateCommand(flags));
+  });
+
+program
+  .command("bench")
+  .description("time the engine on a seeded, synthetic cluster of any size")
+  .option("--agents <N>", "up to 1,000,000", wholeNumber(1, 1_000_000), 10_000)
+  .option("--roles <N>", "roles, or leaf queues; up to 100,000", wholeNumber(1, 100_000), 100)
+  .addOption(
+    new Option("--policy <POLICY>", "the allocator or the scheduler").choices(["offers", "queues"]).default("offers"),
+  )
+  .option("--seed <N>", "the same seed gives the same cluster and decisions", wholeNumber(0, 2 ** 31 - 1), 1)
+  .option("--json", "print the figures as one object")
+  .action(async (flags: BenchFlags) => {
+    const { benchCommand } = await import("./bench/command.js");
+    process.stdout.write(await benchCommand(flags));
   });
 
 function conclude({ output, status }: Conclusion): void {

@@ -1,0 +1,52 @@
+import { type ApplicationSpec, type Container, type QueueOptions, Resources, createScheduler } from "../../index.js";
+import type { Chance } from "../../simulate/chance.js";
+import { type Team, addAgents, drawTeams, inBatches } from "./synthetic.js";
+import type { Size, Workload } from "./workload.js";
+
+const SHAPES = ["cpus:8;mem:32GiB", "cpus:16;mem:32GiB", "cpus:16;mem:64GiB", "cpus:16;mem:128GiB;gpus:2"].map((text) =>
+  Resources.parse(text),
+);
+/** The cpus that are asked for, over those that there are. */
+const DEMAND = 1.5;
+const MOST_CONTAINERS = 40;
+const USERS_PER_QUEUE = 4;
+
+/** Applications of mixed sizes in every leaf, which want more than there is. */
+export async function loadQueues({ agents, roles }: Size, chance: Chance): Promise<Workload<Container>> {
+  const teams = drawTeams(roles, chance);
+  const scheduler = await createScheduler({ queues: treeOf(teams), clock: () => 0 });
+  const cpus = await addAgents(scheduler, agents, chance);
+  const applications = drawApplications(teams, DEMAND * cpus, chance);
+  const submitAll = (): Promise<void> => inBatches(applications, (each) => scheduler.submit(each));
+  await submitAll();
+  return {
+    cycle: async () => (await scheduler.schedule()).placed,
+    ownerOf: ({ applicationId }) => applicationId,
+    giveBack: ({ id }) => scheduler.release(id),
+    async reset() {
+      await inBatches(applications, ({ id }) => scheduler.finish(id));
+      await submitAll();
+    },
+    close: () => scheduler.close(),
+  };
+}
+
+function treeOf(teams: readonly Team[]): Record<string, QueueOptions> {
+  const groups: Record<string, { queues: Record<string, QueueOptions> }> = {};
+  for (const { group, name, weight } of teams) (groups[group] ??= { queues: {} }).queues[name] = { weight };
+  return groups;
+}
+
+function drawApplications(teams: readonly Team[], cpusWanted: number, chance: Chance): ApplicationSpec[] {
+  const applications: ApplicationSpec[] = [];
+  for (let cpus = 0; cpus < cpusWanted || applications.length < Math.max(teams.length, SHAPES.length);) {
+    const index = applications.length;
+    const { group, name } = teams[index] ?? chance.pick(teams);
+    // Each shape occurs, so that even one agent gets work.
+    const [resources, count] = [SHAPES[index] ?? chance.pick(SHAPES), 1 + chance.below(MOST_CONTAINERS)];
+    const user = `user-${chance.below(USERS_PER_QUEUE)}`;
+    applications.push({ id: `app-${index}`, queue: `root.${group}.${name}`, user, asks: [{ resources, count }] });
+    cpus += count * resources.get("cpus");
+  }
+  return applications;
+}
