@@ -101,7 +101,7 @@ function plainName({ title, key }: Pick<Column, "title" | "key">): string {
   return /^[\p{L}\p{N}_./-]+$/u.test(title) ? title.toLowerCase() : key;
 }
 
-function findClash(columns: readonly NamedColumn[]): string | undefined {
+export function findClash(columns: readonly NamedColumn[]): string | undefined {
   const titles = new Map<string, string>();
   for (const { name, title } of columns) {
     const earlier = titles.get(name);

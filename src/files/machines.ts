@@ -3,11 +3,11 @@ import type { AgentGroup } from "./agent-group.js";
 import { InputError, type Place, quote } from "./input-error.js";
 import { isMachineHeader, type KnownNames, machineColumns, type MachineColumns } from "./machine-columns.js";
 import { looksLikeResource, readResources } from "./resource-cells.js";
+import { rowNameIn } from "./row-names.js";
 import { readTable } from "./table.js";
 import type { Column } from "./table-header.js";
 import type { Row } from "./table-row.js";
 
-const TOTALS_LABEL = /^(?:(?:grand |sub-?)?totals?|sum):?$/i;
 const NO_NAMES: KnownNames = { resources: [], attributes: [] };
 
 /** Streams a CSV of machines. */
@@ -70,11 +70,8 @@ function resourceDetector(): (row: Row, column: Column) => boolean {
 }
 
 function readId(row: Row, column: Column): string {
-  const id = row.text(column);
+  const id = rowNameIn(row, column);
   if (id === "") throw row.fault(column, "the machine has no id");
-  // Either would silently add a machine that does not exist.
-  if (TOTALS_LABEL.test(id)) throw row.fault(column, `${quote(id)} looks like a row of totals; delete the row`);
-  if (id.startsWith("#")) throw row.fault(column, `${quote(id)} looks commented out; delete the row or the #`);
   return id;
 }
 

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { createSchedulerSync, hadoopOptions, type SchedulerSettings, type Warning } from "../index.js";
-import { blame, type Place } from "./input-error.js";
+import { blame, InputError, type Place } from "./input-error.js";
 import { checkWithLibrary } from "./library-check.js";
 import { depending, fields, listOf, mapOf, option, optional, text } from "./schemas.js";
 import { unreadable } from "./text.js";
@@ -81,6 +81,7 @@ async function readHadoopSettings(file: string, onWarning: (warning: Warning) =>
   const bytes = await readFile(file).catch((error: unknown) => {
     throw unreadable(file, error as NodeJS.ErrnoException);
   });
+  if (bytes.length === 0) throw new InputError({ file }, "the file is empty");
   try {
     return hadoopOptions(bytes, { directory: dirname(file), onWarning });
   } catch (error) {

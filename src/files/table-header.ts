@@ -14,6 +14,7 @@ export interface Header {
   line: number;
   delimiter: string;
   columns: Column[];
+  isQuoted: boolean;
 }
 
 /** How a reader tells its header from titles and notes above it. */
@@ -40,7 +41,7 @@ export function findHeader(file: string, start: string, rule: HeaderRule): Heade
       .sort((a, b) => b.columns.length - a.columns.length);
     if (best === undefined) continue;
     if (UNDECODED.test(text)) throw new InputError({ file, line: best.line }, UNDECODED_PROBLEM);
-    return best;
+    return { ...best, isQuoted: text.includes('"') };
   }
   throw missingHeader(file, lines, rule);
 }

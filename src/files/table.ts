@@ -19,9 +19,12 @@ const SYNTAX_PROBLEMS: Partial<Record<CsvErrorCode, string>> = {
 export interface TableFormat<Value> extends HeaderRule {
   /** Looks at the header once, and returns what reads each row. */
   rowReader(header: Header): (row: Row) => Value;
-  /** Asked after `rowReader`. True by default. */
-  hasQuotes?(header: Header): boolean;
+  /** Asked after `rowReader`. With an answer, quotes are plain text. */
+  unquoted?(header: Header): Realign | undefined;
 }
+
+/** Gives a row of a table without quotes one cell for each column, or says why it cannot. */
+export type Realign = (cells: string[]) => string[] | { cause: string };
 
 /**
  * Streams a delimited table, a value for each row, in memory that does not grow with the file.
@@ -33,19 +36,25 @@ export async function* readTable<Value>(file: string, format: TableFormat<Value>
     const start = await readStart(pieces);
     const header = findHeader(file, start, format);
     const read = format.rowReader(header);
-    const hasQuotes = format.hasQuotes?.(header) ?? true;
-    for await (const { line, cells } of records(file, header, hasQuotes, textBelow(header, start, pieces))) {
+    const unquoted = format.unquoted?.(header);
+    const realign = unquoted ?? refuseSurplus(header);
+    for await (const { line, cells } of records(file, header, !unquoted, textBelow(header, start, pieces))) {
       if (holdsNoData(cells, header)) continue;
-      if (cells.slice(header.columns.length).some(Boolean)) {
+      const aligned = realign(cells);
+      if ("cause" in aligned) {
         const problem = `the row has ${cells.length} cells and the header ${header.columns.length}`;
-        const mend = `put quotes round a value that holds ${JSON.stringify(header.delimiter)}`;
-        throw new InputError({ file, line }, `${problem}; ${mend}`);
+        throw new InputError({ file, line }, `${problem}; ${aligned.cause}`);
       }
-      yield read(new Row(file, header, line, cells));
+      yield read(new Row(file, header, line, aligned));
     }
   } finally {
     await pieces.return();
   }
+}
+
+function refuseSurplus({ columns, delimiter }: Header): Realign {
+  const cause = `put quotes round a value that holds ${JSON.stringify(delimiter)}`;
+  return (cells) => (cells.slice(columns.length).some(Boolean) ? { cause } : cells);
 }
 
 async function readStart(pieces: AsyncIterator<string, void>): Promise<string> {

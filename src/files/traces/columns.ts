@@ -1,5 +1,6 @@
 // What the readers of tabular traces share.
 import { InputError, quote } from "../input-error.js";
+import { rowNameIn } from "../row-names.js";
 import type { Column, Header } from "../table-header.js";
 import type { Row } from "../table-row.js";
 import type { Entry, Notes } from "./notes.js";
@@ -56,6 +57,11 @@ export class Columns {
 /** Undefined for a missing column or an empty cell. */
 export function textIn(row: Row, column: Column | undefined): string | undefined {
   return (column && row.text(column)) || undefined;
+}
+
+/** A job's id, which is by default its line. */
+export function idIn(row: Row, column: Column | undefined): string {
+  return (column && rowNameIn(row, column)) || `line ${row.line}`;
 }
 
 export function amountIn(row: Row, column: Column): number {

@@ -7,14 +7,14 @@ import type { Entry, Notes } from "./notes.js";
 import { openb } from "./openb.js";
 import { plainCsv } from "./plain-csv.js";
 import { sacct } from "./sacct.js";
+import { sacctRealigner } from "./sacct-cells.js";
 import { isSwfLine, readSwf } from "./swf.js";
 import type { TraceFormat } from "./types.js";
 
 export const FORMATS: readonly TraceFormat[] = ["swf", "openb", "sacct", "csv", "jsonl"];
 
 const TABLES = { openb, sacct, csv: plainCsv };
-const HEADERS =
-  'submitSeconds, durationSeconds and cpus, or that of "sacct --parsable2" or of openb\'s pods (SWF and JSON Lines need none)';
+const HEADERS = 'submitSeconds, durationSeconds and cpus, or that of "sacct --parsable2" or of openb\'s pods';
 const START_CHARS = 2 ** 16;
 
 export async function rowsOf(
@@ -28,14 +28,17 @@ export async function rowsOf(
   const candidates = format ? [format] : (["openb", "sacct", "csv"] as const);
   const formatOf = (keys: readonly string[]): keyof typeof TABLES | undefined =>
     candidates.find((each) => TABLES[each].matches(keys.map(nameOf)));
+  let columns: Columns;
   return readTable(file, {
     description: HEADERS,
     matches: (keys) => formatOf(keys) !== undefined,
-    // Slurm puts no quotes round a cell, and so leaves those in a job's name as they are.
-    hasQuotes: (header) => header.delimiter !== "|" || notes.format !== "sacct",
+    // In any other form, a spreadsheet has saved it again.
+    unquoted: ({ delimiter, isQuoted }) =>
+      notes.format === "sacct" && delimiter === "|" && !isQuoted ? sacctRealigner(columns) : undefined,
     rowReader: (header) => {
       const found = (notes.format = formatOf(header.columns.map(({ key }) => key)) ?? "csv");
-      return TABLES[found].rowReader(new Columns(file, header), notes);
+      columns = new Columns(file, header);
+      return TABLES[found].rowReader(columns, notes);
     },
   });
 }

@@ -22,7 +22,7 @@ export function readJsonLines(file: string): AsyncGenerator<TraceJob, void> {
 }
 
 function jobOf(value: unknown, line: number): TraceJob {
-  const stated = Object.entries(checkRecord("a job", value)).filter(([, each]) => each !== null);
+  const stated = Object.entries(checkRecord("a job", value)).filter(([, each]) => each !== null && each !== "");
   const {
     id = `line ${line}`,
     submitSeconds,

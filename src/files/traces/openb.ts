@@ -1,6 +1,7 @@
 // The pod lists of Alibaba's cluster-trace-gpu-v2023.
 import type { Ask } from "../../index.js";
-import { type TableTrace, amountIn, optionalAmountIn, textIn } from "./columns.js";
+import type { Column } from "../table-header.js";
+import { type TableTrace, amountIn, idIn, optionalAmountIn, textIn } from "./columns.js";
 
 const MILLI = 1000;
 
@@ -8,7 +9,7 @@ export const openb: TableTrace = {
   matches: (names) => names.includes("numgpu") && names.includes("gpumilli"),
 
   rowReader(columns, notes) {
-    const need = (title: string): ReturnType<typeof columns.need> => columns.need(title, title.replace("_", ""));
+    const need = (title: string): Column => columns.need(title, title.replace("_", ""));
     const [name, cpu, mem, gpus, part] = [
       need("name"),
       need("cpu_milli"),
@@ -24,6 +25,7 @@ export const openb: TableTrace = {
     const deleted = created && need("deletion_time");
     notes.hasTimes = created !== undefined;
     return (row) => {
+      const id = idIn(row, name);
       const [count, milli] = [amountIn(row, gpus), amountIn(row, part)];
       const isShare = count === 1 && milli > 0 && milli < MILLI;
       if (!Number.isInteger(count)) throw row.fault(gpus, `${count} is not a whole number`);
@@ -33,7 +35,7 @@ export const openb: TableTrace = {
       if (count + resources.cpus + resources.mem === 0) return { skipped: "no resources" };
       const ask: Ask = { resources: `cpus:${resources.cpus};mem:${resources.mem};gpus:${resources.gpus}` };
       if (isShare) ask.gpuShare = milli / MILLI;
-      const allowed = textIn(row, models)?.split("|");
+      const allowed = textIn(row, models)?.split(/\s*\|\s*/);
       if (allowed)
         ask.constraints = [...new Set(allowed)].sort().map((model) => [{ attribute: "model", equals: model }]);
 
@@ -43,7 +45,7 @@ export const openb: TableTrace = {
         ? amountIn(row, deleted) - (optionalAmountIn(row, scheduled) ?? submitSeconds)
         : 0;
       if (durationSeconds < 0) return { skipped: "deleted before it started" };
-      return { id: textIn(row, name) ?? `line ${row.line}`, submitSeconds, durationSeconds, asks: [ask] };
+      return { id, submitSeconds, durationSeconds, asks: [ask] };
     };
   },
 };

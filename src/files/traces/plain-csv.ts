@@ -3,16 +3,17 @@ import { type Ask, Resources } from "../../index.js";
 import { checkAsks } from "../../scheduler/asks.js";
 import { checkPriority } from "../../scheduler/queue-checks.js";
 import { blame, quote } from "../input-error.js";
-import { asResource } from "../machine-columns.js";
+import { asResource, findClash } from "../machine-columns.js";
 import { readResources } from "../resource-cells.js";
 import type { Column } from "../table-header.js";
 import type { Row } from "../table-row.js";
-import { type TableTrace, optionalAmountIn, textIn } from "./columns.js";
-import { durationIn, timeIn } from "./times.js";
+import { type TableTrace, idIn, optionalAmountIn, textIn } from "./columns.js";
+import { durationIn, refuseSerialDate, timeIn } from "./times.js";
 
 const inSeconds = (...stems: string[]): string[] => stems.flatMap((stem) => [`${stem}seconds`, stem, `${stem}s`]);
 const SUBMIT = inSeconds("submit", "submittime", "arrival", "arrivaltime");
 const DURATION = inSeconds("duration", "runtime");
+const IN_SECONDS = /(?:seconds|_s)$/;
 const NO_NAMES = { resources: [], attributes: [] };
 
 export const plainCsv: TableTrace = {
@@ -29,24 +30,31 @@ export const plainCsv: TableTrace = {
     ];
     const amounts = columns.unused.flatMap((column) => asResource(column, NO_NAMES) ?? []);
     if (!text && !share && amounts.length === 0) throw columns.fault("there is no column resources, cpus, mem or gpus");
+    const clash = findClash(amounts);
+    if (clash) throw columns.fault(clash);
     notes.ignoredColumns = columns.unused
       .filter(({ index }) => !amounts.some((each) => each.index === index))
       .map(({ title }) => title);
+    // Only the first row can tell, since a long trace in seconds passes through those numbers.
+    let mayBeSerial = !IN_SECONDS.test(submit.key);
     return (row) => {
+      const name = idIn(row, id);
+      if (mayBeSerial) refuseSerialDate(row, submit, ", or call the column submitSeconds");
+      mayBeSerial = false;
+      const [submitSeconds, durationSeconds] = [timeIn(row, submit), plainDurationIn(row, duration)];
       try {
-        const filled = amounts.filter((column) => row.text(column) !== "");
+        const stated = textIn(row, text);
+        const needed = stated === undefined ? amounts : amounts.filter((column) => row.text(column) !== "");
         const ask: Ask = {
-          resources: String(readResources(row, filled, Resources.parse(textIn(row, text) ?? ""))),
+          resources: String(readResources(row, needed, Resources.parse(stated ?? ""))),
           count: optionalAmountIn(row, count),
           gang: gang && flagIn(row, gang),
           gpuShare: optionalAmountIn(row, share) || undefined,
-          estimateSeconds: estimate && row.text(estimate) !== "" ? durationIn(row, estimate) : undefined,
+          estimateSeconds: estimate && row.text(estimate) !== "" ? plainDurationIn(row, estimate) : undefined,
         };
         checkAsks([ask]);
         return {
-          id: textIn(row, id) ?? `line ${row.line}`,
-          ...{ submitSeconds: timeIn(row, submit), durationSeconds: durationIn(row, duration) },
-          ...{ queue: textIn(row, queue), user: textIn(row, user) },
+          ...{ id: name, submitSeconds, durationSeconds, queue: textIn(row, queue), user: textIn(row, user) },
           priority: priority && row.text(priority) !== "" ? checkPriority("priority", row.number(priority)) : undefined,
           asks: [ask],
         };
@@ -56,6 +64,13 @@ export const plainCsv: TableTrace = {
     };
   },
 };
+
+/** `1:30` is minutes and seconds to Slurm, but hours and minutes to a spreadsheet. */
+function plainDurationIn(row: Row, column: Column): number {
+  const text = row.text(column);
+  if (!/^(?:\d+-)?\d+:\d\d$/.test(text)) return durationIn(row, column);
+  throw row.fault(column, `${quote(text)} is ambiguous; write seconds, or hours:minutes:seconds`);
+}
 
 function flagIn(row: Row, column: Column): boolean {
   const text = row.text(column);

@@ -6,6 +6,9 @@ import { FORMATS, rowsOf } from "./formats.js";
 import { Notes } from "./notes.js";
 import type { Trace, TraceFormat, TraceJob, TraceSummary } from "./types.js";
 
+/** Puts `9` before `10`, and the tasks of an array, `9_10`, between them. */
+const BY_NUMBERS = new Intl.Collator("en", { numeric: true });
+
 /** The jobs of a file, plain or gzipped. Its format is detected unless it is given. */
 export function readTrace(path: string, options: { format?: TraceFormat | undefined } = {}): Trace {
   const { format } = checkFields("the options", options, ["format"]);
@@ -23,7 +26,7 @@ export function readTrace(path: string, options: { format?: TraceFormat | undefi
  */
 export class TraceFile implements Trace {
   readonly #format: TraceFormat | undefined;
-  #summary: Promise<TraceSummary> | undefined;
+  #summary: TraceSummary | undefined;
 
   constructor(
     readonly path: string,
@@ -31,11 +34,11 @@ export class TraceFile implements Trace {
     known?: TraceSummary,
   ) {
     this.#format = format;
-    this.#summary = known && Promise.resolve(known);
+    this.#summary = known;
   }
 
-  summary(): Promise<TraceSummary> {
-    return (this.#summary ??= this.#survey());
+  async summary({ signal }: { signal?: AbortSignal | undefined } = {}): Promise<TraceSummary> {
+    return (this.#summary ??= await this.#survey(signal));
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<TraceJob, void> {
@@ -54,7 +57,7 @@ export class TraceFile implements Trace {
     for (let first = held.pop(); first; first = held.pop()) yield first;
   }
 
-  async #survey(): Promise<TraceSummary> {
+  async #survey(signal: AbortSignal | undefined): Promise<TraceSummary> {
     const file = this.path;
     const stats = await stat(file).catch(() => undefined);
     if (stats && !stats.isFile() && !stats.isDirectory()) {
@@ -64,6 +67,7 @@ export class TraceFile implements Trace {
     const reasons = new Map<string, number>();
     let [jobs, latest, disorderSeconds] = [0, -Infinity, 0];
     for await (const job of await rowsOf(file, this.#format, notes)) {
+      signal?.throwIfAborted();
       if ("skipped" in job) {
         reasons.set(job.skipped, (reasons.get(job.skipped) ?? 0) + 1);
         continue;
@@ -92,7 +96,7 @@ export class TraceFile implements Trace {
   }
 }
 
-/** Ties go by id, the shorter first as with numbers, so that the order of the rows does not matter. */
+/** Ties go by id, so that the order of the rows does not matter. */
 function inOrderOfSubmission(a: TraceJob, b: TraceJob): number {
-  return a.submitSeconds - b.submitSeconds || a.id.length - b.id.length || compareText(a.id, b.id);
+  return a.submitSeconds - b.submitSeconds || BY_NUMBERS.compare(a.id, b.id) || compareText(a.id, b.id);
 }

@@ -3,11 +3,16 @@ import { quote } from "../input-error.js";
 import type { Column } from "../table-header.js";
 import type { Row } from "../table-row.js";
 import { SIZE_UNITS } from "../units.js";
-import { type Columns, type TableTrace, textIn } from "./columns.js";
-import { durationIn, timeIn } from "./times.js";
+import { type Columns, type TableTrace, idIn, textIn } from "./columns.js";
+import { durationIn, refuseSerialDate, timeIn } from "./times.js";
 
-const FORMAT = "sacct --parsable2 --format JobID,User,Partition,Submit,Start,End,Elapsed,Timelimit,AllocTRES";
+const FORMAT =
+  "sacct --allusers --parsable2 --format JobID,User,Partition,Submit,Start,End,Elapsed,Timelimit,AllocTRES";
 const OWN_NAMES = ["alloctres", "reqtres", "ncpus", "alloccpus", "reqcpus", "elapsed", "elapsedraw", "exitcode"];
+/** Older releases tell of GPUs in these, and not of how they are spread. */
+const GRES_NAMES = ["allocgres", "reqgres"];
+/** A table of the project's own may share some of those. */
+const PLAIN_NAME = /^(?:duration|runtime)/;
 const NO_VALUE = /^(?:|unknown|none|unlimited|partition_limit|invalid)$/i;
 /** A size or a count, with its unit, and in an old ReqMem whether it is for each node or core. */
 const AMOUNT = /^(\d+(?:[.,]\d+)?)([kmgtp]?)([nc]?)\??$/i;
@@ -21,9 +26,11 @@ interface Allocation {
 
 export const sacct: TableTrace = {
   matches: (names) =>
-    names.some((name) => /^jobid(?:raw)?$/.test(name)) && names.some((name) => OWN_NAMES.includes(name)),
+    names.some((name) => /^jobid(?:raw)?$/.test(name)) &&
+    names.some((name) => OWN_NAMES.includes(name)) &&
+    !names.some((name) => PLAIN_NAME.test(name)),
 
-  rowReader(columns) {
+  rowReader(columns, notes) {
     const missing = (title: string): string => `${title}; export with: ${FORMAT}`;
     const id = columns.need(missing("JobID"), "jobid", "jobidraw");
     const submit = columns.need(missing("Submit"), "submit");
@@ -36,30 +43,34 @@ export const sacct: TableTrace = {
       columns.find("state"),
     ];
     const allocationIn = allocationReader(columns, missing("AllocTRES or NCPUS"));
+    notes.ignoredColumns = columns.unused.filter(({ key }) => GRES_NAMES.includes(key)).map(({ title }) => title);
     return (row) => {
+      const name = idIn(row, id);
       const has = (column: Column | undefined): column is Column =>
         column !== undefined && !NO_VALUE.test(row.text(column));
-      if (/\.\w+(?:\+\d+)?$/.test(row.text(id))) return { skipped: "a job's step" };
+      if (/\.\w+(?:\+\d+)?$/.test(name)) return { skipped: "a job's step" };
       if ((start && !has(start)) || /^pending/i.test(textIn(row, state) ?? "")) return { skipped: "never started" };
-      if ((end && !has(end)) || /^running/i.test(textIn(row, state) ?? "")) return { skipped: "still running" };
-      const durationSeconds = has(elapsed)
-        ? durationIn(row, elapsed)
-        : start && end
-          ? timeIn(row, end) - timeIn(row, start)
-          : 0;
+      if ((end && !has(end)) || /^(?:running|suspended)/i.test(textIn(row, state) ?? ""))
+        return { skipped: "still running" };
+      refuseSerialDate(row, submit);
+      const durationSeconds = has(elapsed) ? durationIn(row, elapsed) : secondsBetween(row, start, end);
       if (durationSeconds <= 0) return { skipped: "no run time" };
       const { nodes, cpus, mem, gpus } = allocationIn(row);
       if (cpus === 0) return { skipped: "no processors" };
       const stated = has(limit) ? durationIn(row, limit) : has(limitMinutes) ? 60 * row.number(limitMinutes) : 0;
       const resources = `cpus:${Math.floor((1000 * cpus) / nodes) / 1000};mem:${Math.floor(mem / nodes)};gpus:${Math.ceil(gpus / nodes)}`;
       return {
-        id: textIn(row, id) ?? `line ${row.line}`,
+        id: name,
         ...{ submitSeconds: timeIn(row, submit), durationSeconds, queue: textIn(row, queue), user: textIn(row, user) },
         asks: [{ resources, count: nodes, gang: true, estimateSeconds: Math.max(stated, durationSeconds) }],
       };
     };
   },
 };
+
+function secondsBetween(row: Row, start: Column | undefined, end: Column | undefined): number {
+  return start && end ? timeIn(row, end) - timeIn(row, start) : 0;
+}
 
 /** The totals over a job's nodes. Trackable resources are preferred, since only they tell of GPUs. */
 function allocationReader(columns: Columns, missing: string): (row: Row) => Allocation {
@@ -80,7 +91,7 @@ function allocationReader(columns: Columns, missing: string): (row: Row) => Allo
       const [, digits, unit = "", per = ""] = AMOUNT.exec(text.toLowerCase()) ?? [];
       if (digits === undefined) throw row.fault(column, `${quote(text)} is not an amount`);
       const scale = (SIZE_UNITS.get(unit || unitless) ?? 1) / (SIZE_UNITS.get(unitless) ?? 1);
-      return { amount: row.number(column, digits) * scale, per };
+      return { amount: (listed === undefined ? row.number(column, digits) : Number(digits)) * scale, per };
     };
     const count = (name: string, fallback?: Column): number => Math.round(read(name, fallback, "b").amount);
     const allocation = { nodes: count("node", nodes) || 1, cpus: count("cpu", cpus) };

@@ -26,7 +26,7 @@ export function readSwf(file: string, notes: Notes): AsyncGenerator<Entry, void>
       hasProcs = what.toLowerCase() === "procs";
     }
     // Before the first job, whatever does not start with a number is a title.
-    if (COMMENT.test(text) || /^,*$/.test(text) || (!hasRows && !/^\d+[\s;,]+-?\d/.test(text))) return undefined;
+    if (COMMENT.test(text) || /^,*$/.test(text) || (!hasRows && !/^\d[\d.]*[\s;,]+-?\d/.test(text))) return undefined;
     hasRows = true;
     const fields = fieldsOf(text);
     if (!fields)

@@ -5,6 +5,8 @@ import type { Row } from "../table-row.js";
 import { amountIn } from "./columns.js";
 
 const DATE_AND_TIME = /^(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(Z|UTC|[+-]\d\d:?\d\d)?$/i;
+/** The years 2000 to 2049, as a spreadsheet counts days. */
+const SERIAL_DAYS = { least: 36_526, most: 54_789 };
 const CLOCK = /^(?:(\d+)-)?(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$/;
 
 /** Seconds as they are, or a date and time as seconds since 1970. One without a zone counts as UTC. */
@@ -19,6 +21,14 @@ export function timeIn(row: Row, column: Column): number {
   // The parser takes the 31st of any month.
   if (!Number.isNaN(ms) && new Date(date).getUTCDate() === Number(day)) return ms / 1000;
   throw row.fault(column, `${quote(text)} is not a time; write seconds, or a form like 2025-01-31T14:05:00`);
+}
+
+/** A date whose cell has lost its format would be taken for seconds, and all jobs would come at once. */
+export function refuseSerialDate(row: Row, column: Column, otherMend = ""): void {
+  const text = row.text(column);
+  if (!looksLikeNumber(text) || row.number(column) < SERIAL_DAYS.least || row.number(column) > SERIAL_DAYS.most) return;
+  const mend = `write a form like 2025-01-31T14:05:00${otherMend}`;
+  throw row.fault(column, `${quote(text)} looks like a spreadsheet's number for a date; ${mend}`);
 }
 
 /** Seconds as they are, or `[DAYS-][HOURS:]MINUTES:SECONDS`. */

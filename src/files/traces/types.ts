@@ -18,7 +18,7 @@ export interface TraceSummary {
   jobs: number;
   /** The rows that are no jobs, by reason. */
   skipped: Record<string, number>;
-  /** The titles in a table of the project's own that mean nothing to it. */
+  /** The titles of columns that are not read, although they may matter. */
   ignoredColumns: string[];
   /** The machine, if the file's header describes it. */
   agents?: AgentSpec[];
@@ -32,5 +32,5 @@ export interface TraceSummary {
 export interface Trace extends AsyncIterable<TraceJob> {
   readonly path: string;
   /** Reads and checks the whole file, once. */
-  summary(): Promise<TraceSummary>;
+  summary(options?: { signal?: AbortSignal | undefined }): Promise<TraceSummary>;
 }
