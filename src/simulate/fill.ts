@@ -32,7 +32,7 @@ export async function fill(
   for (const { job, gpus } of arrivals) {
     if (pacer.isDue) await pacer.pause();
     const id = String(pacer.jobs++);
-    const outcome = stage.submit(id, { ...job, submitSeconds: 0 });
+    const outcome = stage.submit(id, job);
     const { placed } = scheduler.schedule();
     if (placed.length === job.asks.reduce((sum, { count = 1 }) => sum + count, 0)) {
       outcome.startSeconds = 0;

@@ -1,10 +1,11 @@
 import TinyQueue from "tinyqueue";
 import type { TraceJob } from "../files/traces/types.js";
 import type { Container } from "../scheduler/types.js";
-import type { Stage } from "./stage.js";
+import { type Stage, toMs } from "./stage.js";
 import type { JobOutcome } from "./types.js";
 
 const MOST_SHAPES_KNOWN = 10_000;
+const NOT_PLACED = { code: "NOT_PLACED", message: "it still waited when nothing else was left to happen" };
 
 /** A job that the scheduler has. */
 interface LiveJob {
@@ -53,7 +54,7 @@ export class Replay {
     if (timeMs <= stage.nowMs) return false;
     if (this.#isUndecided) this.#decide();
     const nextEndMs = this.#endings.peek()?.endMs ?? Infinity;
-    const nextMs = Math.min(timeMs, nextEndMs, nextEndMs === Infinity ? Infinity : this.#wakeAtMs);
+    const nextMs = Math.min(timeMs, nextEndMs, this.#wakeAtMs);
     if (nextMs === Infinity) return false;
     stage.nowMs = nextMs;
     this.#isUndecided = true;
@@ -92,7 +93,7 @@ export class Replay {
   /** Call when nothing runs or is to come. It gives up the oldest job, which may let others run; false if there is none. */
   giveUpOne(): boolean {
     const [oldest] = this.#jobs.values();
-    if (oldest) this.#finish(oldest, this.#stage.scheduler.explain(oldest.applicationId)[0]?.code ?? "NOT_PLACED");
+    if (oldest) this.#finish(oldest, this.#stage.scheduler.explain(oldest.applicationId)[0] ?? NOT_PLACED);
     return oldest !== undefined;
   }
 
@@ -100,7 +101,7 @@ export class Replay {
     while (this.#isUndecided) {
       this.#isUndecided = false;
       const { placed, preempted, nextAt = Infinity } = this.#stage.scheduler.schedule();
-      this.#wakeAtMs = Math.max(nextAt + this.#stage.originMs, this.#stage.nowMs + 1);
+      this.#wakeAtMs = Math.max(Math.ceil(nextAt) + this.#stage.originMs, this.#stage.nowMs + 1);
       this.#start(placed);
       this.#preempt(preempted);
       for (const live of this.#arrived) if (live.waiting > 0) this.#giveUpIfHopeless(live);
@@ -114,7 +115,7 @@ export class Replay {
     for (const container of placed) {
       if (container.applicationId !== spell?.sample.applicationId || container.askId !== spell.sample.askId) {
         const live = this.#liveJobOf(container);
-        const endMs = container.askId === live.masterId ? Infinity : nowMs + live.job.durationSeconds * 1000;
+        const endMs = container.askId === live.masterId ? Infinity : nowMs + toMs(live.job.durationSeconds);
         live.spells.add((spell = { live, sample: container, ids: [], startMs: nowMs, endMs }));
         live.outcome.startSeconds ??= nowMs / 1000;
         if (endMs < Infinity) this.#endings.push(spell);
@@ -155,25 +156,26 @@ export class Replay {
     for (const id of ids) this.#stage.scheduler.release(id);
   }
 
-  #finish(live: LiveJob, unplaced?: string): void {
+  #finish(live: LiveJob, reason?: { code: string; message: string }): void {
     const { scheduler, tally, nowMs } = this.#stage;
     for (const spell of live.spells) this.#noteUse(spell, spell.ids.length);
     live.spells.clear();
     scheduler.finish(live.applicationId);
     this.#jobs.delete(live.applicationId);
     this.#isUndecided = true;
-    if (unplaced === undefined) live.outcome.endSeconds = nowMs / 1000;
-    else live.outcome.unplaced = unplaced;
+    if (reason) this.#stage.noteUnplaced(live.outcome, reason);
+    else live.outcome.endSeconds = nowMs / 1000;
     tally.noteJob(live.outcome, live.job.durationSeconds);
   }
 
   /** It would stay for good, and count against its queue's limits. Asking reads every agent, so each kind is asked about once. */
   #giveUpIfHopeless(live: LiveJob): void {
-    const kind = JSON.stringify([live.outcome.queue, live.job.asks.map((ask) => ({ ...ask, estimateSeconds: 0 }))]);
+    const { queue, user } = live.outcome;
+    const kind = JSON.stringify([queue, user, live.job.asks.map((ask) => ({ ...ask, estimateSeconds: 0 }))]);
     if (this.#viable.has(kind)) return;
     const reason = this.#stage.scheduler.explain(live.applicationId).find(({ code }) => code.startsWith("NEVER_FITS"));
     if (this.#viable.size >= MOST_SHAPES_KNOWN) this.#viable.clear();
-    if (reason) this.#finish(live, reason.code);
+    if (reason) this.#finish(live, reason);
     else this.#viable.add(kind);
   }
 

@@ -9,7 +9,7 @@ import { fill } from "./fill.js";
 import { checkSimulateOptions } from "./options.js";
 import { Pacer } from "./pacer.js";
 import { Replay } from "./replay.js";
-import { Stage } from "./stage.js";
+import { Stage, toMs } from "./stage.js";
 import type { Run, SimulateOptions, SimulationResult } from "./types.js";
 
 /** Runs a trace through the scheduler on a virtual clock, in the calling thread. */
@@ -17,7 +17,7 @@ export async function simulate(given: SimulateOptions): Promise<SimulationResult
   const options = checkSimulateOptions(given);
   const { trace, seed, fill: percent } = options;
   options.signal?.throwIfAborted();
-  const summary = trace instanceof TraceFile ? await trace.summary() : undefined;
+  const summary = trace instanceof TraceFile ? await trace.summary({ signal: options.signal }) : undefined;
   if (summary?.hasTimes === false && percent === undefined) {
     throw new FairlotError("INVALID_ARGUMENT", "the trace has no times, so it cannot be replayed; use fill");
   }
@@ -27,7 +27,10 @@ export async function simulate(given: SimulateOptions): Promise<SimulationResult
   try {
     if (percent === undefined) return await replay(stage, options, summary?.jobs);
     const jobs: TraceJob[] = [];
-    for await (const job of trace) jobs.push(checkTraceJob(job));
+    for await (const job of trace) {
+      options.signal?.throwIfAborted();
+      jobs.push(checkTraceJob(job));
+    }
     return await fill(stage, jobs, percent, chance, options);
   } finally {
     stage.scheduler.close();
@@ -54,8 +57,8 @@ async function replay(stage: Stage, options: SimulateOptions, length: number | u
   const events = new Replay(stage);
   for await (const each of sorted ?? trace) {
     const job = checkTraceJob(each);
-    const timeMs = job.submitSeconds * 1000;
-    if (pacer.jobs++ === 0) stage.beginAt(job.submitSeconds);
+    const timeMs = toMs(job.submitSeconds);
+    if (pacer.jobs++ === 0) stage.beginAt(timeMs);
     if (timeMs < stage.nowMs) {
       const message = `job ${show(job.id)} is submitted before the one that precedes it; sort them, or give an array`;
       throw new FairlotError("INVALID_ARGUMENT", message);

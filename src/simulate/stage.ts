@@ -1,15 +1,26 @@
-import { show } from "../checks.js";
+import { compareText, show } from "../checks.js";
 import type { Warning } from "../engine/warning.js";
-import { FairlotError } from "../errors.js";
+import { type ErrorCode, FairlotError } from "../errors.js";
 import type { TraceJob } from "../files/traces/types.js";
+import { checkAsks } from "../scheduler/asks.js";
 import { createSchedulerSync } from "../scheduler/create.js";
 import type { QueueNode, SchedulerSync } from "../scheduler/types.js";
 import { Routing } from "./routing.js";
 import { Tally } from "./tally.js";
 import type { JobOutcome, Run, SimulateOptions, SimulationResult } from "./types.js";
 
-/** What a queue refuses in operation, as opposed to a job that is malformed. */
-const REFUSALS = ["QUEUE_STOPPED", "LIMIT_EXCEEDED"];
+/** The reason for each error with which a queue refuses a job that is well formed. */
+const REFUSALS: Partial<Record<ErrorCode, string>> = {
+  QUEUE_STOPPED: "QUEUE_STOPPED",
+  LIMIT_EXCEEDED: "LIMIT_EXCEEDED",
+  INVALID_RESOURCES: "OVER_MAXIMUM_ALLOCATION",
+  INVALID_QUEUE: "PARTITION_INACCESSIBLE",
+};
+
+/** The clock is whole, so that times that are equal on paper are equal on it. */
+export function toMs(seconds: number): number {
+  return Math.round(seconds * 1000);
+}
 
 /** What both experiments run on: the production scheduler under a clock of its own, and the figures. */
 export class Stage {
@@ -20,6 +31,7 @@ export class Stage {
   readonly tally: Tally;
   readonly #routing: Routing;
   readonly #warnings: Warning[] = [];
+  readonly #explained = new Set<string>();
 
   constructor({ scheduler: settings, details = false, onJob }: SimulateOptions, agents: NonNullable<Run["agents"]>) {
     const onWarning = (warning: Warning): unknown => this.#warnings.push(warning);
@@ -32,36 +44,59 @@ export class Stage {
     const trees = [...new Set(["", ...agents.map(({ partition = "" }) => partition)])].map((each) =>
       scheduler.queueTree(each),
     );
-    const leaves = sumByPath(trees.flatMap(leavesOf));
+    const leaves = sumByPath(trees.flatMap(leavesOf)).sort((a, b) => compareText(a.path, b.path));
     const [root] = sumByPath(trees);
     this.#routing = new Routing(leaves.map(({ path }) => path));
     this.tally = new Tally(leaves, root?.guarantee.quantities() ?? {}, details, onJob);
   }
 
-  beginAt(seconds: number): void {
-    this.tally.startSeconds = seconds;
-    this.nowMs = this.originMs = seconds * 1000;
+  beginAt(timeMs: number): void {
+    this.tally.startSeconds = timeMs / 1000;
+    this.nowMs = this.originMs = timeMs;
   }
 
   /** Ids in a trace may repeat, so the application gets another. If its queue refuses it, the outcome says so. */
   submit(applicationId: string, job: TraceJob): JobOutcome {
-    const { id, user = "default", priority, asks, submitSeconds } = job;
+    const { id, user = "default", priority, asks } = job;
+    const submitSeconds = this.nowMs / 1000;
     const outcome: JobOutcome = { id, queue: this.#routing.leafFor(job), user, submitSeconds, preemptions: 0 };
     try {
       this.scheduler.submit({ id: applicationId, queue: outcome.queue, user, priority, asks });
     } catch (cause) {
       if (!(cause instanceof FairlotError)) throw cause;
-      if (!REFUSALS.includes(cause.code))
+      const code = REFUSALS[cause.code];
+      if (code === undefined || !areWellFormed(asks)) {
         throw new FairlotError(cause.code, `job ${show(id)}: ${cause.message}`, { cause });
-      outcome.unplaced = cause.code;
+      }
+      this.noteUnplaced(outcome, { code, message: cause.message });
     }
     return outcome;
+  }
+
+  /** A code alone does not say what to change, so the first job with each gets a warning with the numbers. */
+  noteUnplaced(outcome: JobOutcome, { code, message }: { code: string; message: string }): void {
+    outcome.unplaced = code;
+    if (this.#explained.has(code)) return;
+    this.#explained.add(code);
+    this.#warnings.push({
+      code: "JOB_UNPLACED",
+      message: `job ${show(outcome.id)} is the first with ${code}: ${message}`,
+    });
   }
 
   async result(used?: number[]): Promise<SimulationResult> {
     // The scheduler's warnings come after the call that caused them.
     await Promise.resolve();
     return this.tally.result([...this.#warnings, ...this.#routing.warnings], used);
+  }
+}
+
+function areWellFormed(asks: unknown): boolean {
+  try {
+    checkAsks(asks);
+    return true;
+  } catch {
+    return false;
   }
 }
 

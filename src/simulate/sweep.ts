@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Piscina } from "piscina";
 import { checkFields, checkList, checkWholeBetween, isRecord, mismatch } from "../checks.js";
 import { FairlotError } from "../errors.js";
@@ -13,42 +14,58 @@ const MOST_THREADS = 1024;
 
 /** Runs simulations side by side on a pool of workers. The results are in the order of the runs. */
 export async function sweep(runs: readonly Run[], options: SweepOptions = {}): Promise<SimulationResult[]> {
-  const { threads = availableParallelism(), onProgress, signal } = options;
   checkFields("the sweep's options", options, ["threads", "onProgress", "signal"]);
+  const { threads = availableParallelism(), onProgress, signal } = options;
   checkHooks({ onProgress }, signal);
-  const count = Math.min(
-    checkWholeBetween("threads", threads, 1, MOST_THREADS),
-    checkList("runs", runs, checkRun).length,
-  );
+  checkWholeBetween("threads", threads, 1, MOST_THREADS);
+  const count = Math.min(threads, checkList("runs", runs, checkRun).length);
+  signal?.throwIfAborted();
   if (count === 0) return [];
+  const orders = await ordersOf(runs, signal);
   signal?.throwIfAborted();
 
-  const progress = runs.map(() => new Float64Array(new SharedArrayBuffer(2 * Float64Array.BYTES_PER_ELEMENT)));
-  const sum = (cell: number): number => progress.reduce((all, each) => all + (each[cell] ?? 0), 0);
+  const sum = (cell: number): number => orders.reduce((all, { progress }) => all + (progress[cell] ?? 0), 0);
   const report = (): void => onProgress?.({ jobs: sum(0), fraction: sum(1) / runs.length });
   const filename = new URL("worker.js", import.meta.url).href;
   const pool = new Piscina<Order, Answer>({ filename, minThreads: count, maxThreads: count, execArgv: [] });
-  const timer = setInterval(report, PROGRESS_MS);
-  const copies = new Map<unknown, unknown>();
-  const start = async (run: Run, index: number): Promise<SimulationResult> => {
-    const { trace } = run;
-    const file = trace instanceof TraceFile ? { path: trace.path, summary: await trace.summary() } : undefined;
-    const plain = cloneable({ ...run, trace: file ? [] : trace }, copies) as Run;
-    const answer = await pool.run({ run: plain, file, progress: progress[index] ?? new Float64Array() });
+  const finish = async (order: Order, index: number): Promise<SimulationResult> => {
+    const answer = await pool.run(order);
     if ("result" in answer) return answer.result;
-    throw new FairlotError(answer.code, answer.message);
+    const cause = new FairlotError(answer.code, answer.message);
+    throw new FairlotError(cause.code, `runs[${index}]: ${cause.message}`, { cause });
   };
-  let stop = (): void => undefined;
-  const aborted = new Promise<never>((_, reject) => (stop = () => reject(signal?.reason as Error)));
-  signal?.addEventListener("abort", stop);
+  const over = new AbortController();
   try {
-    const results = await Promise.race([Promise.all(runs.map(start)), aborted]);
+    const results = await Promise.race([Promise.all(orders.map(finish)), watch(report, signal, over.signal)]);
+    signal?.throwIfAborted();
     report();
     return results;
   } finally {
-    signal?.removeEventListener("abort", stop);
-    clearInterval(timer);
+    over.abort();
     await pool.destroy();
+  }
+}
+
+/** Each file is checked once, here, and the workers read it for themselves. */
+async function ordersOf(runs: readonly Run[], signal: AbortSignal | undefined): Promise<Order[]> {
+  const copies = new Map<unknown, unknown>();
+  const orders: Order[] = [];
+  for (const run of runs) {
+    const { trace } = run;
+    const file =
+      trace instanceof TraceFile ? { path: trace.path, summary: await trace.summary({ signal }) } : undefined;
+    const progress = new Float64Array(new SharedArrayBuffer(2 * Float64Array.BYTES_PER_ELEMENT));
+    orders.push({ run: cloneable({ ...run, trace: file ? [] : trace }, copies) as Run, file, progress });
+  }
+  return orders;
+}
+
+/** Reports until the sweep is over. It rejects if the user's hook throws, or their signal aborts. */
+async function watch(report: () => void, signal: AbortSignal | undefined, over: AbortSignal): Promise<never> {
+  for (;;) {
+    await sleep(PROGRESS_MS, undefined, { signal: over });
+    signal?.throwIfAborted();
+    report();
   }
 }
 

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { InputError, quote } from "../../files/input-error.js";
 import { readAgentSpecs } from "../../files/agent-specs.js";
 import { readSchedulerSettings } from "../../files/scheduler-settings.js";
-import type { Placement, SchedulerSettings } from "../../index.js";
+import { FairlotError, type Placement, type SchedulerSettings, type Warning } from "../../index.js";
 import { type Progress, type Run, type TraceFormat, readTrace, sweep } from "../../simulate/index.js";
 import { Screen } from "../screen.js";
 import { table } from "../table.js";
@@ -41,7 +41,9 @@ export async function simulateCommand(flags: SimulateFlags): Promise<string> {
   const inputs = [flags.trace, ...(flags.agents ?? []), ...(flags.queues ?? [])];
   const report = flags.report === undefined ? undefined : new ReportFile(flags.report, inputs);
   const comparison = await compare(flags, screen).finally(() => screen.showStatus(""));
-  for (const { result } of comparison.configurations) for (const warning of result.warnings) screen.warn(warning);
+  for (const { queuesFile, result } of comparison.configurations) {
+    for (const warning of result.warnings) screen.warn(about(queuesFile, warning));
+  }
   await report?.write(comparison);
   return `${flags.json ? asJson(comparison) : asText(comparison)}\n`;
 }
@@ -66,7 +68,11 @@ async function compare(flags: SimulateFlags, screen: Screen): Promise<Comparison
       return { scheduler, agents, trace, fill, seed, details: flags.report !== undefined };
     }),
   );
-  const results = await sweep(runs, { threads, onProgress: (progress) => screen.showStatus(barOf(progress)) });
+  const onProgress = (progress: Progress): void => screen.showStatus(barOf(progress));
+  const results = await sweep(runs, { threads, onProgress }).catch((error: unknown) => {
+    // The number of a run means nothing to the user of the command.
+    throw error instanceof FairlotError && error.cause instanceof FairlotError ? error.cause : error;
+  });
   const configurations = plans.map(({ label, placement, queuesFile, backfill }, index): Configuration => {
     const own = results.slice(index * seeds, (index + 1) * seeds);
     const percents = own.flatMap((result) => result.gpuAllocationPercent ?? []);
@@ -92,7 +98,9 @@ async function plansOf(
   const areNamesDistinct = new Set(queues?.map((file) => basename(file))).size === queues?.length;
   for (const queuesFile of queues ?? [undefined]) {
     const settings =
-      queuesFile === undefined ? {} : await readSchedulerSettings(queuesFile, (each) => screen.warn(each));
+      queuesFile === undefined
+        ? {}
+        : await readSchedulerSettings(queuesFile, (each) => screen.warn(about(queuesFile, each)));
     const backfill = isAsked ?? settings.backfill ?? false;
     for (const placement of placements ?? [settings.placement ?? "spread"]) {
       const name = queuesFile === undefined ? "" : `${areNamesDistinct ? basename(queuesFile) : queuesFile}, `;
@@ -101,6 +109,10 @@ async function plansOf(
     }
   }
   return plans;
+}
+
+function about(queuesFile: string | undefined, warning: Warning): Warning {
+  return queuesFile === undefined ? warning : { ...warning, message: `${queuesFile}: ${warning.message}` };
 }
 
 function barOf({ jobs, fraction = 0 }: Progress): string {
