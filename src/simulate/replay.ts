@@ -29,6 +29,15 @@ interface Spell {
   endMs: number;
 }
 
+/** Backfill could do nothing without them. A master lasts as long as the rest takes, which is not known. */
+function withEstimates(job: TraceJob): TraceJob {
+  const estimateSeconds = job.durationSeconds;
+  const asks = job.asks.map((ask) =>
+    ask.master || ask.estimateSeconds !== undefined ? ask : { ...ask, estimateSeconds },
+  );
+  return { ...job, asks };
+}
+
 /** Moves the clock from event to event. It tells the scheduler what ends and arrives, and does as that decides. */
 export class Replay {
   readonly #stage: Stage;
@@ -67,7 +76,7 @@ export class Replay {
 
   submit(job: TraceJob): void {
     const applicationId = String(this.#submitted++);
-    const outcome = this.#stage.submit(applicationId, job);
+    const outcome = this.#stage.submit(applicationId, withEstimates(job));
     if (outcome.unplaced !== undefined) {
       this.#stage.tally.noteJob(outcome, job.durationSeconds);
       return;

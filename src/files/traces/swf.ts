@@ -9,7 +9,7 @@ const FIELDS = { job: 0, submit: 1, run: 3, allocated: 4, requested: 7, estimate
 /** A spreadsheet may have saved it with the others. */
 const SEPARATORS = [/\s+/, /\s*;\s*/, /\s*,\s*/];
 const COMMENT = /^"?[;#]/;
-const SIZE_IN_HEADER = /^\W*Max(Procs|Nodes)\W+(\d+)/i;
+const SIZE_IN_HEADER = /^\W*Max(Procs|Nodes)[^\w-]+(\d+)/i;
 const PROCESSOR = "cpus:1";
 
 export function isSwfLine(text: string): boolean {

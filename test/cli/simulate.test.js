@@ -1,0 +1,121 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readTrace, simulate } from "fairlot/simulate";
+import { describe, expect, test } from "vitest";
+import { scratchFile } from "../files/scratch.js";
+import { lines, swfRow } from "../files/traces.js";
+import { fairlot, MAIN } from "./run.js";
+
+const EXAMPLE = ["--trace", "examples/simulation/trace.csv", "--agents", "examples/simulation/agents.csv"];
+const QUEUES = "examples/simulation/queues.yaml";
+
+/** On 4 processors, the third job can pass the second. */
+function swf() {
+  const rows = [
+    { job: 1, run: 100, allocated: 3 },
+    { job: 2, submit: 10, run: 50, allocated: 4 },
+    { job: 3, submit: 20, run: 20 },
+    { job: 4, submit: 30, run: 0 },
+    { job: 5, submit: 40, allocated: 5 },
+  ];
+  return scratchFile("log.swf", lines("; MaxProcs: 4", ...rows.map(swfRow)));
+}
+
+function hadoopFile(properties) {
+  const entries = Object.entries(properties).map(
+    ([name, value]) => `<property><name>yarn.scheduler.capacity.${name}</name><value>${value}</value></property>`,
+  );
+  return scratchFile("capacity-scheduler.xml", `<configuration>${entries.join("")}</configuration>`);
+}
+
+function simulateJson(...args) {
+  const { status, stdout, stderr } = fairlot("simulate", ...args, "--json");
+  expect(status, stderr).toBe(0);
+  return { configurations: JSON.parse(stdout), stderr };
+}
+
+test("prints the figures, the skipped rows and the unplaced jobs", () => {
+  const { status, stdout, stderr } = fairlot("simulate", "--trace", swf(), "--backfill");
+  expect(status).toBe(0);
+  expect(stdout.replace(/ +/g, " ").split("\n")).toEqual(
+    expect.arrayContaining([
+      "log.swf (swf): 4 jobs on 1 agent. Rows skipped: 1 (no run time).",
+      "| spread, backfill | 4 | 1 | 2m30s | 86.7% | 30s | 1.60 |",
+      "| spread, backfill | root.default | 4 | 0 | 30s | 0s | 1m30s | 1m30s |",
+      "Unplaced with spread, backfill: 1 NEVER_FITS_CLUSTER.",
+    ]),
+  );
+  expect(stderr).toMatch(/^warning: job "5" is the first with NEVER_FITS_CLUSTER: .*a gang of 5.*\n$/);
+});
+
+test("the example preempts for production, with each placement", () => {
+  const { configurations, stderr } = simulateJson(
+    ...EXAMPLE,
+    "--queues",
+    QUEUES,
+    "--placement",
+    "spread,best-fit",
+    "--backfill",
+  );
+  const expected = { queuesFile: QUEUES, jobs: 8, unplaced: 0, queues: { "root.prod": { waitSeconds: { max: 15 } } } };
+  expect(configurations).toMatchObject(["spread", "best-fit"].map((placement) => ({ ...expected, placement })));
+  expect(stderr).toBe("");
+});
+
+test("compares queue files of both kinds, and says which a warning is about", () => {
+  const yaml = scratchFile("easy.yaml", "backfill: true\nplacement: best-fit\n");
+  const xml = hadoopFile({ "root.queues": "a,b", "root.a.capacity": 50, "root.b.capacity": 50 });
+  const { configurations, stderr } = simulateJson("--trace", swf(), "--queues", yaml, "--queues", xml);
+  expect(configurations).toMatchObject([
+    { queuesFile: yaml, placement: "best-fit", backfill: true, meanWaitSeconds: 30, skipped: { "no run time": 1 } },
+    { queuesFile: xml, placement: "spread", backfill: false, queues: { "root.a": {}, "root.b": {} } },
+  ]);
+  expect(stderr).toContain(`warning: ${xml}: no leaf is named by 4 of the jobs`);
+});
+
+test("a fill is the mean of its seeds", async () => {
+  const agents = [0, 1].map((index) => ({ id: `gpu-${index}`, resources: "cpus:64;mem:256GiB;gpus:8" }));
+  const runs = [1, 2, 3, 4].map((seed) => simulate({ agents, trace: readTrace(EXAMPLE[1]), fill: 130, seed }));
+  const percents = (await Promise.all(runs)).map(({ gpuAllocationPercent }) => gpuAllocationPercent);
+  expect(new Set(percents).size).toBeGreaterThan(1);
+  expect(simulateJson(...EXAMPLE, "--fill", "130", "--seeds", "4").configurations).toMatchObject([
+    {
+      seeds: 4,
+      gpuAllocationPercent: expect.closeTo(percents.reduce((a, b) => a + b) / 4),
+      gpuAllocationRange: [Math.min(...percents), Math.max(...percents)],
+    },
+  ]);
+});
+
+describe("refuses", () => {
+  const pods = () => scratchFile("pods.csv", "name,cpu_milli,memory_mib,num_gpu,gpu_milli\na,1,1,1,1000\n");
+
+  test.each([
+    ["a trace without machines", () => EXAMPLE.slice(0, 2), /trace\.csv: .* add --agents FILE/],
+    ["a trace without times", () => [...EXAMPLE, "--trace", pods()], /pods\.csv: .* add --fill PERCENT/],
+    ["a faulty row", () => ["--trace", scratchFile("t.csv", "submit,duration,cpus\n0,1,x\n")], /t\.csv:2: cpus: "x"/],
+    [
+      "half a GPU",
+      () => [...EXAMPLE, "--agents", scratchFile("m.csv", "id,gpus\nm,0.5\n")],
+      /m\.csv:2: gpus must be a whole/,
+    ],
+    ["faulty queues", () => [...EXAMPLE, "--queues", scratchFile("q.yaml", "\nbackfill: 3\n")], /q\.yaml:2: backfill/],
+    ["empty XML", () => [...EXAMPLE, "--queues", scratchFile("q.xml", "")], /q\.xml: the file is empty/],
+    ["a run that fails", () => ["--trace", swf(), "--fill", "100"], /^error: fill .* no GPUs\n$/],
+    ["an unknown placement", () => [...EXAMPLE, "--placement", "tight"], /one or more of spread, best-fit/],
+  ])("%s", (_, args, message) => {
+    expect(fairlot("simulate", ...args())).toEqual({ status: 1, stdout: "", stderr: expect.stringMatching(message) });
+  });
+});
+
+test("Ctrl-C stops it, with nothing printed", async () => {
+  const trace = scratchFile("endless.csv", "submit,duration,count,cpus,note\n0,1,2000000000,64,\n");
+  const child = spawn(process.execPath, [MAIN, "simulate", ...EXAMPLE, "--trace", trace]);
+  let stdout = "";
+  child.stdout.on("data", (data) => (stdout += data));
+  // The warning about the column comes just before the runs.
+  await once(child.stderr, "data");
+  child.kill("SIGINT");
+  const [status] = await once(child, "close");
+  expect({ status, stdout }).toEqual({ status: 130, stdout: "" });
+});
