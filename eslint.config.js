@@ -16,6 +16,7 @@ const layers = [
   "cluster",
   "files",
   "simulate",
+  "service",
   "cli",
 ];
 

@@ -24,6 +24,7 @@ export type ErrorCode =
   | "PERF_UNAVAILABLE"
   | "WORK_DIR_IN_USE"
   | "STORAGE_FAILED"
+  | "UNAVAILABLE"
   | "CLOSED"
   | "ENGINE_FAILED";
 

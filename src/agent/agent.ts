@@ -51,6 +51,11 @@ export class LocalAgent implements Agent {
     if (perf) void sampleForever(perf, () => this.#running.values(), warn, this.#sampling.signal);
   }
 
+  /** The same for every agent that uses this directory, and for no other. */
+  get identity(): string {
+    return this.#parts.workDir.cgroupName;
+  }
+
   /** Takes over from the earlier agents. Resolves when the tasks that ended meanwhile have their results. */
   async resume(recovered: Recovered[]): Promise<void> {
     const endOf = ({ launch, result }: Recovered): number => (launch ? (result?.finishedAt ?? Infinity) : 0);

@@ -34,7 +34,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
 }
 
 /** @internal */
-export async function startAgentIn(find: () => Hierarchy[], options: AgentOptions): Promise<Agent> {
+export async function startAgentIn(find: () => Hierarchy[], options: AgentOptions): Promise<LocalAgent> {
   const settings = checkAgentOptions(options);
   let shutDown: (() => void) | undefined;
   try {
@@ -70,7 +70,7 @@ async function open(
   workDir: WorkDir,
   find: () => Hierarchy[],
   shutDown: () => void,
-): Promise<Agent> {
+): Promise<LocalAgent> {
   const { stated, attributes, partition, perf, runAs, warn } = settings;
   const account = runAs === undefined ? undefined : await findAccount(runAs);
   if (account) await admit(account, workDir.folderOf(""), warn);

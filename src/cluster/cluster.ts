@@ -1,52 +1,81 @@
 import { isDeepStrictEqual } from "node:util";
 import { checkCloseOptions } from "../agent/options.js";
-import { checkId, show } from "../checks.js";
+import { checkId, checkString, show } from "../checks.js";
+import type { Metric } from "../engine/types.js";
 import { FairlotError } from "../errors.js";
-import type { Controller } from "./control/controller.js";
+import type { QueueNode } from "../scheduler/types.js";
+import { Admission } from "./admission.js";
+import { AgentTable } from "./agent-table.js";
+import { HopelessWatch } from "./hopeless.js";
 import { checkJob, newToken } from "./job-request.js";
 import { JobTable } from "./job-table.js";
+import { Logs } from "./logs.js";
 import type { ClusterSettings } from "./options.js";
-import { type JobRecord, type JobRequest, keys } from "./records.js";
+import { type Policy, checkPolicy } from "./policy.js";
+import { askQueueTree, askWhy } from "./questions.js";
+import { type JobRecord, type JobRequest, keys, toRecordChange } from "./records.js";
 import type { Store } from "./store/store.js";
-import type { Cluster, Job } from "./types.js";
+import type { Cluster, ClusterAgent, Job } from "./types.js";
 
 export interface Parts {
   settings: ClusterSettings;
   store: Store;
-  controller: Controller;
-  /** Closes all of these, and the agent. */
+  ownAgentId: string | undefined;
+  /** The scheduler's, while this process leads. */
+  metrics: () => Metric[] | undefined;
+  /** Closes the controller, the agent and the store. */
   shutDown: () => Promise<void>;
 }
 
-/** What a program holds: it submits to the store, and reads from it. */
+/** What a program holds: it submits to the store, and reads from it. What `Cluster` lacks is for the service. */
 export class OpenCluster implements Cluster {
   readonly #parts: Parts;
+  readonly #admission: Admission;
   readonly #table: JobTable;
+  readonly #agents = new AgentTable();
+  readonly #hopeless: HopelessWatch;
+  readonly #unfollow: () => void;
   /** The submissions that are on their way to the store, by id. */
   readonly #arriving = new Map<string, Promise<unknown>>();
-  #isClosing = false;
+  readonly #submitted = new WeakSet<Job>();
   #closing: Promise<void> | undefined;
 
-  private constructor(
+  constructor(
     readonly workDir: string,
     parts: Parts,
   ) {
-    const { store, controller, settings } = (this.#parts = parts);
-    const kill = ({ request, token }: JobRecord): Promise<void> =>
-      store.commit([{ key: keys.kill(request.id), value: token }]);
-    this.#table = new JobTable({ kill, explain: (id) => Promise.resolve(controller.explain(id)) }, settings.onChange);
+    const { store, settings, ownAgentId } = (this.#parts = parts);
+    const logs = new Logs(store, this.#agents, ownAgentId);
+    const explain = (id: string): ReturnType<Job["explain"]> => askWhy(store, id);
+    this.#admission = new Admission(settings.maxOpenJobs);
+    this.#hopeless = new HopelessWatch(explain, settings.warn);
+    this.#table = new JobTable(
+      {
+        kill: (record) => this.#kill(record),
+        explain: (id) => (this.#closing ? Promise.resolve([]) : explain(id)),
+        logs: (progress, options) => (this.#checkOpen(), logs.open(progress, options)),
+      },
+      settings.onChange,
+    );
+    let hasLoaded = false;
+    this.#unfollow = store.follow("", (changes) => {
+      const records = changes.map(toRecordChange);
+      if (hasLoaded) for (const record of records) this.#admission.note(record);
+      else this.#admission.load(records, settings.policy);
+      hasLoaded = true;
+      for (const record of records) this.#agents.note(record);
+      this.#table.note(records);
+    });
   }
 
-  static async open(workDir: string, parts: Parts): Promise<Cluster> {
-    const cluster = new OpenCluster(workDir, parts);
-    await parts.store.follow(keys.jobs, (changes) => cluster.#table.note(changes));
-    return cluster;
+  get store(): Store {
+    return this.#parts.store;
   }
 
   readonly submit = async (spec: unknown): Promise<Job> => {
     const request = checkJob(spec);
     const { id } = request;
-    if (this.#isClosing) throw new FairlotError("CLOSED", "the cluster is closed");
+    this.#checkOpen();
     while (this.#arriving.has(id)) await this.#arriving.get(id)?.catch(() => undefined);
     if (!this.#table.find(id)) {
       const stored = this.#store(request).finally(() => this.#arriving.delete(id));
@@ -62,28 +91,98 @@ export class OpenCluster implements Cluster {
 
   readonly job = (id: unknown): Job | undefined => this.#table.find(checkId("a job's id", id))?.job;
 
+  readonly agents = (): ClusterAgent[] => this.#agents.all();
+
+  readonly drain = (agentId: unknown): Promise<void> => this.#setDrain(agentId, true);
+
+  readonly undrain = (agentId: unknown): Promise<void> => this.#setDrain(agentId, undefined);
+
+  readonly queueTree = async (partition: unknown = ""): Promise<QueueNode> => {
+    this.#checkOpen();
+    return askQueueTree(this.store, checkString("a partition", partition));
+  };
+
+  readonly configure = async (settings: unknown): Promise<void> => {
+    const policy = checkPolicy(settings);
+    this.#checkOpen();
+    await this.enact(policy);
+  };
+
   readonly close = async (options?: unknown): Promise<void> => {
     const kills = checkCloseOptions(options);
-    this.#isClosing = true;
     return (this.#closing ??= this.#close(kills));
   };
 
+  /** As `job`, but it also finds one that another server has only just acknowledged. */
+  async findJob(id: string): Promise<Job | undefined> {
+    if (!this.job(id) && !/\p{Surrogate}/u.test(id)) await this.store.catchUp(keys.job(id));
+    return this.job(id);
+  }
+
+  /** As a job's `kill`, but it resolves once the request is stored. */
+  async requestKill(id: string): Promise<void> {
+    const progress = this.#table.find(id)?.progress;
+    if (progress && !progress.outcome) await this.#kill(progress.record);
+  }
+
+  /** The scheduler's, and undefined unless this process leads. */
+  metrics(): Metric[] | undefined {
+    return this.#parts.metrics();
+  }
+
+  async enact(policy: Policy): Promise<void> {
+    this.#admission.propose(policy);
+    if (isDeepStrictEqual(policy, this.#admission.stored)) return;
+    try {
+      await this.store.commit([{ key: keys.settings, value: policy }]);
+    } catch (error) {
+      this.#admission.revert();
+      throw error;
+    }
+  }
+
+  #checkOpen(): void {
+    if (this.#closing) throw new FairlotError("CLOSED", "the cluster is closed");
+  }
+
+  #kill({ request, token }: JobRecord): Promise<void> {
+    return this.store.commit([{ key: keys.kill(request.id), value: token }]);
+  }
+
+  async #setDrain(agentId: unknown, value: true | undefined): Promise<void> {
+    const id = checkId("an agent's id", agentId);
+    this.#checkOpen();
+    if (!this.#agents.has(id)) throw new FairlotError("UNKNOWN_AGENT", `there is no agent ${show(id)}`);
+    await this.store.commit([{ key: keys.drain(id), value }]);
+  }
+
   async #store(request: JobRequest): Promise<void> {
-    const { store, controller, settings } = this.#parts;
     const { id } = request;
-    const record: JobRecord = { request, queue: controller.admit(request), token: newToken(), submittedAt: Date.now() };
-    await store.create(keys.job(id), record).finally(() => controller.withdraw(id));
-    const hopeless = controller.explain(id).find(({ code }) => code.startsWith("NEVER_FITS"));
-    if (hopeless) settings.warn({ code: "JOB_NEVER_FITS", message: `job ${show(id)} waits: ${hopeless.message}` });
+    const record = { request, queue: this.#admission.admit(request), token: newToken(), submittedAt: Date.now() };
+    try {
+      await this.store.create(keys.job(id), record);
+    } catch (cause) {
+      if (!this.#parts.settings.etcd || !(cause instanceof FairlotError)) throw cause;
+      const message = `${cause.message}; the job may or may not be stored, so submit it again with the id ${show(id)}`;
+      throw new FairlotError(cause.code, message, { cause });
+    } finally {
+      this.#admission.withdraw(id);
+    }
+    const job = this.job(id);
+    if (job) this.#submitted.add(job);
+    void this.#hopeless.check(record);
   }
 
   async #close(kills: boolean): Promise<void> {
+    const isOwn = (job: Job): boolean => !this.#parts.settings.etcd || this.#submitted.has(job);
     try {
       while (this.#arriving.size > 0) await Promise.allSettled(this.#arriving.values());
-      if (kills) await Promise.all(this.jobs().map((job) => job.kill()));
+      if (kills) await Promise.all(this.jobs().flatMap((job) => (isOwn(job) ? job.kill() : [])));
     } finally {
       await this.#parts.shutDown();
+      this.#unfollow();
       this.#table.close();
+      this.#admission.close();
     }
   }
 }

@@ -1,40 +1,110 @@
-import { chmodSync, mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import { hostname, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { startAgent } from "../agent/start.js";
+import { findHierarchies } from "../agent/cgroups/hierarchies.js";
+import { startAgentIn } from "../agent/start.js";
+import type { AgentInfo } from "../agent/types.js";
+import { show } from "../checks.js";
+import { FairlotError } from "../errors.js";
+import { messageOf } from "../system/failures.js";
 import { OpenCluster } from "./cluster.js";
 import { Controller } from "./control/controller.js";
-import { checkClusterOptions } from "./options.js";
-import { Runner } from "./runner.js";
-import { EmbeddedStore } from "./store/embedded.js";
+import { type ClusterSettings, checkClusterOptions } from "./options.js";
+import { keys } from "./records.js";
+import { Runner, type Worker } from "./runner.js";
+import type { Closeable, Store } from "./store/store.js";
 import type { Cluster, ClusterOptions } from "./types.js";
 
-/** A scheduler, this machine's agent, and the loop between them. It goes on with the jobs in its `workDir`. */
-export async function createCluster(options?: ClusterOptions): Promise<Cluster> {
+/** Closes what it was given, the last first. */
+class Opened implements Closeable {
+  readonly #parts: Closeable[] = [];
+
+  static async guard<T>(open: (opened: Opened) => Promise<T>): Promise<T> {
+    const opened = new Opened();
+    return open(opened).catch(async (error: unknown) => {
+      await opened.close();
+      throw error;
+    });
+  }
+
+  keep<Part extends Closeable>(part: Part): Part {
+    this.#parts.push(part);
+    return part;
+  }
+
+  readonly close = async (): Promise<void> => {
+    for (const part of this.#parts.splice(0).reverse()) await part.close();
+  };
+}
+
+/** A scheduler, this machine's agent, and the loop between them. It goes on with the jobs in its `workDir`, or in etcd. */
+export function createCluster(options?: ClusterOptions): Promise<Cluster> {
+  return openCluster(options);
+}
+
+/** @internal */
+export async function openCluster(options?: ClusterOptions): Promise<OpenCluster> {
   const settings = checkClusterOptions(options);
   const workDir = resolve(settings.workDir ?? temporaryWorkDir());
-  const opened: { close(): Promise<void> }[] = [];
-  const kept = <Part extends (typeof opened)[number]>(part: Part): Part => (opened.push(part), part);
-  const shutDown = async (): Promise<void> => {
-    for (const part of opened.splice(0).reverse()) await part.close();
-  };
   try {
-    const store = kept(new EmbeddedStore(workDir));
-    if (settings.agent) {
-      const agent = kept(await startAgent({ workDir, ...settings.agent }));
-      kept(await Runner.start(store, agent, settings.warn));
-    }
-    const controller = kept(await Controller.start(store, settings));
-    return await OpenCluster.open(workDir, { settings, store, controller, shutDown });
+    return await Opened.guard((opened) => assemble(settings, workDir, opened));
   } catch (error) {
-    await shutDown();
+    if (settings.workDir === undefined) rmSync(workDir, { recursive: true, force: true });
     throw error;
   }
 }
 
+async function assemble(settings: ClusterSettings, workDir: string, opened: Opened): Promise<OpenCluster> {
+  const store = opened.keep(await openStore(settings, workDir, ""));
+  const worker = settings.agent && (await startWorker(settings, workDir, opened));
+  let controller: Controller | undefined;
+  const parts = { settings, store, ownAgentId: worker?.agent.info.id, shutDown: opened.close };
+  const cluster = new OpenCluster(workDir, { ...parts, metrics: () => controller?.metrics() });
+  if (settings.policy) await cluster.enact(settings.policy);
+  if (worker) opened.keep(await Runner.start(store, worker, settings.warn));
+  const campaign = store.campaign(`${hostname()}:${process.pid}`, async (writer) => {
+    const started = (controller = await Controller.start(store, writer, settings));
+    return { close: () => ((controller = undefined), started.close()) };
+  });
+  opened.keep(await campaign);
+  return cluster;
+}
+
+/** @internal An agent alone, which runs what the cluster in etcd assigns to it. Closing it leaves its tasks running. */
+export async function joinCluster(
+  options: Pick<ClusterOptions, "agent" | "keepFinishedSeconds" | "onWarning"> & Required<Pick<ClusterOptions, "etcd">>,
+  workDir: string,
+): Promise<Closeable & { info: AgentInfo; store: Store }> {
+  const settings = checkClusterOptions(options);
+  return Opened.guard(async (opened) => {
+    const worker = await startWorker(settings, resolve(workDir), opened);
+    const { info } = worker.agent;
+    const store = opened.keep(await openStore(settings, workDir, keys.work(info.id)));
+    opened.keep(await Runner.start(store, worker, settings.warn));
+    return { info, store, close: opened.close };
+  });
+}
+
+/** Each store's libraries are loaded only if it is used. */
+async function openStore({ etcd, warn }: ClusterSettings, workDir: string, scope: string): Promise<Store> {
+  if (etcd) return (await import("./store/etcd/store.js")).EtcdStore.open(etcd, scope, warn);
+  return new (await import("./store/embedded.js")).EmbeddedStore(workDir);
+}
+
+async function startWorker(settings: ClusterSettings, workDir: string, opened: Opened): Promise<Worker> {
+  const agent = opened.keep(await startAgentIn(findHierarchies, { workDir, ...settings.agent }));
+  // Since its directory is locked, an earlier process with this holder is dead. The host's name is for cloned disks.
+  return { agent, tasks: agent.tasks(), holder: settings.etcd && `${agent.identity}@${hostname()}` };
+}
+
 /** Others may pass through, since tasks may run as another user. What is in it is private. */
 export function temporaryWorkDir(): string {
-  const path = mkdtempSync(join(tmpdir(), "fairlot-"));
-  chmodSync(path, 0o711);
-  return path;
+  try {
+    const path = mkdtempSync(join(tmpdir(), "fairlot-"));
+    chmodSync(path, 0o711);
+    return path;
+  } catch (cause) {
+    const message = `cannot make a directory in ${show(tmpdir())}: ${messageOf(cause)}; mend TMPDIR, or give a workDir`;
+    throw new FairlotError("STORAGE_FAILED", message, { cause });
+  }
 }

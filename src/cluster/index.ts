@@ -1,2 +1,14 @@
 export { createCluster } from "./create.js";
-export type { Attempt, Cluster, ClusterOptions, Job, JobResult, JobSpec, JobState, JobTask } from "./types.js";
+export type {
+  Attempt,
+  Cluster,
+  ClusterAgent,
+  ClusterOptions,
+  EtcdOptions,
+  Job,
+  JobResult,
+  JobSpec,
+  JobState,
+  JobTask,
+  LogOptions,
+} from "./types.js";

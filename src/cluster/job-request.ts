@@ -5,7 +5,7 @@ import { FairlotError } from "../errors.js";
 import { Resources, type ResourcesInput } from "../resources/resources.js";
 import { checkAsks } from "../scheduler/asks.js";
 import { checkPriority } from "../scheduler/queue-checks.js";
-import type { Ask } from "../scheduler/types.js";
+import type { ApplicationSpec, Ask } from "../scheduler/types.js";
 import type { JobRequest } from "./records.js";
 
 const FIELDS = [
@@ -57,6 +57,11 @@ export function checkName(what: string, value: unknown): string {
   const name = checkId(what, value);
   if (name.length <= LONGEST_NAME && !/\p{Surrogate}/u.test(name)) return name;
   return mismatch(what, `well-formed text of at most ${LONGEST_NAME} characters`, name);
+}
+
+export function applicationOf(request: JobRequest, queue: string | undefined): ApplicationSpec {
+  const { id, user, priority } = request;
+  return { id, queue, user, priority, asks: [askOf(request, 0)] };
 }
 
 export function askOf(request: JobRequest, count: number): Ask {

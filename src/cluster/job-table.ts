@@ -1,6 +1,5 @@
 import { ClusterJob, type JobActions, JobProgress } from "./job.js";
-import { toRecordChange } from "./records.js";
-import type { Change } from "./store/store.js";
+import type { Outcome, RecordChange } from "./records.js";
 import type { Job } from "./types.js";
 
 export interface JobEntry {
@@ -26,20 +25,27 @@ export class JobTable {
     return Array.from(this.#entries.values(), ({ job }) => job);
   }
 
-  note(changes: readonly Change[]): void {
+  note(records: readonly RecordChange[]): void {
     const changed = new Set<Job>();
-    for (const { kind, owner: id, value } of changes.map(toRecordChange)) {
+    const forgotten: JobProgress[] = [];
+    const endings: [JobProgress, Outcome][] = [];
+    for (const { kind, owner: id, value } of records) {
+      if (kind !== "job" && kind !== "task" && kind !== "outcome") continue;
       if (kind === "job" && value) {
         const progress = new JobProgress(value);
         this.#entries.set(id, { job: new ClusterJob(progress, this.actions), progress });
       }
-      if (kind === "job" && !value) this.#entries.delete(id);
-      const entry = value && kind !== "kill" ? this.#entries.get(id) : undefined;
+      const entry = this.#entries.get(id);
       if (!entry) continue;
+      if (kind === "job" && !value) forgotten.push(entry.progress);
+      if (kind === "job" && !value) this.#entries.delete(id);
       if (kind === "task" && value) entry.progress.noteTask(value.task);
-      if (kind === "outcome") entry.progress.end(value);
-      changed.add(entry.job);
+      if (kind === "outcome" && value) endings.push([entry.progress, value]);
+      if (value) changed.add(entry.job);
     }
+    // Last, since an outcome may come before the tasks that were stored with it.
+    for (const [progress, outcome] of endings) progress.end(outcome);
+    for (const progress of forgotten) progress.end();
     const onChange = this.#hasLoaded ? this.onChange : undefined;
     // Outside this call, so that the handler can neither fail it nor see it half done.
     if (onChange) for (const job of changed) queueMicrotask(() => onChange(job));

@@ -1,20 +1,24 @@
 import { inspect } from "node:util";
 import type { Reason } from "../engine/types.js";
+import { FairlotError } from "../errors.js";
 import { Resources } from "../resources/resources.js";
 import type { WaitReasonCode } from "../scheduler/types.js";
 import { type JobRecord, type Outcome, firstAttemptOf, isLive } from "./records.js";
-import type { Job, JobResult, JobState, JobTask } from "./types.js";
+import type { Job, JobResult, JobState, JobTask, LogOptions } from "./types.js";
 
 /** What a job's methods ask of the cluster. */
 export interface JobActions {
   kill(record: JobRecord): Promise<void>;
   explain(id: string): Promise<Reason<WaitReasonCode>[]>;
+  logs(progress: JobProgress, options: unknown): AsyncIterable<Uint8Array>;
 }
 
 /** A job's records, as far as they have been stored. */
 export class JobProgress {
   readonly finished: Promise<JobResult>;
   outcome: Outcome | undefined;
+  /** No more news of it will come. */
+  isFinal = false;
   readonly #tasks = new Map<number, JobTask>();
   #liveTasks = 0;
   #settle!: () => void;
@@ -29,13 +33,15 @@ export class JobProgress {
     return this.outcome?.state ?? (this.#liveTasks > 0 ? "JOB_RUNNING" : "JOB_PENDING");
   }
 
-  /** Those that were still pending when the job ended have no record of that. */
   get tasks(): JobTask[] {
-    return Array.from({ length: this.record.request.count }, (_, index) => {
-      const task = this.#tasks.get(index) ?? firstAttemptOf(index);
-      if (!this.outcome || task.state !== "TASK_PENDING") return { ...task };
-      return { ...task, state: "TASK_KILLED", reason: "REASON_KILLED", message: "its job ended before it started" };
-    });
+    return Array.from({ length: this.record.request.count }, (_, index) => this.taskAt(index));
+  }
+
+  /** Those that were still pending when the job ended have no record of that. */
+  taskAt(index: number): JobTask {
+    const task = this.#tasks.get(index) ?? firstAttemptOf(index);
+    if (!this.outcome || task.state !== "TASK_PENDING") return { ...task };
+    return { ...task, state: "TASK_KILLED", reason: "REASON_KILLED", message: "its job ended before it started" };
   }
 
   noteTask(task: JobTask): void {
@@ -44,8 +50,9 @@ export class JobProgress {
     this.#tasks.set(task.index, task);
   }
 
-  /** Without an outcome, it is for a cluster that closes. */
+  /** Without an outcome, it is for a cluster that closes, or that missed the end. */
   end(outcome = this.outcome): void {
+    this.isFinal = true;
     this.outcome = outcome;
     this.#settle();
   }
@@ -96,13 +103,20 @@ export class ClusterJob implements Job {
     return this.#progress.finished;
   }
 
-  async kill(): Promise<JobResult> {
+  async kill(options?: unknown): Promise<JobResult> {
+    if (options !== undefined) {
+      throw new FairlotError("INVALID_ARGUMENT", "a job's kill takes no options; give graceSeconds when submitting it");
+    }
     if (!this.#progress.outcome) await this.#actions.kill(this.#progress.record);
     return this.finished;
   }
 
   async explain(): Promise<Reason<WaitReasonCode>[]> {
     return this.#progress.outcome ? [] : this.#actions.explain(this.id);
+  }
+
+  logs(options?: LogOptions): AsyncIterable<Uint8Array> {
+    return this.#actions.logs(this.#progress, options);
   }
 
   toJSON(): object {

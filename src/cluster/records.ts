@@ -46,6 +46,8 @@ export interface Outcome {
 
 export interface AgentRecord {
   info: Omit<AgentInfo, "resources"> & { resources: string };
+  /** In etcd: it stands for the machine and the `workDir`, and tells two agents of one id apart. */
+  holder?: string | undefined;
 }
 
 export type StopCause = "kill" | "preemption" | "gang";
@@ -55,6 +57,8 @@ export interface Assignment {
   jobId: string;
   index: number;
   launch: LaunchSpec;
+  /** No other agent of that id may run it. */
+  holder?: string | undefined;
   stop?: StopCause | undefined;
 }
 
@@ -65,9 +69,13 @@ interface Values {
   outcome: Outcome;
   /** The job's token. */
   kill: string;
+  /** The agent's own word, which is there while the agent is. */
+  presence: AgentRecord;
+  /** The controller's copy of that, until it gives the agent up. */
   agent: AgentRecord;
-  /** It is there while the agent is. */
-  presence: true;
+  drain: true;
+  /** The scheduler's, with null for Infinity. */
+  settings: object;
   assignment: Assignment;
   /** An agent's word on an assignment. */
   report: Attempt;
@@ -82,6 +90,10 @@ const encode = encodeURIComponent;
 
 /** A job's records share a prefix, so that whoever follows it sees them change in order. */
 export const keys = {
+  format: "cluster/-/format",
+  settings: "cluster/-/settings",
+  leader: "cluster/-/leader",
+  leaderCalls: "cluster/-/call/",
   jobs: "jobs/",
   job: (id: string) => `jobs/${encode(id)}/job`,
   task: (id: string, index: number) => `jobs/${encode(id)}/task/${index}`,
@@ -89,14 +101,22 @@ export const keys = {
   kill: (id: string) => `jobs/${encode(id)}/kill`,
   agent: (id: string) => `agents/${encode(id)}/agent`,
   presence: (id: string) => `agents/${encode(id)}/presence`,
+  drain: (id: string) => `agents/${encode(id)}/drain`,
+  agentCalls: (agentId: string) => `work/${encode(agentId)}/call/`,
   work: (agentId: string) => `work/${encode(agentId)}/`,
   assignment: (agentId: string, attemptId: string) => `work/${encode(agentId)}/assignment/${encode(attemptId)}`,
   report: (agentId: string, attemptId: string) => `work/${encode(agentId)}/report/${encode(attemptId)}`,
 };
 
+/** Records of other kinds pass through, and match no kind that is asked for. */
 export function toRecordChange({ key, value }: { key: string; value?: unknown }): RecordChange {
   const [, owner = "", kind, item = ""] = key.split("/");
   return { kind, key, owner: decodeURIComponent(owner), item: decodeURIComponent(item), value } as RecordChange;
+}
+
+/** It is also the id of the agent's task. */
+export function attemptIdOf({ request, token }: JobRecord, index: number, attempt: number): string {
+  return `${request.id}.${index}.${attempt}.${token}`;
 }
 
 export function firstAttemptOf(index: number): JobTask {

@@ -1,7 +1,10 @@
 import type { Agent, Task, TaskResult } from "../agent/types.js";
+import { show } from "../checks.js";
 import type { Warning } from "../engine/warning.js";
+import { FairlotError } from "../errors.js";
 import { messageOf } from "../system/failures.js";
-import { type AgentRecord, type Assignment, keys, toRecordChange } from "./records.js";
+import { type OutputRequest, readOutput } from "./output.js";
+import { type AgentRecord, type Assignment, isLive, keys, toRecordChange } from "./records.js";
 import { Outbox } from "./store/outbox.js";
 import type { Change, Store } from "./store/store.js";
 import type { Attempt } from "./types.js";
@@ -15,10 +18,18 @@ const UNKNOWN: Attempt = {
   message: "its agent was restarted, and has no record of it",
 };
 
+export interface Worker {
+  agent: Agent;
+  /** Those that it had at its start, before it can have pruned one that has yet to be reported. */
+  tasks: readonly Task[];
+  holder?: string | undefined;
+}
+
 /** An assignment that has been taken up. */
 interface Duty {
   task?: Task;
   isStopped: boolean;
+  end?: Attempt;
 }
 
 /** An agent's side of the loop: it runs what the store assigns to it, reports on that, and kills all else. */
@@ -28,38 +39,49 @@ export class Runner {
   readonly #duties = new Map<string, Duty>();
   /** Until the tasks that are no longer assigned have ended, their room is not free. */
   #strays: Promise<unknown> = Promise.resolve();
-  #unfollow: (() => void) | undefined;
+  readonly #holder: string | undefined;
+  readonly #stops: (() => void)[] = [];
   #isClosed = false;
 
-  private constructor(agent: Agent, outbox: Outbox) {
+  private constructor(agent: Agent, outbox: Outbox, holder: string | undefined) {
     this.#agent = agent;
     this.#outbox = outbox;
+    this.#holder = holder;
   }
 
-  /** Call as soon as the agent has started, before it can have pruned a task that has yet to be reported. */
-  static async start(store: Store, agent: Agent, warn: (warning: Warning) => void): Promise<Runner> {
-    const runner = new Runner(agent, new Outbox(store, warn));
+  static async start(
+    store: Store,
+    { agent, tasks, holder }: Worker,
+    warn: (warning: Warning) => void,
+  ): Promise<Runner> {
+    const runner = new Runner(agent, new Outbox(store, warn), holder);
     const { id, resources } = agent.info;
-    let known: Map<string, Task> | undefined = new Map(agent.tasks().map((task) => [task.id, task]));
-    runner.#unfollow = await store.follow(keys.work(id), (changes) => {
+    let known: Map<string, Task> | undefined = new Map(tasks.map((task) => [task.id, task]));
+    const listener = (changes: readonly Change[]): void => {
       if (known) runner.#resume(changes, known);
       else runner.#note(changes);
       known = undefined;
-    });
+    };
+    const find = (attemptId: string): Task | undefined =>
+      runner.#duties.get(attemptId)?.task ?? agent.tasks().find((task) => task.id === attemptId);
     try {
-      const record: AgentRecord = { info: { ...agent.info, resources: String(resources) } };
-      await store.commit([{ key: keys.agent(id), value: record }]);
-      await store.announce(keys.presence(id), true);
-    } catch (error) {
+      runner.#stops.push(store.follow(keys.work(id), listener));
+      runner.#stops.push(store.answer(keys.agentCalls(id), (request) => readOutput(request as OutputRequest, find)));
+      const record: AgentRecord = { info: { ...agent.info, resources: String(resources) }, holder };
+      await store.announce(keys.presence(id), record);
+    } catch (cause) {
       await runner.close();
-      throw error;
+      if (!(cause instanceof FairlotError) || cause.code !== "DUPLICATE_ID") throw cause;
+      throw new FairlotError(cause.code, `another agent ${show(id)} is in the cluster; give this one another id`, {
+        cause,
+      });
     }
     return runner;
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.#unfollow?.();
+    for (const stop of this.#stops) stop();
     await this.#outbox.close();
   }
 
@@ -68,7 +90,7 @@ export class Runner {
     const records = changes.map(toRecordChange);
     const reports = new Map(records.flatMap(({ kind, item, value }) => (kind === "report" ? [[item, value]] : [])));
     for (const { kind, item: id, value } of records) {
-      if (kind !== "assignment" || !value) continue;
+      if (kind !== "assignment" || !value || this.#isForAnother(value)) continue;
       const duty: Duty = { task: known.get(id), isStopped: false };
       known.delete(id);
       this.#duties.set(id, duty);
@@ -81,8 +103,10 @@ export class Runner {
 
   #note(changes: readonly Change[]): void {
     for (const { kind, item: id, value } of changes.map(toRecordChange)) {
-      if (kind !== "assignment") continue;
       let duty = this.#duties.get(id);
+      // A report of its start, which had timed out, has overtaken that of its end.
+      if (kind === "report" && value && isLive(value) && duty?.end) this.#report(id, duty.end);
+      if (kind !== "assignment" || (value && this.#isForAnother(value))) continue;
       if (!duty && value) {
         this.#duties.set(id, (duty = { isStopped: false }));
         void this.#launch(value, duty);
@@ -129,6 +153,13 @@ export class Runner {
   }
 
   #report(id: string, value: Attempt): void {
-    if (this.#duties.has(id)) this.#outbox.send({ key: keys.report(this.#agent.info.id, id), value });
+    const duty = this.#duties.get(id);
+    if (!duty) return;
+    if (!isLive(value)) duty.end = value;
+    this.#outbox.send({ key: keys.report(this.#agent.info.id, id), value });
+  }
+
+  #isForAnother({ holder }: Assignment): boolean {
+    return holder !== this.#holder;
   }
 }

@@ -1,9 +1,9 @@
-import type { AgentOptions, Program, TaskReason, TaskState, Usage } from "../agent/types.js";
-import type { Constraints, Reason } from "../engine/types.js";
+import type { AgentOptions, Isolation, Program, TaskReason, TaskState, Usage } from "../agent/types.js";
+import type { Attributes, Constraints, Reason } from "../engine/types.js";
 import type { Warning } from "../engine/warning.js";
 import type { Resources, ResourcesInput } from "../resources/resources.js";
 import type { SchedulerSettings } from "../scheduler/option-types.js";
-import type { WaitReasonCode } from "../scheduler/types.js";
+import type { QueueNode, WaitReasonCode } from "../scheduler/types.js";
 
 /** The scheduler's settings, such as `queues` and `preemption`, and these. */
 export interface ClusterOptions extends SchedulerSettings {
@@ -13,10 +13,34 @@ export interface ClusterOptions extends SchedulerSettings {
   agent?: Partial<AgentOptions> | false | undefined;
   /** After this time, an ended job is forgotten and its files are removed. A week by default. */
   keepFinishedSeconds?: number | undefined;
+  /** The most jobs that wait or run, and the most ended ones that are kept. 100,000 each by default. */
+  maxOpenJobs?: number | undefined;
+  maxFinishedJobs?: number | undefined;
+  /** Share the cluster with every process that uses this etcd: its URLs, or more. */
+  etcd?: string | readonly string[] | EtcdOptions | undefined;
+  /** How long an agent may be away before its tasks are lost. 60 by default. */
+  agentGraceSeconds?: number | undefined;
   /** Called when a job has been stored, and whenever it or one of its tasks has changed. */
   onChange?: ((job: Job) => void) | undefined;
   /** `process.emitWarning` by default. */
   onWarning?: ((warning: Warning) => void) | undefined;
+}
+
+export interface EtcdOptions {
+  /** Of its members: an array, or one string with commas. */
+  urls: string | readonly string[];
+  /** All keys start with this, so that clusters can share an etcd. `"/fairlot/"` by default. */
+  prefix?: string | undefined;
+  user?: string | undefined;
+  password?: string | undefined;
+  /** PEM files: the authority of etcd's certificates, and this client's certificate and key. */
+  caFile?: string | undefined;
+  certFile?: string | undefined;
+  keyFile?: string | undefined;
+  /** After this long without a sign of life, a leader is replaced and an agent is away. 10 by default. */
+  leaseSeconds?: number | undefined;
+  /** The leader compacts all of etcd's history that is older. 60 by default; Infinity leaves that to etcd. */
+  historySeconds?: number | undefined;
 }
 
 export interface JobSpec extends Program {
@@ -67,7 +91,7 @@ export interface JobTask extends Attempt {
   /** From 1. */
   attempt: number;
   /** The last ten attempts before this one, oldest first. */
-  earlier: readonly Attempt[];
+  earlier: readonly (Attempt & { attempt: number })[];
 }
 
 export interface JobResult {
@@ -100,6 +124,36 @@ export interface Job {
   kill(): Promise<JobResult>;
   /** Why its pending tasks wait. */
   explain(): Promise<Reason<WaitReasonCode>[]>;
+  /** A task's output, from whichever machine has it. */
+  logs(options?: LogOptions): AsyncIterable<Uint8Array>;
+}
+
+export interface LogOptions {
+  /** Its index. 0 by default. */
+  task?: number | undefined;
+  /** The current one by default, and with `follow` those after it. */
+  attempt?: number | undefined;
+  /** `"stdout"` by default. */
+  stream?: "stdout" | "stderr" | undefined;
+  /** Start this many bytes before the end. */
+  tailBytes?: number | undefined;
+  /** Wait for the task to start, and go on until it has ended. */
+  follow?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface ClusterAgent {
+  id: string;
+  /** Only a ready one is given tasks. One that is draining has some left. */
+  state: "ready" | "draining" | "drained" | "away";
+  total: Resources;
+  used: Resources;
+  attributes: Attributes;
+  partition: string;
+  /** `used` is from 0 to 1. */
+  gpus: { index: number; uuid?: string; name?: string; memoryMiB?: number; used: number; jobIds: string[] }[];
+  tasks: { jobId: string; index: number }[];
+  isolation: Isolation;
 }
 
 export interface Cluster {
@@ -109,6 +163,18 @@ export interface Cluster {
   /** Oldest first, with the ended ones that are still kept. */
   jobs(): Job[];
   job(id: string): Job | undefined;
-  /** Jobs stay, and their tasks go on running, for the next cluster on this `workDir`, unless `kill` is true. */
+  /** By id. One that has been away for `agentGraceSeconds` is no longer among them. */
+  agents(): ClusterAgent[];
+  /** The agent is given no more tasks, until `undrain`. Those that it has go on. */
+  drain(agentId: string): Promise<void>;
+  undrain(agentId: string): Promise<void>;
+  /** For the unlabelled partition by default. */
+  queueTree(partition?: string): Promise<QueueNode>;
+  /** Replaces all of the scheduler's settings: what is left out has its default. */
+  configure(settings: SchedulerSettings): Promise<void>;
+  /**
+   * Jobs stay, and their tasks go on running, for the next cluster on this `workDir`, unless `kill` is true. With etcd,
+   * that kills only the jobs that were submitted through this object.
+   */
   close(options?: { kill?: boolean | undefined }): Promise<void>;
 }

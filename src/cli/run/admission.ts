@@ -1,5 +1,5 @@
 import type { JobSpec } from "../../cluster/index.js";
-import { askOf, checkJob } from "../../cluster/job-request.js";
+import { applicationOf, checkJob } from "../../cluster/job-request.js";
 import { blame, type Place } from "../../files/input-error.js";
 import { createSchedulerSync, FairlotError, type SchedulerSettings } from "../../index.js";
 
@@ -14,8 +14,7 @@ export function checkAdmission(
     for (const [index, job] of jobs.entries()) {
       try {
         const request = checkJob(job);
-        const { id, queue, user, priority, count } = request;
-        scheduler.submit({ id, queue, user, priority, asks: [askOf(request, count)] });
+        scheduler.submit(applicationOf(request, request.queue));
       } catch (error) {
         if (!(error instanceof FairlotError)) throw error;
         const refusal = new FairlotError(error.code, error.message.replace('ask "default"', "the job"));

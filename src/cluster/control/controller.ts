@@ -1,38 +1,26 @@
 import { show } from "../../checks.js";
-import type { Reason } from "../../engine/types.js";
+import type { Metric } from "../../engine/types.js";
 import type { Warning } from "../../engine/warning.js";
-import { FairlotError } from "../../errors.js";
 import { createSchedulerSync } from "../../scheduler/create.js";
-import type { SchedulerSettings } from "../../scheduler/option-types.js";
-import type { SchedulerSync, WaitReasonCode } from "../../scheduler/types.js";
+import type { SchedulerSync } from "../../scheduler/types.js";
 import { Alarm } from "../../system/alarm.js";
-import { messageOf } from "../../system/failures.js";
-import { askOf } from "../job-request.js";
-import {
-  type JobRecord,
-  type JobRequest,
-  type Outcome,
-  type RecordChange,
-  isLive,
-  keys,
-  toRecordChange,
-} from "../records.js";
+import { applicationOf, askOf } from "../job-request.js";
+import { leniently, withoutLimits } from "../lenient.js";
+import { type JobRecord, type Outcome, type RecordChange, isLive, keys, toRecordChange } from "../records.js";
+import { type Policy, leavesOf, readPolicy } from "../policy.js";
+import { type Question, answer } from "../questions.js";
 import { Outbox } from "../store/outbox.js";
-import type { Change, Store } from "../store/store.js";
+import type { Change, Store, Writer } from "../store/store.js";
 import type { Attempt } from "../types.js";
 import { Fleet } from "./fleet.js";
 import { type Control, JobRun, type Placement } from "./job-run.js";
-import { leniently } from "./lenient.js";
 import { Placements } from "./placements.js";
 import { Pruner } from "./pruner.js";
-import { type StoredJob, storedJobsIn } from "./stored-jobs.js";
-
-/** What the scheduler calls a job's only ask. */
-const ASK = 'ask "default"';
+import { storedJobsIn } from "../stored-jobs.js";
 
 export interface ControlSettings {
-  scheduler: SchedulerSettings;
   keepFinishedSeconds: number;
+  maxFinishedJobs: number;
   /** How long an agent may be away before its tasks are lost. */
   agentGraceSeconds: number;
   warn: (warning: Warning) => void;
@@ -43,46 +31,45 @@ export interface ControlSettings {
  * a change or for a time that the scheduler names. Its kernel is in this thread, so that each step is atomic.
  */
 export class Controller {
-  readonly #settings: ControlSettings;
   readonly #scheduler: SchedulerSync;
   readonly #outbox: Outbox;
   readonly #placements: Placements;
   readonly #fleet: Fleet;
   readonly #pruner: Pruner;
   readonly #runs = new Map<string, JobRun>();
-  /** Jobs that the scheduler has accepted, and that are on their way to the store. */
-  readonly #admitted = new Set<string>();
   readonly #alarm = new Alarm(() => this.#schedule());
-  #unfollow: (() => void) | undefined;
+  readonly #stops: (() => void)[] = [];
+  #policy = readPolicy();
+  #leaves = leavesOf(this.#policy);
 
   readonly #control: Control = {
     send: (...group) => this.#outbox.send(...group),
-    want: (run, count) => {
-      const ask = (): void => this.#scheduler.ask(run.id, [askOf(run.record.request, count)]);
-      try {
-        ask();
-      } catch {
-        leniently(this.#scheduler, this.#settings.scheduler, ask);
-      }
-    },
+    want: (run, count) =>
+      leniently(this.#scheduler, this.#policy, () => this.#scheduler.ask(run.id, [askOf(run.record.request, count)])),
     finish: (run, outcome) => {
       this.#scheduler.finish(run.id);
-      this.#runs.delete(run.id);
-      this.#conclude(run.id, outcome, [...run.tasks.keys()]);
+      this.#conclude(run, outcome);
     },
   };
 
-  private constructor(store: Store, settings: ControlSettings) {
-    const { warn, agentGraceSeconds, keepFinishedSeconds } = (this.#settings = settings);
-    this.#scheduler = createSchedulerSync({ ...settings.scheduler, clock: Date.now, onWarning: warn });
-    this.#outbox = new Outbox(store, warn);
+  private constructor(
+    writer: Writer,
+    { warn, agentGraceSeconds, keepFinishedSeconds, maxFinishedJobs }: ControlSettings,
+  ) {
+    this.#scheduler = createSchedulerSync({ clock: Date.now, onWarning: warn });
+    this.#outbox = new Outbox(writer, warn);
     this.#placements = new Placements(this.#scheduler);
-    this.#fleet = new Fleet(this.#scheduler, this.#placements, agentGraceSeconds, (id) => this.#giveUpOn(id));
-    this.#pruner = new Pruner(this.#outbox, keepFinishedSeconds);
+    this.#pruner = new Pruner(this.#outbox, keepFinishedSeconds, maxFinishedJobs);
+    this.#fleet = new Fleet(this.#scheduler, this.#placements, this.#outbox, agentGraceSeconds, (id, cause) => {
+      const message = `its agent ${show(id)} ${cause}`;
+      const report = { state: "TASK_LOST", reason: "REASON_AGENT_LOST", message, finishedAt: Date.now() } as const;
+      for (const placement of this.#placements.on(id)) this.#end(placement, report);
+      this.#alarm.set(0);
+    });
   }
 
-  static async start(store: Store, settings: ControlSettings): Promise<Controller> {
-    const controller = new Controller(store, settings);
+  static async start(store: Store, writer: Writer, settings: ControlSettings): Promise<Controller> {
+    const controller = new Controller(writer, settings);
     let hasResumed = false;
     const listener = (changes: readonly Change[]): void => {
       const records = changes.map(toRecordChange);
@@ -92,7 +79,8 @@ export class Controller {
       controller.#schedule();
     };
     try {
-      controller.#unfollow = await store.follow("", listener);
+      controller.#stops.push(store.follow("", listener));
+      controller.#stops.push(store.answer(keys.leaderCalls, (each) => answer(controller.#scheduler, each as Question)));
     } catch (error) {
       await controller.close();
       throw error;
@@ -100,45 +88,28 @@ export class Controller {
     return controller;
   }
 
-  /** Throws if the scheduler refuses the job, and else returns its queue. Call `withdraw` once it is stored, or not. */
-  admit(request: JobRequest): string {
-    this.#submit(request, request.queue);
-    this.#admitted.add(request.id);
-    return this.#scheduler.application(request.id).queue;
-  }
-
-  withdraw(jobId: string): void {
-    if (this.#admitted.delete(jobId)) this.#scheduler.finish(jobId);
-  }
-
-  explain(jobId: string): Reason<WaitReasonCode>[] {
-    if (!this.#runs.has(jobId)) return [];
-    const reasons = this.#scheduler.explain(jobId);
-    return reasons.map(({ code, message, agents }) => ({ code, message: message.replaceAll(ASK, "the job"), agents }));
+  metrics(): Metric[] {
+    return this.#scheduler.metrics();
   }
 
   async close(): Promise<void> {
-    this.#unfollow?.();
+    for (const stop of this.#stops) stop();
     this.#alarm.clear();
     this.#fleet.close();
     this.#pruner.close();
-    this.#runs.clear();
-    this.#admitted.clear();
     await this.#outbox.close();
     this.#scheduler.close();
   }
 
-  #submit(request: JobRequest, queue: string | undefined): void {
-    const { id, user, priority } = request;
-    this.#scheduler.submit({ id, queue, user, priority, asks: [askOf(request, 0)] });
-  }
-
-  /** Nothing is written until every job has been taken back. */
   #resume(records: RecordChange[]): void {
+    const replay = (...kinds: RecordChange["kind"][]): void => {
+      for (const record of records) if (kinds.includes(record.kind)) this.#note(record);
+    };
     const { open, ended } = storedJobsIn(records);
-    const runs = leniently(this.#scheduler, this.#settings.scheduler, () => open.map((job) => this.#takeBack(job)));
+    replay("settings");
     for (const { record, outcome, tasks } of ended)
       this.#pruner.add(record.request.id, outcome.finishedAt, [...tasks.keys()]);
+    for (const { record, tasks } of open) this.#runs.set(record.request.id, new JobRun(record, tasks, this.#control));
     for (const { kind, owner, value } of records) {
       const run = kind === "assignment" && value && this.#runs.get(value.jobId);
       if (!run) continue;
@@ -146,33 +117,23 @@ export class Controller {
       run.placements.set(value.index, placement);
       this.#placements.add(placement);
     }
-    const replay = (...kinds: RecordChange["kind"][]): void => {
-      for (const record of records) if (kinds.includes(record.kind)) this.#note(record);
-    };
-    replay("agent", "presence");
+    this.#dismissHomeless(this.#policy);
+    withoutLimits(this.#scheduler, this.#policy, () => this.#runs.forEach((run) => this.#submit(run)));
+    for (const { kind, value } of records) if (kind === "agent" && value) this.#fleet.enter(value);
+    replay("drain");
     replay("kill");
-    for (const run of runs) if (!run.isKilled) run.begin();
+    for (const run of [...this.#runs.values()]) if (!run.isKilled) run.begin();
     replay("report");
-  }
-
-  #takeBack({ record, tasks }: StoredJob): JobRun {
-    const run = new JobRun(record, tasks, this.#control);
-    try {
-      this.#submit(record.request, record.queue);
-    } catch (cause) {
-      const message = `the stored job ${show(run.id)} has not ended, and needs its queue: ${messageOf(cause)}`;
-      throw new FairlotError("INVALID_CONFIGURATION", message, { cause });
-    }
-    this.#runs.set(run.id, run);
-    return run;
+    replay("presence");
   }
 
   /** The other kinds are the controller's own writes. */
   #note({ kind, key, owner, item, value }: RecordChange): void {
-    if (kind === "presence") this.#fleet.notePresence(owner, value !== undefined);
+    if (kind === "presence") this.#fleet.notePresence(owner, value);
+    if (kind === "drain") this.#fleet.noteDrain(owner, value !== undefined);
     if (value === undefined) return;
+    if (kind === "settings") this.#adopt(readPolicy(value));
     if (kind === "job") this.#start(value);
-    if (kind === "agent") this.#fleet.enter(value);
     if (kind === "kill") {
       const run = this.#runs.get(owner);
       if (run?.record.token === value) run.kill();
@@ -186,17 +147,41 @@ export class Controller {
     }
   }
 
+  #adopt(policy: Policy): void {
+    for (const { id } of this.#dismissHomeless(policy)) this.#scheduler.finish(id);
+    this.#scheduler.configure(policy);
+    this.#policy = policy;
+    this.#leaves = leavesOf(policy);
+  }
+
   #start(record: JobRecord): void {
-    const { request, queue } = record;
-    try {
-      if (!this.#admitted.delete(request.id)) this.#submit(request, queue);
-    } catch (error) {
-      this.#conclude(request.id, { state: "JOB_FAILED", message: messageOf(error), finishedAt: Date.now() }, []);
+    const run = new JobRun(record, new Map(), this.#control);
+    if (!this.#leaves.has(record.queue)) {
+      this.#dismiss(run);
       return;
     }
-    const run = new JobRun(record, new Map(), this.#control);
     this.#runs.set(run.id, run);
+    leniently(this.#scheduler, this.#policy, () => this.#submit(run));
     run.begin();
+  }
+
+  #submit({ record }: JobRun): void {
+    this.#scheduler.submit(applicationOf(record.request, record.queue));
+  }
+
+  /** No server removes a queue that it knows to have jobs, but another may be storing one at that moment. */
+  #dismissHomeless(policy: Policy): JobRun[] {
+    const leaves = leavesOf(policy);
+    const homeless = [...this.#runs.values()].filter(({ record }) => !leaves.has(record.queue));
+    for (const run of homeless) this.#dismiss(run);
+    return homeless;
+  }
+
+  #dismiss(run: JobRun): void {
+    const message = `its queue ${show(run.record.queue)} was removed as it was being submitted`;
+    for (const placement of run.placements.values()) this.#placements.remove(placement);
+    run.abandon(message);
+    this.#conclude(run, { state: "JOB_FAILED", message, finishedAt: Date.now() });
   }
 
   #end(placement: Placement, report: Attempt): void {
@@ -204,25 +189,17 @@ export class Controller {
     placement.run.noteEnd(placement, report);
   }
 
-  #conclude(jobId: string, outcome: Outcome, indices: number[]): void {
-    this.#outbox.send({ key: keys.outcome(jobId), value: outcome });
-    this.#pruner.add(jobId, outcome.finishedAt, indices);
-  }
-
-  #giveUpOn(agentId: string): void {
-    const message = `its agent ${show(agentId)} was away for too long`;
-    const report = { state: "TASK_LOST", reason: "REASON_AGENT_LOST", message, finishedAt: Date.now() } as const;
-    for (const placement of this.#placements.on(agentId)) this.#end(placement, report);
-    this.#fleet.remove(agentId);
-    this.#outbox.send({ key: keys.agent(agentId) });
-    this.#schedule();
+  #conclude({ id, tasks }: JobRun, outcome: Outcome): void {
+    this.#runs.delete(id);
+    this.#outbox.send({ key: keys.outcome(id), value: outcome });
+    this.#pruner.add(id, outcome.finishedAt, [...tasks.keys()]);
   }
 
   #schedule(): void {
     const { placed, preempted, nextAt = Infinity } = this.#scheduler.schedule();
     for (const container of placed) {
       const run = this.#runs.get(container.applicationId);
-      if (run) this.#placements.add(run.place(container));
+      if (run) this.#placements.add(run.place(container, this.#fleet.holderOf(container.agentId)));
     }
     for (const { id } of preempted) {
       const placement = this.#placements.ofContainer(id);

@@ -1,59 +1,87 @@
+import { isDeepStrictEqual } from "node:util";
 import type { SchedulerSync } from "../../scheduler/types.js";
 import { Alarm } from "../../system/alarm.js";
-import type { AgentRecord } from "../records.js";
+import { type AgentRecord, keys } from "../records.js";
+import type { Outbox } from "../store/outbox.js";
 import type { Placements } from "./placements.js";
+
+interface Member {
+  record: AgentRecord;
+  isPresent: boolean;
+  absence: Alarm;
+}
 
 /** Keeps the scheduler's agents in step with the stored ones. One that is away gets nothing, and in time is given up. */
 export class Fleet {
-  readonly #members = new Map<string, { partition: string | undefined; absence: Alarm }>();
-  readonly #present = new Set<string>();
+  readonly #members = new Map<string, Member>();
+  readonly #drained = new Set<string>();
 
   constructor(
     private readonly scheduler: SchedulerSync,
     private readonly placements: Placements,
+    private readonly outbox: Outbox,
     private readonly graceSeconds: number,
-    private readonly onLost: (agentId: string) => void,
+    private readonly onLost: (agentId: string, cause: string) => void,
   ) {}
 
-  has(id: string): boolean {
-    return this.#members.has(id);
+  holderOf(id: string): string | undefined {
+    return this.#members.get(id)?.record.holder;
   }
 
-  isPresent(id: string): boolean {
-    return this.#present.has(id);
-  }
-
-  /** For a new agent, or one that has changed. */
-  enter({ info }: AgentRecord): void {
-    const { id, resources, attributes, partition } = info;
+  /** For a new agent, or one that has changed. A new one is away until its presence is noted. */
+  enter(record: AgentRecord): void {
+    const { id, resources, attributes, partition } = record.info;
     const known = this.#members.get(id);
-    if (known && known.partition === partition) {
+    if (known && known.record.info.partition === partition) {
+      known.record = record;
       this.scheduler.updateAgent(id, { resources, attributes });
       return;
     }
-    this.remove(id);
+    this.#remove(id);
     this.scheduler.addAgent({ id, resources, attributes, partition });
     this.placements.adoptOn(id, resources);
-    this.#members.set(id, { partition, absence: new Alarm(() => this.onLost(id)) });
-    this.notePresence(id, this.#present.has(id));
+    this.#members.set(id, { record, isPresent: false, absence: new Alarm(() => this.#giveUp(id)) });
+    this.notePresence(id, undefined);
   }
 
-  notePresence(id: string, isPresent: boolean): void {
-    if (isPresent) this.#present.add(id);
-    else this.#present.delete(id);
+  notePresence(id: string, record: AgentRecord | undefined): void {
+    const known = this.#members.get(id)?.record;
+    if (record && !isDeepStrictEqual(known, record)) {
+      if (known && known.holder !== record.holder) this.onLost(id, "was replaced by another of that id");
+      this.outbox.send({ key: keys.agent(id), value: record });
+      this.enter(record);
+    }
     const member = this.#members.get(id);
     if (!member) return;
-    member.absence.set(isPresent ? Infinity : Date.now() + this.graceSeconds * 1000);
-    if (isPresent) this.scheduler.activateAgent(id);
-    else this.scheduler.deactivateAgent(id);
+    member.isPresent = record !== undefined;
+    member.absence.set(record ? Infinity : Date.now() + this.graceSeconds * 1000);
+    this.#review(id);
   }
 
-  remove(id: string): void {
-    this.#members.get(id)?.absence.clear();
-    if (this.#members.delete(id)) this.scheduler.removeAgent(id);
+  noteDrain(id: string, isDrained: boolean): void {
+    if (isDrained) this.#drained.add(id);
+    else this.#drained.delete(id);
+    this.#review(id);
   }
 
   close(): void {
     for (const { absence } of this.#members.values()) absence.clear();
+  }
+
+  #review(id: string): void {
+    const member = this.#members.get(id);
+    if (member?.isPresent && !this.#drained.has(id)) this.scheduler.activateAgent(id);
+    else if (member) this.scheduler.deactivateAgent(id);
+  }
+
+  #giveUp(id: string): void {
+    this.onLost(id, "was away for too long");
+    this.#remove(id);
+    this.outbox.send({ key: keys.agent(id) });
+  }
+
+  #remove(id: string): void {
+    this.#members.get(id)?.absence.clear();
+    if (this.#members.delete(id)) this.scheduler.removeAgent(id);
   }
 }

@@ -5,6 +5,7 @@ import {
   type Outcome,
   type StopCause,
   type TaskRecord,
+  attemptIdOf,
   firstAttemptOf,
   keys,
 } from "../records.js";
@@ -66,8 +67,8 @@ export class JobRun {
     this.#settle();
   }
 
-  place({ id, agentId, resources, gpuIndices, gpuShare }: Container): Placement {
-    const { request, token } = this.record;
+  place({ id, agentId, resources, gpuIndices, gpuShare }: Container, holder: string | undefined): Placement {
+    const { request } = this.record;
     const index = this.#waiting.pop();
     if (index === undefined) throw new Error(`job ${request.id} got a container that it did not ask for`);
     const stored = this.#taskAt(index);
@@ -78,9 +79,9 @@ export class JobRun {
       ...{ FAIRLOT_RANK: String(index), FAIRLOT_SIZE: String(request.count) },
       ...(request.gang && { FAIRLOT_FIRST_AGENT: this.placements.get(0)?.agentId ?? agentId }),
     };
-    const attemptId = `${request.id}.${index}.${attempt}.${token}`;
+    const attemptId = attemptIdOf(this.record, index, attempt);
     const launch = { ...request.program, id: attemptId, env, resources: String(resources), gpuIndices, gpuShare };
-    const placement = { run: this, agentId, containerId: id, assignment: { jobId: request.id, index, launch } };
+    const placement = { run: this, agentId, containerId: id, assignment: { jobId: request.id, index, launch, holder } };
     this.placements.set(index, placement);
     const starting = this.#store({ ...stored, task: { ...stored.task, state: "TASK_STARTING", agentId } });
     this.control.send(starting, { key: keys.assignment(agentId, attemptId), value: placement.assignment });
@@ -123,6 +124,15 @@ export class JobRun {
     this.control.want(this, 0);
     this.#stopAll("kill");
     this.#settle();
+  }
+
+  /** Takes its assignments back, at which the agents kill its tasks. */
+  abandon(message: string): void {
+    const report = { state: "TASK_KILLED", reason: "REASON_KILLED", message, finishedAt: Date.now() } as const;
+    for (const { agentId, assignment } of this.placements.values()) {
+      const ended = afterAttempt(this.#taskAt(assignment.index), report, "kill");
+      this.control.send(this.#store(ended), { key: keys.assignment(agentId, assignment.launch.id) });
+    }
   }
 
   #stopAll(cause: StopCause): void {

@@ -2,15 +2,19 @@ import { Alarm } from "../../system/alarm.js";
 import { keys } from "../records.js";
 import type { Outbox } from "../store/outbox.js";
 
-/** Removes the records of ended jobs when their time is up. */
+/** Whoever waits for a job must get to see its end. */
+const LEAST_KEEP_MS = 100;
+
+/** Removes the records of ended jobs when their time is up, or there are too many. */
 export class Pruner {
   /** Oldest first. */
-  readonly #ended = new Map<string, { removeAt: number; indices: number[] }>();
+  readonly #ended = new Map<string, { finishedAt: number; indices: number[] }>();
   readonly #alarm = new Alarm(() => this.#prune());
 
   constructor(
     private readonly outbox: Outbox,
     private readonly keepSeconds: number,
+    private readonly mostKept: number,
   ) {}
 
   has(jobId: string): boolean {
@@ -19,9 +23,8 @@ export class Pruner {
 
   /** Call in the order of ending, with the indices of its tasks that have records. */
   add(jobId: string, finishedAt: number, indices: number[]): void {
-    const removeAt = finishedAt + this.keepSeconds * 1000;
-    this.#ended.set(jobId, { removeAt, indices });
-    if (this.#ended.size === 1) this.#alarm.set(removeAt);
+    this.#ended.set(jobId, { finishedAt, indices });
+    if (this.#ended.size === 1 || this.#ended.size === this.mostKept + 1) this.#alarm.set(0);
   }
 
   close(): void {
@@ -29,7 +32,9 @@ export class Pruner {
   }
 
   #prune(): void {
-    for (const [id, { removeAt, indices }] of this.#ended) {
+    for (const [id, { finishedAt, indices }] of this.#ended) {
+      const seconds = this.#ended.size > this.mostKept ? 0 : this.keepSeconds;
+      const removeAt = finishedAt + Math.max(seconds * 1000, LEAST_KEEP_MS);
       if (removeAt > Date.now()) {
         this.#alarm.set(removeAt);
         return;

@@ -24,7 +24,7 @@ export function mayRunAgain({ task, failures, losses }: TaskRecord, retries: num
 }
 
 export function requeued(stored: TaskRecord): TaskRecord {
-  const { index, attempt, earlier, ...ended } = stored.task;
+  const { index, earlier, ...ended } = stored.task;
   const kept = [...earlier, ended].slice(-ATTEMPTS_KEPT);
-  return { ...stored, task: { index, attempt: attempt + 1, state: "TASK_PENDING", earlier: kept } };
+  return { ...stored, task: { index, attempt: ended.attempt + 1, state: "TASK_PENDING", earlier: kept } };
 }

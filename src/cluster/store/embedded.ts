@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FairlotError } from "../../errors.js";
+import { messageOf } from "../../system/failures.js";
 import { type LockedDirectory, lockDirectory } from "../../system/lock.js";
 import { Database } from "./database.js";
-import type { Change, Listener, Store } from "./store.js";
+import { Followers, under } from "./followers.js";
+import type { Change, Closeable, Listener, Store, StoreStatus, Writer } from "./store.js";
 
 interface Batch {
   changes: Change[];
@@ -14,11 +16,15 @@ interface Batch {
 /** A store for one process. The writes of one turn of the event loop share a transaction, and its wait for the disk. */
 export class EmbeddedStore implements Store {
   readonly mostChanges = 10_000;
+  readonly mostBytes = Infinity;
   readonly #lock: LockedDirectory;
   readonly #database: Database;
-  readonly #followers = new Set<{ prefix: string; listener: Listener }>();
+  readonly #followers = new Followers();
   readonly #announced = new Map<string, Change>();
+  readonly #handlers = new Map<string, (request: unknown) => unknown>();
   #batch: Batch | undefined;
+  #problem: string | undefined;
+  #leader: string | undefined;
   #isClosed = false;
 
   constructor(directory: string) {
@@ -31,13 +37,9 @@ export class EmbeddedStore implements Store {
     }
   }
 
-  follow(prefix: string, listener: Listener): Promise<() => void> {
-    return Promise.resolve().then(() => {
-      listener([...this.#database.list(prefix), ...under(prefix, [...this.#announced.values()])]);
-      const follower = { prefix, listener };
-      this.#followers.add(follower);
-      return () => this.#followers.delete(follower);
-    });
+  follow(prefix: string, listener: Listener): () => void {
+    listener([...this.#database.list(prefix), ...under(prefix, [...this.#announced.values()])]);
+    return this.#followers.add(prefix, listener);
   }
 
   async commit(changes: readonly Change[]): Promise<void> {
@@ -46,18 +48,41 @@ export class EmbeddedStore implements Store {
     await batch.stored;
   }
 
-  async create(key: string, value: unknown): Promise<boolean> {
+  async create(key: string, value: unknown): Promise<void> {
     const batch = this.#openBatch();
     const isNew = !batch.created.has(key) && !this.#database.has(key);
     batch.created.add(key);
     await this.commit(isNew ? [{ key, value }] : []);
-    return isNew;
+  }
+
+  catchUp(): Promise<void> {
+    return Promise.resolve();
   }
 
   announce(key: string, value: unknown): Promise<void> {
     this.#announced.set(key, { key, value });
-    this.#tell([{ key, value }]);
+    this.#followers.tell([{ key, value }]);
     return Promise.resolve();
+  }
+
+  campaign(name: string, lead: (writer: Writer) => Promise<Closeable>): Promise<Closeable> {
+    this.#leader = name;
+    return lead(this);
+  }
+
+  async call(address: string, request: unknown): Promise<unknown> {
+    const handler = this.#handlers.get(address);
+    if (!handler) throw new FairlotError("UNAVAILABLE", "it is not running");
+    return await handler(request);
+  }
+
+  answer(address: string, handler: (request: unknown) => unknown): () => void {
+    this.#handlers.set(address, handler);
+    return () => this.#handlers.delete(address);
+  }
+
+  status(): StoreStatus {
+    return { kind: "embedded", problem: this.#problem, leader: this.#leader };
   }
 
   async close(): Promise<void> {
@@ -72,29 +97,20 @@ export class EmbeddedStore implements Store {
     if (this.#isClosed) throw new FairlotError("CLOSED", "the cluster is closed");
     if (this.#batch) return this.#batch;
     const changes: Change[] = [];
-    const stored = nextTurn().then(() => {
-      this.#batch = undefined;
-      this.#database.write(changes);
-      this.#tell(changes);
-    });
+    const stored = nextTurn().then(() => this.#write(changes));
     return (this.#batch = { changes, created: new Set(), stored });
   }
 
-  #tell(changes: readonly Change[]): void {
-    for (const { prefix, listener } of this.#followers) {
-      const own = under(prefix, changes);
-      try {
-        if (own.length > 0) listener(own);
-      } catch (bug) {
-        // It must not pass for a failed write, which would be tried again.
-        process.nextTick(() => {
-          throw bug;
-        });
-      }
+  #write(changes: readonly Change[]): void {
+    this.#batch = undefined;
+    if (changes.length === 0) return;
+    try {
+      this.#database.write(changes);
+    } catch (error) {
+      this.#problem = messageOf(error);
+      throw error;
     }
+    this.#problem = undefined;
+    this.#followers.tell(changes);
   }
-}
-
-function under(prefix: string, changes: readonly Change[]): Change[] {
-  return changes.filter(({ key }) => key.startsWith(prefix));
 }

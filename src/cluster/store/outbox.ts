@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Warning } from "../../engine/warning.js";
+import { FairlotError } from "../../errors.js";
 import { messageOf } from "../../system/failures.js";
-import type { Change, Store } from "./store.js";
+import type { Change, Writer } from "./store.js";
 
 const RETRY_MS = 500;
 
@@ -12,7 +13,7 @@ export class Outbox {
   #sending: Promise<void> | undefined;
 
   constructor(
-    private readonly store: Pick<Store, "commit" | "mostChanges">,
+    private readonly writer: Writer,
     private readonly warn: (warning: Warning) => void,
   ) {}
 
@@ -39,9 +40,11 @@ export class Outbox {
   /** Of several changes to a key, the last stands. */
   #takeBatch(): Change[] {
     const batch = new Map<string, Change>();
-    let taken = 0;
+    const { mostChanges, mostBytes } = this.writer;
+    let [taken, bytes] = [0, 0];
     for (const group of this.#groups) {
-      if (taken > 0 && batch.size + group.length > this.store.mostChanges) break;
+      if (mostBytes < Infinity) bytes += Buffer.byteLength(JSON.stringify(group));
+      if (taken > 0 && (batch.size + group.length > mostChanges || bytes > mostBytes)) break;
       for (const change of group) batch.set(change.key, change);
       taken++;
     }
@@ -53,10 +56,10 @@ export class Outbox {
     const { signal } = this.#closed;
     for (let isFirst = true; ; isFirst = false) {
       try {
-        await this.store.commit(batch);
+        await this.writer.commit(batch);
         return true;
       } catch (error) {
-        if (signal.aborted) return false;
+        if (signal.aborted || (error instanceof FairlotError && error.code === "CLOSED")) return false;
         const message = `${messageOf(error)}; tasks go on running, but none starts until this is mended`;
         if (isFirst) this.warn({ code: "STORAGE_FAILED", message });
       }

@@ -6,23 +6,54 @@ export interface Change {
 
 export type Listener = (changes: readonly Change[]) => void;
 
+export interface Closeable {
+  close(): Promise<void>;
+}
+
+export interface Writer {
+  /** The most changes in one commit, and the most bytes in their keys and values as JSON. */
+  readonly mostChanges: number;
+  readonly mostBytes: number;
+  /** All or nothing. No key may come twice. After CLOSED, no later commit will succeed. */
+  commit(changes: readonly Change[]): Promise<void>;
+}
+
+/** Whoever has the same `holder` is the same process, or its successor. */
+export interface Claim {
+  holder?: string | undefined;
+}
+
+export interface StoreStatus {
+  kind: "embedded" | "etcd";
+  /** Why it cannot be written now. */
+  problem: string | undefined;
+  /** The name of the server that leads. */
+  leader: string | undefined;
+}
+
 /**
  * Where a cluster keeps its records, and the only way that its parts talk to each other. A write resolves once it is
- * safe, and this process's listeners have had it. One that rejects may yet have taken effect.
+ * safe, and this process's listeners have had it. One that rejects may yet take effect, even after later ones.
  */
-export interface Store {
-  /** The most changes in one commit. */
-  readonly mostChanges: number;
+export interface Store extends Writer, Closeable {
   /**
-   * Gives the listener all that is under the prefix, in the order the keys were made, and then resolves. After that it
-   * gets each change, in order, until the returned function is called.
+   * Gives the listener all that is under the prefix, in the order the keys were made, and later each change, in order,
+   * until the returned function is called. After an outage it may get only the sum of the changes, removals first.
    */
-  follow(prefix: string, listener: Listener): Promise<() => void>;
-  /** All or nothing. No key may come twice. */
-  commit(changes: readonly Change[]): Promise<void>;
-  /** False if the key is there already. */
-  create(key: string, value: unknown): Promise<boolean>;
-  /** Sets a key that is removed when this process closes the store or dies. */
-  announce(key: string, value: unknown): Promise<void>;
-  close(): Promise<void>;
+  follow(prefix: string, listener: Listener): () => void;
+  /** Leaves a key that is there already as it is. */
+  create(key: string, value: unknown): Promise<void>;
+  /** Resolves once the listeners have had what any process has stored under the key. */
+  catchUp(key: string): Promise<void>;
+  /** Keeps a key set while this process lives and is in touch. It rejects with DUPLICATE_ID if another holder has it. */
+  announce(key: string, value: Claim): Promise<void>;
+  /**
+   * Calls `lead` each time that this process becomes the leader, and closes its result when that ends. The writer
+   * works only until then, and never lets a commit overtake another, if a failed one is repeated before the next.
+   */
+  campaign(name: string, lead: (writer: Writer) => Promise<Closeable>): Promise<Closeable>;
+  /** Asks whichever process answers at the address. For what is not worth storing; it may be answered twice. */
+  call(address: string, request: unknown): Promise<unknown>;
+  answer(address: string, handler: (request: unknown) => unknown): () => void;
+  status(): StoreStatus;
 }

@@ -1,4 +1,4 @@
-import type { JobRecord, Outcome, RecordChange, TaskRecord } from "../records.js";
+import type { JobRecord, Outcome, RecordChange, TaskRecord } from "./records.js";
 
 export interface StoredJob {
   record: JobRecord;

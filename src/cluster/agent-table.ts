@@ -1,0 +1,66 @@
+import { compareText } from "../checks.js";
+import { Resources } from "../resources/resources.js";
+import type { AgentRecord, Assignment, RecordChange } from "./records.js";
+import type { ClusterAgent } from "./types.js";
+
+interface Row {
+  presence?: AgentRecord | undefined;
+  agent?: AgentRecord | undefined;
+  drain?: true | undefined;
+  assignments: Map<string, Assignment>;
+}
+
+/** The stored agents, as their users see them. */
+export class AgentTable {
+  readonly #rows = new Map<string, Row>();
+
+  note({ kind, owner, item, value }: RecordChange): void {
+    if (kind !== "presence" && kind !== "agent" && kind !== "drain" && kind !== "assignment") return;
+    const row = this.#rows.get(owner) ?? { assignments: new Map<string, Assignment>() };
+    if (kind === "drain") row.drain = value;
+    else if (kind !== "assignment") row[kind] = value;
+    else if (value) row.assignments.set(item, value);
+    else row.assignments.delete(item);
+    if (row.presence || row.agent || row.drain || row.assignments.size > 0) this.#rows.set(owner, row);
+    else this.#rows.delete(owner);
+  }
+
+  /** Also if only its draining is remembered. */
+  has(id: string): boolean {
+    return this.#rows.has(id);
+  }
+
+  isPresent(id: string): boolean {
+    return this.#rows.get(id)?.presence !== undefined;
+  }
+
+  all(): ClusterAgent[] {
+    const known = [...this.#rows.values()].flatMap((row) => {
+      const record = row.presence ?? row.agent;
+      return record ? describe(record, row) : [];
+    });
+    return known.sort((a, b) => compareText(a.id, b.id));
+  }
+}
+
+function describe({ info }: AgentRecord, { presence, drain, assignments }: Row): ClusterAgent {
+  const total = Resources.parse(info.resources);
+  const all = [...assignments.values()];
+  const gpus = Array.from({ length: total.get("gpus") }, (_, index) => {
+    const { uuid, name, memoryMiB } = info.gpuDevices[index] ?? {};
+    const users = all.filter(({ launch }) => launch.gpuIndices?.includes(index));
+    const used = users.reduce((sum, { launch }) => sum + Math.round(1000 * (launch.gpuShare ?? 1)), 0) / 1000;
+    return { index, uuid, name, memoryMiB, used, jobIds: [...new Set(users.map(({ jobId }) => jobId))] };
+  });
+  return {
+    id: info.id,
+    state: !presence ? "away" : !drain ? "ready" : all.length > 0 ? "draining" : "drained",
+    total,
+    used: all.reduce((sum, { launch }) => sum.add(launch.resources ?? ""), Resources.parse("")),
+    attributes: structuredClone(info.attributes),
+    partition: info.partition ?? "",
+    gpus,
+    tasks: all.map(({ jobId, index }) => ({ jobId, index })),
+    isolation: structuredClone(info.isolation),
+  };
+}

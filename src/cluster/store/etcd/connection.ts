@@ -1,0 +1,131 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ServiceError, status } from "@grpc/grpc-js";
+import type { ICompare, IKeyValue, IRequestOp } from "etcd3";
+import { FairlotError } from "../../../errors.js";
+import { messageOf } from "../../../system/failures.js";
+import type { Change } from "../store.js";
+import { Link, type Methods } from "./link.js";
+import type { EtcdSettings } from "./options.js";
+
+/** Longer than etcd takes to elect a leader of its own, or than one try at a member that hangs. */
+export const PATIENCE_MS = 7000;
+const TRY_MS = 3000;
+const PAUSE_MS = 200;
+
+/** Neither another member nor another try would help. */
+const FINAL =
+  /permission denied|authentication (failed|is not)|space exceeded|too large|too many op|compacted|not found/;
+
+const MENDS: [RegExp, string][] = [
+  [/space exceeded/, "compact and defragment etcd, or raise its quota, and then disarm its alarm"],
+  [/too many op|too large/, "Fairlot needs etcd's --max-txn-ops and --max-request-bytes at their defaults or more"],
+  [/user name is empty/, "give etcd's user and password"],
+  [/permission denied/, "the user needs to read and write the whole prefix"],
+];
+
+/** Requests to whichever member answers. One may be sent twice, so each must be safe to repeat. */
+export class Connection {
+  readonly #closed = new AbortController();
+  #link: Link | undefined;
+  #turn: number;
+
+  constructor(readonly settings: EtcdSettings) {
+    setMaxListeners(0, this.closed);
+    this.#turn = Math.floor(Math.random() * settings.members.length);
+  }
+
+  get closed(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  get link(): Link {
+    if (this.closed.aborted) throw new FairlotError("CLOSED", "the cluster is closed");
+    const { members } = this.settings;
+    return (this.#link ??= new Link(members[this.#turn++ % members.length] ?? "", this.settings));
+  }
+
+  async send<Name extends keyof Methods>(
+    name: Name,
+    request: Methods[Name][0],
+    { tryMs = TRY_MS, patienceMs = PATIENCE_MS } = {},
+  ): Promise<Methods[Name][1]> {
+    const giveUpAt = performance.now() + patienceMs;
+    for (let tries = 1; ; tries++) {
+      const { link } = this;
+      try {
+        return await link.send(name, request, Date.now() + tryMs);
+      } catch (error) {
+        const { code, message } = error as Partial<ServiceError>;
+        const isFinal = code !== status.UNAVAILABLE && FINAL.test(message ?? "");
+        if (!isFinal || message?.includes("authentication")) this.drop(link);
+        const isRefusedAgain = tries > 2 && message?.includes("user name is empty");
+        if (isFinal || isRefusedAgain || performance.now() > giveUpAt) throw failure(link, error);
+      }
+      if (tries >= this.settings.members.length) await this.pause();
+    }
+  }
+
+  /** The next request goes to the next member. */
+  drop(link: Link): void {
+    if (link !== this.#link) return;
+    this.#link = undefined;
+    link.close();
+  }
+
+  /** It ends early on `close`. */
+  async pause(ms = PAUSE_MS): Promise<void> {
+    await sleep(ms, undefined, { signal: this.closed }).catch(() => undefined);
+  }
+
+  close(): void {
+    this.#closed.abort();
+    if (this.#link) this.drop(this.#link);
+  }
+
+  keyOf(key: string): Buffer {
+    return Buffer.from(this.settings.prefix + key);
+  }
+
+  /** Our keys are ASCII. */
+  rangeOf(prefix: string): { key: Buffer; range_end: Buffer } {
+    return { key: this.keyOf(prefix), range_end: this.keyOf(`${prefix}\x7f`) };
+  }
+
+  operationOf({ key, value }: Change, terms: { lease?: string; ignore_lease?: boolean } = {}): IRequestOp {
+    if (value === undefined) return { request_delete_range: { key: this.keyOf(key) } };
+    return { request_put: { key: this.keyOf(key), value: Buffer.from(JSON.stringify(value)), ...terms } };
+  }
+
+  /** That the key was last changed at this revision; 0 is that it is not there. */
+  isAt(key: string, revision: number | string): ICompare {
+    return { key: this.keyOf(key), target: "Mod", result: "Equal", mod_revision: revision };
+  }
+
+  /** Returns what is there instead, if the key is not as expected. */
+  async putIfAt(revision: number | string, change: Change, lease = "0"): Promise<IKeyValue | "stored" | undefined> {
+    const { succeeded, responses } = await this.send("KV.Txn", {
+      compare: [this.isAt(change.key, revision)],
+      success: [this.operationOf(change, { lease })],
+      failure: [{ request_range: { key: this.keyOf(change.key) } }],
+    });
+    return succeeded ? "stored" : responses[0]?.response_range.kvs[0];
+  }
+}
+
+/** Undefined if it is not JSON, and so not ours. */
+export function valueOf({ value }: IKeyValue): unknown {
+  try {
+    return JSON.parse(value.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+function failure({ member }: Link, cause: unknown): FairlotError {
+  const { code, details = messageOf(cause) } = cause as Partial<ServiceError>;
+  const text = details.replace(/^.*Last error: (Error: )?|\.? Resolution note:.*$/gs, "");
+  const problem = code === status.DEADLINE_EXCEEDED ? "no answer in time" : text;
+  const mend = MENDS.find(([pattern]) => pattern.test(problem))?.[1];
+  return new FairlotError("STORAGE_FAILED", `etcd at ${member}: ${problem}${mend ? `; ${mend}` : ""}`, { cause });
+}
