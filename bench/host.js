@@ -5,22 +5,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startAgent } from "fairlot/agent";
 import { createCluster } from "fairlot/cluster";
-import { measure } from "./timing.js";
+import { inLanes, measure } from "./timing.js";
 
 const TASKS = 2000;
 const AT_ONCE = 8;
 const RUNS = 3;
 const TASK = { command: ["true"], resources: "cpus:1;mem:64" };
 const MACHINE = `cpus:${AT_ONCE};mem:${64 * AT_ONCE}`;
-
-/** Runs that many, a few at a time. */
-function inLanes(count, runOne) {
-  let started = 0;
-  const lane = async () => {
-    while (started < count) await runOne(started++);
-  };
-  return Promise.all(Array.from({ length: AT_ONCE }, lane));
-}
 
 function expectWell({ state, message }) {
   if (!state.endsWith("_FINISHED")) throw new Error(`${state}: ${message}`);
@@ -38,7 +29,9 @@ async function tasksPerSecond(scale) {
         Promise.all(Array.from({ length: count }, async () => expectWell(await (await cluster.submit(TASK)).finished))),
     );
   try {
-    const bare = await rate(Object, () => inLanes(count, () => once(spawn("true", { stdio: "ignore" }), "exit")));
+    const bare = await rate(Object, () =>
+      inLanes(AT_ONCE, count, () => once(spawn("true", { stdio: "ignore" }), "exit")),
+    );
     const withCgroups = await throughCluster("cgroups");
     return {
       "spawn /s": bare,
@@ -48,7 +41,9 @@ async function tasksPerSecond(scale) {
       "agent alone /s": await rate(
         () => startAgent({ workDir: workDir(), isolation: "cgroups", resources: MACHINE }),
         (agent) =>
-          inLanes(count, async (n) => expectWell(await (await agent.launch({ id: `t${n}`, ...TASK })).finished)),
+          inLanes(AT_ONCE, count, async (n) =>
+            expectWell(await (await agent.launch({ id: `t${n}`, ...TASK })).finished),
+          ),
       ),
     };
   } finally {

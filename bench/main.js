@@ -5,11 +5,14 @@ import { benchWorkload } from "./allocator.js";
 import { hostBenchmarks } from "./host.js";
 import { primitives } from "./primitives.js";
 import { heartbeatBenchmarks, placementBenchmarks } from "./scheduler.js";
+import { serviceBenchmarks } from "./service.js";
+import { simulatorBenchmarks } from "./simulator.js";
 import { workloads } from "./workloads.js";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: "string" } } });
 const scale = Number(values.scale ?? 1);
-const known = [workloads, primitives, heartbeatBenchmarks, placementBenchmarks, hostBenchmarks].flatMap(Object.keys);
+const groups = [heartbeatBenchmarks, placementBenchmarks, hostBenchmarks, simulatorBenchmarks, serviceBenchmarks];
+const known = [workloads, primitives, ...groups].flatMap(Object.keys);
 if (!(scale > 0) || positionals.some((name) => !known.includes(name))) {
   console.error(`usage: npm run bench -- [--scale N] [${known.join(" | ")} ...]`);
   process.exit(2);
@@ -27,6 +30,6 @@ async function printTable(names, measure) {
 console.log(`Node ${process.version} on ${cpus().length} × ${cpus()[0].model}; medians`);
 await printTable(Object.keys(workloads), (name) => benchWorkload(name, scale));
 await printTable(Object.keys(primitives), (name) => primitives[name]());
-for (const benchmarks of [heartbeatBenchmarks, placementBenchmarks, hostBenchmarks]) {
+for (const benchmarks of groups) {
   await printTable(Object.keys(benchmarks), (name) => benchmarks[name](scale));
 }

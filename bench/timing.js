@@ -26,3 +26,12 @@ export async function measure(create, setUp, runs) {
   const [task] = await bench.run();
   return { ms: task.result.latency.p50, outcome };
 }
+
+/** Runs that many, a few at a time. */
+export function inLanes(lanes, count, runOne) {
+  let started = 0;
+  const lane = async () => {
+    while (started < count) await runOne(started++);
+  };
+  return Promise.all(Array.from({ length: lanes }, lane));
+}

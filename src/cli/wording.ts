@@ -18,10 +18,12 @@ export function formatSize(mebibytes: number): string {
   return `${round(mebibytes / 1024 ** power, power === 0 ? 3 : 2)}${SIZE_UNITS[power] ?? ""}`;
 }
 
-/** Such as `0.25s`, `3m07s` or `26h05m`. */
+/** Such as `0.25s`, `3m07s`, `26h05m` or `12d03h`. */
 export function formatDuration(seconds: number): string {
   const whole = Math.round(seconds);
   if (whole < 60) return `${round(seconds, seconds < 0.1 ? 3 : 2)}s`;
+  const hours = Math.round(whole / 3600);
+  if (hours >= 100) return `${Math.floor(hours / 24)}d${String(hours % 24).padStart(2, "0")}h`;
   const [count, large, small] = whole < 3600 ? [whole, "m", "s"] : [Math.round(whole / 60), "h", "m"];
   return `${Math.floor(count / 60)}${large}${String(count % 60).padStart(2, "0")}${small}`;
 }

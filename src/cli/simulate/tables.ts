@@ -23,17 +23,17 @@ export function describeTrace({ traceFile, trace, agents, fill, seeds }: Compari
   ].join("");
 }
 
-export function configurationTable({ fill, configurations }: Comparison): Table {
+export function configurationTable({ fill, seeds, configurations }: Comparison): Table {
   const figures =
     fill === undefined
       ? ["makespan", "utilization", "mean wait", "mean bounded slowdown"]
-      : ["GPUs allocated", "range"];
+      : ["GPUs allocated", ...(seeds > 1 ? ["range"] : [])];
   return {
     titles: ["configuration", "jobs", "unplaced", ...figures],
     labels: 1,
     rows: configurations.map((each) => [
       ...[each.label, count(each.result.jobs), count(each.result.unplaced)],
-      ...(fill === undefined ? replayFigures(each.result) : fillFigures(each)),
+      ...(fill === undefined ? replayFigures(each.result) : fillFigures(each).slice(0, figures.length)),
     ]),
   };
 }
