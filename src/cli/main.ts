@@ -6,6 +6,7 @@ import type { BenchFlags } from "./bench/command.js";
 import type { DoctorFlags } from "./doctor/command.js";
 import type { RunFlags } from "./run/command.js";
 import { collect, someOf, wholeNumber } from "./flags.js";
+import { registerServiceCommands } from "./serve/register.js";
 import type { SimulateFlags } from "./simulate/command.js";
 import { type Conclusion, printable, printError } from "./terminal.js";
 
@@ -45,6 +46,8 @@ A jobs file:
     const { runCommand } = await import("./run/command.js");
     conclude(await runCommand(file, flags));
   });
+
+registerServiceCommands(program);
 
 program
   .command("doctor")

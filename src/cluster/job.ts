@@ -3,8 +3,11 @@ import type { Reason } from "../engine/types.js";
 import { FairlotError } from "../errors.js";
 import { Resources } from "../resources/resources.js";
 import type { WaitReasonCode } from "../scheduler/types.js";
-import { type JobRecord, type Outcome, firstAttemptOf, isLive } from "./records.js";
+import { type JobRecord, type Outcome, firstAttemptOf } from "./records.js";
 import type { Job, JobResult, JobState, JobTask, LogOptions } from "./types.js";
+
+/** How many of a job's tasks are in each state. */
+export type TaskCounts = Partial<Record<JobTask["state"], number>>;
 
 /** What a job's methods ask of the cluster. */
 export interface JobActions {
@@ -15,22 +18,37 @@ export interface JobActions {
 
 /** A job's records, as far as they have been stored. */
 export class JobProgress {
-  readonly finished: Promise<JobResult>;
   outcome: Outcome | undefined;
   /** No more news of it will come. */
   isFinal = false;
   readonly #tasks = new Map<number, JobTask>();
-  #liveTasks = 0;
-  #settle!: () => void;
+  /** Of the tasks that have a record. */
+  readonly #counts: TaskCounts = {};
+  #finished: Promise<JobResult> | undefined;
+  #settle: (() => void) | undefined;
 
-  constructor(readonly record: JobRecord) {
-    this.finished = new Promise((resolve) => {
+  constructor(readonly record: JobRecord) {}
+
+  /** Made on demand, since its result holds an object for each task. */
+  get finished(): Promise<JobResult> {
+    return (this.#finished ??= new Promise((resolve) => {
       this.#settle = () => resolve({ state: this.state, message: this.outcome?.message, tasks: this.tasks });
-    });
+      if (this.isFinal) this.#settle();
+    }));
   }
 
   get state(): JobState {
-    return this.outcome?.state ?? (this.#liveTasks > 0 ? "JOB_RUNNING" : "JOB_PENDING");
+    const counts = this.#counts;
+    return this.outcome?.state ?? (counts.TASK_STARTING || counts.TASK_RUNNING ? "JOB_RUNNING" : "JOB_PENDING");
+  }
+
+  /** It agrees with `tasks`, without listing them. */
+  get taskStates(): TaskCounts {
+    const { TASK_PENDING: waiting = 0, ...others } = this.#counts;
+    const counts: TaskCounts = others;
+    const unstarted = waiting + this.record.request.count - this.#tasks.size;
+    add(counts, this.outcome ? "TASK_KILLED" : "TASK_PENDING", unstarted);
+    return Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
   }
 
   get tasks(): JobTask[] {
@@ -46,7 +64,8 @@ export class JobProgress {
 
   noteTask(task: JobTask): void {
     const before = this.#tasks.get(task.index);
-    this.#liveTasks += Number(isLive(task)) - Number(before !== undefined && isLive(before));
+    if (before) add(this.#counts, before.state, -1);
+    add(this.#counts, task.state, 1);
     this.#tasks.set(task.index, task);
   }
 
@@ -54,8 +73,12 @@ export class JobProgress {
   end(outcome = this.outcome): void {
     this.isFinal = true;
     this.outcome = outcome;
-    this.#settle();
+    this.#settle?.();
   }
+}
+
+function add(counts: TaskCounts, state: JobTask["state"], more: number): void {
+  counts[state] = (counts[state] ?? 0) + more;
 }
 
 /** A job as users see it. */
@@ -97,6 +120,11 @@ export class ClusterJob implements Job {
 
   get tasks(): JobTask[] {
     return this.#progress.tasks;
+  }
+
+  /** @internal */
+  get taskStates(): TaskCounts {
+    return this.#progress.taskStates;
   }
 
   get finished(): Promise<JobResult> {

@@ -156,6 +156,11 @@ export const queueNode = z
   .meta({ id: "QueueNode" });
 export type QueueNode = z.infer<typeof queueNode>;
 
+export const reloaded = queueNode.extend({
+  needsRestart: z.array(z.string()).optional().describe("Fields that have changed, and that a reload does not enact."),
+});
+export type Reloaded = z.infer<typeof reloaded>;
+
 export const agent = z
   .object({
     id: z.string(),

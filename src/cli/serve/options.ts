@@ -1,0 +1,77 @@
+// A process's options, from its flags, its config, the environment and the defaults, in that order.
+import { resolve } from "node:path";
+import { checkPath } from "../../agent/program.js";
+import { show } from "../../checks.js";
+import { checkEtcdOptions } from "../../cluster/store/etcd/options.js";
+import type { EtcdOptions } from "../../cluster/types.js";
+import { FairlotError } from "../../errors.js";
+import type { FileAgentOptions } from "../../files/agent-options.js";
+import { blame, InputError } from "../../files/input-error.js";
+import { isOpenTo, OTHERS, readSecret } from "../../files/secret-file.js";
+import type { ServiceConfig } from "../../files/service-config.js";
+import { defaultWorkDir } from "../../service/home.js";
+import { checkPathSafe } from "../../service/ids.js";
+import type { Log } from "../../service/log.js";
+
+export interface SharedFlags {
+  config?: string;
+  workDir?: string;
+  etcd?: string;
+  runAs?: string;
+}
+
+export function workDirOf(flags: SharedFlags, config: ServiceConfig | undefined): string {
+  return resolve(checkPath("--work-dir", flags.workDir ?? config?.options.workDir ?? defaultWorkDir()));
+}
+
+/** Tasks get neither root's rights nor the service's environment, unless the operator says so. */
+export function agentOptionsOf(
+  flags: SharedFlags & { id?: string; resources?: string },
+  config: ServiceConfig | undefined,
+): FileAgentOptions {
+  const stated: FileAgentOptions = config?.options.agent || {};
+  const id = flags.id ?? stated.id;
+  checkPathSafe("the agent's id", id);
+  return {
+    ...stated,
+    id,
+    resources: flags.resources ?? stated.resources,
+    runAs: flags.runAs ?? stated.runAs ?? (process.getuid?.() === 0 ? "nobody" : undefined),
+    inheritEnv: stated.inheritEnv ?? false,
+  };
+}
+
+/** Undefined for the embedded store. */
+export async function etcdOptionsOf(
+  flags: SharedFlags,
+  config: ServiceConfig | undefined,
+  log: Log,
+): Promise<EtcdOptions | undefined> {
+  const inherited = process.env.FAIRLOT_ETCD_PASSWORD || undefined;
+  // No program that this process starts is to have it.
+  delete process.env.FAIRLOT_ETCD_PASSWORD;
+  const section = config?.options.etcd;
+  const urls = flags.etcd ?? section?.urls;
+  if (urls === undefined) {
+    if (config && section) throw new InputError(config.placeOf(["etcd", "urls"]), "is missing; give it, or --etcd");
+    return undefined;
+  }
+  const { passwordFile, ...stated } = section ?? {};
+  const password = passwordFile === undefined ? (stated.password ?? inherited) : await readSecret(passwordFile, OTHERS);
+  if (password !== undefined && stated.user === undefined) {
+    throw new FairlotError("INVALID_ARGUMENT", "FAIRLOT_ETCD_PASSWORD is set, but no config names an etcd.user");
+  }
+  if (config && password === undefined && stated.user !== undefined) {
+    throw new InputError(config.placeOf(["etcd", "user"]), "needs a passwordFile, or FAIRLOT_ETCD_PASSWORD");
+  }
+  const options = { ...stated, urls, password };
+  try {
+    checkEtcdOptions(options);
+  } catch (error) {
+    throw config && flags.etcd === undefined ? blame(error, { ...config.placeOf(["etcd"]), field: undefined }) : error;
+  }
+  if (options.keyFile !== undefined && isOpenTo(options.keyFile, OTHERS)) {
+    log.warn({ code: "KEY_EXPOSED" }, `any user, and so any task, can read ${show(options.keyFile)}; chmod 600 it`);
+  }
+  return options;
+}

@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+import type { AgentFlags } from "./agent.js";
+import type { ServeFlags } from "./serve.js";
+
+export function registerServiceCommands(program: Command): void {
+  const command = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .option("--config <FILE>", "the cluster's options, in YAML or JSON")
+      .option(
+        "--work-dir <DIR>",
+        "for state and output (default: /var/lib/fairlot for root, else ~/.local/state/fairlot)",
+      )
+      .option("--etcd <URLS>", "share the cluster through this etcd; commas join its members")
+      .option("--run-as <USER>", "the system user of tasks (default: nobody for root, else this user)");
+
+  command("serve", "keep a queue of jobs and run them, with an HTTP API and a dashboard")
+    .option("--listen <HOST:PORT>", "port 0 picks a free one (default: 127.0.0.1:7420)")
+    .option("--tls-cert <FILE>", "serve HTTPS with this PEM certificate")
+    .option("--tls-key <FILE>", "its key")
+    .option("--agent", "run tasks on this machine (the default without etcd)")
+    .option("--no-agent", "run none here")
+    .action(async (flags: ServeFlags) => {
+      const { serveCommand } = await import("./serve.js");
+      await serveCommand(flags);
+    });
+
+  command("agent", "join this machine to a cluster in etcd, and run the tasks that it is given")
+    .option("--id <ID>", "its name in the cluster (default: the host's)")
+    .option("--resources <TEXT>", 'what it offers, such as "cpus:8;mem:32GiB"; the rest is detected')
+    .action(async (flags: AgentFlags) => {
+      const { agentCommand } = await import("./agent.js");
+      await agentCommand(flags);
+    });
+}

@@ -1,0 +1,43 @@
+import { FairlotError } from "../../errors.js";
+import { readServiceConfig } from "../../files/service-config.js";
+import { DEFAULT_LISTEN } from "../../service/home.js";
+import { parseEndpoint } from "../../service/listener.js";
+import { type Log, openLog, warningsTo } from "../../service/log.js";
+import { type ServerPlan, startServer } from "../../service/server.js";
+import { runUntilStopped } from "./lifetime.js";
+import { agentOptionsOf, etcdOptionsOf, type SharedFlags, workDirOf } from "./options.js";
+
+export interface ServeFlags extends SharedFlags {
+  listen?: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  agent?: boolean;
+}
+
+export async function serveCommand(flags: ServeFlags): Promise<void> {
+  const log = openLog();
+  await runUntilStopped(
+    async () => startServer(await planOf(flags, log), log),
+    ({ reloader }) => reloader.reload({ signal: "SIGHUP" }),
+    log,
+  );
+}
+
+async function planOf(flags: ServeFlags, log: Log): Promise<ServerPlan> {
+  const { config: file, tlsCert: certFile, tlsKey: keyFile } = flags;
+  if ((certFile === undefined) !== (keyFile === undefined)) {
+    throw new FairlotError("INVALID_ARGUMENT", "--tls-cert and --tls-key go together");
+  }
+  const endpoint = parseEndpoint(flags.listen ?? DEFAULT_LISTEN);
+  const config = file === undefined ? undefined : await readServiceConfig(file);
+  const settings = await config?.readSettings(warningsTo(log));
+  const etcd = await etcdOptionsOf(flags, config, log);
+  const hasAgent = flags.agent ?? (etcd === undefined && config?.options.agent !== false);
+  return {
+    workDir: workDirOf(flags, config),
+    endpoint,
+    tlsFiles: certFile === undefined || keyFile === undefined ? undefined : { certFile, keyFile },
+    cluster: { ...config?.options, ...settings, etcd, agent: hasAgent && agentOptionsOf(flags, config) },
+    config: file === undefined || !config ? undefined : { file, options: config.options },
+  };
+}

@@ -1,0 +1,27 @@
+// Files that hold a token or a password.
+import { statSync } from "node:fs";
+import { InputError } from "./input-error.js";
+import { readText, unreadable } from "./text.js";
+
+/** The permission bits that a secret's file must not have. */
+export const GROUP_AND_OTHERS = 0o077;
+export const OTHERS = 0o007;
+
+export function isOpenTo(file: string, bits: number): boolean {
+  try {
+    return (statSync(file).mode & bits) !== 0;
+  } catch (error) {
+    throw unreadable(file, error as NodeJS.ErrnoException);
+  }
+}
+
+export function checkPrivate(file: string, bits: number): void {
+  if (isOpenTo(file, bits))
+    throw new InputError({ file }, "it holds a secret, but is open to other users; chmod 600 it");
+}
+
+/** Without the line break at its end. */
+export async function readSecret(file: string, bits: number): Promise<string> {
+  checkPrivate(file, bits);
+  return (await readText(file, 1)).replace(/[\r\n]+$/, "");
+}
