@@ -2,6 +2,7 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { benchWorkload } from "./allocator.js";
+import { cliffBenchmarks } from "./cliffs.js";
 import { hostBenchmarks } from "./host.js";
 import { primitives } from "./primitives.js";
 import { heartbeatBenchmarks, placementBenchmarks } from "./scheduler.js";
@@ -11,7 +12,14 @@ import { workloads } from "./workloads.js";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: "string" } } });
 const scale = Number(values.scale ?? 1);
-const groups = [heartbeatBenchmarks, placementBenchmarks, hostBenchmarks, simulatorBenchmarks, serviceBenchmarks];
+const groups = [
+  cliffBenchmarks,
+  heartbeatBenchmarks,
+  placementBenchmarks,
+  hostBenchmarks,
+  simulatorBenchmarks,
+  serviceBenchmarks,
+];
 const known = [workloads, primitives, ...groups].flatMap(Object.keys);
 if (!(scale > 0) || positionals.some((name) => !known.includes(name))) {
   console.error(`usage: npm run bench -- [--scale N] [${known.join(" | ")} ...]`);

@@ -7,7 +7,7 @@ import { input } from "../wire/words";
 export class Attributes {
   /** The admitting constraints modulo 32: a quick test that errs towards yes. */
   admitterGroups: u32 = 1 << NO_CONSTRAINTS;
-  private admitters: BitSet = new BitSet();
+  readonly admitters: BitSet = new BitSet();
 
   constructor(readonly id: i32) {}
 

@@ -14,6 +14,20 @@ export class BitSet {
     this.words[bit >> 5] |= 1 << bit;
   }
 
+  addAll(other: BitSet): void {
+    const words = other.words;
+    if (words.length > this.words.length)
+      this.words = this.words.concat<StaticArray<u32>>(new StaticArray<u32>(words.length - this.words.length));
+    for (let i = 0; i < words.length; i++) unchecked((this.words[i] |= words[i]));
+  }
+
+  hasAll(other: BitSet): bool {
+    for (let i = 0; i < other.words.length; i++) {
+      if ((other.words[i] & ~(i < this.words.length ? this.words[i] : 0)) !== 0) return false;
+    }
+    return true;
+  }
+
   remove(bit: i32): void {
     if (this.has(bit)) this.words[bit >> 5] &= ~(1 << bit);
   }

@@ -7,11 +7,13 @@ import { Quantities } from "../resources/quantities";
 import {
   ALL_AGENTS,
   ANYONE,
+  EVERY_COHORT,
   GPU_AGENTS,
   LANE_BITS,
   ORDINARY_AGENTS,
   RESERVATION,
   REVOCABLE,
+  STIRRED,
   TAIL_SCRAPS,
   appetiteOf,
   extraBits,
@@ -20,6 +22,7 @@ import {
 import { Stage, surplus } from "./candidate";
 import { OfferAgent } from "./offer-agent";
 import { Role, lowestFloors, roles } from "./role";
+import { sieve } from "./sieve";
 
 const amounts = new Quantities();
 
@@ -28,9 +31,19 @@ export class AgentFilter {
   bits: v128 = i32x4.splat(0);
   private agents: u32 = ORDINARY_AGENTS;
   private freeNames: u32 = 0;
+  private cohorts: u32 = EVERY_COHORT;
+  private cohortsAtRoot: u32 = EVERY_COHORT;
   private marked: List<Role> = new List<Role>();
 
-  /** Call at the start of a visit, and after each grant. */
+  /** Call at the start of a visit. Only the stirred are tried on a sleeping agent, unless the sieve is of more use. */
+  @inline
+  begin(stage: Stage, agent: OfferAgent, isAsleep: bool): void {
+    this.cohorts = sieve.isInUse ? 1 << agent.cohort : EVERY_COHORT;
+    this.cohortsAtRoot = isAsleep && !sieve.isInUse ? STIRRED : this.cohorts;
+    this.aim(stage, agent);
+  }
+
+  /** Call after each grant. */
   @inline
   aim(stage: Stage, agent: OfferAgent): void {
     const free = agent.free;
@@ -42,10 +55,10 @@ export class AgentFilter {
     else amounts.lowerLanes(surplus);
     let fit = lowestFloors.reachedBy(amounts);
     if (free.size !== 0) fit |= fitOfTail(free);
-    this.bits = appetiteOf(owed * this.agents, fit * this.agents, agent.attributes.admitterGroups);
+    this.bits = appetiteOf(owed * this.agents, fit * this.agents, agent.attributes.admitterGroups, this.cohortsAtRoot);
   }
 
-  /** What a role passes on to everyone below it: its unmet guarantee, and its reservation on this agent. */
+  /** What a role passes on to everyone below it: its unmet guarantee, its reservation on this agent, and being stirred. */
   @inline
   openedBy(role: Role): v128 {
     const anyone = ANYONE * this.agents;
@@ -54,7 +67,7 @@ export class AgentFilter {
       const quota = role.quota;
       if (quota !== null) owed = select(anyone, 0, (this.freeNames & nameBits(quota.spare)) !== 0);
     }
-    return extraBits(owed, select(anyone, 0, role.hasReservationHere));
+    return extraBits(owed, select(anyone, 0, role.hasReservationHere), select(this.cohorts, 0, role.isStirred));
   }
 
   /** Leads the walk to the roles that have a reservation here, whatever their limits. */

@@ -1,11 +1,12 @@
 // The bits by which a visit skips those who cannot take anything from an agent. They only prune: whoever passes is
 // still put to the rules, so a bit may err towards yes, and never towards no.
 //
-// An appetite has three words. The first two have a half for ordinary agents and a half for agents that are kept
+// An appetite has four words. The first two have a half for ordinary agents and a half for agents that are kept
 // for GPU frameworks.
 //   owed     the names in which a guarantee is unmet
 //   fit      the ways in which an offer could reach the framework's minAllocatable
 //   groups   its constraints, modulo 32
+//   cohorts  the cohorts of agents that the sieve has not ruled out for it, and whether it is stirred
 import { LANES } from "../../src/kernel/protocol";
 import { Quantities } from "../resources/quantities";
 
@@ -29,13 +30,23 @@ export const REVOCABLE: u32 = TAIL_SCRAPS << 1;
 /** Set, for one visit, on the roles that have a reservation on the agent and on their ancestors. */
 export const RESERVATION: u32 = TAIL_SCRAPS << 2;
 
-export function appetiteOf(owed: u32, fit: u32, groups: u32): v128 {
-  return i32x4(owed, fit, groups, -1);
+// The word `cohorts`.
+export const COHORTS = 31;
+export const EVERY_COHORT: u32 = (1 << COHORTS) - 1;
+/** It may want what it did not when the sleeping agents fell asleep. */
+export const STIRRED: u32 = ~EVERY_COHORT;
+
+export function appetiteOf(owed: u32, fit: u32, groups: u32, cohorts: u32): v128 {
+  return i32x4(owed, fit, groups, cohorts);
 }
 
 /** Bits to add to an appetite or a filter. */
-export function extraBits(owed: u32, fit: u32): v128 {
-  return i32x4(owed, fit, 0, 0);
+export function extraBits(owed: u32, fit: u32, cohorts: u32 = 0): v128 {
+  return i32x4(owed, fit, 0, cohorts);
+}
+
+export function cohortBits(appetite: v128): u32 {
+  return i32x4.extract_lane(appetite, 3);
 }
 
 export function owedBits(appetite: v128): u32 {

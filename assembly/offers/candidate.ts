@@ -135,13 +135,12 @@ export class Candidate {
   }
 
   @inline
-  isWanted(agent: OfferAgent, subscription: Subscription): bool {
+  isRefused(agent: OfferAgent, subscription: Subscription): bool {
     const refusals = agent.refusals;
-    if (refusals !== null && refusals.covers(subscription.number, this.bundle, this.refusers)) return false;
-    return subscription.floor.isMetBy(this.bundle);
+    return refusals !== null && refusals.covers(subscription.number, this.bundle, this.refusers);
   }
 
-  /** A shortcut: goes past the next subscriptions whose refusal an earlier `isWanted` has met, and returns the last. */
+  /** A shortcut: goes past the next subscriptions whose refusal an earlier `isRefused` has met, and returns the last. */
   @inline
   skipKnownRefusers(from: Subscription): Subscription {
     return this.refusers.skip(from);

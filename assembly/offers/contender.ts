@@ -6,6 +6,13 @@ export const dominantShare = new DominantShare();
 /** Whoever competes by DRF: a role, a role's own entry, or a framework within a role. In `held`, a shared volume counts once. */
 export abstract class Contender extends Ranked {
   grants: f64 = 0;
+  /** Whether the next cycle must try it on the sleeping agents too. */
+  isStirred: bool = false;
+
+  /** Call after a change of `isStirred`. */
+  restate(): void {
+    this.markStale();
+  }
 
   @inline
   get above(): Contender | null {

@@ -5,7 +5,7 @@ import { count, counters } from "../counters";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { AgentFilter } from "./agent-filter";
-import { ALL_AGENTS, ANYONE, NAME_BITS, fitBits, owedBits } from "./appetite";
+import { ALL_AGENTS, ANYONE, NAME_BITS, STIRRED, cohortBits, fitBits, owedBits } from "./appetite";
 import { Candidate, Stage, findSurplus, isPassedOver, surplus } from "./candidate";
 import { Contender, dominantShare } from "./contender";
 import { Subscription } from "./framework";
@@ -17,6 +17,7 @@ import { offerBook } from "./offer-book";
 import { refusals } from "./refusals";
 import { Role, rootRole } from "./role";
 import { settings } from "./settings";
+import { sieve } from "./sieve";
 import { waitingAgents } from "./waiting-agents";
 
 export const visitOrder = new VisitOrder<OfferAgent>();
@@ -65,14 +66,21 @@ function runStage(which: Stage): void {
   stage = which;
   if (!hasTakers()) return;
   const waiting = waitingAgents.list;
+  const appetite = rootRole.children.appetite;
+  const first = (cohortBits(appetite) & STIRRED) !== 0 ? 0 : waitingAgents.firstAwake;
   // When limits have closed every way to a floor, only an agent's tail, which quota may not govern, can open one.
-  const isPlainOfUse = (fitBits(rootRole.children.appetite) & ~(ANYONE * ALL_AGENTS)) !== 0;
-  visitOrder.begin(2 * cycle + which, waiting.length - waitingAgents.firstAwake);
-  for (let i = waitingAgents.firstAwake; i < waiting.length; i++) {
+  const isPlainOfUse = (fitBits(appetite) & ~(ANYONE * ALL_AGENTS)) !== 0;
+  visitOrder.begin(2 * cycle + which, waiting.length - first);
+  for (let i = first; i < waiting.length; i++) {
     if (isPlainOfUse || waiting.at(i).free.size !== 0) visitOrder.add(waiting.at(i));
   }
   visitOrder.sort();
-  for (let i = 0; i < visitOrder.length && hasTakers(); i++) visit(visitOrder.at(i));
+  sieve.beginStage(which, visitOrder.length);
+  for (let i = 0; i < visitOrder.length && hasTakers(); i++) {
+    if (sieve.isDue) sieve.formCohorts(visitOrder, i);
+    visit(visitOrder.at(i));
+  }
+  sieve.endStage();
 }
 
 function hasTakers(): bool {
@@ -81,11 +89,17 @@ function hasTakers(): bool {
 }
 
 function visit(agent: OfferAgent): void {
-  filter.aim(stage, agent);
-  filter.markReservations(agent.free);
-  walk(agent, rootRole, i32x4.splat(0));
-  filter.unmarkReservations();
+  const isAsleep = waitingAgents.isAsleep(agent);
+  if (!sieve.isInUse || !sieve.isKnownBarren(agent)) {
+    const grants = rootRole.grants;
+    filter.begin(stage, agent, isAsleep);
+    filter.markReservations(agent.free);
+    walk(agent, rootRole, i32x4.splat(0));
+    filter.unmarkReservations();
+    if (sieve.isInUse && rootRole.grants === grants) sieve.noteBarren(agent);
+  }
   if (agent.free.isEmpty) waitingAgents.remove(agent);
+  else if (isAsleep) waitingAgents.noteVisit(agent, cycle, surplus);
   // Only now do this visit's grants change the order.
   rootRole.refresh();
 }
@@ -111,12 +125,22 @@ function serve(agent: OfferAgent, role: Role, opened: v128): bool {
   let completedFor = NONE;
   for (let node = ranking.firstMatching(wish); node !== null; node = ranking.nextMatching(node!, wish)) {
     const subscription = changetype<Subscription>(node);
-    if (isPassedOver(subscription, agent)) continue;
-    if (completedFor === NONE && !candidate.prepare(stage, agent, role)) return true;
+    if (isPassedOver(subscription, agent)) {
+      sieve.noteMiss(subscription, agent);
+      continue;
+    }
+    if (completedFor === NONE && !candidate.prepare(stage, agent, role)) {
+      sieve.noteMissOfRole(role, agent);
+      return true;
+    }
     if (completedFor !== subscription.capabilities) candidate.complete(stage, agent, role, subscription.capabilities);
     completedFor = subscription.capabilities;
-    if (!candidate.isWanted(agent, subscription)) {
+    if (candidate.isRefused(agent, subscription)) {
       node = candidate.skipKnownRefusers(subscription);
+      continue;
+    }
+    if (!subscription.floor.isMetBy(candidate.bundle)) {
+      sieve.noteMiss(subscription, agent);
       continue;
     }
     grant(agent, subscription);

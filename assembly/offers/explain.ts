@@ -69,7 +69,8 @@ function isOpenToAny(agent: OfferAgent, subscriptions: Array<Subscription>): boo
     const subscription = subscriptions[i];
     if (subscription.suppressed || !agent.active || isPassedOver(subscription, agent)) continue;
     for (let stage = Stage.Guarantees; stage <= Stage.FairShare; stage++) {
-      if (makeCandidate(stage, agent, subscription) && candidate.isWanted(agent, subscription)) return true;
+      if (!makeCandidate(stage, agent, subscription) || candidate.isRefused(agent, subscription)) continue;
+      if (subscription.floor.isMetBy(candidate.bundle)) return true;
     }
   }
   return false;

@@ -1,7 +1,17 @@
 import { Capability, NO_CONSTRAINTS } from "../../src/kernel/protocol";
 import { SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";
-import { ALL_AGENTS, ANYONE, ORDINARY_AGENTS, REVOCABLE, appetiteOf } from "./appetite";
+import {
+  ALL_AGENTS,
+  ANYONE,
+  EVERY_COHORT,
+  ORDINARY_AGENTS,
+  REVOCABLE,
+  STIRRED,
+  appetiteOf,
+  cohortBits,
+  extraBits,
+} from "./appetite";
 import { Contender } from "./contender";
 import { Floor } from "./floor";
 import { Holding } from "./holding";
@@ -82,7 +92,17 @@ export class Subscription extends Contender {
     const isOpen = this.subscribed && !this.suppressed && this.framework.active;
     const agents = this.can(Capability.Gpus) ? ALL_AGENTS : ORDINARY_AGENTS;
     const fit = ANYONE | this.floor.fitBits | (this.can(Capability.Revocable) ? REVOCABLE : 0);
-    this.setAppetite(isOpen ? appetiteOf(ANYONE * agents, fit * agents, 1 << this.constraints) : i32x4.splat(0));
+    const cohorts = EVERY_COHORT | (this.isStirred ? STIRRED : 0);
+    this.setAppetite(
+      isOpen ? appetiteOf(ANYONE * agents, fit * agents, 1 << this.constraints, cohorts) : i32x4.splat(0),
+    );
+  }
+
+  /** Leaves those cohorts out until the next `restate`. Returns whether they are the first. */
+  forgo(cohorts: u32): bool {
+    const isFirst = (cohortBits(this.appetite) & EVERY_COHORT) === EVERY_COHORT;
+    this.setAppetite(v128.andnot(this.appetite, extraBits(0, 0, cohorts)));
+    return isFirst;
   }
 
   unsubscribe(): void {

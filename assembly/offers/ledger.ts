@@ -105,7 +105,7 @@ function charge(agent: OfferAgent, subscription: Subscription, bundle: Bundle, s
     if (quota === null) continue;
     if (sign > 0 && quota.isLeaf) quota.take(bundle);
     else quota.update(role.findConsumed());
-    if (sign < 0) waitingAgents.wakeAll();
+    if (sign < 0 && waitingAgents.firstAwake > 0 && quota.isStated) waitingAgents.stir(role);
   }
   // An only child has no rank to change.
   if (subscription.hasSiblings) subscription.markStale();
@@ -146,7 +146,7 @@ function countReservations(total: Bundle, sign: f64): void {
       if (quota === null || quota.above === null) continue;
       quota.update(role.findConsumed());
       role.markStale();
-      if (sign < 0) waitingAgents.wakeAll();
+      if (sign < 0) waitingAgents.stir(role);
     }
   }
 }

@@ -21,6 +21,8 @@ export class OfferAgent extends Agent implements Visited {
   waitingAt: i32 = NONE;
   /** The last cycle that granted something from it. */
   grantedIn: f64 = 0;
+  /** While the sieve is in use. */
+  cohort: u8 = 0;
 
   @inline
   get isKeptForGpuFrameworks(): bool {

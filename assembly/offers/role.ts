@@ -9,6 +9,7 @@ import {
   ANYONE,
   LANE_BITS,
   NAME_BITS,
+  STIRRED,
   TAIL_SCRAPS,
   agentsOf,
   appetiteOf,
@@ -134,9 +135,9 @@ export class Role extends Contender {
       const owed = ANYONE | (NAME_BITS & ~LANE_BITS) | left.presentLanes;
       const fit = (0xffff & ~(TAIL_SCRAPS - 1)) | lowestFloors.reachedBy(left);
       appetite = v128.or(appetite, extraBits(nameBits(quota.spare) * agentsOf(appetite), 0));
-      appetite = v128.and(appetite, appetiteOf(owed * ALL_AGENTS, fit * ALL_AGENTS, u32.MAX_VALUE));
+      appetite = v128.and(appetite, appetiteOf(owed * ALL_AGENTS, fit * ALL_AGENTS, u32.MAX_VALUE, u32.MAX_VALUE));
     }
-    this.appetite = appetite;
+    this.appetite = this.isStirred ? v128.or(appetite, extraBits(0, 0, STIRRED)) : appetite;
   }
 
   private addSubRole(child: Role): void {

@@ -2,7 +2,11 @@ import { List } from "../collections/list";
 import { KindFlag, NONE } from "../../src/kernel/protocol";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
+import { Contender } from "./contender";
 import { OfferAgent } from "./offer-agent";
+
+/** Without cycles, the list would keep frameworks that have left. */
+const MOST_STIRRED = 4096;
 
 const plain = new MutableBundle();
 const plainQuantities = new Quantities();
@@ -11,7 +15,8 @@ const plainQuantities = new Quantities();
  * The active agents that have something free, and a few that no longer do. One that a whole cycle granted nothing
  * from falls asleep, and cycles skip it until it is woken by a change that could turn that no into a yes. A grant
  * elsewhere is no such change: it only lowers what guarantees, limits and headroom allow, and a smaller bundle is
- * never more wanted.
+ * never more wanted. A change that concerns one framework or role only stirs it, and the sleepers are tried on the
+ * stirred alone.
  */
 class WaitingAgents {
   /** The sleeping ones, and from `firstAwake` on the others. */
@@ -19,6 +24,12 @@ class WaitingAgents {
   firstAwake: i32 = 0;
   /** The most surplus headroom under which every sleeper's no still stands. */
   private surplusCeiling: Quantities = Quantities.unlimited();
+  private stirred: List<Contender> = new List<Contender>();
+
+  @inline
+  isAsleep(agent: OfferAgent): bool {
+    return agent.waitingAt < this.firstAwake;
+  }
 
   /** Call when an agent has gained free resources, lost a refusal, or changed in another way. */
   @inline
@@ -30,7 +41,16 @@ class WaitingAgents {
     }
   }
 
-  /** Call when some framework may want, or some role may take, more than before. */
+  /** Call when the subscription may want, or those in the role may take, more than before. */
+  stir(contender: Contender): void {
+    if (this.stirred.length === MOST_STIRRED) this.wakeAll();
+    if (this.firstAwake === 0 || contender.isStirred) return;
+    contender.isStirred = true;
+    contender.restate();
+    this.stirred.push(contender);
+  }
+
+  /** Call when that may be so for anyone. */
   @inline
   wakeAll(): void {
     this.firstAwake = 0;
@@ -49,7 +69,18 @@ class WaitingAgents {
     if (this.firstAwake === 0) this.surplusCeiling.clearLimits();
   }
 
+  /** Call after a visit to a sleeping agent. */
+  noteVisit(agent: OfferAgent, cycle: f64, surplus: Quantities): void {
+    if (agent.grantedIn === cycle) this.wake(agent);
+    else this.lowerCeiling(agent, surplus);
+  }
+
   endCycle(cycle: f64, surplus: Quantities): void {
+    while (this.stirred.length > 0) {
+      const contender = this.stirred.pop();
+      contender.isStirred = false;
+      contender.restate();
+    }
     for (let i = this.firstAwake; i < this.list.length; i++) {
       const agent = this.list.at(i);
       if (agent.grantedIn !== cycle) this.putToSleep(agent, surplus);
@@ -63,15 +94,18 @@ class WaitingAgents {
       plain.copyPlain(free);
       if ((plain.tailFlags & KindFlag.Indivisible) !== 0) return;
     }
-    plainQuantities.setToBundle(free, KindFlag.Plain);
-    if (!surplus.covers(plainQuantities)) this.lowerCeiling(plainQuantities, surplus);
+    this.lowerCeiling(agent, surplus);
     this.swap(agent.waitingAt, this.firstAwake++);
   }
 
-  private lowerCeiling(free: Quantities, surplus: Quantities): void {
+  private lowerCeiling(agent: OfferAgent, surplus: Quantities): void {
+    const free = plainQuantities;
+    free.setToBundle(agent.free, KindFlag.Plain);
+    if (surplus.covers(free)) return;
     for (let i = 0; i < free.length; i++) {
       const name = free.nameAt(i);
-      if (free.amountAt(i) > surplus.get(name)) this.surplusCeiling.set(name, surplus.get(name));
+      const ceiling = min(surplus.get(name), this.surplusCeiling.get(name));
+      if (free.amountAt(i) > surplus.get(name)) this.surplusCeiling.set(name, ceiling);
     }
   }
 

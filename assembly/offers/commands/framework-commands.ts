@@ -53,8 +53,10 @@ export function activateFramework(): void {
   if (framework === null) return;
   framework.active = true;
   const subscriptions = framework.subscriptions.values();
-  for (let i = 0; i < subscriptions.length; i++) subscriptions[i].restate();
-  waitingAgents.wakeAll();
+  for (let i = 0; i < subscriptions.length; i++) {
+    subscriptions[i].restate();
+    waitingAgents.stir(subscriptions[i]);
+  }
   answer(Status.Ok);
 }
 
@@ -65,7 +67,7 @@ export function setSuppressed(suppressed: bool): void {
   for (let i = 0; i < subscriptions.length; i++) {
     const subscription = subscriptions[i];
     if (!suppressed) refusals.clearOf(subscription);
-    if (!suppressed && subscription.suppressed) waitingAgents.wakeAll();
+    if (!suppressed && subscription.suppressed) waitingAgents.stir(subscription);
     subscription.suppressed = suppressed;
     subscription.restate();
   }
@@ -97,11 +99,11 @@ function readDescription(framework: Framework): void {
     subscription.constraints = input.int();
     subscription.ownFloor = input.flag() ? Floor.read() : null;
     subscription.restate();
+    waitingAgents.stir(subscription);
     // Roles at their limits were ruled out by the floors known until now.
     if (lowestFloors.include(subscription.floor)) rootRole.markAllStale(false);
   }
   rootRole.refresh();
-  waitingAgents.wakeAll();
 }
 
 function withdraw(subscription: Subscription, withTasks: bool): void {

@@ -1,0 +1,180 @@
+// The last defence against a stage that costs agents times frameworks. Appetites have few bits, so many different
+// constraints, floors or names get past them. Once enough tries have been in vain, the agents still to be visited are
+// put into cohorts of like ones. A subscription that could take nothing even from the best of a whole cohort loses
+// that cohort's bit until the stage ends, since within a stage all that it may take only shrinks. For the same reason, an
+// agent is skipped if a like one, with as much or more, had nothing for anyone.
+import { KindFlag, LANES, NO_CONSTRAINTS } from "../../src/kernel/protocol";
+import { VisitOrder } from "../agents/visit-order";
+import { BitSet } from "../collections/bit-set";
+import { fold } from "../collections/hash";
+import { List } from "../collections/list";
+import { Quantities } from "../resources/quantities";
+import { Allowance } from "./allowance";
+import { COHORTS, EVERY_COHORT } from "./appetite";
+import { Stage, surplus } from "./candidate";
+import { Subscription } from "./framework";
+import { OfferAgent } from "./offer-agent";
+import { Role, rootRole } from "./role";
+
+/** With one more for each agent, which pays for forming the cohorts. */
+const TRIES_TOLERATED = 32;
+
+const allowance = new Allowance();
+const plain = new Quantities();
+const rest = new Quantities();
+let stage = Stage.Guarantees;
+
+/** The most that any of some agents has. What it says of a subscription errs towards yes. */
+class Envelope {
+  private plain: Quantities = new Quantities();
+  /** What quota does not limit. */
+  private rest: Quantities = new Quantities();
+  private admitters: BitSet = new BitSet();
+
+  include(agent: OfferAgent): void {
+    plain.setToBundle(agent.free, KindFlag.Plain);
+    rest.setToBundle(agent.free);
+    rest.subtract(plain);
+    this.plain.raiseTo(plain);
+    this.rest.raiseTo(rest);
+    this.admitters.addAll(agent.attributes.admitters);
+  }
+
+  /** Whether the stage could have anything for the role of `allowance`. */
+  suitsRole(): bool {
+    if (stage === Stage.FairShare) return true;
+    const unmet = allowance.unmet;
+    for (let i = 0; i < unmet.length; i++)
+      if (unmet.amountAt(i) > 0 && this.plain.get(unmet.nameAt(i)) > 0) return true;
+    return false;
+  }
+
+  suits(subscription: Subscription): bool {
+    const constraints = subscription.constraints;
+    if (constraints !== NO_CONSTRAINTS && !this.admitters.has(constraints)) return false;
+    if (!this.suitsRole()) return false;
+    const alternatives = subscription.floor.alternatives;
+    for (let i = 0; i < alternatives.length; i++) if (this.reaches(alternatives[i])) return true;
+    return alternatives.length === 0 && this.offersAnything();
+  }
+
+  private reaches(least: Quantities): bool {
+    for (let i = 0; i < least.length; i++) if (least.amountAt(i) > this.mostOf(least.nameAt(i))) return false;
+    return true;
+  }
+
+  private offersAnything(): bool {
+    for (let i = 0; i < this.plain.length; i++) if (this.mostOf(this.plain.nameAt(i)) > 0) return true;
+    return !this.rest.isZero;
+  }
+
+  private mostOf(name: i32): f64 {
+    const owed = stage === Stage.Guarantees ? allowance.unmet.get(name) : 0;
+    const allowed = owed + min(allowance.room.get(name), surplus.get(name));
+    return min(this.plain.get(name), allowed) + this.rest.get(name);
+  }
+}
+
+class Sieve {
+  private triesLeft: i32 = 0;
+  /** One for each cohort, and a last one for all. Null until the sieve is needed. */
+  private envelopes: StaticArray<Envelope> | null = null;
+  /** By look. */
+  private barren: Map<u64, OfferAgent> = new Map<u64, OfferAgent>();
+  private sifted: List<Subscription> = new List<Subscription>();
+
+  @inline
+  get isInUse(): bool {
+    return this.envelopes !== null;
+  }
+
+  @inline
+  get isDue(): bool {
+    return this.triesLeft < 0 && !this.isInUse;
+  }
+
+  beginStage(which: Stage, agents: i32): void {
+    stage = which;
+    this.triesLeft = TRIES_TOLERATED + agents;
+  }
+
+  formCohorts(order: VisitOrder<OfferAgent>, from: i32): void {
+    const envelopes = new StaticArray<Envelope>(COHORTS + 1);
+    for (let i = 0; i <= COHORTS; i++) envelopes[i] = new Envelope();
+    const cohorts = new Map<u64, i32>();
+    for (let i = from; i < order.length; i++) {
+      const agent = order.at(i);
+      const look = lookOf(agent);
+      if (cohorts.size < COHORTS && !cohorts.has(look)) cohorts.set(look, cohorts.size);
+      agent.cohort = u8(cohorts.has(look) ? cohorts.get(look) : i32(u32(look >> 32) % u32(COHORTS)));
+      envelopes[agent.cohort].include(agent);
+      envelopes[COHORTS].include(agent);
+    }
+    this.envelopes = envelopes;
+  }
+
+  /** Call when the subscription got nothing from the agent, for a cause other than a refusal. */
+  noteMiss(subscription: Subscription, agent: OfferAgent): void {
+    const envelopes = this.envelopes;
+    if (envelopes === null) {
+      this.triesLeft--;
+      return;
+    }
+    allowance.find(subscription.role);
+    if (envelopes[agent.cohort].suits(subscription)) return;
+    this.sift(subscription, envelopes[COHORTS].suits(subscription) ? 1 << agent.cohort : EVERY_COHORT);
+  }
+
+  /** Call when the agent has nothing that is owed to the role. */
+  noteMissOfRole(role: Role, agent: OfferAgent): void {
+    const envelopes = this.envelopes;
+    if (envelopes === null) {
+      this.triesLeft--;
+      return;
+    }
+    allowance.find(role);
+    if (envelopes[agent.cohort].suitsRole()) return;
+    const cohorts = envelopes[COHORTS].suitsRole() ? 1 << agent.cohort : EVERY_COHORT;
+    for (let node = role.own!.children.first; node !== null; node = node!.next) {
+      this.sift(changetype<Subscription>(node), cohorts);
+    }
+  }
+
+  /** Call while it is in use, after a visit that granted nothing. */
+  noteBarren(agent: OfferAgent): void {
+    // A tighter limit can drop one indivisible disk and keep another.
+    if (agent.refusals === null && !agent.free.mayHave(KindFlag.Indivisible)) this.barren.set(lookOf(agent), agent);
+  }
+
+  isKnownBarren(agent: OfferAgent): bool {
+    const look = lookOf(agent);
+    if (!this.barren.has(look)) return false;
+    const other = this.barren.get(look);
+    const isAsOpen = other.hasGpus === agent.hasGpus && other.attributes.admitters.hasAll(agent.attributes.admitters);
+    return isAsOpen && other.free.contains(agent.free);
+  }
+
+  endStage(): void {
+    if (!this.isInUse) return;
+    this.envelopes = null;
+    this.barren.clear();
+    while (this.sifted.length > 0) this.sifted.pop().restate();
+    rootRole.refresh();
+  }
+
+  private sift(subscription: Subscription, cohorts: u32): void {
+    if (subscription.forgo(cohorts)) this.sifted.push(subscription);
+  }
+}
+
+/** The same for agents that suit the same constraints, and have the same names in about the same amounts. */
+function lookOf(agent: OfferAgent): u64 {
+  const free = agent.free;
+  let look = fold(agent.attributes.admitterGroups, free.tailFlags);
+  // A float's exponent.
+  for (let name = 0; name < LANES; name++) look = fold(look, reinterpret<u64>(free.lane(name)) >> 52);
+  for (let i = 0; i < free.size; i++) look = fold(look, free.at(i).kind.name);
+  return look;
+}
+
+export const sieve = new Sieve();
