@@ -132,32 +132,45 @@ export const allocatorShapes = {
   },
 };
 
-function addQueueAgents(scheduler, n) {
-  repeat(n, (i) => scheduler.addAgent({ id: `a${i}`, resources: i % 2 ? "cpus:64;mem:4096" : "cpus:4;mem:262144" }));
-}
-
 const pass = (scheduler) => () => scheduler.schedule().placed.length;
 
-/** Five asks for each agent. Some agent has the cpus for each, and some the memory, but none has both. */
-function addHopelessAsks(scheduler, n) {
-  addQueueAgents(scheduler, n);
-  repeat(5 * n, (i) => {
-    scheduler.submit({
-      id: `j${i}`,
-      user: `u${i % 100}`,
-      asks: [{ resources: { cpus: 8 + (i % 50), mem: 8192 + i } }],
-    });
-  });
+/** Five asks for each agent, no two alike. */
+function addHopeless(scheduler, n, resourcesOf, askOf) {
+  repeat(n, (i) => scheduler.addAgent({ id: `a${i}`, resources: resourcesOf(i), attributes: { rack: `k${i % 50}` } }));
+  repeat(5 * n, (i) => scheduler.submit({ id: `j${i}`, user: `u${i % 100}`, asks: [askOf(i, i / 100)] }));
+}
+
+/** Some agent has the cpus for each, and some the memory, but none has both. */
+function addLopsided(scheduler, n) {
+  const resourcesOf = (i) => ({ cpus: 1 + (i % 64), mem: 4096 * (64 - (i % 64)) + (i % 1000) });
+  addHopeless(scheduler, n, resourcesOf, (i, bit) => ({
+    resources: { cpus: 2 + (i % 60), mem: 4096 * (66 - (i % 60)) + bit },
+  }));
 }
 
 export const schedulerShapes = {
   "asks-fit-nowhere"(scheduler, n) {
-    addHopelessAsks(scheduler, n);
+    addLopsided(scheduler, n);
+    return pass(scheduler);
+  },
+  "asks-for-what-nobody-has"(scheduler, n) {
+    const wishes = [
+      (mem) => ({ resources: { mem, tpus: 1 } }),
+      (mem) => ({ resources: { mem, ports: "[80-80]" } }),
+      (mem) => ({ resources: { mem }, constraints: [[{ attribute: "rack", equals: "none" }]] }),
+      (mem) => ({ resources: { mem, cpus: 9 }, gang: true, count: n + 1 }),
+    ];
+    addHopeless(
+      scheduler,
+      n,
+      () => MACHINE,
+      (i, bit) => wishes[i % 4](1 + bit),
+    );
     return pass(scheduler);
   },
   /** Ten small jobs come and go, each with its own calls of `schedule`. */
   "work-beside-those"(scheduler, n) {
-    addHopelessAsks(scheduler, n);
+    addLopsided(scheduler, n);
     scheduler.schedule();
     const runOne = (i) => {
       scheduler.submit({ id: `small${i}`, asks: [{ resources: SLICE }] });

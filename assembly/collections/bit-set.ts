@@ -1,3 +1,5 @@
+import { mix } from "./hash";
+
 const NO_WORDS = new StaticArray<u32>(0);
 
 export class BitSet {
@@ -37,6 +39,12 @@ export class BitSet {
     let folded: u32 = 0;
     for (let i = 0; i < this.words.length; i++) folded |= this.words[i];
     return folded;
+  }
+
+  hash(): u32 {
+    let hash: u32 = 0;
+    for (let i = 0; i < this.words.length; i++) hash += mix(this.words[i]) * (2 * i + 1);
+    return hash;
   }
 
   values(): Array<i32> {

@@ -112,11 +112,10 @@ export abstract class Ranked extends Quantities {
     }
   }
 
-  /** For a change that concerns every node, or every node that holds something, as a new total does. */
-  markAllStale(holdersOnly: bool): void {
-    if (holdersOnly && this.held.isZero) return;
+  /** For a change that concerns every node. */
+  markAllStale(): void {
     this.markStale();
-    for (let child = this.children.first; child !== null; child = child!.next) child.markAllStale(holdersOnly);
+    for (let child = this.children.first; child !== null; child = child!.next) child.markAllStale();
   }
 
   /** Puts every stale node below this one in its place, in the order they changed, which is mostly the order they land in. */

@@ -17,6 +17,7 @@ export class Ranking {
   private root: Ranked | null;
   /** Siblings that take turns land one after another, so the next place is mostly right behind the latest. */
   private latest: Ranked | null;
+  size: i32;
 
   /** The union of all the appetites. */
   @inline
@@ -56,6 +57,7 @@ export class Ranking {
     this.link(previous, node);
     this.link(node, next);
     this.latest = node;
+    this.size++;
 
     // Of two neighbours in a search tree, one has a free child on the side that faces the other.
     const up = previous !== null && previous.right === null ? previous : next;
@@ -79,6 +81,7 @@ export class Ranking {
     if (up !== null && v128.any_true(v128.andnot(up.appetiteBelow, up.appetite))) sumUpFrom(up);
     this.link(node.previous, node.next);
     if (this.latest === node) this.latest = null;
+    this.size--;
     node.up = node.left = node.right = node.previous = node.next = null;
   }
 

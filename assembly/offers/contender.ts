@@ -20,7 +20,7 @@ export abstract class Contender extends Ranked {
   }
 
   @inline
-  protected rank(weight: f64): void {
+  rank(weight: f64): void {
     if (!this.hasSiblings) return;
     const share = dominantShare.of(this.held);
     this.setRank(weight === 1 ? share : share / weight, this.grants);

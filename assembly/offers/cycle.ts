@@ -15,7 +15,7 @@ import { clusterTotal, recountFree, take } from "./ledger";
 import { OfferAgent } from "./offer-agent";
 import { offerBook } from "./offer-book";
 import { refusals } from "./refusals";
-import { Role, rootRole } from "./role";
+import { Role, rerankBelow, rootRole } from "./role";
 import { settings } from "./settings";
 import { sieve } from "./sieve";
 import { waitingAgents } from "./waiting-agents";
@@ -51,8 +51,8 @@ export function runCycle(time: f64): void {
 }
 
 export function refreshOrder(): void {
-  if (dominantShare.setTotal(clusterTotal)) rootRole.markAllStale(true);
   rootRole.refresh();
+  if (dominantShare.setTotal(clusterTotal) && !rootRole.held.isZero) rerankBelow(rootRole);
 }
 
 function takeBackOldOffers(): void {

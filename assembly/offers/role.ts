@@ -1,4 +1,5 @@
 import { ROOT_ROLE } from "../../src/kernel/protocol";
+import { List } from "../collections/list";
 import { EMPTY_KEY, SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";
 import { Quantities } from "../resources/quantities";
@@ -169,6 +170,32 @@ export class Role extends Contender {
       above.removeSubRole(this);
     }
   }
+}
+
+const displaced = new List<Contender>();
+
+/**
+ * For a new total, which changes every share but few places. One pass keeps those that are still in order, and puts the
+ * others back. Nothing may be stale.
+ */
+export function rerankBelow(parent: Contender): void {
+  const ranking = parent.children;
+  const first = displaced.length;
+  let last: Contender | null = null;
+  for (let next = ranking.first; next !== null;) {
+    const node = changetype<Contender>(next);
+    next = node.next;
+    const role = node instanceof Role ? changetype<Role>(node) : null;
+    if (!node.held.isZero) {
+      node.rank(role === null ? 1 : role.weight);
+      // An only framework has no rank to change.
+      if (node.children.size > 1 || (role !== null && role.own !== role)) rerankBelow(node);
+    }
+    if (last !== null && node.precedes(last)) displaced.push(node);
+    else last = node;
+  }
+  for (let i = first; i < displaced.length; i++) ranking.remove(displaced.at(i));
+  while (displaced.length > first) ranking.insert(displaced.pop());
 }
 
 export const rootRole = new Role(ROOT_ROLE, null, EMPTY_KEY);

@@ -170,7 +170,7 @@ class Sieve {
 /** The same for agents that suit the same constraints, and have the same names in about the same amounts. */
 function lookOf(agent: OfferAgent): u64 {
   const free = agent.free;
-  let look = fold(agent.attributes.admitterGroups, free.tailFlags);
+  let look = fold(agent.attributes.admitters.hash(), free.tailFlags);
   // A float's exponent.
   for (let name = 0; name < LANES; name++) look = fold(look, reinterpret<u64>(free.lane(name)) >> 52);
   for (let i = 0; i < free.size; i++) look = fold(look, free.at(i).kind.name);

@@ -41,7 +41,7 @@ export function configure(): void {
     const partition = partitionsInOrder[i];
     partition.index.noteNewSettings();
     partition.noteChange();
-    partition.root.markAllStale(false);
+    partition.root.markAllStale();
   }
   admitToAll();
   answer(Status.Ok);

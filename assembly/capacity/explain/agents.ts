@@ -7,7 +7,7 @@ import { QueueAgent } from "../agents/queue-agent";
 import { Space } from "../agents/space";
 import { Partition } from "../partition";
 import { placer } from "../schedule/placer";
-import { drainedOf, emptied } from "../schedule/viability";
+import { drainedOf, emptied } from "../agents/emptied";
 import { settings } from "../settings";
 import { Ask } from "../work/ask";
 import { findings, noteForAll, noteForOne } from "./findings";

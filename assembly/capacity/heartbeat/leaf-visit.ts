@@ -9,7 +9,7 @@ import { hadoopLimitOf } from "../queues/hadoop-user-limit";
 import { mayTake } from "../queues/user-limit";
 import { User } from "../queues/users";
 import { firstFull } from "../schedule/limits";
-import { emptied } from "../schedule/viability";
+import { emptied } from "../agents/emptied";
 import { settings } from "../settings";
 import { DEMAND, wanting } from "../work/appetite";
 import { Application } from "../work/application";

@@ -3,7 +3,7 @@ import { AskFlag, Hindrance, Locality, Verdict } from "../../../src/kernel/queue
 import { Quantities } from "../../resources/quantities";
 import { QueueAgent } from "../agents/queue-agent";
 import { pickGpus } from "../placement/agent-index";
-import { emptied } from "../schedule/viability";
+import { emptied } from "../agents/emptied";
 import { settings } from "../settings";
 import { Ask } from "../work/ask";
 import { Container } from "../work/container";

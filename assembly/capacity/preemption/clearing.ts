@@ -6,7 +6,7 @@ import { QueueAgent } from "../agents/queue-agent";
 import { nameOver } from "../calculator";
 import { Gate } from "../placement/gate";
 import { beside } from "../schedule/limits";
-import { emptied } from "../schedule/viability";
+import { emptied } from "../agents/emptied";
 import { Ask } from "../work/ask";
 import { Container } from "../work/container";
 import { Shape } from "../work/shape";

@@ -115,7 +115,7 @@ export class Branch extends Ranked {
     this.users.restate(this);
     this.version++;
     this.markStale();
-    if (this.queue.isLeaf && this.queue.rules.order !== Order.Fifo) this.markAllStale(false);
+    if (this.queue.isLeaf && this.queue.rules.order !== Order.Fifo) this.markAllStale();
   }
 
   protected assess(): void {

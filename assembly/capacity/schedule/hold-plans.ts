@@ -9,7 +9,7 @@ import { settings } from "../settings";
 import { Ask } from "../work/ask";
 import { Container } from "../work/container";
 import { Shape } from "../work/shape";
-import { drainedOf, emptied } from "./viability";
+import { drainedOf, emptied } from "../agents/emptied";
 
 /** EASY backfill's shadow: a time, and how many containers of the shape will fit by then. */
 class Shadow extends Gate {

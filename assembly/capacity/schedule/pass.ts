@@ -13,7 +13,7 @@ import { Stream } from "../work/stream";
 import { Hold, isEntitled } from "./hold";
 import { OwnLimits, firstFull, leavesLimitsFor, mayLead, passesOwnLimits } from "./limits";
 import { placer } from "./placer";
-import { isViable } from "./viability";
+import { isViable, surveyFor } from "./viability";
 
 const order = new AskOrder();
 const ownLimits = new OwnLimits();
@@ -21,10 +21,12 @@ const stalled = new List<Branch>();
 
 export function runPass(partition: Partition, now: f64): void {
   let from: i32;
+  surveyFor(partition);
   do {
     from = placed.length;
     serveLeaves(partition, now);
   } while (placed.length > from && hasUpset(partition.hold, from, now));
+  surveyFor(null);
 }
 
 /** Whether the placements from that one on have ended the hold or moved it, which may let in what it kept out. */

@@ -1,17 +1,29 @@
 // Whether an ask could run if the cluster were empty. One that could not keeps nobody waiting.
 import { NONE } from "../../../src/kernel/protocol";
-import { AskFlag } from "../../../src/kernel/queue-protocol";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
-import { QueueAgent } from "../agents/queue-agent";
-import { Space } from "../agents/space";
+import { emptied } from "../agents/emptied";
 import { nameOver } from "../calculator";
 import { Partition } from "../partition";
 import { Branch } from "../queues/branch";
 import { nameNeverAllowed } from "../queues/user-limit";
 import { Shape } from "../work/shape";
 import { Stream } from "../work/stream";
+import { Census } from "./census";
 
-const empty = new Space();
+/** A census costs about as much as this many looks at each agent. */
+const SCANS_BEFORE_CENSUS = 8;
+
+/** The partition whose pass is under way. Its agents stay as they are meanwhile. */
+let surveyed: Partition | null = null;
+let looksLeft: f64 = 0;
+let census: Census | null = null;
+
+/** Call with null when the pass ends. */
+export function surveyFor(partition: Partition | null): void {
+  surveyed = partition;
+  looksLeft = partition === null ? 0 : f64(SCANS_BEFORE_CENSUS) * partition.agents.length;
+  census = null;
+}
 
 export function isViable(stream: Stream): bool {
   const partition = stream.leaf.partition;
@@ -34,29 +46,14 @@ export function branchTooSmall(leaf: Branch, wanted: Quantities): Branch | null 
 /** How many containers the empty agents would take, counted until there are enough. */
 export function slotsWhenEmpty(partition: Partition, shape: Shape, enough: f64): f64 {
   if (!partition.index.largest.mayFit(shape)) return 0;
+  if (partition === surveyed && looksLeft < 0) {
+    if (census === null) census = new Census(partition.agents);
+    return census!.slotsFor(shape, enough);
+  }
   let slots: f64 = 0;
-  for (let i = 0; i < partition.agents.length && slots < enough; i++) {
+  for (let i = 0; i < partition.agents.length && slots < enough; i++, looksLeft--) {
     const agent = partition.agents.at(i);
     if (agent.isOpenTo(shape)) slots += emptied(agent).slotsFor(shape);
   }
   return slots;
-}
-
-/** The result is overwritten by the next call. */
-export function emptied(agent: QueueAgent): Space {
-  return empty.total === agent.total ? empty : empty.vacate(agent.total);
-}
-
-const drained = new Space();
-
-/** The agent with only its masters, which wait for other containers and so cannot be waited for. */
-export function drainedOf(agent: QueueAgent): Space {
-  let space = emptied(agent);
-  for (let i = 0; i < agent.containers.length; i++) {
-    const container = agent.containers.at(i);
-    if (!container.ask.is(AskFlag.Master)) continue;
-    if (space !== drained) space = drained.copy(space);
-    space.take(container.shape, container.gpuIndices);
-  }
-  return space;
 }

@@ -101,7 +101,7 @@ function readDescription(framework: Framework): void {
     subscription.restate();
     waitingAgents.stir(subscription);
     // Roles at their limits were ruled out by the floors known until now.
-    if (lowestFloors.include(subscription.floor)) rootRole.markAllStale(false);
+    if (lowestFloors.include(subscription.floor)) rootRole.markAllStale();
   }
   rootRole.refresh();
 }
