@@ -90,7 +90,8 @@ test.each(SEEDS)("so does one where most tries are in vain, and most agents slee
   const name = () => `x${below(seed % 2 ? 4 : 30)}`;
   const roleOf = () => pick(`r${below(60)}`, `r${below(8)}/s${below(6)}`);
   const frameworkOf = (i, role = roleOf()) => {
-    const floor = () => pick(`cpus:${1 + below(16)}`, `mem:${600 * (1 + below(12))}`, `${name()}:${1 + below(5)}`);
+    const floor = () =>
+      pick(`cpus:${1 + below(seed % 3 ? 16 : 5)}`, `mem:${600 * (1 + below(12))}`, `${name()}:${1 + below(5)}`);
     const wish = [[{ attribute: "rack", equals: `k${below(40)}` }]];
     return {
       ...{ id: `f${i}`, roles: [role], capabilities: pick([], ["GPU_RESOURCES"]) },
@@ -109,6 +110,7 @@ test.each(SEEDS)("so does one where most tries are in vain, and most agents slee
     both("setQuota", `r${i}`, { guarantees, limits: `cpus:${pick(3, 4, 9)};mem:${pick(1200, 4000)};${name()}:2` });
   }
   for (let i = 0; i < 8; i++) both("setQuota", `r${i}/s0`, { guarantees: "cpus:2" });
+  if (seed % 3 === 0) both("setQuota", "r99", { guarantees: "cpus:1000" });
   const tasks = [];
   for (let cycle = 0; cycle < 24; cycle++, clock.ms += 1000) {
     for (const { id, resources } of both("allocate")) {

@@ -39,3 +39,26 @@ test.each([
   expect(picked.length).toBeGreaterThan(2 * AGENTS);
   expect(picked).toEqual(expected);
 });
+
+test("asks that can run are told from a crowd of those that cannot", () => {
+  const scheduler = createSchedulerSync({ onWarning() {} });
+  for (let i = 0; i < 300; i++) {
+    const resources = `cpus:${1 + (i % 100)};mem:${1000 - 10 * (i % 100)}${i % 3 === 0 ? ";tpus:1" : ""}`;
+    scheduler.addAgent({ id: `a${i}`, resources, attributes: { side: i < 150 ? "left" : "right" } });
+  }
+  scheduler.deactivateAgent("a299");
+  const onRight = [[{ attribute: "side", equals: "right" }]];
+  const gang = (resources, count, constraints) => ({ resources, count, constraints, gang: true });
+  const asks = {
+    ...Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`none${i}`, { resources: `tpus:2;mem:${1 + i}` }])),
+    threeOfTheLargest: gang("cpus:100", 3),
+    twoOfTheLargest: gang("cpus:100", 2),
+    threeOfTheSmallest: gang("mem:1000", 3),
+    twoOnTheRight: gang("mem:990;cpus:2", 2, onRight),
+    oneOnTheRight: gang("mem:990;cpus:2", 1, onRight),
+    allTpus: gang("tpus:1", 100),
+  };
+  for (const [id, ask] of Object.entries(asks)) scheduler.submit({ id, asks: [ask] });
+  const placed = new Set(scheduler.schedule().placed.map(({ applicationId }) => applicationId));
+  expect([...placed]).toEqual(["twoOfTheLargest", "threeOfTheSmallest", "oneOnTheRight", "allTpus"]);
+});
