@@ -44,7 +44,7 @@ test("asks that can run are told from a crowd of those that cannot", () => {
   const scheduler = createSchedulerSync({ onWarning() {} });
   for (let i = 0; i < 300; i++) {
     const resources = `cpus:${1 + (i % 100)};mem:${1000 - 10 * (i % 100)}${i % 3 === 0 ? ";tpus:1" : ""}`;
-    scheduler.addAgent({ id: `a${i}`, resources, attributes: { side: i < 150 ? "left" : "right" } });
+    scheduler.addAgent({ id: `a${i}`, resources, attributes: { side: i < 250 ? "left" : "right" } });
   }
   scheduler.deactivateAgent("a299");
   const onRight = [[{ attribute: "side", equals: "right" }]];
@@ -54,8 +54,8 @@ test("asks that can run are told from a crowd of those that cannot", () => {
     threeOfTheLargest: gang("cpus:100", 3),
     twoOfTheLargest: gang("cpus:100", 2),
     threeOfTheSmallest: gang("mem:1000", 3),
-    twoOnTheRight: gang("mem:990;cpus:2", 2, onRight),
-    oneOnTheRight: gang("mem:990;cpus:2", 1, onRight),
+    twoOnTheRight: gang("mem:410;cpus:60", 2, onRight),
+    oneOnTheRight: gang("mem:410;cpus:60", 1, onRight),
     allTpus: gang("tpus:1", 100),
   };
   for (const [id, ask] of Object.entries(asks)) scheduler.submit({ id, asks: [ask] });
