@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { benchWorkload } from "./allocator.js";
 import { cliffBenchmarks } from "./cliffs.js";
 import { hostBenchmarks } from "./host.js";
+import { millionBenchmarks } from "./million.js";
 import { primitives } from "./primitives.js";
 import { heartbeatBenchmarks, placementBenchmarks } from "./scheduler.js";
 import { serviceBenchmarks } from "./service.js";
@@ -14,6 +15,7 @@ const { values, positionals } = parseArgs({ allowPositionals: true, options: { s
 const scale = Number(values.scale ?? 1);
 const groups = [
   cliffBenchmarks,
+  millionBenchmarks,
   heartbeatBenchmarks,
   placementBenchmarks,
   hostBenchmarks,
