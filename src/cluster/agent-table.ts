@@ -30,8 +30,8 @@ export class AgentTable {
     return this.#rows.has(id);
   }
 
-  isPresent(id: string): boolean {
-    return this.#rows.get(id)?.presence !== undefined;
+  presenceOf(id: string): AgentRecord | undefined {
+    return this.#rows.get(id)?.presence;
   }
 
   all(): ClusterAgent[] {

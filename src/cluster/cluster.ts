@@ -38,6 +38,8 @@ export class OpenCluster implements Cluster {
   /** The submissions that are on their way to the store, by id. */
   readonly #arriving = new Map<string, Promise<unknown>>();
   readonly #submitted = new WeakSet<Job>();
+  /** Settings are stored one after another, and before the jobs that are submitted after them. It never rejects. */
+  #enacting: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
 
   constructor(
@@ -130,7 +132,13 @@ export class OpenCluster implements Cluster {
     return this.#parts.metrics();
   }
 
-  async enact(policy: Policy): Promise<void> {
+  enact(policy: Policy): Promise<void> {
+    const enacted = this.#enacting.then(() => this.#enact(policy));
+    this.#enacting = enacted.catch(() => undefined);
+    return enacted;
+  }
+
+  async #enact(policy: Policy): Promise<void> {
     this.#admission.propose(policy);
     if (isDeepStrictEqual(policy, this.#admission.stored)) return;
     try {
@@ -158,6 +166,7 @@ export class OpenCluster implements Cluster {
 
   async #store(request: JobRequest): Promise<void> {
     const { id } = request;
+    await this.#enacting;
     const record = { request, queue: this.#admission.admit(request), token: newToken(), submittedAt: Date.now() };
     try {
       await this.store.create(keys.job(id), record);
@@ -176,6 +185,7 @@ export class OpenCluster implements Cluster {
   async #close(kills: boolean): Promise<void> {
     const isOwn = (job: Job): boolean => !this.#parts.settings.etcd || this.#submitted.has(job);
     try {
+      await this.#enacting;
       while (this.#arriving.size > 0) await Promise.allSettled(this.#arriving.values());
       if (kills) await Promise.all(this.jobs().flatMap((job) => (isOwn(job) ? job.kill() : [])));
     } finally {

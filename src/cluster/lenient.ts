@@ -3,7 +3,12 @@ import type { QueueOptions } from "../scheduler/option-types.js";
 import type { SchedulerSync } from "../scheduler/types.js";
 import type { Policy } from "./policy.js";
 
-const OPEN = { maxApplications: undefined, maximumAllocation: undefined, stopped: undefined };
+const OPEN = {
+  maxApplications: undefined,
+  maximumAllocation: undefined,
+  stopped: undefined,
+  accessiblePartitions: "*",
+} as const;
 
 /** Runs the action, and if that is refused, again without limits. */
 export function leniently(scheduler: SchedulerSync, policy: Policy, action: () => void): void {

@@ -52,8 +52,9 @@ export class Logs {
 
   async *#readAttempts(reading: Reading): AsyncIterable<Uint8Array> {
     const { progress, index, follow, signal } = reading;
-    for (let number = reading.attempt ?? progress.taskAt(index).attempt; ; number++) {
-      yield* this.#read(reading, number);
+    const first = reading.attempt ?? progress.taskAt(index).attempt;
+    for (let number = first; ; number++) {
+      yield* this.#read(number === first ? reading : { ...reading, tailBytes: Infinity }, number);
       if (!follow || reading.attempt !== undefined) return;
       const isLast = (): boolean => progress.taskAt(index).attempt === number;
       const isSettled = (): boolean => !progress.record.request.gang && !isLive(progress.taskAt(index));
@@ -91,8 +92,9 @@ export class Logs {
   async #fetch({ agentId }: Attempt, request: OutputRequest): Promise<Output | null> {
     if (agentId === undefined) return null;
     try {
-      if (!this.agents.isPresent(agentId)) throw new FairlotError("UNAVAILABLE", "it is away");
-      const output = (await this.store.call(keys.agentCalls(agentId), request)) as Output | null;
+      const presence = this.agents.presenceOf(agentId);
+      if (!presence) throw new FairlotError("UNAVAILABLE", "it is away");
+      const output = (await this.store.call(keys.agentCalls(agentId, presence.holder), request)) as Output | null;
       if (output && agentId !== this.ownAgentId) await this.#pace(output.base64.length);
       return output;
     } catch (cause) {

@@ -7,6 +7,7 @@ import { SETTING_NAMES } from "../scheduler/settings.js";
 import type { ControlSettings } from "./control/controller.js";
 import { checkName } from "./job-request.js";
 import { type Policy, checkPolicy } from "./policy.js";
+import { PATIENCE_MS, TRY_MS } from "./store/etcd/limits.js";
 import { type EtcdSettings, checkEtcdOptions } from "./store/etcd/options.js";
 import type { Job } from "./types.js";
 
@@ -15,7 +16,10 @@ const FIELDS = [
   ...(["agentGraceSeconds", "onChange", "onWarning"] as const),
 ];
 const MOST_JOBS = 100_000;
+/** Whoever waits for a job must get to see its end. */
 const LEAST_KEEP_SECONDS = 0.1;
+/** A submission whose answer is lost is sent again for this long, and would bring a forgotten job back. */
+const LEAST_SHARED_KEEP_SECONDS = (PATIENCE_MS + TRY_MS) / 1000;
 
 export interface ClusterSettings extends ControlSettings {
   workDir: string | undefined;
@@ -33,7 +37,8 @@ export function checkClusterOptions(options: unknown = {}): ClusterSettings {
   const { workDir, agent = {}, etcd, keepFinishedSeconds: keep = WEEK_SECONDS, onChange, onWarning, ...rest } = fields;
   const { maxOpenJobs = MOST_JOBS, maxFinishedJobs = MOST_JOBS, agentGraceSeconds = 60, ...scheduler } = rest;
   if (onChange !== undefined && typeof onChange !== "function") mismatch("onChange", "a function", onChange);
-  const keepFinishedSeconds = Math.max(LEAST_KEEP_SECONDS, checkBetween("keepFinishedSeconds", keep, 0, Infinity));
+  const leastKeepSeconds = etcd === undefined ? LEAST_KEEP_SECONDS : LEAST_SHARED_KEEP_SECONDS;
+  const keepFinishedSeconds = Math.max(leastKeepSeconds, checkBetween("keepFinishedSeconds", keep, 0, Infinity));
   const warn = checkOnWarning(onWarning);
   return {
     workDir: workDir === undefined ? workDir : checkPath("workDir", workDir),
@@ -45,6 +50,7 @@ export function checkClusterOptions(options: unknown = {}): ClusterSettings {
     maxFinishedJobs: checkWholeBetween("maxFinishedJobs", maxFinishedJobs, 0, Infinity),
     agentGraceSeconds: checkBetween("agentGraceSeconds", agentGraceSeconds, 0, Infinity),
     keepFinishedSeconds,
+    leastKeepSeconds,
     warn,
   };
 }

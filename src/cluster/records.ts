@@ -102,7 +102,8 @@ export const keys = {
   agent: (id: string) => `agents/${encode(id)}/agent`,
   presence: (id: string) => `agents/${encode(id)}/presence`,
   drain: (id: string) => `agents/${encode(id)}/drain`,
-  agentCalls: (agentId: string) => `work/${encode(agentId)}/call/`,
+  /** With the holder, since another agent of that id, which was refused or replaced, would answer too. */
+  agentCalls: (agentId: string, holder = "-") => `work/${encode(agentId)}/call/${encode(holder)}/`,
   work: (agentId: string) => `work/${encode(agentId)}/`,
   assignment: (agentId: string, attemptId: string) => `work/${encode(agentId)}/assignment/${encode(attemptId)}`,
   report: (agentId: string, attemptId: string) => `work/${encode(agentId)}/report/${encode(attemptId)}`,

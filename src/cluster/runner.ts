@@ -11,6 +11,7 @@ import type { Attempt } from "./types.js";
 
 /** A task that ends sooner than this is reported once, not twice. */
 const START_REPORT_MS = 50;
+const FULL_DISK_RETRY_MS = 2000;
 
 const UNKNOWN: Attempt = {
   state: "TASK_LOST",
@@ -42,10 +43,16 @@ export class Runner {
   readonly #holder: string | undefined;
   readonly #stops: (() => void)[] = [];
   #isClosed = false;
+  #isDiskFull = false;
 
-  private constructor(agent: Agent, outbox: Outbox, holder: string | undefined) {
+  private constructor(
+    agent: Agent,
+    store: Store,
+    holder: string | undefined,
+    private readonly warn: (warning: Warning) => void,
+  ) {
     this.#agent = agent;
-    this.#outbox = outbox;
+    this.#outbox = new Outbox(store, warn);
     this.#holder = holder;
   }
 
@@ -54,7 +61,7 @@ export class Runner {
     { agent, tasks, holder }: Worker,
     warn: (warning: Warning) => void,
   ): Promise<Runner> {
-    const runner = new Runner(agent, new Outbox(store, warn), holder);
+    const runner = new Runner(agent, store, holder, warn);
     const { id, resources } = agent.info;
     let known: Map<string, Task> | undefined = new Map(tasks.map((task) => [task.id, task]));
     const listener = (changes: readonly Change[]): void => {
@@ -66,7 +73,9 @@ export class Runner {
       runner.#duties.get(attemptId)?.task ?? agent.tasks().find((task) => task.id === attemptId);
     try {
       runner.#stops.push(store.follow(keys.work(id), listener));
-      runner.#stops.push(store.answer(keys.agentCalls(id), (request) => readOutput(request as OutputRequest, find)));
+      runner.#stops.push(
+        store.answer(keys.agentCalls(id, holder), (request) => readOutput(request as OutputRequest, find)),
+      );
       const record: AgentRecord = { info: { ...agent.info, resources: String(resources) }, holder };
       await store.announce(keys.presence(id), record);
     } catch (cause) {
@@ -119,7 +128,8 @@ export class Runner {
     }
   }
 
-  async #launch({ launch }: Assignment, duty: Duty): Promise<void> {
+  async #launch(assignment: Assignment, duty: Duty): Promise<void> {
+    const { launch } = assignment;
     await this.#strays;
     if (this.#isClosed) return;
     const end = (attempt: Attempt): void => this.#report(launch.id, { ...attempt, finishedAt: Date.now() });
@@ -133,8 +143,22 @@ export class Runner {
       end({ state: "TASK_ERROR", reason: "REASON_TASK_INVALID", message: messageOf(error) });
       return;
     }
+    if (this.#noteDisk(duty.task.state === "TASK_ERROR" ? await duty.task.finished : undefined)) {
+      // Nothing has run. If it failed now, so would each waiting job in its turn, within moments.
+      setTimeout(() => void this.#launch(assignment, duty), FULL_DISK_RETRY_MS);
+      return;
+    }
     this.#watch(launch.id, duty.task);
     if (duty.isStopped as boolean) this.#stop(duty);
+  }
+
+  /** Whether a launch was refused for a full disk. */
+  #noteDisk(refusal: TaskResult | undefined): boolean {
+    const cause = refusal?.reason === "REASON_LAUNCH_FAILED" ? (refusal.message ?? "") : "";
+    const isFull = /^(ENOSPC|EDQUOT)/.test(cause);
+    const message = `${cause}; the tasks that this agent was given wait until there is room`;
+    if (isFull && !this.#isDiskFull) this.warn({ code: "STORAGE_FAILED", message });
+    return (this.#isDiskFull = isFull);
   }
 
   #stop(duty: Duty): void {

@@ -95,7 +95,7 @@ export interface JobTask extends Attempt {
 }
 
 export interface JobResult {
-  /** It is JOB_PENDING or JOB_RUNNING only if the cluster was closed first. */
+  /** It is JOB_PENDING or JOB_RUNNING only if the cluster was closed first, or out of touch until the job was forgotten. */
   state: JobState;
   /** Why it failed. */
   message?: string | undefined;

@@ -15,12 +15,10 @@ import type { Attempt } from "../types.js";
 import { Fleet } from "./fleet.js";
 import { type Control, JobRun, type Placement } from "./job-run.js";
 import { Placements } from "./placements.js";
-import { Pruner } from "./pruner.js";
+import { type Keeping, Pruner } from "./pruner.js";
 import { storedJobsIn } from "../stored-jobs.js";
 
-export interface ControlSettings {
-  keepFinishedSeconds: number;
-  maxFinishedJobs: number;
+export interface ControlSettings extends Keeping {
   /** How long an agent may be away before its tasks are lost. */
   agentGraceSeconds: number;
   warn: (warning: Warning) => void;
@@ -52,15 +50,13 @@ export class Controller {
     },
   };
 
-  private constructor(
-    writer: Writer,
-    { warn, agentGraceSeconds, keepFinishedSeconds, maxFinishedJobs }: ControlSettings,
-  ) {
+  private constructor(writer: Writer, settings: ControlSettings) {
+    const { warn } = settings;
     this.#scheduler = createSchedulerSync({ clock: Date.now, onWarning: warn });
     this.#outbox = new Outbox(writer, warn);
     this.#placements = new Placements(this.#scheduler);
-    this.#pruner = new Pruner(this.#outbox, keepFinishedSeconds, maxFinishedJobs);
-    this.#fleet = new Fleet(this.#scheduler, this.#placements, this.#outbox, agentGraceSeconds, (id, cause) => {
+    this.#pruner = new Pruner(this.#outbox, settings);
+    this.#fleet = new Fleet(this.#scheduler, this.#placements, this.#outbox, settings, (id, cause) => {
       const message = `its agent ${show(id)} ${cause}`;
       const report = { state: "TASK_LOST", reason: "REASON_AGENT_LOST", message, finishedAt: Date.now() } as const;
       for (const placement of this.#placements.on(id)) this.#end(placement, report);

@@ -1,4 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { show } from "../../checks.js";
+import type { Warning } from "../../engine/warning.js";
+import { FairlotError } from "../../errors.js";
 import type { SchedulerSync } from "../../scheduler/types.js";
 import { Alarm } from "../../system/alarm.js";
 import { type AgentRecord, keys } from "../records.js";
@@ -20,7 +23,7 @@ export class Fleet {
     private readonly scheduler: SchedulerSync,
     private readonly placements: Placements,
     private readonly outbox: Outbox,
-    private readonly graceSeconds: number,
+    private readonly settings: { agentGraceSeconds: number; warn: (warning: Warning) => void },
     private readonly onLost: (agentId: string, cause: string) => void,
   ) {}
 
@@ -48,13 +51,12 @@ export class Fleet {
     const known = this.#members.get(id)?.record;
     if (record && !isDeepStrictEqual(known, record)) {
       if (known && known.holder !== record.holder) this.onLost(id, "was replaced by another of that id");
-      this.outbox.send({ key: keys.agent(id), value: record });
-      this.enter(record);
+      this.#admit(record);
     }
     const member = this.#members.get(id);
     if (!member) return;
     member.isPresent = record !== undefined;
-    member.absence.set(record ? Infinity : Date.now() + this.graceSeconds * 1000);
+    member.absence.set(record ? Infinity : Date.now() + this.settings.agentGraceSeconds * 1000);
     this.#review(id);
   }
 
@@ -68,14 +70,27 @@ export class Fleet {
     for (const { absence } of this.#members.values()) absence.clear();
   }
 
+  /** One machine's mistaken options must not stop the leader, nor be stored for the next. */
+  #admit(record: AgentRecord): void {
+    const { id } = record.info;
+    try {
+      this.enter(record);
+      this.outbox.send({ key: keys.agent(id), value: record });
+    } catch (error) {
+      if (!(error instanceof FairlotError) || error.code === "ENGINE_FAILED") throw error;
+      this.settings.warn({ code: "AGENT_REFUSED", message: `agent ${show(id)} gets no tasks: ${error.message}` });
+      this.#giveUp(id, "came back with options that were refused");
+    }
+  }
+
   #review(id: string): void {
     const member = this.#members.get(id);
     if (member?.isPresent && !this.#drained.has(id)) this.scheduler.activateAgent(id);
     else if (member) this.scheduler.deactivateAgent(id);
   }
 
-  #giveUp(id: string): void {
-    this.onLost(id, "was away for too long");
+  #giveUp(id: string, cause = "was away for too long"): void {
+    this.onLost(id, cause);
     this.#remove(id);
     this.outbox.send({ key: keys.agent(id) });
   }

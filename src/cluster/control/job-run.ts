@@ -131,7 +131,8 @@ export class JobRun {
     const report = { state: "TASK_KILLED", reason: "REASON_KILLED", message, finishedAt: Date.now() } as const;
     for (const { agentId, assignment } of this.placements.values()) {
       const ended = afterAttempt(this.#taskAt(assignment.index), report, "kill");
-      this.control.send(this.#store(ended), { key: keys.assignment(agentId, assignment.launch.id) });
+      const { id } = assignment.launch;
+      this.control.send(this.#store(ended), { key: keys.assignment(agentId, id) }, { key: keys.report(agentId, id) });
     }
   }
 

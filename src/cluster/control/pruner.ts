@@ -2,8 +2,12 @@ import { Alarm } from "../../system/alarm.js";
 import { keys } from "../records.js";
 import type { Outbox } from "../store/outbox.js";
 
-/** Whoever waits for a job must get to see its end. */
-const LEAST_KEEP_MS = 100;
+export interface Keeping {
+  keepFinishedSeconds: number;
+  maxFinishedJobs: number;
+  /** It goes before both. */
+  leastKeepSeconds: number;
+}
 
 /** Removes the records of ended jobs when their time is up, or there are too many. */
 export class Pruner {
@@ -13,8 +17,7 @@ export class Pruner {
 
   constructor(
     private readonly outbox: Outbox,
-    private readonly keepSeconds: number,
-    private readonly mostKept: number,
+    private readonly keeping: Keeping,
   ) {}
 
   has(jobId: string): boolean {
@@ -24,7 +27,7 @@ export class Pruner {
   /** Call in the order of ending, with the indices of its tasks that have records. */
   add(jobId: string, finishedAt: number, indices: number[]): void {
     this.#ended.set(jobId, { finishedAt, indices });
-    if (this.#ended.size === 1 || this.#ended.size === this.mostKept + 1) this.#alarm.set(0);
+    if (this.#ended.size === 1 || this.#ended.size === this.keeping.maxFinishedJobs + 1) this.#alarm.set(0);
   }
 
   close(): void {
@@ -32,9 +35,10 @@ export class Pruner {
   }
 
   #prune(): void {
+    const { keepFinishedSeconds, maxFinishedJobs, leastKeepSeconds } = this.keeping;
     for (const [id, { finishedAt, indices }] of this.#ended) {
-      const seconds = this.#ended.size > this.mostKept ? 0 : this.keepSeconds;
-      const removeAt = finishedAt + Math.max(seconds * 1000, LEAST_KEEP_MS);
+      const seconds = this.#ended.size > maxFinishedJobs ? 0 : keepFinishedSeconds;
+      const removeAt = finishedAt + 1000 * Math.max(seconds, leastKeepSeconds);
       if (removeAt > Date.now()) {
         this.#alarm.set(removeAt);
         return;

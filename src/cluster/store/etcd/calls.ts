@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { type ErrorCode, FairlotError } from "../../../errors.js";
 import { messageOf } from "../../../system/failures.js";
 import type { Change } from "../store.js";
-import { type Connection, PATIENCE_MS } from "./connection.js";
+import type { Connection } from "./connection.js";
 import type { Lease } from "./lease.js";
-import { MOST_BYTES } from "./limits.js";
+import { MOST_BYTES, PATIENCE_MS } from "./limits.js";
 import type { Mirror } from "./mirror.js";
 
 type Handler = (request: unknown) => unknown;

@@ -5,12 +5,10 @@ import type { ICompare, IKeyValue, IRequestOp } from "etcd3";
 import { FairlotError } from "../../../errors.js";
 import { messageOf } from "../../../system/failures.js";
 import type { Change } from "../store.js";
+import { PATIENCE_MS, TRY_MS } from "./limits.js";
 import { Link, type Methods } from "./link.js";
 import type { EtcdSettings } from "./options.js";
 
-/** Longer than etcd takes to elect a leader of its own, or than one try at a member that hangs. */
-export const PATIENCE_MS = 7000;
-const TRY_MS = 3000;
 const PAUSE_MS = 200;
 
 /** Neither another member nor another try would help. */
@@ -24,11 +22,17 @@ const MENDS: [RegExp, string][] = [
   [/permission denied/, "the user needs to read and write the whole prefix"],
 ];
 
+interface Limits {
+  tryMs?: number;
+  patienceMs?: number;
+}
+
 /** Requests to whichever member answers. One may be sent twice, so each must be safe to repeat. */
 export class Connection {
   readonly #closed = new AbortController();
   #link: Link | undefined;
   #turn: number;
+  #wasFull = false;
 
   constructor(readonly settings: EtcdSettings) {
     setMaxListeners(0, this.closed);
@@ -48,7 +52,7 @@ export class Connection {
   async send<Name extends keyof Methods>(
     name: Name,
     request: Methods[Name][0],
-    { tryMs = TRY_MS, patienceMs = PATIENCE_MS } = {},
+    { tryMs = TRY_MS, patienceMs = PATIENCE_MS }: Limits = {},
   ): Promise<Methods[Name][1]> {
     const giveUpAt = performance.now() + patienceMs;
     for (let tries = 1; ; tries++) {
@@ -58,12 +62,25 @@ export class Connection {
       } catch (error) {
         const { code, message } = error as Partial<ServiceError>;
         const isFinal = code !== status.UNAVAILABLE && FINAL.test(message ?? "");
+        if (message?.includes("space exceeded")) this.#wasFull = true;
         if (!isFinal || message?.includes("authentication")) this.drop(link);
         const isRefusedAgain = tries > 2 && message?.includes("user name is empty");
         if (isFinal || isRefusedAgain || performance.now() > giveUpAt) throw failure(link, error);
       }
       if (tries >= this.settings.members.length) await this.pause();
     }
+  }
+
+  /**
+   * Rejects unless the member is up to date. One whose disk hangs still passes on a lease's renewals, while its watches
+   * are silent. After etcd has been full, it also rejects until writes are taken again.
+   */
+  async probe(key: string, limits: Limits): Promise<void> {
+    await this.send("KV.Range", { key: this.keyOf(key), keys_only: true }, limits);
+    if (!this.#wasFull) return;
+    const never = this.isAt(key, -1);
+    await this.send("KV.Txn", { compare: [never], success: [this.operationOf({ key, value: null })] }, limits);
+    this.#wasFull = false;
   }
 
   /** The next request goes to the next member. */
@@ -100,6 +117,10 @@ export class Connection {
   /** That the key was last changed at this revision; 0 is that it is not there. */
   isAt(key: string, revision: number | string): ICompare {
     return { key: this.keyOf(key), target: "Mod", result: "Equal", mod_revision: revision };
+  }
+
+  wasMadeAt(key: string, revision: number): ICompare {
+    return { key: this.keyOf(key), target: "Create", result: "Equal", create_revision: revision };
   }
 
   /** Returns what is there instead, if the key is not as expected. */

@@ -5,7 +5,7 @@ import { keys } from "../../records.js";
 import type { Closeable, Writer } from "../store.js";
 import type { Connection } from "./connection.js";
 import type { Lease } from "./lease.js";
-import type { Mirror } from "./mirror.js";
+import type { Entry, Mirror } from "./mirror.js";
 import { Term } from "./term.js";
 
 const RETRY_MS = 300;
@@ -26,10 +26,15 @@ export interface Candidacy {
 export class Election implements Closeable {
   readonly #retry = new Alarm(() => this.#reviewSoon());
   readonly #compaction = new Alarm(() => this.#compact());
-  #reign: { term: Term; leader: Closeable } | undefined;
+  /** The latest, which may have ended. */
+  #term: Term | undefined;
+  #leader: Closeable | undefined;
+  #steppingDown: Promise<void> | undefined;
   #reviewing = Promise.resolve();
   #unfollow: (() => void) | undefined;
   #compactTo = 0;
+  /** One that cannot lead leaves it to the others for a while. */
+  #restUntil = 0;
 
   private constructor(private readonly candidacy: Candidacy) {}
 
@@ -38,8 +43,11 @@ export class Election implements Closeable {
     let seen: number | undefined = NaN;
     election.#unfollow = candidacy.mirror.follow(keys.leader, () => {
       const createdAt = candidacy.mirror.get(keys.leader)?.createdAt;
-      if (createdAt !== seen) election.#reviewSoon();
+      if (createdAt === seen) return;
       seen = createdAt;
+      // At once, since the changes that come with this one may be another leader's.
+      if (createdAt !== election.#term?.crown.createdAt) election.#term?.end();
+      election.#reviewSoon();
     });
     await election.#reviewing;
     return election;
@@ -50,7 +58,8 @@ export class Election implements Closeable {
     this.#unfollow = undefined;
     await this.#reviewing;
     this.#retry.clear();
-    await this.#stepDown();
+    this.#stepDown();
+    await this.#steppingDown;
   }
 
   #reviewSoon(): void {
@@ -61,35 +70,47 @@ export class Election implements Closeable {
 
   async #review(): Promise<void> {
     const { connection, mirror, lease, name } = this.candidacy;
-    if (this.#reign && this.#reign.term.crown.createdAt !== mirror.get(keys.leader)?.createdAt) {
-      this.#reign.term.end();
-      await this.#stepDown();
-    }
-    if (!mirror.get(keys.leader)) await connection.putIfAt(0, { key: keys.leader, value: { name } }, lease.id);
+    if (this.#term?.hasEnded) this.#stepDown();
+    await this.#steppingDown;
+    if (this.#leader) return;
     const crown = mirror.get(keys.leader);
-    if (!this.#reign && crown?.lease === lease.id) await this.#begin(new Term(connection, crown));
+    if (!crown) {
+      if (Date.now() >= this.#restUntil) await connection.putIfAt(0, { key: keys.leader, value: { name } }, lease.id);
+      // A key that comes and goes while the watch is broken may never be reported.
+      this.#retry.set(Date.now() + RETRY_MS);
+    } else if (crown.createdAt === this.#term?.crown.createdAt) {
+      await this.#resign(crown);
+    } else if (crown.lease === lease.id) {
+      await this.#begin(crown);
+    }
   }
 
-  async #begin(term: Term): Promise<void> {
+  async #begin(crown: Entry): Promise<void> {
     const { connection, lead, warn } = this.candidacy;
+    const term = (this.#term = new Term(connection, crown, () => (this.#stepDown(), this.#reviewSoon())));
     try {
-      this.#reign = { term, leader: await lead(term) };
+      this.#leader = await lead(term);
     } catch (error) {
       warn({ code: "CANNOT_LEAD", message: `this server cannot lead: ${messageOf(error)}` });
-      const success = [connection.operationOf({ key: keys.leader })];
-      await connection.send("KV.Txn", { compare: [connection.isAt(keys.leader, term.crown.changedAt)], success });
-      await connection.pause(connection.settings.leaseSeconds * 1000);
+      this.#restUntil = Date.now() + connection.settings.leaseSeconds * 1000;
+      term.end();
       return;
     }
     this.#compactTo = 0;
     this.#compact();
   }
 
-  async #stepDown(): Promise<void> {
-    const reign = this.#reign;
-    this.#reign = undefined;
+  #stepDown(): void {
     this.#compaction.clear();
-    await reign?.leader.close();
+    if (this.#leader) this.#steppingDown = this.#leader.close();
+    this.#leader = undefined;
+  }
+
+  /** A key serves one term only, since the count of its commits is not known for sure after that. */
+  async #resign({ key, createdAt }: Entry): Promise<void> {
+    const { connection } = this.candidacy;
+    const compare = [connection.wasMadeAt(key, createdAt)];
+    await connection.send("KV.Txn", { compare, success: [connection.operationOf({ key })] });
   }
 
   /** By default etcd keeps every revision, until it is full. */

@@ -2,10 +2,12 @@ import { show } from "../../../checks.js";
 import type { Warning } from "../../../engine/warning.js";
 import { FairlotError } from "../../../errors.js";
 import { messageOf } from "../../../system/failures.js";
+import { keys } from "../../records.js";
 import type { Claim } from "../store.js";
 import { type Connection, valueOf } from "./connection.js";
 
 const CLOSE_MS = 1000;
+const LEAST_PAUSE_MS = 200;
 
 /** This process's sign of life. If it lapses, a new one is taken, and what was announced under it is announced again. */
 export class Lease {
@@ -14,6 +16,8 @@ export class Lease {
   problem: string | undefined;
   /** With the lease under which each is stored. */
   readonly #claims = new Map<string, { value: Claim; lease: string }>();
+  #renewedAt = performance.now();
+  #isRevoked = false;
 
   constructor(
     private readonly connection: Connection,
@@ -36,11 +40,10 @@ export class Lease {
 
   /** So that the others need not wait for it to lapse. */
   async revoke(): Promise<void> {
-    const id = this.id;
-    this.id = "";
-    if (id === "") return;
+    if (this.#isRevoked || this.id === "") return;
+    this.#isRevoked = true;
     await this.connection
-      .send("Lease.LeaseRevoke", { ID: id }, { tryMs: CLOSE_MS, patienceMs: CLOSE_MS })
+      .send("Lease.LeaseRevoke", { ID: this.id }, { tryMs: CLOSE_MS, patienceMs: CLOSE_MS })
       .catch(() => undefined);
   }
 
@@ -52,10 +55,9 @@ export class Lease {
     const { connection } = this;
     const periodMs = (connection.settings.leaseSeconds * 1000) / 3;
     for (;;) {
-      await connection.pause(this.problem === undefined ? periodMs : undefined);
-      if (this.id === "") return;
+      await connection.pause(Math.max(this.#renewedAt + periodMs - performance.now(), LEAST_PAUSE_MS));
       const problem = await this.#renew(periodMs).catch(messageOf);
-      if (this.id === "") return;
+      if (this.#isRevoked) return;
       if (problem !== undefined && this.problem === undefined) {
         this.warn({ code: "STORAGE_FAILED", message: `${problem}; running tasks go on` });
       }
@@ -65,14 +67,18 @@ export class Lease {
 
   async #renew(periodMs: number): Promise<string | undefined> {
     const limits = { tryMs: Math.min(Math.max(periodMs, 1000), 3000), patienceMs: periodMs };
+    const sentAt = performance.now();
     const { TTL } = await this.connection.send("Lease.LeaseKeepAlive", { ID: this.id }, limits);
-    if (Number(TTL) <= 0 && this.id !== "") {
+    if (this.#isRevoked) return undefined;
+    if (Number(TTL) <= 0) {
       await this.#grant();
       this.warn({ code: "LEASE_LAPSED", message: "this process was out of touch with etcd for longer than its lease" });
     }
+    this.#renewedAt = sentAt;
     for (const [key, { value, lease }] of this.#claims) {
       if (lease !== this.id && !(await this.#claim(key, value))) return `another process has taken ${show(key)}`;
     }
+    await this.connection.probe(keys.format, limits);
     return undefined;
   }
 

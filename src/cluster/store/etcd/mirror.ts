@@ -2,7 +2,8 @@ import type { IKeyValue, IRangeResponse, IWatchResponse } from "etcd3";
 import { FairlotError } from "../../../errors.js";
 import { Followers, under } from "../followers.js";
 import type { Change, Listener } from "../store.js";
-import { type Connection, PATIENCE_MS, valueOf } from "./connection.js";
+import { type Connection, valueOf } from "./connection.js";
+import { PATIENCE_MS } from "./limits.js";
 
 const PAGE_KEYS = 2000;
 

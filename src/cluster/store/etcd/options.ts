@@ -52,7 +52,8 @@ function checkUrls(value: unknown, scheme: string): { member: string; isSecure: 
     if (text.includes("@")) refuse("give its user and password as options, and not in a URL");
     const [, protocol = scheme, host, port = CLIENT_PORT] =
       /^(?:(https?):\/\/)?([\w.-]+|\[[\da-f:.]+\])(?::(\d{1,5}))?\/?$/i.exec(text) ?? [];
-    if (host === undefined) mismatch("a URL of etcd", "like http://HOST:2379", each);
+    if (host === undefined || Number(port) < 1 || Number(port) > 65_535)
+      mismatch("a URL of etcd", "like http://HOST:2379", each);
     return { member: `${host}:${port}`, isSecure: protocol.toLowerCase() === "https" };
   });
 }

@@ -17,18 +17,28 @@ export class Term implements Writer {
   constructor(
     private readonly connection: Connection,
     readonly crown: Entry,
+    private readonly onEnd: () => void,
   ) {
     this.#version = crown.version;
   }
 
+  get hasEnded(): boolean {
+    return this.#hasEnded;
+  }
+
   end(): void {
+    if (this.#hasEnded) return;
     this.#hasEnded = true;
+    this.onEnd();
   }
 
   async commit(changes: readonly Change[]): Promise<void> {
-    if (!this.#hasEnded && (await this.#tryToCommit(changes))) this.#version++;
-    else this.#hasEnded = true;
-    if (this.#hasEnded) throw new FairlotError("CLOSED", "this server no longer leads");
+    if (!this.#hasEnded && (await this.#tryToCommit(changes))) {
+      this.#version++;
+      return;
+    }
+    this.end();
+    throw new FairlotError("CLOSED", "this server no longer leads");
   }
 
   async #tryToCommit(changes: readonly Change[]): Promise<boolean> {
@@ -36,7 +46,7 @@ export class Term implements Writer {
     const key = connection.keyOf(crown.key);
     const { succeeded, responses } = await connection.send("KV.Txn", {
       compare: [
-        { key, target: "Create", result: "Equal", create_revision: crown.createdAt },
+        connection.wasMadeAt(crown.key, crown.createdAt),
         { key, target: "Version", result: "Equal", version: this.#version },
       ],
       success: [
@@ -45,7 +55,9 @@ export class Term implements Writer {
       ],
       failure: [{ request_range: { key } }],
     });
-    // If only the version is ahead, an earlier try of this same commit got through.
-    return succeeded || Number(responses[0]?.response_range.kvs[0]?.create_revision) === crown.createdAt;
+    if (succeeded) return true;
+    // If the version is just one ahead, an earlier try of this same commit got through.
+    const found = responses[0]?.response_range.kvs[0];
+    return Number(found?.create_revision) === crown.createdAt && Number(found?.version) === this.#version + 1;
   }
 }
