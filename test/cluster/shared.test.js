@@ -1,10 +1,7 @@
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { beforeAll, describe, expect, it } from "vitest";
-import { allRun, setUp, until } from "../support/clusters.js";
+import { allRun, setUp, textOf, until } from "../support/clusters.js";
 import { hasEtcd, startEtcd } from "../support/etcd.js";
-
-const textOf = async (chunks) => String(await buffer(chunks));
 
 describe.skipIf(!hasEtcd)("clusters on one etcd", () => {
   let etcd;

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { createCluster } from "fairlot/cluster";
-import { onTestFinished, vi } from "vitest";
+import { onTestFinished as afterThisTest, vi } from "vitest";
 
 export const SMALL = "cpus:1;mem:64";
 
@@ -12,8 +13,11 @@ export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, i
 
 export const linesOf = (file) => (existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1) : []);
 
-/** A folder for one test, in which clusters come and go, and whose files let the test steer their tasks. */
-export function setUp(shared = {}) {
+/**
+ * A folder for one test, in which clusters come and go, and whose files let the test steer their tasks. A concurrent
+ * test must pass its context.
+ */
+export function setUp(shared = {}, { onTestFinished = afterThisTest } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "fairlot-test-"));
   const workDir = join(folder, "work");
   const warnings = [];
@@ -63,3 +67,4 @@ export function setUp(shared = {}) {
 
 export const statesOf = ({ tasks }) => tasks.map(({ state }) => state);
 export const allRun = (job) => until(() => statesOf(job).every((state) => state === "TASK_RUNNING"));
+export const textOf = async (chunks) => String(await buffer(chunks));

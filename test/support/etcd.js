@@ -49,6 +49,18 @@ export async function startEtcd({ size = 1, scheme = "http", flags = [], control
     urls,
     members,
     control,
+    /** What `get` finds, with its `revision`. */
+    get(...words) {
+      const { header, kvs = [] } = JSON.parse(control("get", "--write-out=json", ...words));
+      const textOf = (base64) => String(Buffer.from(base64 ?? "", "base64"));
+      const entries = kvs.map((kv) => ({ ...kv, key: textOf(kv.key), value: textOf(kv.value) }));
+      return { revision: header.revision, entries };
+    },
+    /** Leaves no history at all. */
+    compact() {
+      control("put", "mark", "");
+      control("compact", "--physical", String(etcd.get("mark").revision));
+    },
     async ready() {
       for (let tries = 1; ; tries++) {
         try {

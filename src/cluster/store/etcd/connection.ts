@@ -18,6 +18,9 @@ const FINAL =
 const MENDS: [RegExp, string][] = [
   [/space exceeded/, "compact and defragment etcd, or raise its quota, and then disarm its alarm"],
   [/too many op|too large/, "Fairlot needs etcd's --max-txn-ops and --max-request-bytes at their defaults or more"],
+  [/alert.* (certificate|unknown ca)/, "give a certFile and keyFile that etcd trusts"],
+  [/unable to verify|self.signed/, "give the caFile that signed etcd's certificate"],
+  [/^Failed to connect$/, "see that its URL has the right one of http:// and https://"],
   [/user name is empty/, "give etcd's user and password"],
   [/permission denied/, "the user needs to read and write the whole prefix"],
 ];
@@ -145,7 +148,9 @@ export function valueOf({ value }: IKeyValue): unknown {
 
 function failure({ member }: Link, cause: unknown): FairlotError {
   const { code, details = messageOf(cause) } = cause as Partial<ServiceError>;
-  const text = details.replace(/^.*Last error: (Error: )?|\.? Resolution note:.*$/gs, "");
+  const text = details
+    .replace(/^.*Last error: (Error: )?|\s*\(\d{4}-[^)]*Z\)|\.? Resolution note:.*$/gs, "")
+    .replace(/^.*SSL routines:[^:]*:([^:]*):.*$/s, "$1");
   const problem = code === status.DEADLINE_EXCEEDED ? "no answer in time" : text;
   const mend = MENDS.find(([pattern]) => pattern.test(problem))?.[1];
   return new FairlotError("STORAGE_FAILED", `etcd at ${member}: ${problem}${mend ? `; ${mend}` : ""}`, { cause });

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { IRequestOp, IResponseOp } from "etcd3";
+import { FORMAT_VERSION, keys } from "../../records.js";
 import type { Change } from "../store.js";
 import type { Connection } from "./connection.js";
 import { MOST_BYTES, MOST_OPERATIONS } from "./limits.js";
@@ -40,7 +41,9 @@ export class Creations {
       const batch = this.#takeBatch();
       try {
         const success = batch.map(({ operation }) => operation);
-        const { header, responses } = await this.connection.send("KV.Txn", { success });
+        // It never runs. A full etcd refuses only a transaction with a put that is not nested.
+        const failure = [this.connection.operationOf({ key: keys.format, value: FORMAT_VERSION })];
+        const { header, responses } = await this.connection.send("KV.Txn", { success, failure });
         batch.forEach(({ resolve }, index) => resolve(Number(earlierRevisionIn(responses[index]) ?? header.revision)));
       } catch (error) {
         // Those behind would each wait as long, to learn the same.

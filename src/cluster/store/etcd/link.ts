@@ -1,6 +1,8 @@
 // Of etcd3, only the protocol's definition and types are used. Its own client repeats writes unseen, and waits without end.
 import { createRequire } from "node:module";
-import { Client, type ClientDuplexStream, Metadata, credentials } from "@grpc/grpc-js";
+import { isIP } from "node:net";
+import { checkServerIdentity } from "node:tls";
+import { Client, type ClientDuplexStream, Metadata, type VerifyOptions, credentials } from "@grpc/grpc-js";
 import { type MethodDefinition, type ServiceDefinition, loadSync } from "@grpc/proto-loader";
 import type * as Etcd from "etcd3";
 import type { EtcdSettings } from "./options.js";
@@ -47,8 +49,12 @@ export class Link {
     readonly member: string,
     { tls, login }: EtcdSettings,
   ) {
-    const security = tls ? credentials.createSsl(tls.ca, tls.key, tls.cert) : credentials.createInsecure();
-    this.#client = new Client(`dns:${member}`, security, CHANNEL_OPTIONS);
+    const host = member.replace(/^\[|\]?:\d+$/g, "");
+    const verify: VerifyOptions = { checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate) };
+    const security = tls ? credentials.createSsl(tls.ca, tls.key, tls.cert, verify) : credentials.createInsecure();
+    // TLS allows no address as a server's name. The certificate is still checked against the address.
+    const name = isIP(host) ? { "grpc.ssl_target_name_override": "etcd" } : {};
+    this.#client = new Client(`dns:${member}`, security, { ...CHANNEL_OPTIONS, ...name });
     this.#login = login;
     // A member that is cut off from the others then refuses, instead of falling silent.
     this.#metadata.set("hasleader", "true");
