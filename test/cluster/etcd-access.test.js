@@ -38,7 +38,7 @@ async function runThrough(context, etcd) {
   return { ...tools, worker, client, run };
 }
 
-describe.concurrent.skipIf(!hasEtcd)("an etcd with TLS", () => {
+describe.skipIf(!hasEtcd)("an etcd with TLS", { concurrent: true }, () => {
   const files = { caFile: file("ca.crt"), certFile: file("client.crt"), keyFile: file("client.key") };
   let urls;
   beforeAll(async () => {
@@ -79,7 +79,7 @@ describe.concurrent.skipIf(!hasEtcd)("an etcd with TLS", () => {
   });
 });
 
-describe.concurrent.skipIf(!hasEtcd)("an etcd with passwords", () => {
+describe.skipIf(!hasEtcd)("an etcd with passwords", { concurrent: true }, () => {
   const TOKEN_SECONDS = 1;
   let etcd;
   let login;

@@ -11,7 +11,7 @@ const leaderIn = (etcd) => etcd.get(LEADER).entries[0];
 const workIn = (etcd) => etcd.get("--prefix", "/fairlot/work/").entries.map(({ key }) => key);
 const stateOf = async (job) => (await job.finished).state;
 
-describe.concurrent.skipIf(!hasEtcd)("a watch that is cut, and finds its history compacted", () => {
+describe.skipIf(!hasEtcd)("a watch that is cut, and finds its history compacted", { concurrent: true }, () => {
   it("shows a client what ended, came and was forgotten meanwhile", async (context) => {
     const { etcd, open, proxy, script, signal } = await setUpOnEtcd(context, { maxFinishedJobs: 2 });
     const [worker, link] = [await open({ id: "a" }), await proxy()];
@@ -89,7 +89,7 @@ describe.concurrent.skipIf(!hasEtcd)("a watch that is cut, and finds its history
   });
 });
 
-describe.concurrent.skipIf(!hasEtcd)("a request that times out", () => {
+describe.skipIf(!hasEtcd)("a request that times out", { concurrent: true }, () => {
   it("and arrives after the leader has repeated it changes nothing", async (context) => {
     const { etcd, open, proxy, script, lines } = await setUpOnEtcd(context);
     const link = await proxy();
@@ -148,7 +148,7 @@ describe.concurrent.skipIf(!hasEtcd)("a request that times out", () => {
   });
 });
 
-describe.concurrent.skipIf(!hasEtcd)("a cluster", () => {
+describe.skipIf(!hasEtcd)("a cluster", { concurrent: true }, () => {
   it("goes on while the member that it uses hangs", async (context) => {
     const { etcd, open, script, signal } = await setUpOnEtcd(context, { members: { size: 3 } });
     const cluster = await open({ id: "a" });
@@ -257,7 +257,7 @@ describe.concurrent.skipIf(!hasEtcd)("a cluster", () => {
   });
 
   it("takes output only from the agent that holds an id, while another asks for it", async (context) => {
-    const { open, script, folder } = await setUpOnEtcd(context, { etcd: { leaseSeconds: 4 } });
+    const { open, script, folder } = await setUpOnEtcd(context);
     const [, client] = [await open({ id: "a" }), await open()];
     const job = await client.submit(script("echo mine"));
     await job.finished;

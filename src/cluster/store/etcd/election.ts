@@ -87,7 +87,10 @@ export class Election implements Closeable {
 
   async #begin(crown: Entry): Promise<void> {
     const { connection, lead, warn } = this.candidacy;
-    const term = (this.#term = new Term(connection, crown, () => (this.#stepDown(), this.#reviewSoon())));
+    const term = (this.#term = new Term(connection, crown, () => {
+      this.#stepDown();
+      this.#reviewSoon();
+    }));
     try {
       this.#leader = await lead(term);
     } catch (error) {
