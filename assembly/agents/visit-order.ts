@@ -3,7 +3,6 @@ import { KeyedList } from "../collections/keyed-list";
 import { PREFETCHED, keepRead } from "../collections/prefetch";
 
 export interface Visited {
-  readonly serial: f64;
   /** Reads what a visit will need. */
   touch(): f64;
 }
@@ -27,20 +26,29 @@ export class VisitOrder<T extends Visited> {
     return this.list.length;
   }
 
-  /** Starts the pass of that number, over at most that many agents. Add them, and sort. */
-  begin(pass: f64, capacity: i32): void {
+  beginPass(pass: f64): void {
     this.salt = mix(this.seed + mix(u32(u64(pass))));
+  }
+
+  /** Starts a list of at most that many agents. Add them, and sort. */
+  reset(capacity: i32): void {
     this.list.reset(capacity);
   }
 
+  /** In this pass, agents are in the order of their keys. It takes the low bits of a serial. */
   @inline
-  add(agent: T): void {
-    const serial = u32(i64(agent.serial));
-    this.list.push(this.shuffled ? mix(mix(serial) ^ this.salt) : serial, agent);
+  keyOf(serial: u32): u32 {
+    return this.shuffled ? mix(mix(serial) ^ this.salt) : serial;
   }
 
-  sort(): void {
-    this.list.sort(this.shuffled);
+  @inline
+  add(key: u32, agent: T): void {
+    this.list.push(key, agent);
+  }
+
+  /** `isWhole` is whether the keys have not been picked by their size. */
+  sort(isWhole: bool): void {
+    this.list.sort(this.shuffled && isWhole);
   }
 
   @inline

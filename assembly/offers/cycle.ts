@@ -5,7 +5,7 @@ import { count, counters } from "../counters";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { AgentFilter } from "./agent-filter";
-import { ALL_AGENTS, ANYONE, NAME_BITS, STIRRED, cohortBits, fitBits, owedBits } from "./appetite";
+import { ALL_AGENTS, ANYONE, NAME_BITS, fitBits, owedBits } from "./appetite";
 import { Candidate, Stage, findSurplus, isPassedOver, surplus } from "./candidate";
 import { Contender, dominantShare } from "./contender";
 import { Subscription } from "./framework";
@@ -19,6 +19,9 @@ import { Role, rerankBelow, rootRole } from "./role";
 import { settings } from "./settings";
 import { sieve } from "./sieve";
 import { waitingAgents } from "./waiting-agents";
+
+const SAMPLED_SLEEPERS = 16;
+const MOST_SAMPLES = 256;
 
 export const visitOrder = new VisitOrder<OfferAgent>();
 
@@ -65,17 +68,32 @@ function takeBackOldOffers(): void {
 function runStage(which: Stage): void {
   stage = which;
   if (!hasTakers()) return;
-  const waiting = waitingAgents.list;
-  const appetite = rootRole.children.appetite;
-  const first = (cohortBits(appetite) & STIRRED) !== 0 ? 0 : waitingAgents.firstAwake;
-  // When limits have closed every way to a floor, only an agent's tail, which quota may not govern, can open one.
-  const isPlainOfUse = (fitBits(appetite) & ~(ANYONE * ALL_AGENTS)) !== 0;
-  visitOrder.begin(2 * cycle + which, waiting.length - first);
-  for (let i = first; i < waiting.length; i++) {
-    if (isPlainOfUse || waiting.at(i).free.size !== 0) visitOrder.add(waiting.at(i));
+  visitOrder.beginPass(2 * cycle + which);
+  // The stirred have mostly had enough after the first few sleepers, so the others are put in order only if not.
+  let bound = u32.MAX_VALUE;
+  if (waitingAgents.firstAwake >= SAMPLED_SLEEPERS && waitingAgents.areSleepersWanted) {
+    const samples = min(waitingAgents.firstAwake >> 2, MOST_SAMPLES);
+    for (let i = 0; i < samples; i++) bound = min(bound, visitOrder.keyOf(waitingAgents.serials.at(i)));
   }
-  visitOrder.sort();
-  sieve.beginStage(which, visitOrder.length);
+  visitBetween(0, bound);
+  if (bound < u32.MAX_VALUE && hasTakers()) visitBetween(bound + 1, u32.MAX_VALUE);
+}
+
+/** Visits the agents whose keys are in that range. */
+function visitBetween(least: u32, most: u32): void {
+  const waiting = waitingAgents.list;
+  const serials = waitingAgents.serials;
+  const first = waitingAgents.areSleepersWanted ? 0 : waitingAgents.firstAwake;
+  // When limits have closed every way to a floor, only an agent's tail, which quota may not govern, can open one.
+  const isPlainOfUse = (fitBits(rootRole.children.appetite) & ~(ANYONE * ALL_AGENTS)) !== 0;
+  visitOrder.reset(waiting.length - first);
+  for (let i = first, end = waiting.length; i < end; i++) {
+    const key = visitOrder.keyOf(serials.at(i));
+    if (key - least > most - least) continue;
+    if (isPlainOfUse || waiting.at(i).free.size !== 0) visitOrder.add(key, waiting.at(i));
+  }
+  visitOrder.sort(most === u32.MAX_VALUE);
+  sieve.beginStage(stage, visitOrder.length);
   for (let i = 0; i < visitOrder.length && hasTakers(); i++) {
     if (sieve.isDue) sieve.formCohorts(visitOrder, i);
     visit(visitOrder.at(i));

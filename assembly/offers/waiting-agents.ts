@@ -1,7 +1,8 @@
 import { List } from "../collections/list";
-import { KindFlag, NONE } from "../../src/kernel/protocol";
+import { KindFlag, LANES, NONE } from "../../src/kernel/protocol";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
+import { ALL_AGENTS, REVOCABLE, fitBits } from "./appetite";
 import { Contender } from "./contender";
 import { OfferAgent } from "./offer-agent";
 
@@ -21,7 +22,11 @@ const plainQuantities = new Quantities();
 class WaitingAgents {
   /** The sleeping ones, and from `firstAwake` on the others. */
   readonly list: List<OfferAgent> = new List<OfferAgent>();
+  /** The low bits of their serials, so that putting many in order need not fetch them all. */
+  readonly serials: List<u32> = new List<u32>();
   firstAwake: i32 = 0;
+  /** Whether a sleeper may have reserved or revocable amounts of a lane's name, which no limit keeps from a role. */
+  private hasOddSleepers: bool = false;
   /** The most surplus headroom under which every sleeper's no still stands. */
   private surplusCeiling: Quantities = Quantities.unlimited();
   private stirred: List<Contender> = new List<Contender>();
@@ -35,7 +40,9 @@ class WaitingAgents {
   @inline
   wake(agent: OfferAgent): void {
     if (agent.waitingAt === NONE) {
-      if (agent.active && !agent.free.isEmpty) agent.waitingAt = this.list.push(agent);
+      if (!agent.active || agent.free.isEmpty) return;
+      agent.waitingAt = this.list.push(agent);
+      this.serials.push(u32(i64(agent.serial)));
     } else if (agent.waitingAt < this.firstAwake) {
       this.swap(agent.waitingAt, --this.firstAwake);
     }
@@ -60,13 +67,26 @@ class WaitingAgents {
     if (agent.waitingAt === NONE) return;
     this.wake(agent);
     const last = this.list.pop();
-    if (last !== agent) this.list.set((last.waitingAt = agent.waitingAt), last);
+    const serial = this.serials.pop();
+    if (last !== agent) {
+      this.list.set((last.waitingAt = agent.waitingAt), last);
+      this.serials.set(agent.waitingAt, serial);
+    }
     agent.waitingAt = NONE;
   }
 
   beginCycle(surplus: Quantities): void {
     if (surplus.nameAbove(this.surplusCeiling) !== NONE) this.wakeAll();
-    if (this.firstAwake === 0) this.surplusCeiling.clearLimits();
+    if (this.firstAwake > 0) return;
+    this.surplusCeiling.clearLimits();
+    this.hasOddSleepers = false;
+  }
+
+  /** Whether one of the stirred may take something from a sleeper. The order must be up to date. */
+  get areSleepersWanted(): bool {
+    const ways = this.hasOddSleepers ? u32.MAX_VALUE : (REVOCABLE - 1) * ALL_AGENTS;
+    for (let i = 0; i < this.stirred.length; i++) if ((fitBits(this.stirred.at(i).appetite) & ways) !== 0) return true;
+    return false;
   }
 
   /** Call after a visit to a sleeping agent. */
@@ -93,6 +113,7 @@ class WaitingAgents {
       // A tighter limit can drop one indivisible disk and keep another, which is the one way to be more wanted.
       plain.copyPlain(free);
       if ((plain.tailFlags & KindFlag.Indivisible) !== 0) return;
+      for (let i = 0; i < free.size; i++) if (free.at(i).kind.name < LANES) this.hasOddSleepers = true;
     }
     this.lowerCeiling(agent, surplus);
     this.swap(agent.waitingAt, this.firstAwake++);
@@ -116,6 +137,8 @@ class WaitingAgents {
     const second = list.at(b);
     list.set(a, second);
     list.set(b, first);
+    this.serials.set(a, u32(i64(second.serial)));
+    this.serials.set(b, u32(i64(first.serial)));
     second.waitingAt = a;
     first.waitingAt = b;
   }
