@@ -1,0 +1,38 @@
+// Compares the built package's public types with the reports in api/, or with --write renews those.
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { Extractor, ExtractorConfig } from "@microsoft/api-extractor";
+
+const writes = process.argv.includes("--write");
+const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
+const scratch = mkdtempSync(join(tmpdir(), "fairlot-api-"));
+const silent = { default: { logLevel: "none" } };
+
+for (const [path, { types }] of Object.entries(exports)) {
+  if (!types) continue;
+  const name = path === "." ? "fairlot" : path.slice(2);
+  const config = ExtractorConfig.prepare({
+    packageJsonFullPath: resolve("package.json"),
+    configObject: {
+      projectFolder: resolve("."),
+      mainEntryPointFilePath: resolve(types),
+      compiler: { overrideTsconfig: { compilerOptions: { module: "nodenext", target: "es2023" }, files: [types] } },
+      apiReport: {
+        ...{ enabled: true, reportFileName: name, reportFolder: resolve("api"), reportTempFolder: scratch },
+        includeForgottenExports: true,
+      },
+      newlineKind: "lf",
+      messages: { extractorMessageReporting: silent, tsdocMessageReporting: silent },
+    },
+  });
+  const { apiReportChanged, errorCount } = Extractor.invoke(config, {
+    localBuild: writes,
+    printApiReportDiff: !writes,
+    messageCallback: (message) => (message.handled = !/diff/.test(message.messageId) && message.logLevel !== "error"),
+  });
+  if (errorCount === 0 && (writes || !apiReportChanged)) continue;
+  console.error(`api/${name}.api.md is out of date. If the change breaks no program, run: npm run api -- --write`);
+  process.exitCode = 1;
+}
+rmSync(scratch, { recursive: true });
