@@ -157,8 +157,9 @@ export const queueNode = z
 export type QueueNode = z.infer<typeof queueNode>;
 
 export const reloaded = queueNode.extend({
+  children: z.array(queueNode),
   needsRestart: z.array(z.string()).optional().describe("Fields that have changed, and that a reload does not enact."),
-});
+}).meta({ id: "Reloaded" });
 export type Reloaded = z.infer<typeof reloaded>;
 
 export const agent = z

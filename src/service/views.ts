@@ -1,18 +1,19 @@
 // The cluster's objects, as they travel.
-import type { ClusterJob } from "../cluster/job.js";
+import { ClusterJob } from "../cluster/job.js";
 import type { ClusterAgent, Job, JobState } from "../cluster/types.js";
 import type { QueueNode } from "../scheduler/types.js";
 import type * as api from "./api.js";
 import { actsFor } from "./auth.js";
 
 export function summaryOf(job: Job, caller: api.Caller): api.JobSummary {
+  if (!(job instanceof ClusterJob)) throw new Error("a cluster gave a job that it has not made");
   const { id, state, message, gpuShare, queue, user, count, gang, submittedAt, finishedAt } = job;
   return {
     ...{ id, state, message },
     command: actsFor(caller, user) ? job.command : undefined,
     resources: String(job.resources),
     ...{ gpuShare, queue, user, count, gang, submittedAt, finishedAt },
-    taskStates: (job as ClusterJob).taskStates,
+    taskStates: job.taskStates,
   };
 }
 
