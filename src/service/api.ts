@@ -156,10 +156,15 @@ export const queueNode = z
   .meta({ id: "QueueNode" });
 export type QueueNode = z.infer<typeof queueNode>;
 
-export const reloaded = queueNode.extend({
-  children: z.array(queueNode),
-  needsRestart: z.array(z.string()).optional().describe("Fields that have changed, and that a reload does not enact."),
-}).meta({ id: "Reloaded" });
+export const reloaded = queueNode
+  .extend({
+    children: z.array(queueNode),
+    needsRestart: z
+      .array(z.string())
+      .optional()
+      .describe("Fields that have changed, and that a reload does not enact."),
+  })
+  .meta({ id: "Reloaded" });
 export type Reloaded = z.infer<typeof reloaded>;
 
 export const agent = z
@@ -210,9 +215,13 @@ export const MOST_LISTED = 1000;
 export const LONGEST_WAIT_SECONDS = 60;
 
 /** A query has only text. */
+function inQuery(schema: z.ZodType<number>): z.ZodType<number> {
+  return z.preprocess((input) => number.safeParse(input).data ?? input, schema);
+}
+
 function whole(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
   const error = `must be a whole number from ${least}${most < Number.MAX_SAFE_INTEGER ? ` to ${most}` : ""}`;
-  return number.pipe(z.number().multipleOf(1, error).min(least, error).max(most, error));
+  return inQuery(z.number().multipleOf(1, error).min(least, error).max(most, error).meta({ type: "integer" }));
 }
 
 export const idParams = z.object({ id: z.string().min(1, "must not be empty") });
@@ -221,14 +230,15 @@ export const jobsQuery = fields({
   state: z.string().optional().describe("Some of pending, running, finished, failed and killed, joined by commas."),
   queue: z.string().optional().describe("A leaf's name, or any queue's path, with or without `root.`."),
   user: z.string().optional(),
-  limit: whole(0, MOST_LISTED).default(100),
+  limit: whole(0, MOST_LISTED).default(100).describe("100 by default."),
   offset: whole(0).default(0),
 });
 export type JobsQuery = z.infer<typeof jobsQuery>;
 
 export const jobQuery = fields({
-  waitSeconds: number
-    .pipe(z.number().min(0, "must not be negative").max(LONGEST_WAIT_SECONDS, `may be ${LONGEST_WAIT_SECONDS} at most`))
+  waitSeconds: inQuery(
+    z.number().min(0, "must not be negative").max(LONGEST_WAIT_SECONDS, `may be ${LONGEST_WAIT_SECONDS} at most`),
+  )
     .default(0)
     .describe("Answer when the job has ended, or after this long."),
 });

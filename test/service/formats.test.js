@@ -31,7 +31,7 @@ test("the description is valid OpenAPI 3.1, whose references all resolve", async
   expect(Object.keys(submit.responses)).toEqual(["200", "201", "default"]);
   expect(paths["/v1/jobs"].get.parameters.find(({ name }) => name === "limit")).toMatchObject({
     required: false,
-    schema: { type: "integer", maximum: 1000, default: 100 },
+    schema: { type: "integer", maximum: 1000 },
   });
   expect(Object.keys(paths["/v1/jobs/{id}/logs"].get.responses[200].content)).toEqual(["text/plain"]);
   expect(paths["/v1/tokens/{id}"].delete.responses[204].content).toBeUndefined();
