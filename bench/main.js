@@ -8,6 +8,7 @@ import { millionBenchmarks } from "./million.js";
 import { primitives } from "./primitives.js";
 import { heartbeatBenchmarks, placementBenchmarks } from "./scheduler.js";
 import { serviceBenchmarks } from "./service.js";
+import { simdBenchmarks } from "./simd.js";
 import { simulatorBenchmarks } from "./simulator.js";
 import { workloads } from "./workloads.js";
 
@@ -18,6 +19,7 @@ const groups = [
   millionBenchmarks,
   heartbeatBenchmarks,
   placementBenchmarks,
+  simdBenchmarks,
   hostBenchmarks,
   simulatorBenchmarks,
   serviceBenchmarks,
