@@ -1,6 +1,6 @@
 import uPlot from "uplot";
 import type { Axis } from "./axes.js";
-import { element, legendEntry } from "./elements.js";
+import { element, legendEntry } from "../common/elements.js";
 
 const FONT = "12px system-ui, sans-serif";
 

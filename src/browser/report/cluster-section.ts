@@ -1,6 +1,6 @@
 import { replaceCharts } from "./chart.js";
 import { NEUTRAL, queueColor } from "./colors.js";
-import { element, heading, legendEntry } from "./elements.js";
+import { element, heading, legendEntry } from "../common/elements.js";
 import { type UseLine, useChart } from "./use-chart.js";
 import type { ShownConfiguration, View } from "./view.js";
 

@@ -1,7 +1,7 @@
 import { amountAxis, percentAxis } from "./axes.js";
 import { type Line, chart, replaceCharts } from "./chart.js";
 import { NEUTRAL } from "./colors.js";
-import { element, heading } from "./elements.js";
+import { element, heading } from "../common/elements.js";
 import type { View } from "./view.js";
 
 export function fillSection(view: View): HTMLElement {

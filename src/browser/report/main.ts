@@ -1,6 +1,6 @@
 import { clusterSection } from "./cluster-section.js";
 import type { ReportData } from "./data.js";
-import { element } from "./elements.js";
+import { element } from "../common/elements.js";
 import { fillSection } from "./fill-section.js";
 import { queueSection } from "./queue-section.js";
 import { View } from "./view.js";

@@ -2,7 +2,7 @@ import { percentAxis, waitAxis } from "./axes.js";
 import { chart, replaceCharts } from "./chart.js";
 import { NEUTRAL } from "./colors.js";
 import type { QueueData, QueueRun } from "./data.js";
-import { element, heading } from "./elements.js";
+import { element, heading } from "../common/elements.js";
 import { type UseLine, useChart } from "./use-chart.js";
 import type { View } from "./view.js";
 

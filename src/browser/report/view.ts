@@ -1,6 +1,6 @@
 import { configurationColor } from "./colors.js";
 import type { ConfigurationData, ReportData } from "./data.js";
-import { element, swatch } from "./elements.js";
+import { element, swatch } from "../common/elements.js";
 
 export interface ShownConfiguration extends ConfigurationData {
   index: number;

@@ -1,7 +1,7 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 
-const BROWSER_FOLDER = new URL("../../../browser/report/", import.meta.url);
+const BROWSER_FOLDER = new URL("../../../browser/", import.meta.url);
 
 export function readUplotFile(path: string): string {
   return readFileSync(createRequire(import.meta.url).resolve(`uplot/${path}`), "utf8");
@@ -12,10 +12,13 @@ export function inlineModules(): { imports: Record<string, string> } {
   const imports: Record<string, string> = {
     uplot: dataUrl(`${readUplotFile("dist/uPlot.iife.min.js")}\nexport default uPlot;`),
   };
-  for (const name of readdirSync(BROWSER_FOLDER).filter((each) => each.endsWith(".js"))) {
-    // Nothing is relative to a data: URL, so the modules name each other through the map.
-    const source = readFileSync(new URL(name, BROWSER_FOLDER), "utf8").replaceAll(' from "./', ' from "report/');
-    imports[`report/${name}`] = dataUrl(source);
+  for (const folder of ["common", "report"]) {
+    for (const name of readdirSync(new URL(folder, BROWSER_FOLDER)).filter((each) => each.endsWith(".js"))) {
+      const source = readFileSync(new URL(`${folder}/${name}`, BROWSER_FOLDER), "utf8");
+      // Nothing is relative to a data: URL, so the modules name each other through the map.
+      const mapped = source.replaceAll(' from "./', ` from "${folder}/`).replaceAll(' from "../', ' from "');
+      imports[`${folder}/${name}`] = dataUrl(mapped);
+    }
   }
   return { imports };
 }
