@@ -7,6 +7,7 @@ import type { DoctorFlags } from "./doctor/command.js";
 import type { RunFlags } from "./run/command.js";
 import { collect, someOf, wholeNumber } from "./flags.js";
 import { registerServiceCommands } from "./serve/register.js";
+import { registerRemoteCommands } from "./remote/register.js";
 import type { SimulateFlags } from "./simulate/command.js";
 import { type Conclusion, printable, printError } from "./terminal.js";
 
@@ -124,6 +125,8 @@ program
     const { benchCommand } = await import("./bench/command.js");
     process.stdout.write(await benchCommand(flags));
   });
+
+registerRemoteCommands(program, conclude);
 
 function conclude({ output, status }: Conclusion): void {
   process.exitCode = status;

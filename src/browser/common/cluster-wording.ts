@@ -1,4 +1,4 @@
-// Jobs and queues as the service sends them, in the words of the commands and the dashboard.
+// Jobs, queues and agents as the service sends them, in the words of the commands and the dashboard.
 import { formatDuration, formatQuantities } from "./wording.js";
 
 /** Such as `running` for `JOB_RUNNING` or `TASK_RUNNING`. */
@@ -60,4 +60,12 @@ export function flattenQueues<Node extends { path: string; children: readonly No
 /** As one would type it into a shell. */
 export function formatCommand(words: readonly string[]): string {
   return words.map((word) => (/^[\w./:=,@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
+
+/** An agent's own `used` has only whole GPUs, and not the shares of one. */
+export function usedWithShares(agent: {
+  used: Readonly<Record<string, number>>;
+  gpus: readonly { used: number }[];
+}): Record<string, number> {
+  return { ...agent.used, gpus: agent.gpus.reduce((sum, { used }) => sum + used, 0) };
 }

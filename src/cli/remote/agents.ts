@@ -1,0 +1,49 @@
+import { usedWithShares } from "../../browser/common/cluster-wording.js";
+import { formatAmount } from "../../browser/common/wording.js";
+import type { Agent, AgentList } from "../../service/api.js";
+import { table } from "../table.js";
+import type { Conclusion } from "../terminal.js";
+import { plural } from "../wording.js";
+import { type JsonFlag, lines, present } from "./answer.js";
+import type { Client } from "./client.js";
+
+const RESOURCES = ["cpus", "mem", "gpus"];
+
+export async function agentsCommand(client: Client, flags: JsonFlag): Promise<Conclusion> {
+  const list = await client.json<AgentList>({ path: ["agents"] });
+  const titles = ["agent", "state", "tasks", ...RESOURCES, "isolation", "partition", "attributes"];
+  const describe = (): string => table(titles, ["l", "l", "r", "r", "r", "r"], list.agents.map(rowOf));
+  return present(list, flags, () => [
+    describe() || "There are no agents. `fairlot agent --etcd URLS` joins a machine.",
+  ]);
+}
+
+function rowOf(agent: Agent): string[] {
+  const used = usedWithShares(agent);
+  const uses = RESOURCES.map((name) => {
+    const total = agent.total[name];
+    return total ? `${formatAmount(name, used[name] ?? 0)} of ${formatAmount(name, total)}` : "-";
+  });
+  const attributes = Object.entries(agent.attributes).map(([name, value]) => `${name}=${value}`);
+  return [
+    ...[agent.id, agent.state, String(agent.tasks.length), ...uses],
+    ...[agent.isolation.mode, agent.partition || "-", attributes.join(" ") || "-"],
+  ];
+}
+
+export async function drainCommand(
+  client: Client,
+  id: string,
+  flags: JsonFlag & { undo?: boolean },
+): Promise<Conclusion> {
+  const method = flags.undo ? "DELETE" : "PUT";
+  const agent = await client.json<Agent | undefined>({ method, path: ["agents", id, "drain"] });
+  const state = agent?.state ?? "away";
+  const news = {
+    ready: "is ready for tasks",
+    draining: `is draining, with ${plural(agent?.tasks.length ?? 0, "task")} left`,
+    drained: "is drained",
+    away: `is away, and will be given ${flags.undo ? "" : "no "}tasks when it returns`,
+  };
+  return present(agent ?? null, flags, () => [lines(`${id} ${news[state]}.`)]);
+}

@@ -1,0 +1,118 @@
+// Which servers a command talks to, and with which token.
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { SYSTEM_WORK_DIR, addressFileIn, defaultWorkDir, readAddress, tokenFileIn } from "../../service/home.js";
+import { messageOf } from "../../system/failures.js";
+import { RemoteError } from "./remote-error.js";
+
+const TOKEN_MEND =
+  "pass --token-file FILE or set $FAIRLOT_TOKEN; an administrator gets one with `fairlot token create USER`";
+
+export interface ConnectionFlags {
+  server?: string;
+  tokenFile?: string;
+  caFile?: string;
+  workDir?: string;
+}
+
+export interface Token {
+  secret: string;
+  /** Where it was read, for messages. */
+  source: string;
+}
+
+export interface Endpoint {
+  /** It ends with a slash. */
+  url: URL;
+  token: Token;
+  /** PEM, in the place of the usual authorities. */
+  ca: string | undefined;
+}
+
+/**
+ * Call the result before each request, since a local server may come back on another port. It keeps to one work
+ * directory, so that a command cannot stray to another service meanwhile.
+ */
+export function endpointFinder(flags: ConnectionFlags): () => Endpoint[] {
+  const { FAIRLOT_SERVER, FAIRLOT_TOKEN } = process.env;
+  const { tokenFile, caFile } = flags;
+  // A flag outranks the environment.
+  const servers = flags.server ?? (flags.workDir === undefined ? FAIRLOT_SERVER || undefined : undefined);
+  const urls = servers?.split(",").map(parseUrl);
+  const ca = caFile === undefined ? undefined : readCertificates(caFile);
+  const inEnvironment = (): Token | undefined => (FAIRLOT_TOKEN ? toToken(FAIRLOT_TOKEN, "$FAIRLOT_TOKEN") : undefined);
+  const token = tokenFile === undefined ? inEnvironment() : readToken(tokenFile);
+  const workDir = chooseWorkDir(flags.workDir);
+
+  return () => {
+    const address = urls && token && !canRead(workDir) ? undefined : readAddress(workDir);
+    const local = address && parseUrl(address.url);
+    const chosen = urls ?? (local && [local]);
+    if (!chosen) {
+      const mend = "start one with `fairlot serve`, or name one with --server URL or --work-dir DIR";
+      throw new RemoteError("absent", `no server is running here, as there is no ${addressFileIn(workDir)}; ${mend}`);
+    }
+    return chosen.map((url) => {
+      const isLocal = url.href === local?.href;
+      if (!token && !isLocal) throw new Error(`there is no token for ${url.origin}; ${TOKEN_MEND}`);
+      const localCa = isLocal ? address?.caFile : undefined;
+      return {
+        url,
+        token: token ?? readToken(tokenFileIn(workDir), `; ${TOKEN_MEND}`),
+        ca: ca ?? (localCa === undefined ? undefined : readCertificates(localCa)),
+      };
+    });
+  };
+}
+
+/** One that is named is never passed over for the system's. */
+function chooseWorkDir(named: string | undefined): string {
+  if (named !== undefined) return resolve(named);
+  const own = defaultWorkDir();
+  const candidates = process.env.FAIRLOT_WORK_DIR ? [] : [own, SYSTEM_WORK_DIR];
+  return candidates.find((folder) => existsSync(addressFileIn(folder))) ?? own;
+}
+
+/** A fault there must not stop a command that has both a server and a token. */
+function canRead(workDir: string): boolean {
+  try {
+    readAddress(workDir);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function parseUrl(text: string): URL {
+  const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
+  if (url?.username || url?.password) throw new Error(`a server's URL cannot hold a token; ${TOKEN_MEND}`);
+  if (!url || !["http:", "https:"].includes(url.protocol)) {
+    throw new Error(`${JSON.stringify(text)} is not a server's URL, such as https://HOST:7420`);
+  }
+  return new URL(url.origin + url.pathname.replace(/\/?$/, "/"));
+}
+
+function readToken(file: string, mend = ""): Token {
+  return toToken(readText("the token", file, mend), file);
+}
+
+function toToken(text: string, source: string): Token {
+  const secret = text.trim();
+  if (/^[!-~]{1,1000}$/.test(secret)) return { secret, source };
+  throw new Error(`${source} must hold one token, and nothing else`);
+}
+
+function readCertificates(file: string): string {
+  const text = readText("the certificate", file);
+  if (text.includes("CERTIFICATE-----")) return text;
+  throw new Error(`${file} holds no certificate in PEM form`);
+}
+
+function readText(what: string, file: string, mend = ""): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (cause) {
+    const problem = /^[A-Z]+: ([^,]+)/.exec(messageOf(cause))?.[1] ?? messageOf(cause);
+    throw new Error(`cannot read ${what} in ${file}: ${problem}${mend}`, { cause });
+  }
+}

@@ -1,0 +1,43 @@
+// Readers of the values that only these commands take. Commander names the flag in the error.
+import { InvalidArgumentError } from "commander";
+import type { Constraint } from "../../engine/types.js";
+
+const DECIMAL = String.raw`(?:\d+\.?\d*|\.\d+)`;
+const SECONDS: Readonly<Record<string, number>> = { d: 86_400, h: 3600, m: 60, s: 1 };
+const TESTS = { "=": "equals", "!=": "notEquals", "~": "matches", "!~": "notMatches" };
+
+/** An empty one is most likely a shell's variable that was not set. */
+export function name(value: string): string {
+  if (value === "") throw new InvalidArgumentError("It must not be empty.");
+  return value;
+}
+
+export function decimal(value: string): number {
+  if (new RegExp(`^${DECIMAL}$`).test(value)) return Number(value);
+  throw new InvalidArgumentError("Expected a number, such as 2 or 0.5.");
+}
+
+/** In seconds, from `90`, `1.5h` or `1h30m`. */
+export function duration(value: string): number {
+  const text = /^[\d.]+$/.test(value) ? `${value}s` : value;
+  const parts = [...text.matchAll(new RegExp(`(${DECIMAL})([dhms])`, "g"))];
+  if (parts.length === 0 || parts.map(([part]) => part).join("") !== text) {
+    throw new InvalidArgumentError("Expected seconds, or a time such as 90m, 1h30m or 2d.");
+  }
+  return parts.reduce((sum, [, amount, unit = "s"]) => sum + Number(amount) * (SECONDS[unit] ?? 1), 0);
+}
+
+export function variable(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const [, key, stated] = /^([^=]+)(?:=(.*))?$/s.exec(text) ?? [];
+  if (key === undefined) throw new InvalidArgumentError("Expected NAME=VALUE, or a NAME.");
+  const value = stated ?? (Object.hasOwn(process.env, key) ? process.env[key] : undefined);
+  if (value === undefined) throw new InvalidArgumentError(`It is not set here, so write ${key}=VALUE.`);
+  return { ...earlier, [key]: value };
+}
+
+export function constraint(text: string, earlier: readonly Constraint[] = []): Constraint[] {
+  const [, attribute, sign, value] = /^([^=~!]+)(?:(!?[=~])(.*))?$/s.exec(text) ?? [];
+  if (attribute === undefined) throw new InvalidArgumentError("Expected a test such as rack=r1 or gpu~A100|H100.");
+  const test = sign === undefined ? { exists: true } : { [TESTS[sign as keyof typeof TESTS]]: value };
+  return [...earlier, { attribute, ...test } as Constraint];
+}

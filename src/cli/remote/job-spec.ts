@@ -1,0 +1,54 @@
+import { randomBytes } from "node:crypto";
+import { resolve } from "node:path";
+import type { Constraint } from "../../engine/types.js";
+import { parseAmount } from "../../resources/amount.js";
+import { statedNames } from "../../resources/parse.js";
+import type { JobSpec } from "../../service/api.js";
+
+const DEFAULTS: Readonly<Record<string, string>> = { cpus: "1", mem: "1GiB" };
+
+type SameFields = "id" | "queue" | "user" | "priority" | "count" | "gang" | "retries" | "maxProcesses" | "partition";
+
+export interface JobFlags extends Pick<JobSpec, SameFields> {
+  cpus?: number;
+  mem?: string;
+  gpus?: number;
+  resources?: string;
+  env?: Record<string, string>;
+  cwd?: string;
+  timeout?: number;
+  estimate?: number;
+  grace?: number;
+  constraint?: Constraint[];
+}
+
+/** It always has an id, so that it can be sent twice. */
+export function jobSpecOf(command: string[], flags: JobFlags): JobSpec & { id: string } {
+  const { id = `job-${randomBytes(6).toString("hex")}`, queue, user, priority, count, gang, retries } = flags;
+  const { env, cwd, maxProcesses, partition, constraint } = flags;
+  return {
+    ...{ id, command, queue, user, priority, count, gang, retries, env, maxProcesses, partition },
+    ...needsOf(flags),
+    cwd: cwd && resolve(cwd),
+    timeoutSeconds: flags.timeout,
+    estimateSeconds: flags.estimate,
+    graceSeconds: flags.grace,
+    constraints: constraint && [constraint],
+  };
+}
+
+function needsOf({ cpus, mem, gpus, resources = "" }: JobFlags): Pick<JobSpec, "resources" | "gpuShare"> {
+  const stated = statedNames(resources);
+  const gpuShare = gpus !== undefined && gpus > 0 && gpus < 1 ? gpus : undefined;
+  const parts = Object.entries({ cpus, mem, gpus }).flatMap(([name, given]) => {
+    if (stated.includes(name)) {
+      if (given === undefined) return [];
+      throw new Error(`${name} is in both --${name} and --resources; leave one out`);
+    }
+    const amount = given ?? DEFAULTS[name];
+    if (amount === undefined || (name === "gpus" && gpuShare)) return [];
+    parseAmount(name, String(amount));
+    return `${name}:${amount}`;
+  });
+  return { resources: [...parts, resources].filter(Boolean).join(";"), gpuShare };
+}

@@ -1,0 +1,29 @@
+import { flattenQueues, queueName } from "../../browser/common/cluster-wording.js";
+import type { QueueNode } from "../../service/api.js";
+import { table } from "../table.js";
+import type { Conclusion } from "../terminal.js";
+import { formatQuantities } from "../wording.js";
+import { type JsonFlag, present, tell } from "./answer.js";
+import type { Client } from "./client.js";
+
+interface QueuesFlags extends JsonFlag {
+  partition?: string;
+  reload?: boolean;
+}
+
+export async function queuesCommand(client: Client, flags: QueuesFlags): Promise<Conclusion> {
+  if (flags.reload) {
+    // Another server would read another machine's file.
+    await client.json({ method: "POST", path: ["queues", "reload"] }, { isRepeatable: false });
+    tell("The server has read its configuration again.");
+  }
+  const tree = await client.json<QueueNode>({ path: ["queues"], query: { partition: flags.partition } });
+  const rows = flattenQueues(tree).map(({ queue: { path, applications, used, pending, guarantee, maximum } }) => [
+    queueName(path),
+    String(applications.active + applications.pending),
+    ...[used, pending, guarantee, maximum].map((amounts) => formatQuantities(Object.entries(amounts))),
+  ]);
+  return present(tree, flags, () => [
+    table(["queue", "jobs", "used", "waiting", "guarantee", "maximum"], ["l", "r"], rows),
+  ]);
+}

@@ -1,0 +1,155 @@
+// The commands that talk to a service. Each loads its code only when it is run.
+import type { Command } from "commander";
+import { collect, someOf, wholeNumber } from "../flags.js";
+import type { Conclusion } from "../terminal.js";
+import type { Client } from "./client.js";
+import type { ConnectionFlags } from "./endpoints.js";
+import { constraint, decimal, duration, name, variable } from "./flag-values.js";
+
+const MOST = Number.MAX_SAFE_INTEGER;
+const STATES = ["pending", "running", "finished", "failed", "killed"];
+
+/** It is given the command's arguments, and then its flags. */
+type Handler = (client: Client, ...args: never[]) => Promise<Conclusion>;
+
+export function registerRemoteCommands(program: Command, conclude: (conclusion: Conclusion) => void): void {
+  /** Call it last, so that the shared flags follow the command's own in its help. */
+  const connect = (command: Command, load: () => Promise<Handler>): void => {
+    command
+      .optionsGroup("Finding the server (by default, the one on this machine):")
+      .option("--server <URLS>", "one URL, or several with commas, tried in turn; or $FAIRLOT_SERVER")
+      .option("--token-file <FILE>", "a file with your token; or the token itself in $FAIRLOT_TOKEN")
+      .option("--ca-file <FILE>", "the authority of the server's certificate, in PEM")
+      .option("--work-dir <DIR>", "the work directory of a server on this machine")
+      .action(async (...args: unknown[]) => {
+        const [{ Client }, handle] = await Promise.all([import("./client.js"), load()]);
+        conclude(await handle(new Client(command.opts<ConnectionFlags>()), ...(args as never[])));
+      });
+  };
+
+  // Whatever follows a submitted program's name is that program's, even --version.
+  program.enablePositionalOptions();
+  connect(describeSubmit(program.command("submit")), async () => (await import("./submit.js")).submitCommand);
+
+  connect(
+    program
+      .command("jobs")
+      .description("list the service's jobs, newest first, or show one with its tasks")
+      .argument("[JOB]", "a job's id", name)
+      .option("--state <A,B>", STATES.join(", "), someOf(STATES))
+      .option("--queue <QUEUE>", "only this queue's, and those beneath it")
+      .option("--user <USER>", "only this user's")
+      .option("--limit <N>", "how many, up to 1,000 (default: 100)", wholeNumber(1, 1000))
+      .option("--offset <N>", "skip this many", wholeNumber(0, MOST))
+      .option("--json", "print { jobs, total }, or the job"),
+    async () => (await import("./jobs.js")).jobsCommand,
+  );
+
+  connect(
+    program
+      .command("logs")
+      .description("print a task's output, from whichever machine has it")
+      .argument("<JOB>", "a job's id", name)
+      .option("-f, --follow", "wait for the task to start, and go on until it has ended")
+      .option("--stderr", "instead of its standard output")
+      .option("--task <N>", "its rank (default: 0)", wholeNumber(0, MOST))
+      .option("--attempt <N>", "an earlier one, from 1", wholeNumber(1, MOST))
+      .option("--tail-bytes <N>", "start this far before the end", wholeNumber(1, MOST)),
+    async () => (await import("./logs.js")).logsCommand,
+  );
+
+  connect(
+    program
+      .command("kill")
+      .description("stop jobs, each within its grace period")
+      .argument("<JOB...>", "jobs' ids", (id, earlier: string[] | undefined) => collect(name(id), earlier))
+      .option("--json", "print { jobs }"),
+    async () => (await import("./kill.js")).killCommand,
+  );
+
+  connect(
+    program
+      .command("why")
+      .description("tell why a job waits")
+      .argument("<JOB>", "a job's id", name)
+      .option("--json", "print { state, reasons: [{ code, message, agents }] }"),
+    async () => (await import("./why.js")).whyCommand,
+  );
+
+  connect(
+    program
+      .command("queues")
+      .description("show each queue's use, guarantee and maximum")
+      .option("--partition <NAME>", "instead of the unlabelled agents")
+      .option("--reload", "first make the server read its --config again")
+      .option("--json", "print the tree"),
+    async () => (await import("./queues.js")).queuesCommand,
+  );
+
+  connect(
+    program.command("agents").description("list the machines and their use").option("--json", "print { agents }"),
+    async () => (await import("./agents.js")).agentsCommand,
+  );
+
+  connect(
+    program
+      .command("drain")
+      .description("give a machine no more tasks, and let those that it has finish")
+      .argument("<AGENT>", "an agent's id", name)
+      .option("--undo", "give it tasks again")
+      .option("--json", "print the agent"),
+    async () => (await import("./agents.js")).drainCommand,
+  );
+
+  const token = program.command("token").description("issue, list and revoke users' tokens");
+  connect(
+    token
+      .command("create")
+      .description("print a new token, which cannot be shown again")
+      .argument("<USER>", "whose it is", name)
+      .option("--admin", "for an administrator")
+      .option("--json", "print { id, user, admin, createdAt, token }"),
+    async () => (await import("./tokens.js")).createTokenCommand,
+  );
+  connect(
+    token.command("list").description("list the tokens that were issued").option("--json", "print { tokens }"),
+    async () => (await import("./tokens.js")).listTokensCommand,
+  );
+  connect(
+    token.command("revoke").description("make a token useless").argument("<ID>", "as `token list` shows it", name),
+    async () => (await import("./tokens.js")).revokeTokenCommand,
+  );
+}
+
+function describeSubmit(command: Command): Command {
+  return command
+    .description("queue a command on the service, and print the job's id")
+    .usage("[options] -- COMMAND...")
+    .argument("<COMMAND...>", "the program and its arguments, which no shell reads")
+    .passThroughOptions()
+    .option("--cpus <N>", "for each task (default: 1)", decimal)
+    .option("--mem <SIZE>", "for each task, in MiB or such as 16GiB (default: 1GiB)")
+    .option("--gpus <N>", "for each task; below 1, a share of one GPU", decimal)
+    .option("--resources <TEXT>", 'these or others as one text, such as "cpus:4;disk:10GiB"')
+    .option("--id <ID>", "submitting the same job again under its id does nothing (default: a new one)", name)
+    .option("--queue <QUEUE>", "a leaf's dotted path, or its name")
+    .option("--user <USER>", "instead of the token's; for administrators")
+    .option("--priority <N>", "higher is sooner, within the queue", wholeNumber(-MOST, MOST))
+    .option("--count <N>", "how many tasks run the command", wholeNumber(1, MOST))
+    .option("--gang", "start all the tasks at once, and stop them all if one fails")
+    .option("--retries <N>", "how often a failed task, or gang, is run again", wholeNumber(0, MOST))
+    .option("--env <NAME[=VALUE]>", "by default with its value here; may be repeated", variable)
+    .option("--cwd <DIR>", "where it runs on its machine, such as . (default: a new sandbox)", name)
+    .option("--timeout <TIME>", "a task's time limit, in seconds or such as 90m, 2h or 1d", duration)
+    .option("--estimate <TIME>", "for backfill (default: the time limit)", duration)
+    .option("--grace <TIME>", "from SIGTERM to SIGKILL", duration)
+    .option("--max-processes <N>", "the most processes and threads in a task", wholeNumber(1, MOST))
+    .option("--partition <NAME>", "run on that partition's agents")
+    .option(
+      "--constraint <TEST>",
+      "of an attribute: A=VALUE, A!=VALUE, A~REGEX, A!~REGEX or A; may be repeated",
+      constraint,
+    )
+    .option("--wait", "wait for the job's end, and exit with its status")
+    .option("--json", "print the job instead of its id");
+}

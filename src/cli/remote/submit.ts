@@ -1,0 +1,92 @@
+import { constants } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasEnded, stateName } from "../../browser/common/cluster-wording.js";
+import type { Job, JobSpec, Why } from "../../service/api.js";
+import { type Conclusion, printable } from "../terminal.js";
+import { type JsonFlag, present, tell } from "./answer.js";
+import type { Client } from "./client.js";
+import { type JobFlags, jobSpecOf } from "./job-spec.js";
+import { mayPass } from "./remote-error.js";
+
+/** Long enough for a server's restart, or an election within etcd. */
+const REPEAT_SECONDS = 10;
+const PAUSE_MS = 500;
+/** Below the idle limit of common proxies. */
+const WAIT_SECONDS = 25;
+const WHY_SECONDS = 3;
+const KILLED_STATUS = 128 + constants.signals.SIGTERM;
+
+interface SubmitFlags extends JobFlags, JsonFlag {
+  wait?: boolean;
+}
+
+export async function submitCommand(client: Client, command: string[], flags: SubmitFlags): Promise<Conclusion> {
+  const submitted = await submit(client, jobSpecOf(command, flags));
+  if (!flags.json) process.stdout.write(`${printable(submitted.id)}\n`);
+  await warnIfHopeless(client, submitted);
+  if (!flags.wait) return present(submitted, flags, () => []);
+  const job = await waitForEnd(client, submitted);
+  const { id, state, message } = job;
+  if (state !== "JOB_FINISHED") tell(`${id} ${stateName(state)}${message === undefined ? "" : `: ${message}`}`);
+  return present(job, flags, () => [], exitStatusOf(job));
+}
+
+async function submit(client: Client, spec: JobSpec & { id: string }): Promise<Job> {
+  let deadline: number | undefined;
+  let mayBeStored = false;
+  for (;;) {
+    try {
+      return await client.json<Job>({ method: "POST", path: ["jobs"], body: spec });
+    } catch (cause) {
+      if (!mayPass(cause)) throw cause;
+      mayBeStored ||= cause.trouble === "unsure";
+      // Without a sign of any server, repeating would only delay the news.
+      if (!mayBeStored) throw cause;
+      if (deadline === undefined) tell(`warning: ${cause.message}; trying again for ${REPEAT_SECONDS} seconds`);
+      deadline ??= performance.now() + 1000 * REPEAT_SECONDS;
+      if (performance.now() > deadline) {
+        const mend = `The job may have been stored: repeat the command with --id ${spec.id}, and it runs only once`;
+        throw new Error(`${cause.message}. ${mend}`, { cause });
+      }
+      await sleep(PAUSE_MS);
+    }
+  }
+}
+
+/** The job is stored, so a failure to ask must not look like a failure to submit. */
+async function warnIfHopeless(client: Client, { id, state }: Job): Promise<void> {
+  if (state !== "JOB_PENDING") return;
+  const why = await client.json<Why>({ path: ["jobs", id, "why"], silenceSeconds: WHY_SECONDS }).catch(() => undefined);
+  const reason = why?.reasons.find(({ code }) => /^(NEVER_FITS|NO_AGENTS|PARTITION_INACCESSIBLE)/.test(code));
+  if (reason) tell(`warning: ${reason.message}. It waits until the cluster changes, or for \`fairlot kill ${id}\``);
+}
+
+/** The job outlives its server, so this waits for as long as the server is away. */
+async function waitForEnd(client: Client, submitted: Job): Promise<Job> {
+  const { id } = submitted;
+  const request = { path: ["jobs", id], query: { waitSeconds: WAIT_SECONDS }, silenceSeconds: 2 * WAIT_SECONDS };
+  process.once("SIGINT", () => {
+    tell(`${id} goes on; stop it with \`fairlot kill ${id}\``);
+    process.kill(process.pid, "SIGINT");
+  });
+  let job = submitted;
+  let isCutOff = false;
+  while (!hasEnded(job)) {
+    try {
+      job = await client.json<Job>(request);
+      isCutOff = false;
+    } catch (error) {
+      if (!mayPass(error)) throw error;
+      if (!isCutOff) tell(`warning: the server is away; still waiting for ${id}`);
+      isCutOff = true;
+    }
+    if (!hasEnded(job)) await sleep(PAUSE_MS);
+  }
+  return job;
+}
+
+function exitStatusOf({ state, tasks }: Job): number {
+  if (state === "JOB_FINISHED") return 0;
+  if (state === "JOB_KILLED") return KILLED_STATUS;
+  return tasks.find((task) => task.state !== "TASK_KILLED" && task.exitCode)?.exitCode ?? 1;
+}

@@ -1,0 +1,19 @@
+import { stateName } from "../../browser/common/cluster-wording.js";
+import type { Why } from "../../service/api.js";
+import type { Conclusion } from "../terminal.js";
+import { type JsonFlag, lines, present } from "./answer.js";
+import type { Client } from "./client.js";
+
+export async function whyCommand(client: Client, id: string, flags: JsonFlag): Promise<Conclusion> {
+  const why = await client.json<Why>({ path: ["jobs", id, "why"] });
+  return present(why, flags, () => [lines(...describe(id, why))]);
+}
+
+function describe(id: string, { state, reasons }: Why): string[] {
+  if (reasons.length > 0) {
+    const heading = state === "JOB_RUNNING" ? `Some tasks of ${id} wait:` : `${id} waits:`;
+    return [heading, ...reasons.map(({ message }) => `  - ${message}`)];
+  }
+  if (state === "JOB_PENDING") return [`Nothing holds ${id} back. It starts when its turn comes.`];
+  return [`${id} is not waiting. Its state is ${stateName(state)}.`];
+}

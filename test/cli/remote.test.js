@@ -1,0 +1,202 @@
+import { chmodSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, expect, test } from "vitest";
+import { jobSpecOf } from "../../dist/cli/remote/job-spec.js";
+import { constraint, duration, variable } from "../../dist/cli/remote/flag-values.js";
+import { cleanUp, temporaryFolder, until } from "../support/service.js";
+import { AGENT, failure, localService, shellAt } from "./remote-support.js";
+import { rowsIn } from "./session.js";
+
+afterEach(cleanUp);
+
+const SLEEP = ["sleep", "600"];
+const running = (server, id) => until(async () => (await server.job(id)).taskStates.TASK_RUNNING);
+
+test("submit prints an id, by which the job and its output are found", async () => {
+  const { server, ok, json } = await localService();
+  expect(await ok("jobs")).toBe("There are no jobs.\n");
+  const printed = await ok("submit", "--", "sh", "-c", "echo out; echo err >&2");
+  expect(printed).toMatch(/^job-[\da-f]{12}\n$/);
+  const id = printed.trim();
+  expect(await ok("logs", "-f", id)).toBe("out\n");
+  const job = await server.ended(id);
+  expect(job).toMatchObject({ state: "JOB_FINISHED", resources: "cpus:1;mem:1024" });
+  expect(await ok("logs", id, "--stderr", "--tail-bytes", "3")).toBe("rr\n");
+  expect(await json("jobs", id, "--json")).toEqual(job);
+  expect(rowsIn(await ok("jobs"))[2]).toEqual([
+    ...[id, "finished", "default", job.user, "cpus:1 mem:1GiB", "1 finished"],
+    ...[expect.stringMatching(/s ago$/), "sh -c 'echo out; echo err >&2'"],
+  ]);
+  expect(rowsIn(await ok("jobs", id))[2].slice(0, 4)).toEqual(["0", "finished", "node", "1"]);
+  expect(await ok("why", id)).toBe(`${id} is not waiting. Its state is finished.\n`);
+});
+
+test("flags reach the job, and those after the program are the program's", async () => {
+  const agent = { ...AGENT, resources: "cpus:4;mem:8GiB;gpus:0;seats:2", attributes: { rack: "r1" } };
+  const { server, start, ok } = await localService({ agent, queues: { a: {}, b: {} } });
+  const args = [
+    ...["submit", "--wait", "--json", "--id", "all", "--queue", "b", "--user", "ann", "--count", "2", "--gang"],
+    ...["--cpus", "0.5", "--mem", "64MiB", "--resources", "seats:1", "--constraint", "rack~r[12]", "--cwd", "/"],
+    ...["--env", "A=x=y", "--env", "B", "--timeout", "1h", "--priority", "-1"],
+    ...["sh", "-c", 'echo "$A $B $C $PWD $FAIRLOT_RANK $0 $1"', "--version", "--count"],
+  ];
+  const { status, stdout, stderr } = await start(args, { B: "here", C: "private" }).ended;
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  expect(JSON.parse(stdout)).toMatchObject({
+    ...{ id: "all", state: "JOB_FINISHED", queue: "root.b", user: "ann", count: 2, gang: true },
+    resources: "cpus:0.5;mem:64;seats:1",
+  });
+  expect(await ok("logs", "all", "--task", "1")).toBe("x=y here  / 1 --version --count\n");
+  expect((await server.get("/v1/jobs")).total).toBe(1);
+});
+
+test("the values of flags", () => {
+  expect(["90", "1.5m", "1h30m", "2d"].map(duration)).toEqual([90, 90, 5400, 172_800]);
+  for (const bad of ["", "1:30", "-1", "1h30", "1.2.3"]) expect(() => duration(bad)).toThrow("Expected seconds");
+  expect(["a=1", "a!=", "a~x=y", "a!~x", "a"].flatMap((each) => constraint(each))).toEqual(
+    [{ equals: "1" }, { notEquals: "" }, { matches: "x=y" }, { notMatches: "x" }, { exists: true }].map((test) => ({
+      attribute: "a",
+      ...test,
+    })),
+  );
+  expect(() => variable("constructor")).toThrow("It is not set here");
+  expect(jobSpecOf(["x"], { gpus: 0.25 })).toMatchObject({ resources: "cpus:1;mem:1GiB", gpuShare: 0.25 });
+  expect(jobSpecOf(["x"], { gpus: 2, resources: "cpus:8" }).resources).toBe("mem:1GiB;gpus:2;cpus:8");
+  expect(jobSpecOf(["x"], { cwd: "." }).cwd).toBe(process.cwd());
+});
+
+test.each([
+  [["submit", "--cpus", "many", "true"], /'--cpus <N>' argument 'many' is invalid/],
+  [["submit", "--mem", "1;gpus:8", "true"], /^error: mem must be a number/],
+  [["submit", "--cpus", "2", "--resources", "cpus:1", "true"], /cpus is in both --cpus and --resources/],
+  [["jobs", "x", "--state", "failed"], /--state is for the list of jobs/],
+  [["kill", ""], /must not be empty/],
+])("%j is refused before any server is asked", async (args, message) => {
+  expect(await shellAt(temporaryFolder()).fairlot(...args)).toEqual(failure(message));
+});
+
+test("--wait exits as the job did", async () => {
+  const { server, fairlot, start } = await localService();
+  expect(await fairlot("submit", "--wait", "--id", "bad", "--retries", "1", "--", "sh", "-c", "exit 7")).toEqual({
+    ...{ status: 7, stdout: "bad\n" },
+    stderr: expect.stringMatching(/^bad failed: .*7/),
+  });
+  expect((await server.job("bad")).tasks[0].attempt).toBe(2);
+  const late = await fairlot("submit", "--wait", "--timeout", "0.1", ...SLEEP);
+  expect(late).toMatchObject({ status: 143, stderr: expect.stringMatching(/ failed: .*limit/) });
+
+  const waiter = start(["submit", "--wait", "--id", "long", ...SLEEP]);
+  await until(() => waiter.output.stdout);
+  expect(await fairlot("kill", "absent", "long", "bad")).toEqual({
+    status: 1,
+    stdout: expect.stringMatching(/^long is (being stopped|killed)\.\nbad has failed already\.\n$/),
+    stderr: 'error: there is no job "absent"\n',
+  });
+  expect(await waiter.ended).toMatchObject({ status: 143, stderr: expect.stringMatching(/^long killed/) });
+});
+
+test("the same job under its id is stored once, and another is refused", async () => {
+  const { server, fairlot, ok } = await localService();
+  for (let n = 0; n < 2; n++) expect(await ok("submit", "--id", "once", "true")).toBe("once\n");
+  expect(await fairlot("submit", "--id", "once", "false")).toEqual(failure(/another job "once" already/));
+  expect((await server.get("/v1/jobs")).total).toBe(1);
+});
+
+test("a job that can never fit is told of at once, and why and queues show it", async () => {
+  const { fairlot, ok } = await localService({ queues: { a: { maximum: { cpus: 3 } }, b: {} } });
+  expect(await fairlot("submit", "--id", "huge", "--queue", "b", "--cpus", "64", "true")).toEqual({
+    ...{ status: 0, stdout: "huge\n" },
+    stderr: expect.stringMatching(/^warning: the job can never fit: .*fairlot kill huge/),
+  });
+  expect(await ok("why", "huge")).toMatch(/^huge waits:\n {2}- the job can never fit/);
+  expect(rowsIn(await ok("queues")).slice(3)).toEqual([
+    ["a", "0", "-", "-", "cpus:2 mem:4GiB", "cpus:3 mem:8GiB"],
+    ["b", "1", "-", "cpus:64 mem:1GiB", "cpus:2 mem:4GiB", "cpus:4 mem:8GiB"],
+  ]);
+});
+
+test("queues --reload takes a good file, and names the fault of a bad one", async () => {
+  const { server, fairlot, json } = await localService({ queues: { a: {} } });
+  const leaves = async (...flags) => (await json("queues", "--json", ...flags)).children.map(({ path }) => path).sort();
+  server.writeConfig({ agent: AGENT, queues: { a: {}, b: {} } });
+  expect(await leaves("--reload")).toEqual(["root.a", "root.b"]);
+  server.writeConfig("queues:\n  a: { wieght: 2 }\n");
+  expect(await fairlot("queues", "--reload")).toEqual(failure(/config\.yaml:2: .*wieght/));
+  expect(await leaves()).toEqual(["root.a", "root.b"]);
+});
+
+test("jobs filters and pages", async () => {
+  const { server, ok, json } = await localService();
+  for (const id of ["a", "b", "c"]) await server.submit({ id, user: id, resources: "cpus:99" });
+  expect((await json("jobs", "--user", "b", "--json")).jobs).toMatchObject([{ id: "b" }]);
+  expect(await ok("jobs", "--state", "failed,killed")).toBe("No job matches.\n");
+  const page = await ok("jobs", "--limit", "1", "--offset", "1");
+  expect(rowsIn(page)[2][0]).toBe("b");
+  expect(page).toMatch(/\n1 of 3 jobs; --offset 2 shows the next\.\n$/);
+});
+
+test("agents shows use, with shares of GPUs, and drain holds jobs back until it is undone", async () => {
+  const agent = { ...AGENT, resources: "cpus:4;mem:8GiB;gpus:2", nvidiaSmi: "/absent/nvidia-smi" };
+  const { server, fairlot, ok } = await localService({ agent });
+  await ok("submit", "--id", "first", "--gpus", "0.5", ...SLEEP);
+  await running(server, "first");
+  expect(await ok("drain", "node")).toBe("node is draining, with 1 task left.\n");
+  const cells = rowsIn(await ok("agents"))[2];
+  expect(cells.slice(0, 6)).toEqual(["node", "draining", "1", "1 of 4", "1GiB of 8GiB", "0.5 of 2"]);
+  expect((await server.submit({ id: "second" })).state).toBe("JOB_PENDING");
+  expect(await ok("drain", "node", "--undo")).toBe("node is ready for tasks.\n");
+  expect((await server.ended("second")).state).toBe("JOB_FINISHED");
+  expect(await fairlot("drain", "other")).toEqual(failure(/there is no agent "other"/));
+});
+
+test("a token is issued, acts for its user only, and is revoked", async () => {
+  const { server, fairlot, ok, json, write } = await localService();
+  await server.submit({ id: "theirs" });
+  write("ann.token", await ok("token", "create", "ann"));
+  const asAnn = (verb, ...args) => fairlot(verb, "--token-file", "ann.token", ...args);
+  expect(JSON.parse((await asAnn("submit", "--json", "true")).stdout).user).toBe("ann");
+  expect(await asAnn("logs", "theirs")).toEqual(failure(/or an administrator may read/));
+  const { id } = (await json("token", "list", "--json")).tokens.find(({ user }) => user === "ann");
+  expect(rowsIn(await ok("token", "list"))).toContainEqual([id, "ann", "no", expect.any(String)]);
+  await ok("token", "revoke", id);
+  expect(await asAnn("jobs")).toEqual(failure(/does not accept the token in ann\.token: .*fairlot token create/));
+});
+
+test("names stay text, and output stays bytes", async () => {
+  const { server, fairlot, start, ok } = await localService();
+  const id = "../a b?c#%2F\u001b[2J\u202e";
+  const shown = "../a b?c#%2F\\u001b[2J\\u202e";
+  expect(await ok("submit", "--wait", "--id", id, "printf", "\\033[1m\\377\\000")).toBe(`${shown}\n`);
+  await server.submit({ id: `${id}2`, resources: "cpus:99" });
+  for (const args of [
+    ["jobs"],
+    ["jobs", id],
+    ["jobs", "--json"],
+    ["why", `${id}2`],
+    ["kill", id],
+    ["kill", `${id}3`],
+  ]) {
+    const { stdout, stderr } = await fairlot(...args);
+    expect(stdout + stderr).toContain(shown);
+    expect((stdout + stderr).replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
+  }
+  const reader = start(["logs", id]);
+  reader.child.stdout.setEncoding("hex");
+  expect((await reader.ended).stdout).toBe("1b5b316dff00");
+});
+
+test("logs -f prints as the task writes, leaves with its reader, and fails if the server goes", async () => {
+  const { server, start } = await localService();
+  const folder = temporaryFolder();
+  chmodSync(folder, 0o755);
+  const script = "echo one; until [ -e go ]; do sleep 0.05; done; echo two; sleep 600";
+  await server.submit({ id: "talk", cwd: folder, command: ["sh", "-c", script] });
+  const [leaver, stayer] = [start(["logs", "-f", "talk"]), start(["logs", "-f", "talk"])];
+  await until(() => leaver.output.stdout === "one\n" && stayer.output.stdout === "one\n");
+  leaver.child.stdout.destroy();
+  writeFileSync(join(folder, "go"), "");
+  expect(await leaver.ended).toMatchObject({ status: 0, stderr: "" });
+  await until(() => stayer.output.stdout === "one\ntwo\n");
+  await server.kill();
+  expect(await stayer.ended).toMatchObject({ status: 1, stderr: expect.stringContaining("the output broke off") });
+});
