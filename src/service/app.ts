@@ -3,6 +3,7 @@ import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { ErrorBody } from "./api.js";
 import { requireTokens } from "./auth.js";
 import type { App, Context } from "./context.js";
+import { addDashboard } from "./dashboard.js";
 import { HttpError, MOST_BODY_BYTES, stoppingError, toHttpError } from "./errors.js";
 import { checkInput } from "./input.js";
 import { describeRoutes } from "./openapi.js";
@@ -59,6 +60,7 @@ export async function buildApp(context: Context): Promise<App> {
   addQueueRoutes(app, context);
   addAgentRoutes(app, context);
   addTokenRoutes(app, context);
+  addDashboard(app);
   await app.ready();
   return app;
 }

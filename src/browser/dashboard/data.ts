@@ -1,0 +1,81 @@
+// What the dashboard reads of the API's answers. src/service/dashboard.ts checks that the API has all of it.
+
+export type Amounts = Readonly<Record<string, number>>;
+type Counts = Readonly<Record<string, number | undefined>>;
+
+export interface StatusData {
+  version: string;
+  store: string;
+  problem?: string | undefined;
+  caller: { user: string; admin: boolean };
+  jobs: Counts;
+}
+
+export interface QueueData {
+  path: string;
+  guarantee: Amounts;
+  maximum: Amounts;
+  used: Amounts;
+  pending: Amounts;
+  children: readonly QueueData[];
+}
+
+export interface GpuData {
+  index: number;
+  name?: string | undefined;
+  memoryMiB?: number | undefined;
+  used: number;
+  jobIds: readonly string[];
+}
+
+export interface AgentData {
+  id: string;
+  state: string;
+  total: Amounts;
+  used: Amounts;
+  attributes: Readonly<Record<string, string>>;
+  partition: string;
+  gpus: readonly GpuData[];
+  tasks: readonly { jobId: string }[];
+}
+
+export interface JobSummaryData {
+  id: string;
+  state: string;
+  message?: string | undefined;
+  /** Only for those who may read its output too. */
+  command?: readonly string[] | undefined;
+  resources: string;
+  gpuShare?: number | undefined;
+  queue: string;
+  user: string;
+  count: number;
+  gang: boolean;
+  submittedAt: number;
+  finishedAt?: number | undefined;
+  taskStates: Counts;
+}
+
+export interface TaskData {
+  index: number;
+  attempt: number;
+  state: string;
+  agentId?: string | undefined;
+  startedAt?: number | undefined;
+  finishedAt?: number | undefined;
+  exitCode?: number | undefined;
+  message?: string | undefined;
+}
+
+export interface JobData extends JobSummaryData {
+  tasks: readonly TaskData[];
+}
+
+export interface Answers {
+  status: StatusData;
+  queues: QueueData;
+  agents: { agents: readonly AgentData[] };
+  jobs: { jobs: readonly JobSummaryData[]; total: number };
+  job: JobData;
+  why: { reasons: readonly { message: string }[] };
+}

@@ -1,0 +1,130 @@
+import { element } from "../common/elements.js";
+import {
+  flattenQueues,
+  formatAge,
+  formatNeeds,
+  formatTaskStates,
+  hasEnded,
+  queueName,
+} from "../common/cluster-wording.js";
+import { printable } from "../common/wording.js";
+import { Refusal, api } from "./api.js";
+import type { JobSummaryData, QueueData } from "./data.js";
+import { Pager } from "./pager.js";
+import { badge, cell, emptyCard, jobLink, menu, offer, row, searchBox, table, titleBar } from "./parts.js";
+import { patch } from "./patch.js";
+import { Poller, type Report } from "./poller.js";
+
+const PAGE_SIZE = 15;
+const TITLES = ["Job", "State", "Queue", "User", "Each task", "Tasks", "Submitted"];
+const STATES = [
+  ["", "Any state"],
+  ["pending,running", "Not ended"],
+  ...["Pending", "Running", "Finished", "Failed", "Killed"].map((label) => [label.toLowerCase(), label] as const),
+] as const;
+
+export function isWaiting(job: JobSummaryData): boolean {
+  return !hasEnded(job) && Boolean(job.taskStates.TASK_PENDING);
+}
+
+/** The newest jobs that pass the filters, with why each one waits or failed. */
+export class JobSection {
+  readonly poller: Poller;
+  /** Reasons come from the leader, which may be slow or away, so the list does not wait for them. */
+  readonly #explainer: Poller;
+  readonly #content = element("div", "");
+  readonly #pager = new Pager("jobs", PAGE_SIZE, () => this.poller.refresh());
+  readonly #rewind = (): void => this.#pager.rewind();
+  readonly #state = menu("State", this.#rewind);
+  readonly #queue = menu("Queue", this.#rewind);
+  readonly #user = searchBox("User", this.#rewind);
+  readonly #reasons = new Map<string, string>();
+  #jobs: readonly JobSummaryData[] = [];
+  #isExplaining = false;
+  readonly root = element(
+    "section",
+    "",
+    titleBar("Jobs", this.#state, this.#queue, this.#user, opener()),
+    this.#content,
+    this.#pager.root,
+  );
+
+  constructor(report: Report) {
+    offer(this.#state, STATES);
+    offer(this.#queue, [["", "Any queue"]]);
+    this.poller = new Poller((signal) => this.#load(signal), report);
+    this.#explainer = new Poller((signal) => this.#explain(signal), report);
+  }
+
+  offerQueues(tree: QueueData): void {
+    const leaves = flattenQueues(tree).filter(({ queue }) => queue.children.length === 0);
+    offer(this.#queue, [["", "Any queue"], ...leaves.map(({ queue }) => [queue.path, queueName(queue.path)] as const)]);
+  }
+
+  #filters(): Record<string, string> {
+    return { state: this.#state.value, queue: this.#queue.value, user: this.#user.value.trim() };
+  }
+
+  async #load(signal: AbortSignal): Promise<void> {
+    const { offset } = this.#pager;
+    const { jobs, total } = await api.jobs({ ...this.#filters(), limit: PAGE_SIZE, offset }, signal);
+    this.#pager.setTotal(total);
+    if (this.#pager.offset !== offset) return this.#load(signal);
+    this.#jobs = jobs;
+    const waiting = new Set(jobs.filter(isWaiting).map(({ id }) => id));
+    for (const id of this.#reasons.keys()) if (!waiting.has(id)) this.#reasons.delete(id);
+    this.#draw();
+    if (waiting.size > this.#reasons.size && !this.#isExplaining) this.#explainer.refresh();
+  }
+
+  /** One at a time, since a browser opens only a few connections. */
+  async #explain(signal: AbortSignal): Promise<void> {
+    this.#isExplaining = true;
+    try {
+      for (const { id } of this.#jobs.filter(isWaiting)) {
+        const reasons = await api.why(id, signal).catch((error: unknown) => {
+          if (error instanceof Refusal && error.status === 404) return [];
+          throw error;
+        });
+        this.#reasons.set(id, reasons.join("; "));
+        this.#draw();
+      }
+    } finally {
+      this.#isExplaining = false;
+    }
+  }
+
+  #draw(): void {
+    const rows = this.#jobs.map((job) => rowOf(job, isWaiting(job) ? this.#reasons.get(job.id) : job.message));
+    const absence = Object.values(this.#filters()).some(Boolean)
+      ? emptyCard("No job matches.")
+      : emptyCard("There are no jobs yet. Try ", element("code", "", "fairlot submit -- echo hello"));
+    patch(this.#content, [rows.length > 0 ? table("Jobs", TITLES, rows) : absence]);
+  }
+}
+
+function rowOf(job: JobSummaryData, remark = ""): HTMLElement {
+  const note = element("p", "note remark", printable(remark));
+  note.title = note.textContent;
+  return row(
+    job.id,
+    cell("name", jobLink(job.id), note),
+    cell("state", badge(job.state)),
+    cell("word", printable(queueName(job.queue))),
+    cell("word", printable(job.user)),
+    cell("word", printable(formatNeeds(job))),
+    cell("word", formatTaskStates(job.taskStates)),
+    cell("note time", formatAge(job)),
+  );
+}
+
+function opener(): HTMLElement {
+  const box = searchBox("Open a job by id");
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || box.value === "") return;
+    // Else the same key would press the button that gets the focus.
+    event.preventDefault();
+    jobLink(box.value).click();
+  });
+  return box;
+}
