@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { startServer } from "../support/service.js";
 import { session } from "./session.js";
 
-export const AGENT = { id: "node", resources: "cpus:4;mem:8GiB;disk:0;gpus:0", graceSeconds: 1 };
+export const AGENT = { id: "node", resources: "cpus:4;mem:8GiB;gpus:0", graceSeconds: 1 };
 /** Nothing of the environment of the tests may lead a command to another service. */
 const NO_SERVICE = { FAIRLOT_SERVER: "", FAIRLOT_TOKEN: "" };
 

@@ -65,7 +65,7 @@ test("shows use against guarantee and maximum, each GPU, and why a job waits", a
   await server.submit({ id: "more", queue: "a", resources: "cpus:3;mem:64", command: SLEEP });
   await open(page, server);
   const cpus = rowOf(page, "Queues", "root.a").locator(".use").first();
-  await eventually(() => cpus.textContent()).toBe("4 +3 waiting2 guaranteed, max 6");
+  await eventually(() => cpus.textContent()).toBe("4 +3 waiting2 guaranteed, 6 at most");
   expect(await partsOf(cpus.locator(".meter"))).toEqual({
     ...{ used: [0, 25], borrowed: [25, 25], guarantee: [25, 0], barred: [75, 25] },
   });
@@ -79,7 +79,7 @@ test("shows use against guarantee and maximum, each GPU, and why a job waits", a
   await page.keyboard.press("Escape");
   await server.call("POST", "/v1/jobs/whole/kill");
   await eventually(() => rowOf(page, "Jobs", "more").textContent()).toMatch(/^morerunning/);
-  await eventually(() => cpus.textContent()).toBe("32 guaranteed, max 6");
+  await eventually(() => cpus.textContent()).toBe("32 guaranteed, 6 at most");
   expect((await partsOf(cpus.locator(".meter"))).borrowed).toEqual([25, 10]);
 });
 
@@ -237,5 +237,5 @@ test.skipIf(!hasEtcd)("with 1,000 agents it draws a page of them, and finds any 
   await agents.getByRole("searchbox").fill("node-876");
   expect(await names()).toEqual(["node-876"]);
   await page.getByLabel("Partition").selectOption("spare");
-  await eventually(() => rowOf(page, "Queues", "root").textContent()).toContain("max 64");
+  await eventually(() => rowOf(page, "Queues", "root").textContent()).toContain("64 at most");
 });

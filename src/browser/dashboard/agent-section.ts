@@ -13,7 +13,7 @@ export class AgentSection {
   readonly #content = element("div", "");
   readonly #counts = element("span", "note");
   readonly #pager = new Pager("agents", PAGE_SIZE, () => this.#draw());
-  readonly #search = searchBox("Agent, state, GPU or job", () => this.#pager.rewind());
+  readonly #search = searchBox("Agent, state or job", () => this.#pager.rewind());
   #agents: readonly AgentData[] = [];
   readonly root = element(
     "section",

@@ -118,8 +118,11 @@ export class JobPanel {
     patch(this.#title, [element("h2", "", printable(this.#id ?? "")), ...(job ? [badge(job.state)] : [])]);
     this.#details.hidden = !job;
     if (!job) return;
-    const remarks = [...this.#reasons.map((reason) => `Waiting: ${reason}`), ...(job.message ? [job.message] : [])];
-    const notices = remarks.map((remark) => element("p", "notice", printable(remark)));
+    const reasons = element("ul", "", ...this.#reasons.map((reason) => element("li", "", printable(reason))));
+    const notices = [
+      ...(this.#reasons.length > 0 ? [element("div", "notice", element("b", "", "Why it waits"), reasons)] : []),
+      ...(job.message ? [element("p", "notice", printable(job.message))] : []),
+    ];
     patch(this.#facts, [...notices, keyed("facts", factsOf(job))]);
     const rows = this.#pager.pageOf(job.tasks).map((task) => rowOf(task, task.index === this.#task));
     patch(this.#tasks, [table("Tasks", TITLES, rows)]);

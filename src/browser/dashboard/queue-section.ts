@@ -54,7 +54,9 @@ export class QueueSection {
     const page = this.#pager.pageOf(all.filter(({ queue }) => queue.path.toLowerCase().includes(sought)));
     const names = resourcesOf(tree);
     const rows = page.map(({ queue, depth }) => {
-      const name = cell("name", printable(queueName(queue.path)));
+      const { path } = queue;
+      // The indent tells the rest of the path, if the parents are shown.
+      const name = cell("name", printable(all.length > PAGE_SIZE ? queueName(path) : path.replace(/^.*\./, "")));
       name.style.setProperty("--depth", String(depth));
       return row(queue.path, name, ...names.map((each) => useCell(queue, each, amountOf(tree.maximum, each))));
     });
@@ -74,9 +76,9 @@ function useCell(queue: QueueData, name: string, total: number): HTMLElement {
   const of = (part: "used" | "pending" | "guarantee" | "maximum"): number => amountOf(queue[part], name);
   const [used, pending, guarantee, maximum] = [of("used"), of("pending"), of("guarantee"), of("maximum")];
   const text = (amount: number): string => formatAmount(name, Number(amount.toFixed(2)));
-  const use = element("span", "", element("b", "", text(used)));
+  const use = element("p", "", element("b", "", text(used)));
   if (pending > 0) use.append(element("span", "waiting", ` +${text(pending)} waiting`));
-  const bounds = element("span", "note", `${text(guarantee)} guaranteed, max ${text(maximum)}`);
+  const bounds = element("p", "note", `${text(guarantee)} guaranteed, ${text(maximum)} at most`);
   const track = element(
     "div",
     "meter",
@@ -85,7 +87,7 @@ function useCell(queue: QueueData, name: string, total: number): HTMLElement {
     stretch("borrowed", guarantee, used, total),
     stretch("guarantee", guarantee, guarantee, total),
   );
-  const made = cell("use", element("div", "reading", use, bounds), track);
+  const made = cell("use", use, track, bounds);
   made.dataset.label = resourceLabel(name);
   return made;
 }

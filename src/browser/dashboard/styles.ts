@@ -67,10 +67,11 @@ a.gpu { border-color: var(--used); color: var(--text); }
 th { position: static; text-align: left; white-space: nowrap; }
 .time { white-space: nowrap; }
 td.word { max-width: 240px; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.queues .name { width: 17%; padding-left: calc(16px + 14px * var(--depth)); font-weight: 600; }
+.queues .name { padding-left: calc(16px + 14px * var(--depth)); font-weight: 600; }
 .queues { table-layout: fixed; }
 .queues th:first-child { width: 17%; }
-.queues .use { padding-block: 8px 12px; }
+.queues .use { padding-block: 6px; font-size: 12px; }
+.queues .meter { margin: 2px 0 3px; }
 .jobs td { vertical-align: baseline; }
 .jobs .name { width: 36%; min-width: 200px; }
 .remark { display: -webkit-box; overflow: hidden; font-size: 12px; -webkit-box-orient: vertical; -webkit-line-clamp: 2; }
@@ -83,6 +84,7 @@ dialog::backdrop { background: #0007; }
 .panel, .details { display: flex; flex: 1; flex-direction: column; }
 .panel { min-height: 100%; padding: 20px 24px; }
 .panel > header { flex-wrap: nowrap; margin-top: 0; }
+.notice ul { margin: 2px 0; padding-left: 18px; }
 .panel h2 { margin: 0; }
 .details .toolbar { margin: 18px 0 8px; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); align-items: baseline; gap: 3px 20px; margin: 14px 0 0; }
@@ -100,6 +102,8 @@ dd { max-height: 9em; margin: 0; overflow: auto; }
 @media (max-width: 760px) {
   body, .panel { padding: 20px 12px; }
   h1 { font-size: 22px; }
+  .figures .number { font-size: 19px; line-height: 1.3; }
+  .figures .note, .figures .number .note { font-size: 12px; }
   main .toolbar :is(input, select) { flex: 1 1 40%; width: 0; max-width: none; }
   main .toolbar > :first-child, main .toolbar > .legend { flex: 1 0 100%; }
   :is(.queues, .jobs) thead { display: none; }
@@ -108,6 +112,7 @@ dd { max-height: 9em; margin: 0; overflow: auto; }
   :is(.queues, .jobs) tr + tr { border-top: 1px solid var(--line); }
   :is(.queues, .jobs) tr td { width: auto; padding: 0; border: 0; }
   .queues tr td { flex: 1 0 100%; }
+  .queues tr .name { padding-left: calc(10px * var(--depth)); }
   .queues tr .use { position: relative; padding: 0 0 6px 62px; }
   .queues .use::before { content: attr(data-label); position: absolute; left: 0; color: var(--muted); font-size: 12px; }
   .jobs tr .name { flex: 1 0 calc(100% - 92px); min-width: 0; }

@@ -18,10 +18,14 @@ export async function queuesCommand(client: Client, flags: QueuesFlags): Promise
     tell("The server has read its configuration again.");
   }
   const tree = await client.json<QueueNode>({ path: ["queues"], query: { partition: flags.partition } });
+  // Every agent has a disk, which would only widen the table while no job asks for any.
+  const shown = new Set(["cpus", "mem", "gpus", ...Object.keys({ ...tree.used, ...tree.pending })]);
   const rows = flattenQueues(tree).map(({ queue: { path, applications, used, pending, guarantee, maximum } }) => [
     queueName(path),
     String(applications.active + applications.pending),
-    ...[used, pending, guarantee, maximum].map((amounts) => formatQuantities(Object.entries(amounts))),
+    ...[used, pending, guarantee, maximum].map((amounts) =>
+      formatQuantities(Object.entries(amounts).filter(([name]) => shown.has(name))),
+    ),
   ]);
   return present(tree, flags, () => [
     table(["queue", "jobs", "used", "waiting", "guarantee", "maximum"], ["l", "r"], rows),
