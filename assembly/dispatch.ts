@@ -3,6 +3,7 @@ import { QueueOp } from "../src/kernel/queue-protocol";
 import { defineAttributes, defineConstraints } from "./agents/attributes";
 import { dispatchToScheduler } from "./capacity/commands/dispatch";
 import { definePartition } from "./capacity/partition";
+import { measureMemory } from "./heap";
 import { dispatchToAllocator } from "./offers/commands/dispatch";
 import { defineRole } from "./offers/role";
 import { runCombine, runContains, runShrink } from "./resources/operations";
@@ -26,6 +27,7 @@ export function dispatch(op: Op): void {
     case Op.DefinePartition: return definePartition();
     case Op.Forget: return forget();
     case Op.ListSymbols: return listSymbols();
+    case Op.MeasureMemory: return measureMemory();
     case Op.Combine: return runCombine();
     case Op.Contains: return runContains();
     case Op.Shrink: return runShrink();

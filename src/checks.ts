@@ -2,6 +2,10 @@ import { inspect } from "node:util";
 import { type ErrorCode, FairlotError } from "./errors.js";
 
 const SHOWN_LENGTH = 200;
+/** V8 hashes a text of more than 16,383 characters by its length alone, which would make every Map of names slow. */
+const LONGEST_NAME = 10_000;
+/** Below the 2^24 that a Set can hold. */
+const LONGEST_LIST = 10_000_000;
 
 /** A user's value for a message: on one line, with control characters escaped, and cut short if it is long. */
 export function show(value: unknown): string {
@@ -17,6 +21,14 @@ export function shorten(text: string): string {
 
 export function mismatch(what: string, expected: string, value: unknown, code: ErrorCode = "INVALID_ARGUMENT"): never {
   throw new FairlotError(code, `${what} must be ${expected}, not ${show(value)}`);
+}
+
+export function overLimit(what: string, count: number, unit: string, limit: number): never {
+  throw new FairlotError("LIMIT_EXCEEDED", `${what} has ${count} ${unit}, and can have ${limit} at most`);
+}
+
+export function checkLength(what: string, text: string, longest = LONGEST_NAME): string {
+  return text.length <= longest ? text : overLimit(`${what}, ${show(text)},`, text.length, "characters", longest);
 }
 
 /** Whether the value keeps its data in properties. A Map, say, would be read as empty. */
@@ -58,6 +70,7 @@ function checkArray(what: string, value: unknown, code?: ErrorCode): readonly un
 /** Checks each element, holes included, and returns a copy that the caller cannot change. */
 export function checkList<T>(what: string, value: unknown, check: (item: unknown) => T, code?: ErrorCode): T[] {
   const items = checkArray(what, value, code);
+  if (items.length > LONGEST_LIST) overLimit(what, items.length, "items", LONGEST_LIST);
   const checked = new Array<T>(items.length);
   for (let i = 0; i < checked.length; i++) checked[i] = check(items[i]);
   return checked;
@@ -68,7 +81,13 @@ export function checkString(what: string, value: unknown, code?: ErrorCode): str
 }
 
 export function checkId(what: string, value: unknown, code?: ErrorCode): string {
-  return typeof value === "string" && value !== "" ? value : mismatch(what, "a non-empty string", value, code);
+  if (typeof value !== "string" || value === "") mismatch(what, "a non-empty string", value, code);
+  return checkLength(what, value);
+}
+
+/** The same as an id, but it may be empty. */
+export function checkWord(what: string, value: unknown, code?: ErrorCode): string {
+  return checkLength(what, checkString(what, value, code));
 }
 
 export function checkBoolean(what: string, value: unknown): boolean {

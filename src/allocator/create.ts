@@ -6,6 +6,7 @@ import { type Plan, openOnWorker, openSync } from "../engine/open.js";
 import { openState } from "../engine/restorer.js";
 import type { Channel } from "../kernel/channel.js";
 import { DirectChannel } from "../kernel/direct-channel.js";
+import { WorkerChannel } from "../kernel/worker-channel.js";
 import { addAgent, agents } from "./agents.js";
 import { explain } from "./explain.js";
 import {
@@ -54,6 +55,14 @@ function planOf(options: unknown = {}): Plan<AllocatorLink> {
 }
 
 /** @internal */
+export async function openAllocator(
+  openChannel: () => Promise<Channel>,
+  options?: AllocatorOptions,
+): Promise<Allocator> {
+  return (await openOnWorker(planOf(options), openChannel)) as Allocator;
+}
+
+/** @internal */
 export function openAllocatorSync(channel: Channel, options?: AllocatorOptions): AllocatorSync {
   return openSync(planOf(options), channel) as AllocatorSync;
 }
@@ -64,6 +73,6 @@ export function createAllocatorSync(options?: AllocatorOptions): AllocatorSync {
 }
 
 /** An allocator whose kernel runs on a worker thread. */
-export async function createAllocator(options?: AllocatorOptions): Promise<Allocator> {
-  return (await openOnWorker(planOf(options))) as Allocator;
+export function createAllocator(options?: AllocatorOptions): Promise<Allocator> {
+  return openAllocator(() => WorkerChannel.open(), options);
 }

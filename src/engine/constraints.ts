@@ -1,15 +1,6 @@
 import { createRequire } from "node:module";
 import type * as re2 from "re2js";
-import {
-  checkBoolean,
-  checkFields,
-  checkId,
-  checkList,
-  checkRecord,
-  checkString,
-  compareText,
-  show,
-} from "../checks.js";
+import { checkBoolean, checkFields, checkId, checkList, checkRecord, checkWord, compareText, show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import type { AgentSelector, AttributeMap } from "../kernel/agent-selector.js";
 import type { Constraint } from "./types.js";
@@ -25,7 +16,12 @@ interface CheckedConstraint {
 export function checkAttributes(value: unknown): AttributeMap {
   if (value === undefined) return NO_ATTRIBUTES;
   const pairs = Object.entries(checkRecord("attributes", value)).sort(([a], [b]) => compareText(a, b));
-  return new Map(pairs.map(([name, text]) => [name, checkString(`the attribute ${show(name)}`, text)]));
+  return new Map(
+    pairs.map(([name, text]) => [
+      checkWord("an attribute's name", name),
+      checkWord(`the attribute ${show(name)}`, text),
+    ]),
+  );
 }
 
 /** RE2 takes linear time on any pattern. It is loaded on first use, since most programs have none. */
@@ -54,7 +50,7 @@ function checkConstraint(value: unknown): CheckedConstraint {
     const exists = checkBoolean("exists", fields.exists);
     return { constraint: { attribute, exists }, holdsFor: (text) => (text !== undefined) === exists };
   }
-  const operand = checkString(test, fields[test]);
+  const operand = checkWord(test, fields[test]);
   const isPattern = test === "matches" || test === "notMatches";
   const isNegated = test === "notEquals" || test === "notMatches";
   const fits = isPattern ? compilePattern(operand) : (text: string) => text === operand;

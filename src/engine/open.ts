@@ -1,6 +1,5 @@
 // The two ways to start an engine.
 import type { Channel, Outcome } from "../kernel/channel.js";
-import { WorkerChannel } from "../kernel/worker-channel.js";
 import { type Method, createFacade } from "./facade.js";
 import type { KernelLink } from "./link.js";
 import { type Restorer, type StoredState, blameSnapshot } from "./restorer.js";
@@ -28,8 +27,11 @@ export function openSync<Link extends KernelLink>(plan: Plan<Link>, channel: Cha
   return createFacade(link, plan.methods);
 }
 
-export async function openOnWorker<Link extends KernelLink>(plan: Plan<Link>): Promise<unknown> {
-  const link = plan.link(await WorkerChannel.open());
+export async function openOnWorker<Link extends KernelLink>(
+  plan: Plan<Link>,
+  openChannel: () => Promise<Channel>,
+): Promise<unknown> {
+  const link = plan.link(await openChannel());
   const restorer = plan.restorer(link);
   try {
     await plan.first?.(link);

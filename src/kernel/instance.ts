@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { FairlotError } from "../errors.js";
 
 interface KernelExports {
   memory: WebAssembly.Memory;
@@ -10,8 +11,10 @@ interface KernelExports {
 }
 
 const WORD_BYTES = Float64Array.BYTES_PER_ELEMENT;
-/** Running out of memory is a trap like any other, so it is told by how near the memory is to its ceiling of 4 GiB. */
-const NEARLY_FULL_BYTES = 3 * 2 ** 30;
+/** The 1 GiB that is the most the kernel can ask for at once. */
+const LARGEST_BLOCK_PAGES = 2 ** 14;
+/** How AssemblyScript's runtime refuses a larger block. */
+const TOO_LARGE = ["Allocation too large", "Invalid length"];
 
 let compiled: WebAssembly.Module | undefined;
 
@@ -26,10 +29,18 @@ export class KernelInstance {
   #words: Float64Array;
 
   constructor(module: WebAssembly.Module) {
-    const abort = (_message: number, file: number, line: number): never => {
+    const abort = (message: number, file: number, line: number): never => {
+      if (TOO_LARGE.includes(this.#readString(message))) {
+        throw new Error("the kernel is out of memory, since a list or a result would take more than 1 GiB");
+      }
       throw new Error(`a check failed at ${this.#readString(file)}:${line}`);
     };
-    this.#exports = new WebAssembly.Instance(module, { env: { abort } }).exports as unknown as KernelExports;
+    try {
+      this.#exports = new WebAssembly.Instance(module, { env: { abort } }).exports as unknown as KernelExports;
+    } catch (cause) {
+      const mend = "close engines that are not needed, or lift the limit on virtual memory (ulimit -v)";
+      throw new FairlotError("ENGINE_FAILED", `there is no memory for a new kernel; ${mend}`, { cause });
+    }
     this.#words = new Float64Array(this.#exports.memory.buffer);
   }
 
@@ -64,7 +75,11 @@ export class KernelInstance {
 
   /** Work for when no batch is waiting. Returns whether there is more. */
   prepareMemory(): boolean {
-    return this.#exports.prepareMemory() !== 0;
+    try {
+      return this.#exports.prepareMemory() !== 0;
+    } catch (trap) {
+      throw this.#explain(trap);
+    }
   }
 
   /** Collects the kernel's garbage, and returns the bytes that are live. */
@@ -72,10 +87,17 @@ export class KernelInstance {
     return this.#exports.collect() >>> 0;
   }
 
+  /** Running out of memory is a trap like any other, and the ceiling may be below 4 GiB. So this tries to grow. */
   #explain(trap: unknown): unknown {
-    const bytes = this.#exports.memory.buffer.byteLength;
-    if (bytes < NEARLY_FULL_BYTES) return trap;
-    return new Error(`the kernel is out of memory at ${Math.round(bytes / 2 ** 20)} MiB`, { cause: trap });
+    if (!(trap instanceof WebAssembly.RuntimeError)) return trap;
+    const { memory } = this.#exports;
+    const mebibytes = Math.round(memory.buffer.byteLength / 2 ** 20);
+    try {
+      memory.grow(LARGEST_BLOCK_PAGES);
+      return trap;
+    } catch {
+      return new Error(`the kernel is out of memory at ${mebibytes} MiB`, { cause: trap });
+    }
   }
 
   /** AssemblyScript keeps a string as UTF-16, after its length in bytes. */

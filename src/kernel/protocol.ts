@@ -22,6 +22,9 @@ export const ROOT_ROLE = 0;
 export const NO_CONSTRAINTS = 0;
 
 export enum Op {
+  /** → the bytes that are live after a collection, and the bytes of the whole memory. No engine sends it. */
+  MeasureMemory = -1,
+
   /** id, name, KindFlag bits, role, origin kind, identity key, volume key */
   DefineKind,
   /** id, parent, key */

@@ -5,7 +5,9 @@ declare namespace WebAssembly {
   }
   interface Memory {
     readonly buffer: ArrayBuffer;
+    grow(pages: number): number;
   }
+  const RuntimeError: new () => Error;
   const Module: new (bytes: Uint8Array) => Module;
   const Instance: new (module: Module, imports: object) => { exports: object };
 }

@@ -1,4 +1,4 @@
-import { show } from "../checks.js";
+import { shorten, show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { invalidResources } from "./kind.js";
 
@@ -20,7 +20,7 @@ export function toAmount(name: string, value: unknown, written = value): number 
   }
   const amount = Math.abs(Math.round(value * UNIT));
   if (amount === 0 && value > 0)
-    invalidResources(`${name}:${String(written)} rounds to nothing; the least amount is 0.001`);
+    invalidResources(`${name}:${shorten(String(written))} rounds to nothing; the least amount is 0.001`);
   return checkExact(name, amount);
 }
 

@@ -1,4 +1,4 @@
-import { firstRepeated, show } from "../checks.js";
+import { checkLength, firstRepeated, show } from "../checks.js";
 import { UNIT, checkExact } from "./amount.js";
 import { type Kind, invalidResources } from "./kind.js";
 import { type Range, countMembers, mergeRanges, subtractRanges } from "./ranges.js";
@@ -40,6 +40,7 @@ export function checkedRangesEntry(kind: Kind, ranges: readonly Range[]): Entry 
 }
 
 export function checkedSetEntry(kind: Kind, items: readonly string[]): Entry {
+  for (const item of items) checkLength("a set's item", item);
   const repeated = firstRepeated(items);
   if (repeated !== undefined) invalidResources(`the set ${kind.name} has ${show(repeated)} twice`);
   return setEntry(kind, items);

@@ -1,4 +1,4 @@
-import { show } from "../checks.js";
+import { checkLength, overLimit, show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import type { DiskJson, ReservationJson, ResourceJson } from "./mesos-types.js";
 import { isSubRole } from "./role.js";
@@ -25,6 +25,8 @@ export interface Kind extends Traits {
   readonly commonIndex: number;
 }
 
+/** Each reservation of a stack is a kind of its own, which repeats all those below it. */
+const LONGEST_KEY = 100_000;
 const COMMON_NAMES = ["cpus", "mem", "disk", "gpus"];
 
 export const NO_TRAITS = { reservations: [], disk: {}, revocable: false, shared: false } as const;
@@ -66,7 +68,7 @@ export const COMMON_KINDS: readonly Kind[] = COMMON_NAMES.map((name) =>
 export function checkResourceName(name: string): string {
   if (name === "") invalidResources("a resource needs a name, as in cpus:4");
   if (/\p{Cc}/u.test(name)) invalidResources(`the resource name ${show(name)} has a control character`);
-  return name;
+  return checkLength("a resource's name", name);
 }
 
 function checkReservations({ name, reservations }: Traits): void {
@@ -97,6 +99,9 @@ export function makeKind(traits: Traits): Kind {
   checkReservations(traits);
   checkDisk(traits);
   const kind = describe(traits);
+  if (kind.key.length > LONGEST_KEY) {
+    overLimit(`the JSON of the reservations and disk of ${kind.name}`, kind.key.length, "characters", LONGEST_KEY);
+  }
   return COMMON_KINDS[kind.commonIndex] ?? kind;
 }
 

@@ -1,4 +1,4 @@
-import { checkString, show } from "../checks.js";
+import { checkWord, show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 
 /** The kernel walks the role tree by recursion. */
@@ -12,7 +12,7 @@ function flawOf(name: string): string | undefined {
 }
 
 export function checkRole(value: unknown): string {
-  const role = checkString("a role", value, "INVALID_ROLE");
+  const role = checkWord("a role", value, "INVALID_ROLE");
   if (role === "*") return role;
   const names = role.split("/", MAX_ROLE_DEPTH + 1);
   if (names.length > MAX_ROLE_DEPTH) {

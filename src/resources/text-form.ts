@@ -1,5 +1,5 @@
 // Mesos' text form: `cpus:4;mem(eng):1024;ports:[1-9,20-30];slots:{a,b}`.
-import { shorten, show } from "../checks.js";
+import { checkLength, shorten, show } from "../checks.js";
 import { UNIT, parseAmount, toAmount, toExactUnits } from "./amount.js";
 import type { Bundle } from "./bundle.js";
 import { type Entry, checkedRangesEntry, checkedSetEntry, scalarEntry } from "./entry.js";
@@ -12,6 +12,9 @@ const NAME_AND_ROLE = /^([^()]*)(?:\(([^()]*)\))?$/;
 const RANGE = /^(\d+)(?:\s*-\s*(\d+))?$/;
 /** Text that reads back as it was written, wherever it stands. */
 const PLAIN_WORD = /^[^\s\p{Cc};:,()[\]{}]+$/u;
+
+/** Splitting a longer text could exhaust the heap, which no caller can catch. */
+const LONGEST_TEXT = 2 ** 24;
 
 const recentKinds = { SCALAR: new RecentTexts<Kind>(), RANGES: new RecentTexts<Kind>(), SET: new RecentTexts<Kind>() };
 
@@ -41,7 +44,7 @@ function parseRange({ name }: Kind, text: string): Range {
 
 /** One `head:value` pair, of the text form or of an object. */
 export function parsePair(head: string, value: unknown): Entry {
-  const text = typeof value === "string" ? value.trim() : undefined;
+  const text = typeof value === "string" ? checkLength("a resource's value", value, LONGEST_TEXT).trim() : undefined;
   if (text?.startsWith("[")) {
     const kind = parseKind(head, "RANGES");
     const ranges = parseList(kind, text, "]").map((range) => parseRange(kind, range));
@@ -56,14 +59,16 @@ export function parsePair(head: string, value: unknown): Entry {
 }
 
 export function parseText(text: string): Entry[] {
-  return text.split(";").flatMap((part) => {
-    if (part.trim() === "") return [];
-    const [head = "", value, surplus] = part.split(":", 3);
-    if (value === undefined || surplus !== undefined) {
-      invalidResources(`${show(part)} must be name:value, with ; between resources, as in cpus:4;mem:1024`);
-    }
-    return parsePair(head, value);
-  });
+  return checkLength("a text of resources", text, LONGEST_TEXT)
+    .split(";")
+    .flatMap((part) => {
+      if (part.trim() === "") return [];
+      const [head = "", value, surplus] = part.split(":", 3);
+      if (value === undefined || surplus !== undefined) {
+        invalidResources(`${show(part)} must be name:value, with ; between resources, as in cpus:4;mem:1024`);
+      }
+      return parsePair(head, value);
+    });
 }
 
 function valueText({ kind, amount, ranges, items }: Entry): string {
@@ -96,7 +101,8 @@ export function printText(bundle: Bundle): string | undefined {
   if (!bundle.every(isSayable)) return undefined;
   const valuesOf = (entry: Entry): (number | string)[] =>
     entry.kind.type === "SCALAR" ? toExactUnits(entry.amount) : [valueText(entry)];
-  return bundle.flatMap((entry) => valuesOf(entry).map((value) => `${headText(entry.kind)}:${value}`)).join(";");
+  const text = bundle.flatMap((entry) => valuesOf(entry).map((value) => `${headText(entry.kind)}:${value}`)).join(";");
+  return text.length <= LONGEST_TEXT ? text : undefined;
 }
 
 /** A short form for messages, which does not read back. */

@@ -1,4 +1,4 @@
-import { checkFields, checkString } from "../checks.js";
+import { checkFields, checkWord } from "../checks.js";
 import { AGENT_FIELDS, checkAgent, enterAgent, readAgent } from "../engine/agents.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Op } from "../kernel/protocol.js";
@@ -10,7 +10,7 @@ const FIELDS = [...AGENT_FIELDS, "partition"] as const;
 export function addAgent(link: SchedulerLink, spec: unknown): Outcome<void> {
   const fields = checkFields("an agent", spec, FIELDS);
   const agent = checkAgent(link, fields);
-  const partition = link.partition(fields.partition === undefined ? "" : checkString("partition", fields.partition));
+  const partition = link.partition(fields.partition === undefined ? "" : checkWord("partition", fields.partition));
   return enterAgent(link, agent, link.item(agent.agentId), link.rackOf(agent.attributes), partition);
 }
 

@@ -4,8 +4,8 @@ import {
   checkFields,
   checkId,
   checkList,
-  checkString,
   checkWholeBetween,
+  checkWord,
   firstRepeated,
   show,
 } from "../checks.js";
@@ -86,7 +86,7 @@ export function checkAsk(value: unknown, isAdded = false): Terms {
     demand: (unstated ?? 0) & Unstated.Demand ? NO_DEMAND : checkDemand(fields.resources, fields.gpuShare),
     count: checkWholeBetween(isMaster ? "a master's count" : "count", count, 0, isMaster ? 1 : MAX_COUNT),
     order: checkPriority("order", order),
-    partition: fields.partition === undefined ? undefined : checkString("partition", fields.partition),
+    partition: fields.partition === undefined ? undefined : checkWord("partition", fields.partition),
     selector: fields.constraints === undefined ? undefined : checkConstraints(fields.constraints),
     flags: (checkBoolean("gang", gang) ? AskFlag.Gang : 0) | (isMaster ? AskFlag.Master : 0),
     estimateMs: checkBetween("estimateSeconds", estimateSeconds, 0, Infinity) * 1000,

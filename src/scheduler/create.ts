@@ -7,6 +7,7 @@ import { type Row, openState } from "../engine/restorer.js";
 import { checkOnWarning } from "../engine/warning.js";
 import type { Channel } from "../kernel/channel.js";
 import { DirectChannel } from "../kernel/direct-channel.js";
+import { WorkerChannel } from "../kernel/worker-channel.js";
 import { addAgent, agents } from "./agents.js";
 import { application, ask, finish, submit } from "./applications.js";
 import { adopt, containers, release } from "./containers.js";
@@ -59,6 +60,14 @@ function planOf(options: unknown = {}): Plan<SchedulerLink> {
 }
 
 /** @internal */
+export async function openScheduler(
+  openChannel: () => Promise<Channel>,
+  options?: SchedulerOptions,
+): Promise<Scheduler> {
+  return (await openOnWorker(planOf(options), openChannel)) as Scheduler;
+}
+
+/** @internal */
 export function openSchedulerSync(channel: Channel, options?: SchedulerOptions): SchedulerSync {
   return openSync(planOf(options), channel) as SchedulerSync;
 }
@@ -69,6 +78,6 @@ export function createSchedulerSync(options?: SchedulerOptions): SchedulerSync {
 }
 
 /** A scheduler whose kernel runs on a worker thread. */
-export async function createScheduler(options?: SchedulerOptions): Promise<Scheduler> {
-  return (await openOnWorker(planOf(options))) as Scheduler;
+export function createScheduler(options?: SchedulerOptions): Promise<Scheduler> {
+  return openScheduler(() => WorkerChannel.open(), options);
 }

@@ -1,4 +1,4 @@
-import { checkFields, checkRecord } from "../checks.js";
+import { checkFields, checkLength, checkRecord } from "../checks.js";
 
 /** A check for each field of an object of options. It gets the field's name as a message should say it. */
 export type Checks = Record<string, (what: string, value: unknown) => unknown>;
@@ -25,5 +25,6 @@ export function checkValues<T>(
   value: unknown,
   check: (key: string, item: unknown) => T,
 ): Record<string, T> {
-  return Object.fromEntries(Object.entries(checkRecord(what, value)).map(([key, item]) => [key, check(key, item)]));
+  const pairs = Object.entries(checkRecord(what, value));
+  return Object.fromEntries(pairs.map(([key, item]) => [checkLength(`a name in ${what}`, key), check(key, item)]));
 }

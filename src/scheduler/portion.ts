@@ -14,7 +14,7 @@ export const MAX_WEIGHT = 1e9;
 const SLIPS = new Map(
   Object.entries({ cpu: "cpus", cpus: "cpus", vcores: "cpus", mem: "mem", memory: "mem", gpu: "gpus", gpus: "gpus" }),
 );
-const RELATIVE = /^\s*((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([%w])\s*$/i;
+const RELATIVE = /^\s*((?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*([%w])\s*$/i;
 
 function checkPart(what: string, name: string, value: unknown, units: string): number | string {
   const [, digits, unit = ""] = (typeof value === "string" && RELATIVE.exec(value.toLowerCase())) || [];

@@ -4,9 +4,10 @@ import {
   checkBoolean,
   checkChoice,
   checkId,
+  checkLength,
   checkList,
-  checkString,
   checkWholeBetween,
+  checkWord,
   show,
 } from "../checks.js";
 import { FairlotError } from "../errors.js";
@@ -62,7 +63,7 @@ const QUEUE_CHECKS = {
   maximumAllocation: checkAmounts,
   defaultPriority: checkPriority,
   accessiblePartitions: (what: string, value: unknown) => (value === "*" ? value : checkLabels(what, value)),
-  defaultPartition: (what: string, value: unknown) => checkString(what, value),
+  defaultPartition: (what: string, value: unknown) => checkWord(what, value),
   stopped: checkBoolean,
   preemptable: checkBoolean,
 };
@@ -119,7 +120,7 @@ export function checkQueues(value: unknown, parent = "root", depth = 1): Queues 
   if (depth > MAX_DEPTH)
     throw new FairlotError("LIMIT_EXCEEDED", `queue ${show(parent)} is nested more than ${MAX_DEPTH} deep`);
   const siblings = checkValues(`the queues of ${show(parent)}`, value, (name, options): Queue => {
-    const path = `${parent}.${name}`;
+    const path = checkLength("a queue's path", `${parent}.${name}`);
     if (name === "" || name.includes("."))
       invalidQueue(`the queue name ${show(name)} is empty or has a dot; nest queues with queues`);
     const { queues, ...queue } = checkEach(`queue ${show(path)}`, options, QUEUE_CHECKS);

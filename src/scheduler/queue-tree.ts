@@ -1,4 +1,4 @@
-import { checkString, compareText } from "../checks.js";
+import { checkWord, compareText } from "../checks.js";
 import type { Outcome } from "../kernel/channel.js";
 import { QueueOp } from "../kernel/queue-protocol.js";
 import type { Results } from "../kernel/results.js";
@@ -27,7 +27,7 @@ export function readQueue(link: SchedulerLink, results: Results): QueueNode {
 }
 
 export function queueTree(link: SchedulerLink, name: unknown = ""): Outcome<QueueNode> {
-  const partition = link.partition(checkString("a partition", name));
+  const partition = link.partition(checkWord("a partition", name));
   link.beginQueueOp(QueueOp.ReadQueues).push(partition).end();
   return link.channel.call((results) => readQueue(link, results));
 }
