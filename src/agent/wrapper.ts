@@ -20,13 +20,22 @@ export interface Wrapping {
 const SHELL = "/bin/sh";
 /** What `ps` and the shell's messages call it. */
 const NAME = "fairlot-task";
+/** What dash or bash takes only as a number, keeps read-only or overwrites. */
+const SHELLS_OWN =
+  /^(?:OPT(?:IND|ERR)|E?UID|PPID|GROUPS|S?RANDOM|(?:EPOCH)?SECONDS|EPOCHREALTIME|LINENO|HISTCMD|SHLVL|SHELLOPTS|BASH\w*|_)$/;
 
 /** The wrapper leads a new session and process group. */
 export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, descriptors }: Wrapping): Session {
   const carriers = Object.entries(env).map(
     ([name, value], index) => [`FAIRLOT_ENV_${index}`, `${name}=${value}`] as const,
   );
-  const lastStep = lastStepFor(carriers.map(([carrier]) => carrier));
+  // `env` would take a program with = in its name for one more variable.
+  const needsEnv = Object.keys(env).map((name) => SHELLS_OWN.test(name) && !command[0]?.includes("="));
+  const names = carriers.map(([carrier]) => carrier);
+  const lastStep = lastStepFor(
+    names.filter((_, index) => !needsEnv[index]),
+    names.filter((_, index) => needsEnv[index]),
+  );
   const become = account ? [...account.becomeCommand, SHELL, "-c", lastStep, NAME] : [];
   const script = scriptFor(account ? 'exec "$@"' : lastStep, joinFiles.length > 0);
   return startSession({
@@ -36,9 +45,12 @@ export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, d
   });
 }
 
-function lastStepFor(carriers: string[]): string {
-  const exported = carriers.map((carrier) => `"$${carrier}"`).join(" ");
-  return `cd "$1" || exit 126; shift; unset OLDPWD; export ${exported}; unset ${carriers.join(" ")}; exec "$@"`;
+/** Only what the shell cannot export goes through `env`, since any user can see its arguments. */
+function lastStepFor(exported: string[], passed: string[]): string {
+  const values = (carriers: string[]): string => carriers.map((carrier) => `"$${carrier}"`).join(" ");
+  const throughEnv = passed.length > 0 ? `set -- /usr/bin/env ${values(passed)} "$@"; ` : "";
+  const carriers = [...exported, ...passed].join(" ");
+  return `cd "$1" || exit 126; shift; unset OLDPWD; ${throughEnv}export ${values(exported)}; unset ${carriers}; exec "$@"`;
 }
 
 /**

@@ -94,6 +94,15 @@ test("variables that mean something to a shell reach the task, and steer nothing
   expect([state, variablesIn(stdout)]).toMatchObject(["TASK_FINISHED", env]);
 });
 
+test("variables that a shell keeps for itself reach the task too", async () => {
+  const { run } = await openAgent();
+  const env = { OPTIND: "a b", UID: "1234", PPID: "-i", RANDOM: "4", LINENO: "x=y", SHELLOPTS: "$(false)", PLAIN: "1" };
+  const { state, stdout } = await run(["env", "-0"], { env });
+  expect([state, variablesIn(stdout)]).toMatchObject(["TASK_FINISHED", env]);
+  expect(stdout).not.toContain("FAIRLOT_ENV_");
+  expect((await run([fakeProgram("a=b", 'echo "$1"'), "false"], { env: { RANDOM: "4" } })).stdout).toBe("false\n");
+});
+
 test("no id leads out of the workDir, or to another task's files", async () => {
   const outer = scratch();
   const { agent, run, workDir } = await openAgent({ workDir: join(outer, "work") });
