@@ -1,4 +1,4 @@
-import { FairlotError } from "../index.js";
+import { FairlotError } from "../errors.js";
 
 /** Where something is in a user's file. */
 export interface Place {
@@ -10,9 +10,9 @@ export interface Place {
 
 /** A fault in a user's file. Its message is all that the user needs: `cluster.yaml:3: agents[0].count: …`. */
 export class InputError extends FairlotError {
-  constructor(place: Place, problem: string) {
+  constructor(place: Place, problem: string, options?: ErrorOptions) {
     const field = place.field ? `${place.field}: ` : "";
-    super("INVALID_FILE", `${describeLine(place)}: ${field}${problem}`);
+    super("INVALID_FILE", `${describeLine(place)}: ${field}${problem}`, options);
   }
 }
 

@@ -53,6 +53,9 @@ export function isMachineHeader(keys: readonly string[]): boolean {
 /** Says what each column means. */
 export function machineColumns(file: string, header: Header, known: KnownNames): MachineColumns {
   const fault = (problem: string): InputError => new InputError({ file, line: header.line }, problem);
+  if (["num_gpu", "gpu_milli"].every((key) => header.columns.some((column) => column.key === key))) {
+    throw fault("this is a list of openb's pods, which is a trace; its machines are in openb_node_list_*.csv");
+  }
   const [id] = ID_KEYS.flatMap((key) => header.columns.filter((column) => column.key === key));
   if (id === undefined) throw fault("there is no id column");
 

@@ -9,12 +9,15 @@ import type { Column } from "./table-header.js";
 import type { Row } from "./table-row.js";
 
 const NO_NAMES: KnownNames = { resources: [], attributes: [] };
+/** Room for the most agents, with long rows and blank ones between. */
+const LIMITS = { maxMiB: 512, maxLines: 3_000_000 };
 
 /** Streams a CSV of machines. */
 export async function* readMachines(file: string, known: KnownNames = NO_NAMES): AsyncGenerator<AgentGroup> {
   let isEmpty = true;
   for await (const machine of readTable(file, {
     description: 'an id column and a column for each resource, such as "id,cpus,mem"',
+    limits: LIMITS,
     matches: isMachineHeader,
     rowReader: (header) => machineReader(machineColumns(file, header, known)),
   })) {
@@ -84,6 +87,6 @@ function readCount(row: Row, column: Column): number | undefined {
 
 function refuseUntitledValues(row: Row, untitled: readonly Column[]): void {
   // A first column with no title is the row number that pandas and R write.
-  const column = untitled.find((column) => column.index > 0 && row.text(column) !== "");
-  if (column) throw row.fault(column, `${quote(row.text(column))} is in a column with no title`);
+  const column = untitled.find((column) => !row.has(column) || (column.index > 0 && row.text(column) !== ""));
+  if (column && row.has(column)) throw row.fault(column, `${quote(row.text(column))} is in a column with no title`);
 }

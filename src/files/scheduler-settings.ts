@@ -1,12 +1,12 @@
 // The scheduler's settings, as a file of their own or at the top level of another. The library has the rules.
-import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { z } from "zod";
+import { MAX_XML_MIB } from "../hadoop/xml-reader.js";
 import { createSchedulerSync, hadoopOptions, type SchedulerSettings, type Warning } from "../index.js";
 import { blame, InputError, type Place } from "./input-error.js";
 import { checkWithLibrary } from "./library-check.js";
 import { depending, fields, listOf, mapOf, option, optional, text } from "./schemas.js";
-import { unreadable } from "./text.js";
+import { readBytes } from "./small-file.js";
 import { type Path, readYamlFile } from "./yaml-file.js";
 
 const TEXT_FIELDS: readonly unknown[] = ["sharedPartitions", "accessiblePartitions", "defaultPartition"];
@@ -76,11 +76,9 @@ export async function readSchedulerSettings(
   return checkSettings(value, placeOf);
 }
 
-async function readHadoopSettings(file: string, onWarning: (warning: Warning) => void): Promise<SchedulerSettings> {
+function readHadoopSettings(file: string, onWarning: (warning: Warning) => void): SchedulerSettings {
   // As bytes, since XML declares its own encoding.
-  const bytes = await readFile(file).catch((error: unknown) => {
-    throw unreadable(file, error as NodeJS.ErrnoException);
-  });
+  const bytes = readBytes(file, MAX_XML_MIB);
   if (bytes.length === 0) throw new InputError({ file }, "the file is empty");
   try {
     return hadoopOptions(bytes, { directory: dirname(file), onWarning });

@@ -1,6 +1,7 @@
 // Files that hold a token or a password.
 import { statSync } from "node:fs";
 import { InputError } from "./input-error.js";
+import { MAX_SMALL_MIB, onlyLineOf } from "./small-file.js";
 import { readText, unreadable } from "./text.js";
 
 /** The permission bits that a secret's file must not have. */
@@ -20,8 +21,8 @@ export function checkPrivate(file: string, bits: number): void {
     throw new InputError({ file }, "it holds a secret, but is open to other users; chmod 600 it");
 }
 
-/** Without the line break at its end. */
+/** Without the space around it. */
 export async function readSecret(file: string, bits: number): Promise<string> {
   checkPrivate(file, bits);
-  return (await readText(file, 1)).replace(/[\r\n]+$/, "");
+  return onlyLineOf(file, await readText(file, MAX_SMALL_MIB));
 }

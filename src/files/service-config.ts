@@ -105,7 +105,8 @@ async function readDiscreetly(file: string): Promise<YamlFile<z.output<typeof sc
     const line = error instanceof InputError ? parseInt(error.message.slice(file.length + 1)) : NaN;
     if (Number.isNaN(line)) throw error;
     const text = (await readText(file, MAX_MIB)).split(LINE_BREAK)[line - 1] ?? "";
-    if (!/password(?!File)|:\/\/\S*@/i.test(text)) throw error;
+    const hasLogin = (word: string): boolean => word.includes("://") && word.includes("@", word.indexOf("://"));
+    if (!/password(?!File)/i.test(text) && !text.split(/\s/).some(hasLogin)) throw error;
     const problem = "this line has a fault, which is not quoted since a password is there; put that in quotes";
     throw new InputError({ file, line }, `${problem}, or in a passwordFile`);
   }

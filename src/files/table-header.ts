@@ -26,6 +26,9 @@ export interface HeaderRule {
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_LINES_ABOVE = 100;
+const MAX_COLUMNS = 1000;
+/** The header ends within this many characters. */
+export const HEADER_WINDOW_CHARS = 2 ** 16;
 
 export function columnKey(title: string): string {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -34,13 +37,20 @@ export function columnKey(title: string): string {
 
 /** Finds the header in the start of a file. The delimiter is the one that splits it into the most columns. */
 export function findHeader(file: string, start: string, rule: HeaderRule): Header {
-  const lines = start.split(LINE_BREAK, MAX_LINES_ABOVE + 1);
-  for (const [index, text] of lines.entries()) {
+  const lines = start.slice(0, HEADER_WINDOW_CHARS).split(LINE_BREAK, MAX_LINES_ABOVE + 2);
+  for (const [index, text] of lines.slice(0, MAX_LINES_ABOVE + 1).entries()) {
     const [best] = DELIMITERS.map((delimiter) => ({ line: index + 1, delimiter, columns: split(text, delimiter) }))
       .filter(({ columns }) => rule.matches(columns.map(({ key }) => key)))
       .sort((a, b) => b.columns.length - a.columns.length);
     if (best === undefined) continue;
-    if (UNDECODED.test(text)) throw new InputError({ file, line: best.line }, UNDECODED_PROBLEM);
+    const fault = (problem: string): InputError => new InputError({ file, line: best.line }, problem);
+    if (UNDECODED.test(text)) throw fault(UNDECODED_PROBLEM);
+    if (best.columns.filter(({ key }) => key !== "").length > MAX_COLUMNS) {
+      throw fault(`the header is over the limit of ${MAX_COLUMNS} columns`);
+    }
+    if (start.length >= HEADER_WINDOW_CHARS && index === lines.length - 1) {
+      throw fault(`the header must end within the file's first ${HEADER_WINDOW_CHARS / 1024} KiB`);
+    }
     return { ...best, isQuoted: text.includes('"') };
   }
   throw missingHeader(file, lines, rule);

@@ -1,12 +1,12 @@
 import { pipeline } from "node:stream";
 import { CsvError, type CsvErrorCode, parse } from "csv-parse";
 import { InputError } from "./input-error.js";
-import { findHeader, type Header, type HeaderRule } from "./table-header.js";
+import { findHeader, type Header, HEADER_WINDOW_CHARS, type HeaderRule } from "./table-header.js";
 import { Row } from "./table-row.js";
 import { countLineBreaks, LINE_BREAK, streamText } from "./text.js";
 
-const HEADER_WINDOW_CHARS = 2 ** 16;
 const MAX_ROW_BYTES = 2 ** 20;
+const MAX_GAP_MIB = 4;
 const STRAY_QUOTE = 'a quote (") is in the middle of a cell; put the cell in quotes and double the ones inside it';
 const SYNTAX_PROBLEMS: Partial<Record<CsvErrorCode, string>> = {
   CSV_QUOTE_NOT_CLOSED: 'a quote (") is never closed',
@@ -17,6 +17,8 @@ const SYNTAX_PROBLEMS: Partial<Record<CsvErrorCode, string>> = {
 };
 
 export interface TableFormat<Value> extends HeaderRule {
+  /** For a table whose rows are all kept. */
+  limits?: { maxMiB: number; maxLines: number };
   /** Looks at the header once, and returns what reads each row. */
   rowReader(header: Header): (row: Row) => Value;
   /** Asked after `rowReader`. With an answer, quotes are plain text. */
@@ -31,7 +33,8 @@ export type Realign = (cells: string[]) => string[] | { cause: string };
  * It skips what is above the header, blank rows, `#` notes and repeats of the header.
  */
 export async function* readTable<Value>(file: string, format: TableFormat<Value>): AsyncGenerator<Value, void> {
-  const pieces = streamText(file);
+  const { maxMiB = Infinity, maxLines = Infinity } = format.limits ?? {};
+  const pieces = streamText(file, maxMiB);
   try {
     const start = await readStart(pieces);
     const header = findHeader(file, start, format);
@@ -39,6 +42,7 @@ export async function* readTable<Value>(file: string, format: TableFormat<Value>
     const unquoted = format.unquoted?.(header);
     const realign = unquoted ?? refuseSurplus(header);
     for await (const { line, cells } of records(file, header, !unquoted, textBelow(header, start, pieces))) {
+      if (line > maxLines) throw new InputError({ file, line }, `the file is over the limit of ${maxLines} lines`);
       if (holdsNoData(cells, header)) continue;
       const aligned = realign(cells);
       if ("cause" in aligned) {
@@ -86,27 +90,43 @@ async function* records(
   text: AsyncIterable<string>,
 ): AsyncGenerator<NumberedRecord> {
   // The parser's own count is where a row ends, which for an open quote is the end of the file.
-  let nextLine = header.line + 1;
+  let linesOfRows = 0;
+  const nextLine = (): number => header.line + linesOfRows + parser.info.empty_lines + 1;
+  // Its limit on a row counts no delimiters, space or blank lines.
+  let [sinceRow, emptyLinesAbove] = [0, 0];
+  async function* boundedText(): AsyncGenerator<string, void> {
+    for await (const piece of text) {
+      if (sinceRow > MAX_GAP_MIB * 2 ** 20) {
+        const problem = `no row ends within the limit of ${MAX_GAP_MIB} MiB from here`;
+        throw new InputError({ file, line: header.line + linesOfRows + emptyLinesAbove + 1 }, problem);
+      }
+      sinceRow += piece.length;
+      yield piece;
+    }
+  }
   const parser = parse({
     delimiter: header.delimiter,
     quote: hasQuotes,
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
+    // Otherwise it makes an Error for each, which is slow.
+    skip_empty_lines: true,
     trim: true,
     max_record_size: MAX_ROW_BYTES,
     on_record: (cells: string[]): string[] => {
-      const line = nextLine;
-      nextLine += cells.reduce((lines, cell) => lines + countLineBreaks(cell), 1);
+      const line = nextLine();
+      [sinceRow, emptyLinesAbove] = [0, parser.info.empty_lines];
+      linesOfRows += cells.reduce((lines, cell) => lines + countLineBreaks(cell), 1);
       // csv-parse passes on whatever this returns, but its types allow only cells.
       return { line, cells: cells.map((cell) => cell.trim()) } as unknown as string[];
     },
   });
   try {
     // An error of any stage destroys the parser, and so surfaces here rather than in the callback.
-    yield* pipeline(text, parser, () => undefined) as AsyncIterable<NumberedRecord>;
+    yield* pipeline(boundedText(), parser, () => undefined) as AsyncIterable<NumberedRecord>;
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    throw new InputError({ file, line: nextLine }, SYNTAX_PROBLEMS[error.code] ?? error.message);
+    throw new InputError({ file, line: nextLine() }, SYNTAX_PROBLEMS[error.code] ?? error.message);
   }
 }
 

@@ -5,7 +5,7 @@ import { show } from "../checks.js";
 import { type Report, invalid } from "./report.js";
 import { type XmlElement, parseXml } from "./xml.js";
 
-const MAX_MIB = 32;
+export const MAX_XML_MIB = 32;
 const MAX_INCLUDES = 1000;
 const MAX_INCLUDE_DEPTH = 32;
 
@@ -59,7 +59,8 @@ export class XmlReader {
 
   #count(size: number, where: string): void {
     this.#size += size;
-    if (this.#size > MAX_MIB * 2 ** 20) invalid(`${where} takes the configuration over the limit of ${MAX_MIB} MiB`);
+    if (this.#size > MAX_XML_MIB * 2 ** 20)
+      invalid(`${where} takes the configuration over the limit of ${MAX_XML_MIB} MiB`);
   }
 
   #document(input: string | Uint8Array, place: Place): void {

@@ -5,6 +5,7 @@ import { FairlotError } from "../errors.js";
 import { invalid } from "./report.js";
 
 const MAX_DEPTH = 32;
+const MAX_ELEMENTS = 1_000_000;
 
 export interface XmlElement {
   /** Without its namespace prefix. */
@@ -46,7 +47,9 @@ export function parseXml(input: string | Uint8Array, where: string): XmlElement 
   const addText = (piece: string): void => {
     (open.at(-1) ?? document).text += piece;
   };
+  let elements = 0;
   parser.on("opentag", ({ name, attributes }) => {
+    if (++elements > MAX_ELEMENTS) invalid(`${where} is over the limit of ${MAX_ELEMENTS} elements`);
     if (open.length > MAX_DEPTH) invalid(`${where} nests elements more than ${MAX_DEPTH} deep, at line ${parser.line}`);
     const element = { name: name.slice(name.indexOf(":") + 1), attributes, children: [], text: "" };
     open.at(-1)?.children.push(element);

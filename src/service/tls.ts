@@ -4,8 +4,7 @@ import { resolve } from "node:path";
 import { createSecureContext } from "node:tls";
 import { show } from "../checks.js";
 import { FairlotError } from "../errors.js";
-import { InputError } from "../files/input-error.js";
-import { readText } from "../files/text.js";
+import { readPem } from "../files/pem-file.js";
 import { messageOf } from "../system/failures.js";
 
 export interface TlsFiles {
@@ -23,7 +22,7 @@ export interface Tls {
 }
 
 export async function readTls({ certFile, keyFile }: TlsFiles): Promise<Tls> {
-  const [cert, key] = [await readPem(certFile), await readPem(keyFile)];
+  const [cert, key] = [await readPem(certFile, "CERTIFICATE"), await readPem(keyFile, "PRIVATE KEY")];
   try {
     createSecureContext({ cert, key });
     const own = new X509Certificate(cert);
@@ -39,10 +38,4 @@ export async function readTls({ certFile, keyFile }: TlsFiles): Promise<Tls> {
     const message = `cannot use the certificate ${show(certFile)} with the key ${show(keyFile)}: ${messageOf(cause)}`;
     throw new FairlotError("INVALID_FILE", message, { cause });
   }
-}
-
-async function readPem(file: string): Promise<string> {
-  const text = await readText(file, 1);
-  if (!text.includes("-----BEGIN ")) throw new InputError({ file }, "it is not in PEM form");
-  return text;
 }

@@ -1,6 +1,8 @@
 // Which servers a command talks to, and with which token.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { pemIn } from "../../files/pem-file.js";
+import { readSmallText } from "../../files/small-file.js";
 import { SYSTEM_WORK_DIR, addressFileIn, defaultWorkDir, readAddress, tokenFileIn } from "../../service/home.js";
 import { messageOf } from "../../system/failures.js";
 import { RemoteError } from "./remote-error.js";
@@ -103,16 +105,16 @@ function toToken(text: string, source: string): Token {
 }
 
 function readCertificates(file: string): string {
-  const text = readText("the certificate", file);
-  if (text.includes("CERTIFICATE-----")) return text;
-  throw new Error(`${file} holds no certificate in PEM form`);
+  return pemIn(file, readText("the certificate", file), "CERTIFICATE");
 }
 
 function readText(what: string, file: string, mend = ""): string {
   try {
-    return readFileSync(file, "utf8");
-  } catch (cause) {
+    return readSmallText(file);
+  } catch (error) {
+    const { cause } = error as Error;
+    if (cause === undefined) throw error;
     const problem = /^[A-Z]+: ([^,]+)/.exec(messageOf(cause))?.[1] ?? messageOf(cause);
-    throw new Error(`cannot read ${what} in ${file}: ${problem}${mend}`, { cause });
+    throw new Error(`cannot read ${what} in ${file}: ${problem}${mend}`, { cause: error });
   }
 }

@@ -9,9 +9,10 @@ import { checkJobEntry, isJobText, jobEntry } from "../../files/job-spec.js";
 import { checkSettings, isSettingsText, SETTINGS_FIELDS } from "../../files/scheduler-settings.js";
 import { fields, optional } from "../../files/schemas.js";
 import { type Path, readYamlFile } from "../../files/yaml-file.js";
-import type { SchedulerSettings } from "../../index.js";
+import { Resources, type SchedulerSettings } from "../../index.js";
 import { tolerating } from "../../system/failures.js";
 import { checkAdmission } from "./admission.js";
+import { refuseResourceSlips } from "./resource-slips.js";
 
 export interface JobsFile {
   settings: SchedulerSettings;
@@ -21,8 +22,15 @@ export interface JobsFile {
   jobs: JobSpec[];
 }
 
+/** A cluster takes no more by default. */
+const MAX_JOBS = 100_000;
+const MAX_TASKS = 1_000_000;
+
 const schema = fields({
-  jobs: z.array(jobEntry).min(1, "there are none; list some"),
+  jobs: z
+    .array(jobEntry)
+    .min(1, "there are none; list some")
+    .max(MAX_JOBS, `there are more than the limit of ${MAX_JOBS}`),
   agent: optional(agentSection),
   ...SETTINGS_FIELDS,
 });
@@ -39,10 +47,17 @@ export async function readJobsFile(file: string): Promise<JobsFile> {
   const settings = checkSettings(rest, placeOf, (part) => checkClusterOptions({ ...part, onWarning: () => undefined }));
   const agent = checkAgentSection(section, (path) => placeOf(["agent", ...path]));
 
+  const stated = Resources.parse(agent.resources ?? "");
+  let tasks = 0;
   const indices = new Map<string, number>();
   const jobs = entries.map((entry, index) => {
     const within = (path: Path): Place => placeOf(["jobs", index, ...path]);
     const job = checkJobEntry(entry, within);
+    refuseResourceSlips(job.resources ?? "", stated, () => within(["resources"]));
+    tasks += job.count ?? 1;
+    if (tasks > MAX_TASKS) {
+      throw new InputError(within(["count"]), `this takes the file over the limit of ${MAX_TASKS} tasks`);
+    }
     // The same at each reading, so that a run which was cut off can be taken up.
     const { id = `job-${index + 1}` } = job;
     const first = indices.get(id);

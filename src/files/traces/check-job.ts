@@ -1,8 +1,13 @@
 import { checkFields, checkFinite, checkId, checkList, checkRecord, mismatch, show } from "../../checks.js";
+import { checkAsks } from "../../scheduler/asks.js";
 import { checkPriority } from "../../scheduler/queue-checks.js";
+import { blame, InputError, type Place } from "../input-error.js";
+import type { Entry } from "./notes.js";
 import type { TraceJob } from "./types.js";
 
 const JOB_FIELDS = ["id", "submitSeconds", "durationSeconds", "queue", "user", "priority", "asks"] as const;
+/** Milliseconds are exact well beyond it, and a date in milliseconds since 1970 is above it. */
+const MAX_SECONDS = 1e12;
 
 /** The scheduler checks what is in the asks. */
 export function checkTraceJob(job: unknown): TraceJob {
@@ -17,4 +22,19 @@ export function checkTraceJob(job: unknown): TraceJob {
   if (priority !== undefined) checkPriority("priority", priority);
   checkList("a job's asks", asks, (ask) => checkRecord("an ask", ask));
   return job as TraceJob;
+}
+
+/** What holds for a row in any format, checked while its line is known. */
+export function checkEntry<Read extends Entry>(entry: Read, place: Place): Read {
+  if ("skipped" in entry) return entry;
+  const seconds = Math.max(Math.abs(entry.submitSeconds), entry.durationSeconds);
+  if (seconds > MAX_SECONDS) {
+    throw new InputError(place, `${seconds} seconds is over the limit of 10^12; is the time in a smaller unit?`);
+  }
+  try {
+    checkAsks(entry.asks);
+  } catch (error) {
+    throw blame(error, place);
+  }
+  return entry;
 }

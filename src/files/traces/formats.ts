@@ -1,6 +1,7 @@
 // Tells the formats apart by content, and reads a file's jobs in the order of its rows.
 import { readTable } from "../table.js";
 import { LINE_BREAK, streamText } from "../text.js";
+import { checkEntry } from "./check-job.js";
 import { Columns, nameOf } from "./columns.js";
 import { readJsonLines } from "./json-lines.js";
 import type { Entry, Notes } from "./notes.js";
@@ -38,7 +39,8 @@ export async function rowsOf(
     rowReader: (header) => {
       const found = (notes.format = formatOf(header.columns.map(({ key }) => key)) ?? "csv");
       columns = new Columns(file, header);
-      return TABLES[found].rowReader(columns, notes);
+      const read = TABLES[found].rowReader(columns, notes);
+      return (row) => checkEntry(read(row), row.place());
     },
   });
 }

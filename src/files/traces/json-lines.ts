@@ -1,11 +1,10 @@
 // Fairlot's own JSON Lines: a line is a job, with `asks` or with the fields of its only ask.
 import { checkRecord } from "../../checks.js";
-import { checkAsks } from "../../scheduler/asks.js";
 import { messageOf } from "../../system/failures.js";
 import { blame, InputError } from "../input-error.js";
 import { readLines } from "../lines.js";
 import { UNDECODED, UNDECODED_PROBLEM } from "../text.js";
-import { checkTraceJob } from "./check-job.js";
+import { checkEntry, checkTraceJob } from "./check-job.js";
 import type { TraceJob } from "./types.js";
 
 export function readJsonLines(file: string): AsyncGenerator<TraceJob, void> {
@@ -13,7 +12,7 @@ export function readJsonLines(file: string): AsyncGenerator<TraceJob, void> {
     if (text.startsWith("#") || text.startsWith("//")) return undefined;
     if (UNDECODED.test(text)) throw new InputError({ file, line }, UNDECODED_PROBLEM);
     try {
-      return jobOf(JSON.parse(text), line);
+      return checkEntry(jobOf(JSON.parse(text), line), { file, line });
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw blame(error, { file, line });
       throw new InputError({ file, line }, `expected a whole job as JSON on each line: ${messageOf(error)}`);
@@ -32,12 +31,10 @@ function jobOf(value: unknown, line: number): TraceJob {
     priority,
     ...rest
   } = Object.fromEntries(stated);
-  const job = checkTraceJob({
+  return checkTraceJob({
     ...{ id: asText(id), submitSeconds, durationSeconds, queue: asText(queue), user: asText(user), priority },
     ...("asks" in rest ? rest : { asks: [rest] }),
   });
-  checkAsks(job.asks);
-  return job;
 }
 
 function asText(value: unknown): unknown {

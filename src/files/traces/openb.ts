@@ -35,7 +35,9 @@ export const openb: TableTrace = {
       if (count + resources.cpus + resources.mem === 0) return { skipped: "no resources" };
       const ask: Ask = { resources: `cpus:${resources.cpus};mem:${resources.mem};gpus:${resources.gpus}` };
       if (isShare) ask.gpuShare = milli / MILLI;
-      const allowed = textIn(row, models)?.split(/\s*\|\s*/);
+      const allowed = textIn(row, models)
+        ?.split("|")
+        .map((model) => model.trim());
       if (allowed)
         ask.constraints = [...new Set(allowed)].sort().map((model) => [{ attribute: "model", equals: model }]);
 

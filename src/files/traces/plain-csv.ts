@@ -1,6 +1,5 @@
 // Fairlot's own table: a row is a job with one ask.
 import { type Ask, Resources } from "../../index.js";
-import { checkAsks } from "../../scheduler/asks.js";
 import { checkPriority } from "../../scheduler/queue-checks.js";
 import { blame, quote } from "../input-error.js";
 import { asResource, findClash } from "../machine-columns.js";
@@ -52,7 +51,6 @@ export const plainCsv: TableTrace = {
           gpuShare: optionalAmountIn(row, share) || undefined,
           estimateSeconds: estimate && row.text(estimate) !== "" ? plainDurationIn(row, estimate) : undefined,
         };
-        checkAsks([ask]);
         return {
           ...{ id: name, submitSeconds, durationSeconds, queue: textIn(row, queue), user: textIn(row, user) },
           priority: priority && row.text(priority) !== "" ? checkPriority("priority", row.number(priority)) : undefined,

@@ -1,4 +1,5 @@
 import { stat } from "node:fs/promises";
+import { getHeapStatistics } from "node:v8";
 import TinyQueue from "tinyqueue";
 import { checkChoice, checkFields, checkId, compareText } from "../../checks.js";
 import { InputError } from "../input-error.js";
@@ -8,6 +9,8 @@ import type { Trace, TraceFormat, TraceJob, TraceSummary } from "./types.js";
 
 /** Puts `9` before `10`, and the tasks of an array, `9_10`, between them. */
 const BY_NUMBERS = new Intl.Collator("en", { numeric: true });
+/** Over twice what a usual job takes, so that a refusal comes before the heap is full. */
+const HEAP_BYTES_PER_JOB = 1024;
 
 /** The jobs of a file, plain or gzipped. Its format is detected unless it is given. */
 export function readTrace(path: string, options: { format?: TraceFormat | undefined } = {}): Trace {
@@ -44,10 +47,12 @@ export class TraceFile implements Trace {
   async *[Symbol.asyncIterator](): AsyncGenerator<TraceJob, void> {
     const { format, disorderSeconds } = await this.summary();
     const held = new TinyQueue<TraceJob>([], inOrderOfSubmission);
+    const mostHeld = Math.floor(getHeapStatistics().heap_size_limit / HEAP_BYTES_PER_JOB);
     let latest = -Infinity;
     for await (const job of await rowsOf(this.path, format, new Notes())) {
       if ("skipped" in job) continue;
       held.push(job);
+      if (held.length > mostHeld) throw tooManyToSort(this.path, mostHeld, disorderSeconds);
       latest = Math.max(latest, job.submitSeconds);
       for (let first = held.peek(); first && latest - first.submitSeconds > disorderSeconds; first = held.peek()) {
         held.pop();
@@ -94,6 +99,15 @@ export class TraceFile implements Trace {
       ...(agents && { agents }),
     };
   }
+}
+
+function tooManyToSort(file: string, most: number, disorderSeconds: number): InputError {
+  const [cause, mend] =
+    disorderSeconds > 0
+      ? [`its rows are up to ${disorderSeconds} s out of order`, "sort the file by the time of submission"]
+      : ["its jobs come all at once", "shorten the file"];
+  const problem = `${cause}, which is over the limit of ${most} jobs to sort in memory`;
+  return new InputError({ file }, `${problem}; ${mend}, or raise Node's --max-old-space-size`);
 }
 
 /** Ties go by id, so that the order of the rows does not matter. */

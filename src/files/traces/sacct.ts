@@ -82,9 +82,10 @@ function allocationReader(columns: Columns, missing: string): (row: Row) => Allo
   const [nodes, mem] = [columns.find("nnodes", "allocnodes", "reqnodes"), columns.find("reqmem")];
   return (row) => {
     const tres = tracked.find((column) => row.text(column) !== "");
-    const pairs = [...(textIn(row, tres) ?? "").toLowerCase().matchAll(/([^,=\s]+)=([^,]*)/g)];
+    const pairs = [...(textIn(row, tres) ?? "").toLowerCase().matchAll(/(?<![^,=\s])([^,=\s]+)=([^,]*)/g)];
+    const amounts = new Map(pairs.toReversed().map(([, name = "", text]) => [name, text]));
     const read = (name: string, fallback: Column | undefined, unitless: string): { amount: number; per: string } => {
-      const listed = pairs.find((pair) => pair[1] === name)?.[2];
+      const listed = amounts.get(name);
       const column = listed === undefined ? fallback : tres;
       const text = listed ?? textIn(row, column);
       if (!column || text === undefined) return { amount: 0, per: "" };
@@ -96,7 +97,10 @@ function allocationReader(columns: Columns, missing: string): (row: Row) => Allo
     const count = (name: string, fallback?: Column): number => Math.round(read(name, fallback, "b").amount);
     const allocation = { nodes: count("node", nodes) || 1, cpus: count("cpu", cpus) };
     const { amount, per } = read("mem", mem, "m");
-    const typedGpus = pairs.reduce((sum, [, name = ""]) => sum + (name.startsWith("gres/gpu:") ? count(name) : 0), 0);
+    const typedGpus = [...amounts.keys()].reduce(
+      (sum, name) => sum + (name.startsWith("gres/gpu:") ? count(name) : 0),
+      0,
+    );
     const times = per === "n" ? allocation.nodes : per === "c" ? allocation.cpus : 1;
     return { ...allocation, mem: amount * times, gpus: count("gres/gpu") || typedGpus };
   };

@@ -2,12 +2,13 @@
 import { InputError, quote } from "../input-error.js";
 import { readLines } from "../lines.js";
 import { readNumber } from "../numbers.js";
+import { checkEntry } from "./check-job.js";
 import type { Entry, Notes } from "./notes.js";
 
 const FIELD_COUNT = 18;
 const FIELDS = { job: 0, submit: 1, run: 3, allocated: 4, requested: 7, estimate: 8, user: 11, queue: 14 };
 /** A spreadsheet may have saved it with the others. */
-const SEPARATORS = [/\s+/, /\s*;\s*/, /\s*,\s*/];
+const SEPARATORS = [/\s+/, ";", ","];
 const COMMENT = /^"?[;#]/;
 const SIZE_IN_HEADER = /^\W*Max(Procs|Nodes)[^\w-]+(\d+)/i;
 const PROCESSOR = "cpus:1";
@@ -37,14 +38,14 @@ export function readSwf(file: string, notes: Notes): AsyncGenerator<Entry, void>
         throw new InputError({ file, line, field: `field ${FIELDS[field] + 1}` }, reading.problem);
       return reading.value;
     };
-    return entryOf(numberIn);
+    return checkEntry(entryOf(numberIn), { file, line });
   });
 }
 
 function fieldsOf(text: string): string[] | undefined {
   for (const separator of SEPARATORS) {
-    const fields = text.split(separator);
-    if (fields.length >= FIELD_COUNT) return fields.slice(0, FIELD_COUNT);
+    const fields = text.split(separator, FIELD_COUNT);
+    if (fields.length === FIELD_COUNT) return fields.map((field) => field.trim());
   }
   return undefined;
 }
