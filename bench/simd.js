@@ -15,10 +15,12 @@ const clock = () => 0;
 class WitnessedKernel extends KernelInstance {
   answers = createHash("sha1");
 
-  run() {
-    const length = super.run();
-    this.answers.update(this.words.subarray(this.resultsAt, this.resultsAt + length));
-    return length;
+  run(onPart) {
+    const witness = (length) => {
+      this.answers.update(this.words.subarray(this.resultsAt, this.resultsAt + length));
+      return length;
+    };
+    return witness(super.run((length) => onPart(witness(length))));
   }
 }
 

@@ -20,6 +20,16 @@ export function compareKeys(a: SortKey, b: SortKey): i64 {
   return left - right;
 }
 
+/** The first 126 bits of a text's key, whose words have 48, as two numbers that sort as far as they go. */
+export function headOf(key: SortKey, half: i32): u64 {
+  const second = wordOf(key, 1);
+  return half === 0 ? (wordOf(key, 0) << 15) | (second >> 33) : ((second << 31) >> 1) | (wordOf(key, 2) >> 18);
+}
+
+function wordOf(key: SortKey, index: i32): u64 {
+  return index < key.length - 1 ? key[index] : 0;
+}
+
 export function signOf(order: i64): i32 {
   return i32(order > 0) - i32(order < 0);
 }

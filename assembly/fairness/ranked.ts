@@ -1,5 +1,5 @@
 import { mix } from "../collections/hash";
-import { SortKey, compareKeys } from "../collections/sort-key";
+import { SortKey, compareKeys, headOf } from "../collections/sort-key";
 import { Quantities } from "../resources/quantities";
 import { Ranking, sumUpFrom } from "./ranking";
 
@@ -16,6 +16,11 @@ let nodesMade: u32 = 0;
  */
 export abstract class Ranked extends Quantities {
   private isStale: bool = false;
+  /** Null while it takes no part. */
+  parent: Ranked | null = null;
+  private firstStale: Ranked | null = null;
+  private lastStale: Ranked | null = null;
+  private nextStale: Ranked | null = null;
   /**
    * What the node could use, as four independent bit sets. A search skips it unless it shares a bit with the
    * search's filter in each of the four. It may err towards yes.
@@ -27,6 +32,9 @@ export abstract class Ranked extends Quantities {
   /** The bits of two floats that are not negative, which sort as the floats do and compare faster. */
   share: u64 = 0;
   tieBreak: u64 = 0;
+  /** The start of the name that it was made with, which settles most ties. Nodes that change names are made with none. */
+  private nameHead: u64 = 0;
+  private nameNeck: u64 = 0;
   up: Ranked | null = null;
   left: Ranked | null = null;
   right: Ranked | null = null;
@@ -34,14 +42,10 @@ export abstract class Ranked extends Quantities {
   next: Ranked | null = null;
   readonly priority: u32 = mix(++nodesMade);
 
-  /** Null while it takes no part. */
-  parent: Ranked | null = null;
-  private firstStale: Ranked | null = null;
-  private lastStale: Ranked | null = null;
-  private nextStale: Ranked | null = null;
-
   constructor(public name: SortKey) {
     super();
+    this.nameHead = headOf(name, 0);
+    this.nameNeck = headOf(name, 1);
   }
 
   /** Works out its rank and its appetite again. The children are up to date by then. */
@@ -66,14 +70,16 @@ export abstract class Ranked extends Quantities {
 
   @inline
   precedes(other: Ranked): bool {
-    return this.precedesRank(other.share, other.tieBreak, other.name);
-  }
-
-  @inline
-  precedesRank(share: u64, tieBreak: u64, name: SortKey): bool {
-    // No branch but the rare one, since the processor cannot guess the way down a tree.
-    if (((this.share ^ share) | (this.tieBreak ^ tieBreak)) === 0) return compareKeys(this.name, name) < 0;
-    return this.share < share + u64(this.tieBreak < tieBreak);
+    // Few branches, since the processor cannot guess the way down a tree.
+    const tieBreak = other.tieBreak;
+    const share = other.share;
+    if (((this.share ^ share) | (this.tieBreak ^ tieBreak)) !== 0)
+      return this.share < share + u64(this.tieBreak < tieBreak);
+    const neck = other.nameNeck;
+    const head = other.nameHead;
+    if (((this.nameHead ^ head) | (this.nameNeck ^ neck)) !== 0)
+      return this.nameHead < head + u64(this.nameNeck < neck);
+    return compareKeys(this.name, other.name) < 0;
   }
 
   attach(child: Ranked): void {

@@ -91,12 +91,9 @@ export class Ranking {
       const next = latest.next;
       if (next === null || node.precedes(next)) return latest;
     }
-    const share = node.share;
-    const tieBreak = node.tieBreak;
-    const name = node.name;
     let found: usize = 0;
     for (let other = this.root; other !== null;) {
-      const isBefore = other.precedesRank(share, tieBreak, name);
+      const isBefore = other.precedes(node);
       found = select(changetype<usize>(other), found, isBefore);
       other = select<Ranked | null>(other.right, other.left, isBefore);
     }

@@ -4,6 +4,7 @@ import { VisitOrder } from "../agents/visit-order";
 import { count, counters } from "../counters";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { MutableBundle } from "../resources/mutable-bundle";
+import { sendPartIfDue } from "../wire/parts";
 import { AgentFilter } from "./agent-filter";
 import { ALL_AGENTS, ANYONE, NAME_BITS, fitBits, owedBits } from "./appetite";
 import { Candidate, Stage, findSurplus, isPassedOver, surplus } from "./candidate";
@@ -97,6 +98,7 @@ function visitBetween(least: u32, most: u32): void {
   for (let i = 0; i < visitOrder.length && hasTakers(); i++) {
     if (sieve.isDue) sieve.formCohorts(visitOrder, i);
     visit(visitOrder.at(i));
+    sendPartIfDue(visitOrder.length - i);
   }
   sieve.endStage();
 }

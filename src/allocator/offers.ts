@@ -34,17 +34,27 @@ function checkOfferIds(ids: unknown): number[] {
   return Array.isArray(ids) ? checkList("offers", ids, checkOfferId) : [checkOfferId(ids)];
 }
 
+/** The offers of a cycle, as far as they have been read. */
+class Grants {
+  readonly offers: Offer[] = [];
+  firstId = NONE;
+
+  constructor(readonly link: AllocatorLink) {}
+}
+
 export function allocate(link: AllocatorLink): Outcome<Offer[]> {
   const now = link.clock.now();
+  link.channel.flush();
   link.begin(Op.Allocate).push(now).end();
-  return link.channel.call(readGrants, link);
+  return link.channel.call(readGrants, new Grants(link));
 }
 
 /** Ids are consecutive, and an offer that comes again takes its own place. */
-function readGrants(results: Results, link: AllocatorLink): Offer[] {
-  const made = new Array<Offer>(results.next());
-  const firstId = results.next();
-  for (let id = firstId; id !== NONE; id = results.next()) made[id - firstId] = link.readOffer(results, id);
+function readGrants(results: Results, grants: Grants): Offer[] {
+  const { link, offers: made } = grants;
+  let id = results.next();
+  if (made.length === 0) grants.firstId = id;
+  for (const { firstId } = grants; id !== NONE; id = results.next()) made[id - firstId] = link.readOffer(results, id);
   return made;
 }
 

@@ -5,7 +5,10 @@ import { WordWriter } from "./words.js";
 /** A value in the calling thread, and a promise of it from a worker. */
 export type Outcome<T> = T | Promise<T>;
 
-/** Turns a command's result into a value. It reads all of the result before it throws the kernel's rejection. */
+/**
+ * Turns a command's result into a value. It reads all of the result before it throws the kernel's rejection. If the
+ * result comes in parts, it is called for each, and the last value counts.
+ */
 export type ReadResult<T, Context = undefined> = (results: Results, context: Context) => T;
 
 export const readNothing: ReadResult<void> = () => undefined;
@@ -22,6 +25,9 @@ export abstract class Channel {
 
   /** The same, for commands that have no result. */
   abstract post(): Outcome<void>;
+
+  /** Makes the next command the first of its batch. */
+  abstract flush(): void;
 
   /** Reports a bad call in this channel's manner. */
   abstract refuse(error: unknown): Outcome<never>;

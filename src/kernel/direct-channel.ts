@@ -14,10 +14,17 @@ export class DirectChannel extends Channel {
 
   call<T, Context>(read: ReadResult<T, Context>, context?: Context): T {
     try {
-      const results = this.#run();
-      const value = read(results, context as Context);
-      results.checkAllRead();
-      return value;
+      const kernel = this.#kernel;
+      if (!kernel) throw new Error("the kernel is gone");
+      const readResults = (length: number): T => {
+        const results = new Results(kernel.words, kernel.resultsAt, length);
+        const value = read(results, context as Context);
+        results.checkAllRead();
+        return value;
+      };
+      const at = kernel.reserve(this.batchLength);
+      this.drainInto(kernel.words, at);
+      return readResults(kernel.run(readResults));
     } catch (error) {
       throw error instanceof FairlotError ? error : this.markFailed(error);
     }
@@ -27,6 +34,10 @@ export class DirectChannel extends Channel {
     this.call(readNothing);
   }
 
+  flush(): void {
+    // Nothing with a result ever waits.
+  }
+
   refuse(error: unknown): never {
     throw error;
   }
@@ -34,14 +45,5 @@ export class DirectChannel extends Channel {
   close(): void {
     this.markClosed();
     this.#kernel = undefined;
-  }
-
-  #run(): Results {
-    const kernel = this.#kernel;
-    if (!kernel) throw new Error("the kernel is gone");
-    const at = kernel.reserve(this.batchLength);
-    this.drainInto(kernel.words, at);
-    const length = kernel.run();
-    return new Results(kernel.words, kernel.resultsAt, length);
   }
 }

@@ -27,6 +27,7 @@ export function kernelModule(): WebAssembly.Module {
 export class KernelInstance {
   readonly #exports: KernelExports;
   #words: Float64Array;
+  #onPart: ((length: number) => void) | undefined;
 
   constructor(module: WebAssembly.Module) {
     const abort = (message: number, file: number, line: number): never => {
@@ -35,8 +36,9 @@ export class KernelInstance {
       }
       throw new Error(`a check failed at ${this.#readString(file)}:${line}`);
     };
+    const imports = { env: { abort }, parts: { deliverPart: (length: number) => this.#onPart?.(length) } };
     try {
-      this.#exports = new WebAssembly.Instance(module, { env: { abort } }).exports as unknown as KernelExports;
+      this.#exports = new WebAssembly.Instance(module, imports).exports as unknown as KernelExports;
     } catch (cause) {
       const mend = "close engines that are not needed, or lift the limit on virtual memory (ulimit -v)";
       throw new FairlotError("ENGINE_FAILED", `there is no memory for a new kernel; ${mend}`, { cause });
@@ -64,12 +66,16 @@ export class KernelInstance {
     }
   }
 
-  /** Runs the batch, and returns the length of its results. */
-  run(): number {
+  /** Runs the batch, and returns the length of its results. An earlier part of them is at `resultsAt` during `onPart`. */
+  run(onPart: (length: number) => void): number {
+    this.#onPart = onPart;
     try {
       return this.#exports.run();
     } catch (trap) {
       throw this.#explain(trap);
+    } finally {
+      // It may refer to a large result.
+      this.#onPart = undefined;
     }
   }
 

@@ -1,7 +1,8 @@
 import { MessageChannel } from "node:worker_threads";
 import type { Piscina } from "piscina";
 import { kernelModule } from "./instance.js";
-import { Mailbox } from "./mailbox.js";
+import { Ending, Mailbox } from "./mailbox.js";
+import { Results } from "./results.js";
 import type { Opening } from "./worker.js";
 
 /**
@@ -13,13 +14,13 @@ export class KernelThread {
   readonly #memory = { batches: Mailbox.allocate(), answers: Mailbox.allocate() };
   readonly #batches = new Mailbox(this.#memory.batches, this.#ports.port1);
   readonly #answers = new Mailbox(this.#memory.answers, this.#ports.port1);
-  readonly #onResults: (words: Float64Array) => void;
+  readonly #onResults: (results: Results, isPart: boolean) => void;
   readonly #onFailure: (cause: unknown) => void;
   #pool: Piscina | undefined;
   #unanswered = 0;
   #stopping: Promise<void> | undefined;
 
-  constructor(onResults: (words: Float64Array) => void, onFailure: (cause: unknown) => void) {
+  constructor(onResults: (results: Results, isPart: boolean) => void, onFailure: (cause: unknown) => void) {
     this.#onResults = onResults;
     this.#onFailure = onFailure;
   }
@@ -68,7 +69,12 @@ export class KernelThread {
 
   readonly #collect = (): void => {
     if (this.#stopping) return;
-    for (; this.#answers.hasMessage; this.#unanswered--) this.#onResults(this.#answers.take());
+    while (this.#answers.hasMessage) {
+      const words = this.#answers.take();
+      const isPart = words.at(-1) === Ending.Part;
+      if (!isPart) this.#unanswered--;
+      this.#onResults(new Results(words, 0, words.length - 1), isPart);
+    }
     if (this.#unanswered > 0) this.#answers.watch(this.#collect);
     else this.#ports.port1.unref();
   };

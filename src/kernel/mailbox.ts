@@ -3,6 +3,12 @@ import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 const MOST_WAITING = 1024;
 const WORDS = 1 << 17;
 
+/** The last word of an answer. */
+export enum Ending {
+  Batch,
+  Part,
+}
+
 /** The header's cells. After them comes a Label for each message that can be waiting. */
 enum Cell {
   Sent,

@@ -77,7 +77,10 @@ export enum Op {
   SetQuota,
   /** role, weight */
   SetWeight,
-  /** now → the number of offers, for each grant its offer as that then stands (id, framework, role, agent, shown), and NONE */
+  /**
+   * now → for each grant its offer as that then stands (id, framework, role, agent, shown), and NONE.
+   * It must be the first with a result in its batch, since that may come in several parts of this form.
+   */
   Allocate,
   /**
    * now, refusal in ms, [offer id], [Operation and its arguments]

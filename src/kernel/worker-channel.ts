@@ -1,7 +1,7 @@
 import { FairlotError } from "../errors.js";
 import { Channel, type ReadResult, readNothing } from "./channel.js";
 import { KernelThread } from "./kernel-thread.js";
-import { Results } from "./results.js";
+import type { Results } from "./results.js";
 
 /** A batch this long leaves at once, so that the kernel works on it while the caller is still making calls. */
 const FULL_BATCH_WORDS = 1 << 10;
@@ -32,7 +32,7 @@ class Batch {
 /** A kernel on a worker thread. The calls of one turn of the microtask queue travel as one batch. */
 export class WorkerChannel extends Channel {
   readonly #thread = new KernelThread(
-    (words) => this.#deliver(words),
+    (results, isPart) => (isPart ? this.#deliverPart(results) : this.#deliver(results)),
     (cause) => this.#fail(cause),
   );
   #filling: Batch | undefined;
@@ -69,13 +69,20 @@ export class WorkerChannel extends Channel {
     return promise;
   }
 
+  flush(): void {
+    if (!this.#filling) return;
+    this.#sent.push(this.#filling);
+    this.#filling = undefined;
+    this.#thread.send(this.batchLength, (words, at) => this.drainInto(words, at));
+  }
+
   refuse(error: Error): Promise<never> {
     return Promise.reject(error);
   }
 
   close(): Promise<void> {
     this.markClosed();
-    this.#send();
+    this.flush();
     const stop = (): Promise<void> => this.#thread.stop();
     return (this.#closing ??= Promise.resolve(this.#sent.at(-1)?.results).then(stop, stop));
   }
@@ -88,27 +95,34 @@ export class WorkerChannel extends Channel {
   }
 
   #beginBatch(): Batch {
-    void Promise.resolve().then(() => this.#send());
+    void Promise.resolve().then(() => this.flush());
     return (this.#filling = new Batch());
   }
 
   #sendIfFull(): void {
-    if (this.commands.length >= FULL_BATCH_WORDS) this.#send();
+    if (this.commands.length >= FULL_BATCH_WORDS) this.flush();
   }
 
-  #send(): void {
-    if (!this.#filling) return;
-    this.#sent.push(this.#filling);
-    this.#filling = undefined;
-    this.#thread.send(this.batchLength, (words, at) => this.drainInto(words, at));
-  }
-
-  #deliver(words: Float64Array): void {
+  #deliver(results: Results): void {
     const batch = this.#sent.shift();
     if (!batch) return;
     if (batch.reads.length > 0) this.#delivered.push(batch);
     else this.#thread.release();
-    batch.deliver(new Results(words, 0, words.length));
+    batch.deliver(results);
+  }
+
+  /** It belongs to the batch's first call, and is read after the calls that have been delivered. */
+  #deliverPart(results: Results): void {
+    const batch = this.#sent[0];
+    void DONE.then(() => {
+      try {
+        if (!this.#failure) batch?.reads[0]?.(results, batch.contexts[0]);
+        results.checkAllRead();
+        this.#thread.release();
+      } catch (error) {
+        this.#fail(error);
+      }
+    });
   }
 
   readonly #readNext = (results: Results): unknown => {

@@ -1,7 +1,7 @@
 // The worker thread's side: it moves words into the kernel and out of it, and knows nothing else.
 import type { MessagePort } from "node:worker_threads";
 import { KernelInstance } from "./instance.js";
-import { Mailbox } from "./mailbox.js";
+import { Ending, Mailbox } from "./mailbox.js";
 
 /** The thread's one task. After it, the thread serves its mailboxes until it is stopped. */
 export interface Opening {
@@ -13,11 +13,13 @@ export interface Opening {
 
 /** A trap leaves the kernel's state unknown. It ends the thread, and reaches the host as the pool's error. */
 function serve(kernel: KernelInstance, batches: Mailbox, answers: Mailbox): never {
-  let length = 0;
-  const store = (words: Float64Array, at: number): void => {
-    const { resultsAt } = kernel;
-    words.set(kernel.words.subarray(resultsAt, resultsAt + length), at);
-  };
+  const answer = (length: number, ending: Ending): void =>
+    answers.send(length + 1, (words, at) => {
+      const { resultsAt } = kernel;
+      words.set(kernel.words.subarray(resultsAt, resultsAt + length), at);
+      words[at + length] = ending;
+    });
+  const answerPart = (length: number): void => answer(length, Ending.Part);
   for (;;) {
     for (let hasMore = true; hasMore && !batches.hasMessage;) hasMore = kernel.prepareMemory();
     batches.wait();
@@ -25,8 +27,7 @@ function serve(kernel: KernelInstance, batches: Mailbox, answers: Mailbox): neve
     const at = kernel.reserve(batch.length);
     kernel.words.set(batch, at);
     batches.release();
-    length = kernel.run();
-    answers.send(length, store);
+    answer(kernel.run(answerPart), Ending.Batch);
   }
 }
 

@@ -20,6 +20,16 @@ describe("fair sharing", () => {
     expect(books("a1").used).toBe("cpus:9;mem:14336");
   });
 
+  it("breaks ties by name, wherever two names first differ", () => {
+    const stems = Array.from({ length: 22 }, (_, length) => "m".repeat(length));
+    const ids = stems.flatMap((stem) => ["\0", "l", "m", "n", "\x7f", "é", "\uffff"].map((last) => stem + last));
+    const { allocator } = setUp({
+      agents: Object.fromEntries(ids.map((_, index) => [`a${index}`, "cpus:1"])),
+      frameworks: Object.fromEntries(ids.map((id) => [id, "r"])),
+    });
+    expect(allocator.allocate().map(({ frameworkId }) => frameworkId)).toEqual(ids.toSorted());
+  });
+
   it("counts a parent's new weight in the very next cycle", () => {
     const { allocator, cycle } = setUp({
       agents: { a1: "cpus:1", a2: "cpus:1", a3: "cpus:1" },

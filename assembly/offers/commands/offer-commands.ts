@@ -1,6 +1,5 @@
-import { Counter, KindFlag, NONE, Operation, Status } from "../../../src/kernel/protocol";
+import { KindFlag, NONE, Operation, Status } from "../../../src/kernel/protocol";
 import { List } from "../../collections/list";
-import { counters } from "../../counters";
 import { hasVolumeTwice } from "../../resources/conversions";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
@@ -28,10 +27,7 @@ let consumed = new FrozenBundle();
 let task = NONE;
 
 export function allocate(): void {
-  const count = output.blank();
-  const before = counters[Counter.OffersMade];
   runCycle(input.number());
-  output.fill(count, i32(counters[Counter.OffersMade] - before));
   output.int(NONE);
 }
 

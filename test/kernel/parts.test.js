@@ -1,0 +1,31 @@
+import { createAllocator, createAllocatorSync } from "fairlot";
+import { expect, test } from "vitest";
+
+const AGENTS = 12_000;
+const flat = (offers) => offers.map((offer) => Object.values(offer).join(" "));
+
+test.each([createAllocator, createAllocatorSync])("%o reads a cycle that comes in parts", async (create) => {
+  const allocator = await create();
+  for (let i = 0; i < AGENTS; i++)
+    allocator.addAgent({ id: `a${i}`, resources: `cpus:1;cpus(p):1;mem:${64 + (i % 5000)}` });
+  // A parent's reservation waits for the second stage, so the offers of the first parts come again in later ones.
+  allocator.addFramework({ id: "f", roles: ["p/c"] });
+  allocator.setQuota("p/c", { guarantees: { cpus: AGENTS } });
+
+  const calls = [
+    allocator.removeAgent("a0"),
+    allocator.allocate(),
+    allocator.offers(),
+    allocator.removeAgent("a1"),
+    allocator.allocate(),
+  ];
+  const settled = [];
+  const [, made, listed] = await Promise.all(
+    calls.map((call, index) => Promise.resolve(call).finally(() => settled.push(index))),
+  );
+  expect(settled).toEqual([0, 1, 2, 3, 4]);
+  expect(made).toHaveLength(AGENTS - 1);
+  expect(made.filter(({ resources }) => resources.get("cpus") === 2)).toHaveLength(AGENTS - 1);
+  expect(flat(made)).toEqual(flat(listed));
+  await allocator.close();
+});
