@@ -7,14 +7,16 @@ const FIRST_CAPACITY = 128;
 /** Below this, memory matters less than the time that growing takes. */
 const SMALL_CAPACITY = 1 << 15;
 
+/** Ids mostly count up, so the last character is only added: ten in a row then share a cache line of buckets. */
 function hashOf(id: string): number {
+  const last = id.length - 1;
   let hash = HASH_SEED;
-  for (let i = 0; i < id.length; i++) {
+  for (let i = 0; i < last; i++) {
     hash = Math.imul(hash ^ id.charCodeAt(i), 0x9e3779b1);
     hash ^= hash >>> 15;
   }
   // Few enough bits for the engine to keep it an integer, whatever its build.
-  return hash >> 1;
+  return (hash >> 2) + (id.charCodeAt(last) | 0);
 }
 
 /** A slot's row in the table. */
