@@ -7,6 +7,9 @@ import type { Constraint } from "./types.js";
 
 const TESTS = ["equals", "notEquals", "matches", "notMatches", "exists"] as const;
 const NO_ATTRIBUTES: AttributeMap = new Map();
+const MAX_CONSTRAINTS = 100_000;
+/** RE2 takes time in proportion to a text's length times these, and a short pattern with repeats can have a million. */
+const MAX_PATTERN_STEPS = 100_000;
 
 interface CheckedConstraint {
   constraint: Constraint;
@@ -24,19 +27,40 @@ export function checkAttributes(value: unknown): AttributeMap {
   );
 }
 
-/** RE2 takes linear time on any pattern. It is loaded on first use, since most programs have none. */
-function compilePattern(pattern: string): (value: string) => boolean {
+/** RE2 is loaded on first use, since most programs have no pattern. */
+function parsePattern(pattern: string): re2.RE2JS {
   const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof re2;
   try {
-    const expression = RE2JS.compile(pattern);
-    return (value) => expression.matches(value);
+    return RE2JS.compile(pattern);
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message : String(cause);
     throw new FairlotError("INVALID_ARGUMENT", `${show(pattern)} is not an RE2 pattern: ${show(reason)}`, { cause });
   }
 }
 
-function checkConstraint(value: unknown): CheckedConstraint {
+/** What one value of `constraints` has used of its limits, over all groups. */
+class Budget {
+  #constraints = 0;
+  #steps = 0;
+
+  countConstraint(): void {
+    if (++this.#constraints <= MAX_CONSTRAINTS) return;
+    throw new FairlotError("LIMIT_EXCEEDED", `constraints can have ${MAX_CONSTRAINTS} tests at most, in all groups`);
+  }
+
+  compile(pattern: string): (value: string) => boolean {
+    const expression = parsePattern(pattern);
+    this.#steps += expression.programSize();
+    if (this.#steps <= MAX_PATTERN_STEPS) return (value) => expression.matches(value);
+    throw new FairlotError(
+      "LIMIT_EXCEEDED",
+      `with ${show(pattern)}, the patterns of these constraints compile to more than ${MAX_PATTERN_STEPS} steps; repeat less`,
+    );
+  }
+}
+
+function checkConstraint(value: unknown, budget: Budget): CheckedConstraint {
+  budget.countConstraint();
   const fields = checkFields("a constraint", value, ["attribute", ...TESTS]);
   const attribute = checkId("a constraint's attribute", fields.attribute);
   const [test, second] = TESTS.filter((name) => fields[name] !== undefined);
@@ -53,7 +77,7 @@ function checkConstraint(value: unknown): CheckedConstraint {
   const operand = checkWord(test, fields[test]);
   const isPattern = test === "matches" || test === "notMatches";
   const isNegated = test === "notEquals" || test === "notMatches";
-  const fits = isPattern ? compilePattern(operand) : (text: string) => text === operand;
+  const fits = isPattern ? budget.compile(operand) : (text: string) => text === operand;
   return {
     constraint: { attribute, [test]: operand } as Constraint,
     holdsFor: (text) => (text !== undefined && fits(text)) !== isNegated,
@@ -61,8 +85,9 @@ function checkConstraint(value: unknown): CheckedConstraint {
 }
 
 export function checkConstraints(value: unknown): AgentSelector {
+  const budget = new Budget();
   const groups = checkList("constraints", value, (group) =>
-    checkList("a group of constraints", group, checkConstraint),
+    checkList("a group of constraints", group, (constraint) => checkConstraint(constraint, budget)),
   );
   return {
     json: JSON.stringify(groups.map((group) => group.map((each) => each.constraint))),

@@ -16,6 +16,7 @@ import { MAX_WEIGHT, type Parts, checkParts } from "./portion.js";
 
 /** The kernel walks the tree by recursion. */
 const MAX_DEPTH = 256;
+const MAX_QUEUES = 100_000;
 const MAX_QUEUE_PRIORITY = 2 ** 24 - 1;
 const PERCENT_TOLERANCE = 0.05 + 1e-9;
 
@@ -116,15 +117,18 @@ function percentIn(capacity: Size["capacity"], name: string): number {
   return typeof part === "string" && part.endsWith("%") ? Number.parseFloat(part) : 0;
 }
 
-export function checkQueues(value: unknown, parent = "root", depth = 1): Queues {
+/** Queues are counted on the way, since a few objects that share their children can stand for any number. */
+export function checkQueues(value: unknown, parent = "root", depth = 1, seen = { count: 0 }): Queues {
   if (depth > MAX_DEPTH)
     throw new FairlotError("LIMIT_EXCEEDED", `queue ${show(parent)} is nested more than ${MAX_DEPTH} deep`);
   const siblings = checkValues(`the queues of ${show(parent)}`, value, (name, options): Queue => {
+    if (++seen.count > MAX_QUEUES)
+      throw new FairlotError("LIMIT_EXCEEDED", `there can be ${MAX_QUEUES} queues at most`);
     const path = checkLength("a queue's path", `${parent}.${name}`);
     if (name === "" || name.includes("."))
       invalidQueue(`the queue name ${show(name)} is empty or has a dot; nest queues with queues`);
     const { queues, ...queue } = checkEach(`queue ${show(path)}`, options, QUEUE_CHECKS);
-    const below = queues === undefined ? {} : checkQueues(queues, path, depth + 1);
+    const below = queues === undefined ? {} : checkQueues(queues, path, depth + 1, seen);
     return Object.keys(below).length === 0 ? queue : { ...queue, queues: below };
   });
   if (depth === 1 && Object.keys(siblings).length === 0)
