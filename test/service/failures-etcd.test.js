@@ -4,13 +4,14 @@ import { checkHistory } from "../support/failures/history.js";
 import { RESOURCES, Stream } from "../support/failures/stream.js";
 import { cleanUp, startAgent, startServer, until } from "../support/service.js";
 
-const config = { etcd: { leaseSeconds: 3, historySeconds: 3600 }, agentGraceSeconds: 8, placement: "spread" };
+const config = { etcd: { leaseSeconds: 3, historySeconds: 3600 }, agentGraceSeconds: 600, placement: "spread" };
 
 /** The tests share the processes, and each leaves all of them running. */
 describe.skipIf(!hasEtcd)("three members, two servers and three agents lose, repeat and overcommit nothing", () => {
   let etcd, servers, agents, stream, longStarts;
 
-  const serve = (workDir) => startServer({ workDir, config, args: ["--etcd", String(etcd.urls)] });
+  const serve = (workDir, changes) =>
+    startServer({ workDir, config: { ...config, ...changes }, args: ["--etcd", String(etcd.urls)] });
   const join = ({ id, workDir }) =>
     startAgent({ workDir, config, args: ["--etcd", String(etcd.urls), "--id", id, "--resources", RESOURCES] });
   const leads = async (server) => (await server.get("/v1/status")).isLeader;
@@ -27,7 +28,9 @@ describe.skipIf(!hasEtcd)("three members, two servers and three agents lose, rep
   async function finish() {
     const jobs = await stream.finish();
     const leaders = await checkHistory(etcd);
-    expect(stream.refusals.filter(({ status, code }) => status !== 503 || code !== "STORAGE_FAILED")).toEqual([]);
+    expect(
+      stream.refusals.filter(({ status, code }) => status !== 503 || !["STORAGE_FAILED", "UNAVAILABLE"].includes(code)),
+    ).toEqual([]);
     return { jobs, leaders };
   }
 
@@ -78,25 +81,15 @@ describe.skipIf(!hasEtcd)("three members, two servers and three agents lose, rep
     const [, index] = victim();
     await agents[index].kill();
     agents[index] = await join(agents[index]);
+    // The second time, only after its lease has lapsed.
+    await agents[index].kill();
+    await until(async () => (await agentStates())[index] === "away");
+    agents[index] = await join(agents[index]);
     const from = stream.diary.length;
     await until(() =>
       stream.diary.slice(from).some(({ event, workDir }) => event === "start" && workDir === agents[index].workDir),
     );
     stream.expectLongJobsUndisturbed((await finish()).jobs);
-  });
-
-  it("when an agent stays away, its tasks are retried, and the old ones are killed as it returns", async () => {
-    const [id, index] = victim();
-    await agents[index].kill();
-    await until(() => stream.eventsOf(id).length === 2);
-    await until(async () => (await agentStates()).length === 2);
-    agents[index] = await join(agents[index]);
-    await until(() => stream.eventsOf(id).length === 3);
-    await stream.flows();
-    const [task] = (await finish()).jobs.get(id).tasks;
-    expect(stream.eventsOf(id)).toEqual(["start 1", "start 2", "killed 1", "end 2"]);
-    expect(task.earlier).toMatchObject([{ reason: "REASON_AGENT_LOST", agentId: agents[index].id }]);
-    expect(task.agentId).not.toBe(agents[index].id);
   });
 
   it("when the member that leads etcd dies", async () => {
@@ -134,5 +127,25 @@ describe.skipIf(!hasEtcd)("three members, two servers and three agents lose, rep
     await stream.flows();
     for (const server of servers) await until(async () => (await healthOf(server)) === 200);
     stream.expectLongJobsUndisturbed((await finish()).jobs);
+  });
+
+  // Last, since it shortens the grace period. It also restarts the servers in turn, as an upgrade would.
+  it("when an agent stays away, its tasks are retried, and the old ones are killed as it returns", async () => {
+    for (const [at, server] of servers.entries()) {
+      await server.stop();
+      servers[at] = await serve(server.workDir, { agentGraceSeconds: 4 });
+    }
+    await stream.flows();
+    const [id, index] = victim();
+    await agents[index].kill();
+    await until(() => stream.eventsOf(id).length === 2);
+    await until(async () => (await agentStates()).length === 2);
+    agents[index] = await join(agents[index]);
+    await until(() => stream.eventsOf(id).length === 3);
+    await stream.flows();
+    const [task] = (await finish()).jobs.get(id).tasks;
+    expect(stream.eventsOf(id)).toEqual(["start 1", "start 2", "killed 1", "end 2"]);
+    expect(task.earlier).toMatchObject([{ reason: "REASON_AGENT_LOST", agentId: agents[index].id }]);
+    expect(task.agentId).not.toBe(agents[index].id);
   });
 });
