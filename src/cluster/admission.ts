@@ -4,9 +4,9 @@ import { createSchedulerSync } from "../scheduler/create.js";
 import { applicationOf } from "./job-request.js";
 import { leniently, withoutLimits } from "./lenient.js";
 import { type Policy, leavesOf, readPolicy } from "./policy.js";
-import { inJobTerms } from "./questions.js";
 import { type AgentRecord, type JobRecord, type JobRequest, type RecordChange } from "./records.js";
 import { storedJobsIn } from "./stored-jobs.js";
+import { reworded } from "./wording.js";
 
 /**
  * Says whether a job or new settings can be accepted. Every server has one, so that it needs no leader for that: a
@@ -49,11 +49,7 @@ export class Admission {
       const message = `${this.#open.size} jobs wait or run, which is the most (maxOpenJobs); try again when some have ended`;
       throw new FairlotError("LIMIT_EXCEEDED", message);
     }
-    try {
-      this.#scheduler.submit(applicationOf(request, request.queue));
-    } catch (cause) {
-      throw cause instanceof FairlotError ? new FairlotError(cause.code, inJobTerms(cause.message), { cause }) : cause;
-    }
+    reworded(() => this.#scheduler.submit(applicationOf(request, request.queue)));
     const { queue } = this.#scheduler.application(request.id);
     this.#open.set(request.id, queue);
     this.#arriving.add(request.id);

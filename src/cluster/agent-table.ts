@@ -10,6 +10,8 @@ interface Row {
   assignments: Map<string, Assignment>;
 }
 
+export type AgentCounts = Record<ClusterAgent["state"], number>;
+
 /** The stored agents, as their users see them. */
 export class AgentTable {
   readonly #rows = new Map<string, Row>();
@@ -34,6 +36,12 @@ export class AgentTable {
     return this.#rows.get(id)?.presence;
   }
 
+  countByState(): AgentCounts {
+    const counts = { ready: 0, draining: 0, drained: 0, away: 0 };
+    for (const row of this.#rows.values()) if (row.presence ?? row.agent) counts[stateOf(row)]++;
+    return counts;
+  }
+
   all(): ClusterAgent[] {
     const known = [...this.#rows.values()].flatMap((row) => {
       const record = row.presence ?? row.agent;
@@ -43,9 +51,13 @@ export class AgentTable {
   }
 }
 
-function describe({ info }: AgentRecord, { presence, drain, assignments }: Row): ClusterAgent {
+function stateOf({ presence, drain, assignments }: Row): ClusterAgent["state"] {
+  return !presence ? "away" : !drain ? "ready" : assignments.size > 0 ? "draining" : "drained";
+}
+
+function describe({ info }: AgentRecord, row: Row): ClusterAgent {
   const total = Resources.parse(info.resources);
-  const all = [...assignments.values()];
+  const all = [...row.assignments.values()];
   const gpus = Array.from({ length: total.get("gpus") }, (_, index) => {
     const { uuid, name, memoryMiB } = info.gpuDevices[index] ?? {};
     const users = all.filter(({ launch }) => launch.gpuIndices?.includes(index));
@@ -54,9 +66,12 @@ function describe({ info }: AgentRecord, { presence, drain, assignments }: Row):
   });
   return {
     id: info.id,
-    state: !presence ? "away" : !drain ? "ready" : all.length > 0 ? "draining" : "drained",
+    state: stateOf(row),
     total,
-    used: all.reduce((sum, { launch }) => sum.add(launch.resources ?? ""), Resources.parse("")),
+    used: all.reduce(
+      (sum, { launch }) => sum.add(launch.resources ?? "").add({ gpus: launch.gpuShare ?? 0 }),
+      Resources.parse(""),
+    ),
     attributes: structuredClone(info.attributes),
     partition: info.partition ?? "",
     gpus,

@@ -5,7 +5,7 @@ import type { Metric } from "../engine/types.js";
 import { FairlotError } from "../errors.js";
 import type { QueueNode } from "../scheduler/types.js";
 import { Admission } from "./admission.js";
-import { AgentTable } from "./agent-table.js";
+import { type AgentCounts, AgentTable } from "./agent-table.js";
 import { HopelessWatch } from "./hopeless.js";
 import { checkJob, newToken } from "./job-request.js";
 import { JobTable } from "./job-table.js";
@@ -16,6 +16,7 @@ import { askQueueTree, askWhy } from "./questions.js";
 import { type JobRecord, type JobRequest, keys, toRecordChange } from "./records.js";
 import type { Store } from "./store/store.js";
 import type { Cluster, ClusterAgent, Job } from "./types.js";
+import { withAgentStates } from "./wording.js";
 
 export interface Parts {
   settings: ClusterSettings;
@@ -48,7 +49,8 @@ export class OpenCluster implements Cluster {
   ) {
     const { store, settings, ownAgentId } = (this.#parts = parts);
     const logs = new Logs(store, this.#agents, ownAgentId);
-    const explain = (id: string): ReturnType<Job["explain"]> => askWhy(store, id);
+    const explain = async (id: string): ReturnType<Job["explain"]> =>
+      (await askWhy(store, id)).map((reason) => withAgentStates(reason, () => this.countAgents()));
     this.#admission = new Admission(settings.maxOpenJobs);
     this.#hopeless = new HopelessWatch(explain, settings.warn);
     this.#table = new JobTable(
@@ -125,6 +127,10 @@ export class OpenCluster implements Cluster {
   async requestKill(id: string): Promise<void> {
     const progress = this.#table.find(id)?.progress;
     if (progress && !progress.outcome) await this.#kill(progress.record);
+  }
+
+  countAgents(): AgentCounts {
+    return this.#agents.countByState();
   }
 
   /** The scheduler's, and undefined unless this process leads. */

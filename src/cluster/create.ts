@@ -7,8 +7,10 @@ import type { AgentInfo } from "../agent/types.js";
 import { show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { messageOf } from "../system/failures.js";
+import { bootId } from "./boot.js";
 import { OpenCluster } from "./cluster.js";
 import { Controller } from "./control/controller.js";
+import { checkNoneLeftBehind } from "./left-behind.js";
 import { type ClusterSettings, checkClusterOptions } from "./options.js";
 import { keys } from "./records.js";
 import { Runner, type Worker } from "./runner.js";
@@ -55,6 +57,7 @@ export async function openCluster(options?: ClusterOptions): Promise<OpenCluster
 }
 
 async function assemble(settings: ClusterSettings, workDir: string, opened: Opened): Promise<OpenCluster> {
+  if (settings.etcd) await checkNoneLeftBehind(workDir);
   const store = opened.keep(await openStore(settings, workDir, ""));
   const worker = settings.agent && (await startWorker(settings, workDir, opened));
   let controller: Controller | undefined;
@@ -76,6 +79,7 @@ export async function joinCluster(
   workDir: string,
 ): Promise<Closeable & { info: AgentInfo; store: Store }> {
   const settings = checkClusterOptions(options);
+  await checkNoneLeftBehind(workDir);
   return Opened.guard(async (opened) => {
     const worker = await startWorker(settings, resolve(workDir), opened);
     const { info } = worker.agent;
@@ -93,8 +97,9 @@ async function openStore({ etcd, warn }: ClusterSettings, workDir: string, scope
 
 async function startWorker(settings: ClusterSettings, workDir: string, opened: Opened): Promise<Worker> {
   const agent = opened.keep(await startAgentIn(findHierarchies, { workDir, ...settings.agent }));
-  // Since its directory is locked, an earlier process with this holder is dead. The host's name is for cloned disks.
-  return { agent, tasks: agent.tasks(), holder: settings.etcd && `${agent.identity}@${hostname()}` };
+  // Since its directory is locked, an earlier process with this holder is dead. The rest is for cloned disks,
+  // whose machines may even have the same name.
+  return { agent, tasks: agent.tasks(), holder: settings.etcd && `${agent.identity}@${hostname()}/${bootId()}` };
 }
 
 /** Others may pass through, since tasks may run as another user. What is in it is private. */

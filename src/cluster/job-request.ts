@@ -7,6 +7,7 @@ import { checkAsks } from "../scheduler/asks.js";
 import { checkPriority } from "../scheduler/queue-checks.js";
 import type { ApplicationSpec, Ask } from "../scheduler/types.js";
 import type { JobRequest } from "./records.js";
+import { reworded } from "./wording.js";
 
 const FIELDS = [
   ...(["id", "resources", "gpuShare", "queue", "user", "priority", "count", "gang", "retries"] as const),
@@ -28,7 +29,7 @@ export function checkJob(spec: unknown): JobRequest {
   const { id = `job-${newToken()}`, user = "default", count = 1, gang = false, retries = 0 } = fields;
   const { queue, priority, resources, gpuShare, estimateSeconds, partition, constraints } = fields;
   const program = checkProgram(fields);
-  checkAsks([{ resources, gpuShare, partition, constraints }]);
+  reworded(() => checkAsks([{ resources, gpuShare, partition, constraints }]));
   const text = JSON.stringify({
     id: checkName("a job's id", id),
     program,

@@ -5,9 +5,7 @@ import { Resources } from "../resources/resources.js";
 import type { QueueNode, SchedulerSync, WaitReasonCode } from "../scheduler/types.js";
 import { keys } from "./records.js";
 import type { Store } from "./store/store.js";
-
-/** What the scheduler calls a job's only ask. */
-const ASK = 'ask "default"';
+import { inJobTerms } from "./wording.js";
 
 export type Question = { explain: string } | { queueTree: string };
 
@@ -20,10 +18,6 @@ export function answer(scheduler: SchedulerSync, question: Question): unknown {
     if (error instanceof FairlotError && error.code === "UNKNOWN_APPLICATION") return [];
     throw error;
   }
-}
-
-export function inJobTerms(message: string): string {
-  return message.replaceAll(ASK, "the job");
 }
 
 export async function askWhy(store: Store, jobId: string): Promise<Reason<WaitReasonCode>[]> {

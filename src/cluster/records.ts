@@ -4,6 +4,8 @@ import type { Constraints } from "../engine/types.js";
 import type { Attempt, JobState, JobTask } from "./types.js";
 
 export const FORMAT_VERSION = 1;
+/** In the `workDir`, without etcd. */
+export const DATABASE_FILE = "jobs.db";
 
 /** A job as it was submitted. */
 export interface JobRequest {
@@ -46,7 +48,7 @@ export interface Outcome {
 
 export interface AgentRecord {
   info: Omit<AgentInfo, "resources"> & { resources: string };
-  /** In etcd: it stands for the machine and the `workDir`, and tells two agents of one id apart. */
+  /** In etcd: it stands for the `workDir` in one boot of one machine, and tells two agents of one id apart. */
   holder?: string | undefined;
 }
 

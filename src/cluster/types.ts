@@ -147,6 +147,7 @@ export interface ClusterAgent {
   /** Only a ready one is given tasks. One that is draining has some left. */
   state: "ready" | "draining" | "drained" | "away";
   total: Resources;
+  /** Its `gpus` count shares too. */
   used: Resources;
   attributes: Attributes;
   partition: string;

@@ -55,13 +55,11 @@ export class Metrics {
   #samples(): Metric[] {
     const { cluster } = this;
     const scheduler = cluster.metrics();
-    const agents = { ready: 0, draining: 0, drained: 0, away: 0 };
-    for (const { state } of cluster.agents()) agents[state]++;
     return [
       ...Object.entries(countByState(cluster.jobs())).map(([state, count]) =>
         gauge("jobs", count, { state: state.slice("JOB_".length).toLowerCase() }),
       ),
-      ...Object.entries(agents).map(([state, count]) => gauge("cluster_agents", count, { state })),
+      ...Object.entries(cluster.countAgents()).map(([state, count]) => gauge("cluster_agents", count, { state })),
       gauge("leader", Number(scheduler !== undefined)),
       gauge("store_up", Number(cluster.store.status().problem === undefined)),
       ...(scheduler ?? []),

@@ -247,6 +247,25 @@ describe.skipIf(!hasEtcd)("a cluster", { concurrent: true }, () => {
     await until(() => workIn(etcd).length === 0);
   });
 
+  it("gives an agent its grace period anew if that ends while etcd is away", async (context) => {
+    const { open, proxy, script, signal } = await setUpOnEtcd(context);
+    const link = await proxy();
+    const leader = await open({ agentGraceSeconds: 3, etcd: { urls: link.url, ...LONG } });
+    const worker = await open({ id: "a" });
+    const job = await leader.submit(script("await go"));
+    await allRun(job);
+    await worker.close();
+    await until(() => leader.agents()[0].state === "away");
+    link.cut();
+    // Each refusal takes longer than the grace period.
+    for (let n = 0; n < 2; n++) await expect(leader.undrain("a")).rejects.toMatchObject({ code: "STORAGE_FAILED" });
+    await open({ id: "a" });
+    link.mend();
+    await stateOf(await leader.submit(script("true")));
+    signal("go");
+    expect(await job.finished).toMatchObject({ state: "JOB_FINISHED", tasks: [{ attempt: 1 }] });
+  });
+
   it("is not stopped by an agent that its scheduler refuses", async (context) => {
     const { open, script, hasWarned } = await setUpOnEtcd(context);
     const leader = await open({ id: "a", agent: { resources: "cpus:4;mem:1024;gpus:0;widgets:5000000000000" } });

@@ -80,6 +80,14 @@ describe("an agent", () => {
     expect(cluster.agents()[0].tasks).toEqual([]);
   });
 
+  it("counts shares of GPUs with whole ones", async () => {
+    const { open, script } = setUp({ agent: { resources: "cpus:4;mem:1024;gpus:2", nvidiaSmi: "/absent/nvidia-smi" } });
+    const cluster = await open();
+    await allRun(await cluster.submit(script("await never", { resources: "cpus:1;mem:64;gpus:1" })));
+    await allRun(await cluster.submit(script("await never", { gpuShare: 0.1, count: 3 })));
+    expect([cluster.agents()[0].used.get("gpus"), (await cluster.queueTree()).used.get("gpus")]).toEqual([1.3, 1.3]);
+  });
+
   it("that is drained finishes its tasks, and gets none until it is undrained, even after a restart", async () => {
     const { open, script, signal } = setUp({ agent: { id: "a" } });
     const first = await open();
@@ -94,11 +102,25 @@ describe("an agent", () => {
 
     const second = await open();
     const waiting = second.job("waiting");
-    expect(await waiting.explain()).not.toEqual([]);
+    expect(await waiting.explain()).toEqual([{ code: "AGENT_INACTIVE", message: "1 agent is drained", agents: 1 }]);
     expect([second.agents()[0].state, waiting.state]).toEqual(["drained", "JOB_PENDING"]);
     await expect(second.drain("b")).rejects.toMatchObject({ code: "UNKNOWN_AGENT" });
     await second.undrain("a");
     expect([(await waiting.finished).state, second.agents()[0].state]).toEqual(["JOB_FINISHED", "ready"]);
+  });
+});
+
+describe("the scheduler's messages", () => {
+  it("speak of jobs and tasks", async () => {
+    const { open, script } = setUp({ holdAfterSeconds: 0, queues: { x: {}, y: { maxActiveApplications: 1 } } });
+    const cluster = await open();
+    const submit = (fields) => cluster.submit(script("await never", { queue: "x", ...fields }));
+    await expect(submit({ resources: "cpus:0" })).rejects.toThrow("a task must use some resources");
+    await allRun(await submit({ queue: "y" }));
+    await submit({ id: "wide", resources: "cpus:4;mem:64" });
+    const [late, second] = [await submit(), await submit({ queue: "y" })];
+    expect((await late.explain())[0].message).toMatch(/ for job "wide"/);
+    expect((await second.explain())[0].message).toMatch(/limit of 1 active jobs$/);
   });
 });
 

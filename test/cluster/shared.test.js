@@ -48,6 +48,27 @@ describe.skipIf(!hasEtcd)("clusters on one etcd", () => {
     await job.kill();
   });
 
+  it("say which agents are drained, and which away", async () => {
+    const { open, script } = setUpShared();
+    const leader = await open();
+    const resources = { a: "cpus:1", b: "cpus:2", c: "cpus:2" };
+    const workers = await Promise.all(
+      Object.entries(resources).map(([id, cpus]) => open(id, { agent: { id, resources: `${cpus};mem:256;gpus:0` } })),
+    );
+    await until(() => leader.agents().length === 3);
+    for (const id of ["a", "b"]) await leader.drain(id);
+    await workers[2].close();
+    await until(() => leader.agents()[2].state === "away");
+    const whyNot = async (cpus) => {
+      const reasons = await (await leader.submit(script("true", { resources: { cpus } }))).explain();
+      return reasons.find(({ code }) => code === "AGENT_INACTIVE").message;
+    };
+    expect([await whyNot(1), await whyNot(2)]).toEqual([
+      "2 agents are drained and 1 agent is away",
+      "2 agents are drained or away",
+    ]);
+  });
+
   it("store one job when two submit the same id at once", async () => {
     const { open, script, lines } = setUpShared();
     const both = [await open("a"), await open()];

@@ -1,7 +1,10 @@
-import { chmodSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { chmodSync, copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test } from "vitest";
+import { linesOf } from "../support/clusters.js";
 import { hasEtcd, startEtcd } from "../support/etcd.js";
+import { canMount } from "../support/failures/small-disk.js";
 import { cleanUp, clientOf, SMALL, startAgent, startServer, temporaryFolder, until } from "../support/service.js";
 
 let etcd;
@@ -64,6 +67,55 @@ describe.runIf(hasEtcd)("with etcd", () => {
       body: { error: { message: expect.stringContaining("submit it again") } },
     });
     expect(await Promise.all([server.stop(), agent.stop()])).toEqual([0, 0]);
+  });
+
+  test("a work directory joins it only once the jobs of its embedded store have ended", async () => {
+    etcd = await startEtcd();
+    const single = await startServer();
+    const joining = { workDir: single.workDir, args: ["--etcd", etcd.urls.join()] };
+    await single.submit({ id: "old", command: ["sleep", "600"] });
+    await until(async () => (await single.job("old")).taskStates.TASK_RUNNING);
+    await single.stop();
+    for (const start of [startAgent, startServer]) {
+      await expect(start(joining)).rejects.toThrow(/jobs\.db" has jobs that have not ended \("old"\)/);
+    }
+    const again = await startServer({ workDir: single.workDir });
+    expect((await again.job("old")).tasks).toMatchObject([{ state: "TASK_RUNNING", attempt: 1 }]);
+    await again.call("POST", "/v1/jobs/old/kill");
+    await again.ended("old");
+    await again.stop();
+    const [server] = [await startServer(joining), await startAgent(joining)];
+    expect((await server.ended((await server.submit()).id)).state).toBe("JOB_FINISHED");
+  });
+
+  test.runIf(canMount)("a clone of an agent's machine, of the same name, is refused and runs nothing", async () => {
+    etcd = await startEtcd();
+    const config = { etcd: { urls: etcd.urls, leaseSeconds: 5 }, agent: { id: "a", isolation: "none" } };
+    const [server, { workDir }] = [await startServer({ config }), await startAgent({ config })];
+    const [disk, boot, diary] = [temporaryFolder(), ...["boot", "diary"].map((name) => join(temporaryFolder(), name))];
+    copyFileSync(join(workDir, "agent.json"), join(disk, "agent.json"));
+    writeFileSync(boot, `${randomUUID()}\n`);
+    writeFileSync(diary, "");
+    chmodSync(diary, 0o666);
+    // In a namespace of its own, it has a copy of the directory at the same path, and has booted apart.
+    const mounts = `mount --bind ${disk} ${workDir} && mount --bind ${boot} /proc/sys/kernel/random/boot_id`;
+    let outcome;
+    void startAgent({
+      config,
+      workDir,
+      prefix: ["unshare", "--mount", "sh", "-c", `${mounts} && exec "$@"`, "-"],
+    }).then(
+      () => (outcome = "it has joined"),
+      ({ message }) => (outcome = message),
+    );
+    const ids = [];
+    for (let isLast = false; !isLast;) {
+      isLast = outcome !== undefined;
+      const { id } = await server.submit({ command: ["sh", "-c", `echo $FAIRLOT_JOB_ID >>${diary}; sleep 0.5`] });
+      ids.push((await server.ended(id)).id);
+    }
+    expect(linesOf(diary)).toEqual(ids);
+    expect(outcome).toContain('another agent "a" is in the cluster');
   });
 
   test("its password comes from a private file or the environment, and reaches no task or log", async () => {

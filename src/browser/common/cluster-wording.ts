@@ -61,11 +61,3 @@ export function flattenQueues<Node extends { path: string; children: readonly No
 export function formatCommand(words: readonly string[]): string {
   return words.map((word) => (/^[\w./:=,@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
-
-/** An agent's own `used` has only whole GPUs, and not the shares of one. */
-export function usedWithShares(agent: {
-  used: Readonly<Record<string, number>>;
-  gpus: readonly { used: number }[];
-}): Record<string, number> {
-  return { ...agent.used, gpus: agent.gpus.reduce((sum, { used }) => sum + used, 0) };
-}

@@ -1,5 +1,4 @@
 import { element } from "../common/elements.js";
-import { usedWithShares } from "../common/cluster-wording.js";
 import { printable } from "../common/wording.js";
 import { describeFailure } from "./api.js";
 import type { AgentData, StatusData } from "./data.js";
@@ -56,8 +55,7 @@ export class Overview {
   }
 
   showAgents(agents: readonly AgentData[]): void {
-    const present = agents.filter(({ state }) => state !== "away");
-    this.#agents = present.map((agent) => ({ ...agent, used: usedWithShares(agent) }));
+    this.#agents = agents.filter(({ state }) => state !== "away");
     this.#draw();
   }
 

@@ -1,4 +1,3 @@
-import { usedWithShares } from "../../browser/common/cluster-wording.js";
 import { formatAmount } from "../../browser/common/wording.js";
 import type { Agent, AgentList } from "../../service/api.js";
 import { table } from "../table.js";
@@ -19,10 +18,9 @@ export async function agentsCommand(client: Client, flags: JsonFlag): Promise<Co
 }
 
 function rowOf(agent: Agent): string[] {
-  const used = usedWithShares(agent);
   const uses = RESOURCES.map((name) => {
     const total = agent.total[name];
-    return total ? `${formatAmount(name, used[name] ?? 0)} of ${formatAmount(name, total)}` : "-";
+    return total ? `${formatAmount(name, agent.used[name] ?? 0)} of ${formatAmount(name, total)}` : "-";
   });
   const attributes = Object.entries(agent.attributes).map(([name, value]) => `${name}=${value}`);
   return [

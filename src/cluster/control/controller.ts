@@ -50,13 +50,13 @@ export class Controller {
     },
   };
 
-  private constructor(writer: Writer, settings: ControlSettings) {
+  private constructor(store: Store, writer: Writer, settings: ControlSettings) {
     const { warn } = settings;
     this.#scheduler = createSchedulerSync({ clock: Date.now, onWarning: warn });
     this.#outbox = new Outbox(writer, warn);
     this.#placements = new Placements(this.#scheduler);
     this.#pruner = new Pruner(this.#outbox, settings);
-    this.#fleet = new Fleet(this.#scheduler, this.#placements, this.#outbox, settings, (id, cause) => {
+    this.#fleet = new Fleet(this.#scheduler, this.#placements, store, this.#outbox, settings, (id, cause) => {
       const message = `its agent ${show(id)} ${cause}`;
       const report = { state: "TASK_LOST", reason: "REASON_AGENT_LOST", message, finishedAt: Date.now() } as const;
       for (const placement of this.#placements.on(id)) this.#end(placement, report);
@@ -65,7 +65,7 @@ export class Controller {
   }
 
   static async start(store: Store, writer: Writer, settings: ControlSettings): Promise<Controller> {
-    const controller = new Controller(writer, settings);
+    const controller = new Controller(store, writer, settings);
     let hasResumed = false;
     const listener = (changes: readonly Change[]): void => {
       const records = changes.map(toRecordChange);

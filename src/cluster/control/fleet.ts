@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { show } from "../../checks.js";
 import type { Warning } from "../../engine/warning.js";
@@ -6,11 +7,16 @@ import type { SchedulerSync } from "../../scheduler/types.js";
 import { Alarm } from "../../system/alarm.js";
 import { type AgentRecord, keys } from "../records.js";
 import type { Outbox } from "../store/outbox.js";
+import type { Store } from "../store/store.js";
 import type { Placements } from "./placements.js";
+
+const RETRY_MS = 1000;
 
 interface Member {
   record: AgentRecord;
   isPresent: boolean;
+  /** Infinity while it is present. */
+  giveUpAt: number;
   absence: Alarm;
 }
 
@@ -22,6 +28,7 @@ export class Fleet {
   constructor(
     private readonly scheduler: SchedulerSync,
     private readonly placements: Placements,
+    private readonly store: Pick<Store, "catchUp">,
     private readonly outbox: Outbox,
     private readonly settings: { agentGraceSeconds: number; warn: (warning: Warning) => void },
     private readonly onLost: (agentId: string, cause: string) => void,
@@ -43,20 +50,26 @@ export class Fleet {
     this.#remove(id);
     this.scheduler.addAgent({ id, resources, attributes, partition });
     this.placements.adoptOn(id, resources);
-    this.#members.set(id, { record, isPresent: false, absence: new Alarm(() => this.#giveUp(id)) });
+    this.#members.set(id, {
+      record,
+      isPresent: false,
+      giveUpAt: Infinity,
+      absence: new Alarm(() => void this.#confirmAbsence(id)),
+    });
     this.notePresence(id, undefined);
   }
 
   notePresence(id: string, record: AgentRecord | undefined): void {
     const known = this.#members.get(id)?.record;
     if (record && !isDeepStrictEqual(known, record)) {
-      if (known && known.holder !== record.holder) this.onLost(id, "was replaced by another of that id");
+      if (known && known.holder !== record.holder) this.onLost(id, "was rebooted, or replaced by another of that id");
       this.#admit(record);
     }
     const member = this.#members.get(id);
     if (!member) return;
     member.isPresent = record !== undefined;
-    member.absence.set(record ? Infinity : Date.now() + this.settings.agentGraceSeconds * 1000);
+    member.giveUpAt = record ? Infinity : Date.now() + this.settings.agentGraceSeconds * 1000;
+    member.absence.set(member.giveUpAt);
     this.#review(id);
   }
 
@@ -68,6 +81,24 @@ export class Fleet {
 
   close(): void {
     for (const { absence } of this.#members.values()) absence.clear();
+    this.#members.clear();
+  }
+
+  /** No agent can come back while the store is away, so after that it gets its grace period anew. */
+  async #confirmAbsence(id: string): Promise<void> {
+    const isDue = (): boolean => (this.#members.get(id)?.giveUpAt ?? Infinity) <= Date.now();
+    let wasCutOff = false;
+    while (isDue()) {
+      const isInTouch = await this.store.catchUp(keys.presence(id)).then(
+        () => true,
+        () => false,
+      );
+      if (!isDue()) return;
+      if (!isInTouch) await sleep(RETRY_MS, undefined, { ref: false });
+      else if (wasCutOff) this.notePresence(id, undefined);
+      else this.#giveUp(id);
+      wasCutOff = !isInTouch;
+    }
   }
 
   /** One machine's mistaken options must not stop the leader, nor be stored for the next. */

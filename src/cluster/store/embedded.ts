@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { FairlotError } from "../../errors.js";
 import { messageOf } from "../../system/failures.js";
 import { type LockedDirectory, lockDirectory } from "../../system/lock.js";
+import { DATABASE_FILE } from "../records.js";
 import { Database } from "./database.js";
 import { Followers, under } from "./followers.js";
 import type { Change, Closeable, Listener, Store, StoreStatus, Writer } from "./store.js";
@@ -30,7 +31,7 @@ export class EmbeddedStore implements Store {
   constructor(directory: string) {
     this.#lock = lockDirectory(directory, "cluster");
     try {
-      this.#database = new Database(join(this.#lock.path, "jobs.db"));
+      this.#database = new Database(join(this.#lock.path, DATABASE_FILE));
     } catch (error) {
       this.#lock.unlock();
       throw error;
