@@ -46,6 +46,9 @@ const constraint = fields({
   exists: z.boolean().optional(),
 });
 
+/** It is described as one, but refused by the cluster, which names the bounds. */
+const integer = z.number().meta({ type: "integer" });
+
 /** Only the shape. The cluster has the rules. */
 export const jobSpec = fields({
   id: z.string().optional().describe("A new one by default. Give one, so that the request can be repeated safely."),
@@ -57,10 +60,10 @@ export const jobSpec = fields({
   gpuShare: z.number().optional(),
   queue: z.string().optional(),
   user: z.string().optional().describe("The token's by default. Only an administrator may name another."),
-  priority: z.number().optional(),
-  count: z.number().optional(),
+  priority: integer.optional(),
+  count: integer.optional(),
   gang: z.boolean().optional(),
-  retries: z.number().optional(),
+  retries: integer.optional(),
   env: z
     .unknown()
     .optional()
@@ -69,7 +72,7 @@ export const jobSpec = fields({
   timeoutSeconds: z.number().optional(),
   graceSeconds: z.number().optional(),
   estimateSeconds: z.number().optional(),
-  maxProcesses: z.number().optional(),
+  maxProcesses: integer.optional(),
   partition: z.string().optional(),
   constraints: z.array(z.array(constraint)).optional().describe("An agent must pass all of any one group."),
 }).meta({ id: "JobSpec" });
@@ -156,14 +159,8 @@ export const queueNode = z
   .meta({ id: "QueueNode" });
 export type QueueNode = z.infer<typeof queueNode>;
 
-export const reloaded = queueNode
-  .extend({
-    children: z.array(queueNode),
-    needsRestart: z
-      .array(z.string())
-      .optional()
-      .describe("Fields that have changed, and that a reload does not enact."),
-  })
+export const reloaded = z
+  .object({ needsRestart: z.array(z.string()).describe("Fields that have changed, and that a reload does not enact.") })
   .meta({ id: "Reloaded" });
 export type Reloaded = z.infer<typeof reloaded>;
 

@@ -5,12 +5,13 @@ import { isAbsolute, join, resolve } from "node:path";
 import { isRecord, show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { messageOf, tolerating } from "../system/failures.js";
+import type { ProcessStamp } from "./process-stamp.js";
 
 export const SYSTEM_WORK_DIR = "/var/lib/fairlot";
 export const DEFAULT_LISTEN = "127.0.0.1:7420";
 
-/** A running server's, which anyone may read. */
-export interface ServerAddress {
+/** A server's, which anyone may read. It holds only while that process runs, since any other may then take the port. */
+export interface ServerAddress extends ProcessStamp {
   url: string;
   /** The certificate to trust it by, if it has TLS. */
   caFile?: string | undefined;
@@ -41,7 +42,9 @@ export function readAddress(workDir: string): ServerAddress | undefined {
     if (text === undefined) return undefined;
     const value: unknown = JSON.parse(text);
     if (!isRecord(value) || typeof value.url !== "string") throw new Error("it has no url");
-    return { url: value.url, caFile: typeof value.caFile === "string" ? value.caFile : undefined };
+    if (typeof value.pid !== "number" || value.pid < 1) throw new Error("it has no pid");
+    const textOf = (field: unknown): string | undefined => (typeof field === "string" ? field : undefined);
+    return { url: value.url, caFile: textOf(value.caFile), pid: value.pid, start: textOf(value.start) };
   } catch (cause) {
     throw new FairlotError("INVALID_FILE", `cannot read ${show(file)}: ${messageOf(cause)}`, { cause });
   }

@@ -1,6 +1,7 @@
 // The description that /openapi.json gives, which is made from the routes' schemas.
 import swagger from "@fastify/swagger";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
+import { isRecord } from "../checks.js";
 import { errorBody } from "./api.js";
 import { type App, version } from "./context.js";
 
@@ -19,6 +20,27 @@ export async function describeRoutes(app: App): Promise<void> {
       const response = { ...(schema.response as object), default: errorBody.describe("A refusal or a failure.") };
       return jsonSchemaTransform({ ...route, schema: { ...schema, response } });
     },
-    transformObject: jsonSchemaTransformObject,
+    transformObject: (document) => allowGrowth(jsonSchemaTransformObject(document)),
   });
+}
+
+/**
+ * A client made from the description must accept the fields that later versions add to answers. Zod describes each type
+ * twice, and only `NAMEInput` allows more fields, so that one is kept as `NAME`.
+ */
+function allowGrowth<Document>(document: Document): Document {
+  const plain = (name: string): string => name.replace(/Input$/, "");
+  return rewrite(document, (key, value) => {
+    if (key === "$ref") return plain(String(value));
+    if (key === "responses") {
+      return rewrite(value, (inner, each) => (inner === "additionalProperties" && each === false ? undefined : each));
+    }
+    if (key !== "schemas" || !isRecord(value)) return value;
+    const inputs = Object.entries(value).filter(([name]) => name !== plain(name));
+    return Object.fromEntries(inputs.map(([name, schema]) => [plain(name), schema]));
+  });
+}
+
+function rewrite<Data>(data: Data, replace: (key: string, value: unknown) => unknown): Data {
+  return JSON.parse(JSON.stringify(data, replace)) as Data;
 }

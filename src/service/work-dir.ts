@@ -8,6 +8,7 @@ import { messageOf, tolerating } from "../system/failures.js";
 import { type LockedDirectory, lockDirectory } from "../system/lock.js";
 import { addressFileIn, type ServerAddress, tokenFileIn } from "./home.js";
 import type { Log } from "./log.js";
+import { ownStamp } from "./process-stamp.js";
 import { isToken, isTokenId, newTokenId, type Tokens } from "./tokens.js";
 
 const ADMINISTRATOR = { user: "admin", admin: true };
@@ -58,9 +59,12 @@ export class ServerFiles {
   }
 
   /** A full disk must not keep the server from answering. */
-  publish(address: ServerAddress): void {
+  publish(address: Pick<ServerAddress, "url" | "caFile">): void {
+    const file = addressFileIn(this.workDir);
     try {
-      replaceFile(addressFileIn(this.workDir), JSON.stringify(address), 0o644);
+      // A killed server's file makes room for this one.
+      rmSync(file, { force: true });
+      replaceFile(file, JSON.stringify({ ...address, ...ownStamp() }), 0o644);
     } catch (error) {
       this.log.warn({ code: "STORAGE_FAILED" }, `${messageOf(error)}; commands may need --server`);
     }

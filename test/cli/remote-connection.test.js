@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test } from "vitest";
+import { freePort } from "../support/etcd.js";
 import { cleanUp, startServer, temporaryFolder, until } from "../support/service.js";
 import { AGENT, failure, localService, shellAt } from "./remote-support.js";
 
@@ -27,9 +28,48 @@ async function lossyLineTo(server, losses) {
 test("with no server, the error says how to get one", async () => {
   const { server, fairlot } = await localService();
   await server.kill();
-  expect(await fairlot("submit", "true")).toEqual(failure(/^error: no server is running at http:.*`fairlot serve`/));
+  expect(await fairlot("submit", "true")).toEqual(
+    failure(/^error: no server is running here.* has ended.*`fairlot serve`/),
+  );
   rmSync(join(server.workDir, "server.json"));
   expect(await fairlot("jobs")).toEqual(failure(/^error: no server is running here.*server\.json.*--server URL/));
+});
+
+test("no token goes to whoever has taken a killed server's port, or its process's number", async () => {
+  const { server, fairlot, start } = await localService();
+  const waiter = start(["submit", "--wait", "--id", "long", "--cpus", "99", "true"]);
+  await until(() => waiter.output.stderr.includes("can never fit"));
+  await server.kill();
+  let connections = 0;
+  const successor = createServer((socket) => (connections++, socket.destroy()));
+  await until(() => waiter.output.stderr.includes("still waiting for long"));
+  await once(successor.listen(new URL(server.url).port, "127.0.0.1"), "listening");
+  onTestFinished(() => void successor.close());
+
+  const ended = failure(/no server is running here, as that of .* \(process \d+\) has ended/);
+  expect(await fairlot("jobs")).toEqual(ended);
+  expect(await fairlot("jobs", "--server", server.url)).toEqual(ended);
+  expect(await start(["jobs"], { FAIRLOT_TOKEN: server.token }).ended).toEqual(ended);
+  if (process.platform === "linux") {
+    const file = join(server.workDir, "server.json");
+    writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), pid: process.pid }));
+    expect(await fairlot("jobs")).toEqual(ended);
+  }
+
+  await startServer({ workDir: server.workDir, config: { agent: AGENT } });
+  await fairlot("kill", "long");
+  expect([(await waiter.ended).status, connections]).toEqual([143, 0]);
+});
+
+test("--wait with the local server's URL outlasts its restart", async () => {
+  const listen = `127.0.0.1:${await freePort()}`;
+  const { server, start, ok } = await localService({}, { listen });
+  const waiter = start(["submit", "--server", server.url, "--wait", "--id", "long", "--cpus", "99", "true"]);
+  await until(() => waiter.output.stderr.includes("can never fit"));
+  await server.stop();
+  await startServer({ workDir: server.workDir, config: { agent: AGENT }, listen });
+  await ok("kill", "long");
+  expect((await waiter.ended).status).toBe(143);
 });
 
 test("the token that was found goes only to the server that was found with it", async () => {

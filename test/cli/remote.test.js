@@ -123,6 +123,10 @@ test("queues --reload takes a good file, and names the fault of a bad one", asyn
   server.writeConfig("queues:\n  a: { wieght: 2 }\n");
   expect(await fairlot("queues", "--reload")).toEqual(failure(/config\.yaml:2: .*wieght/));
   expect(await leaves()).toEqual(["root.a", "root.b"]);
+  server.writeConfig({ agent: false, queues: { a: {} }, maxOpenJobs: 5 });
+  expect((await fairlot("queues", "--reload")).stderr).toBe(
+    "The server has read its configuration again.\nwarning: only a restart of the server changes maxOpenJobs, agent\n",
+  );
 });
 
 test("jobs filters and pages", async () => {
@@ -143,7 +147,9 @@ test("agents shows use, with shares of GPUs, and drain holds jobs back until it 
   expect(await ok("drain", "node")).toBe("node is draining, with 1 task left.\n");
   const cells = rowsIn(await ok("agents"))[2];
   expect(cells.slice(0, 6)).toEqual(["node", "draining", "1", "1 of 4", "1GiB of 8GiB", "0.5 of 2"]);
-  expect((await server.submit({ id: "second" })).state).toBe("JOB_PENDING");
+  expect((await server.get("/v1/agents")).agents[0].used).toEqual({ cpus: 1, mem: 1024, gpus: 0.5 });
+  await server.submit({ id: "second" });
+  expect(await ok("why", "second")).toBe("second waits:\n  - 1 agent is draining\n");
   expect(await ok("drain", "node", "--undo")).toBe("node is ready for tasks.\n");
   expect((await server.ended("second")).state).toBe("JOB_FINISHED");
   expect(await fairlot("drain", "other")).toEqual(failure(/there is no agent "other"/));
@@ -160,6 +166,8 @@ test("a token is issued, acts for its user only, and is revoked", async () => {
   expect(rowsIn(await ok("token", "list"))).toContainEqual([id, "ann", "no", expect.any(String)]);
   await ok("token", "revoke", id);
   expect(await asAnn("jobs")).toEqual(failure(/does not accept the token in ann\.token: .*fairlot token create/));
+  await ok("token", "revoke", (await json("token", "list", "--json")).tokens[0].id);
+  expect(await fairlot("jobs")).toEqual(failure(/does not accept the token in .*restart the server/));
 });
 
 test("names stay text, and output stays bytes", async () => {

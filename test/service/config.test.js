@@ -91,7 +91,7 @@ test("a reload enacts a good file, and nothing of a bad one", async () => {
   expect(await leavesOf(server)).toEqual(["root.a", "root.b"]);
 
   server.writeConfig({ queues: { a: {} }, agent: false, maxOpenJobs: 1 });
-  expect((await reload()).body).toMatchObject({ children: [{ path: "root.a" }], needsRestart: ["maxOpenJobs"] });
+  expect([(await reload()).body, await leavesOf(server)]).toEqual([{ needsRestart: ["maxOpenJobs"] }, ["root.a"]]);
   await until(() => server.logs().some(({ code }) => code === "NEEDS_RESTART"));
   expect((await server.submit({})).state).toBe("JOB_PENDING");
 });

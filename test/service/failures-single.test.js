@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, it, onTestFinished } from "vitest";
+import { readAddress } from "../../dist/service/home.js";
 import { hasEtcd, startEtcd } from "../support/etcd.js";
 import { canMount, mountSmallDisk } from "../support/failures/small-disk.js";
 import { RESOURCES, Stream } from "../support/failures/stream.js";
@@ -53,6 +54,7 @@ describe("one process loses, repeats and overcommits nothing", () => {
     await servers[0].kill();
     servers[0] = await startServer({ config, ...disk.options });
     expect((await servers[0].job(jobId)).state).toBe("JOB_RUNNING");
+    expect(readAddress(disk.options.workDir).pid).toBe(servers[0].child.pid);
     disk.free();
     await stream.flows();
     stream.expectLongJobsUndisturbed(await stream.finish());

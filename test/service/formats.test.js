@@ -38,6 +38,22 @@ test("the description is valid OpenAPI 3.1, whose references all resolve", async
   expect(paths["/health"].get.security).toEqual([]);
 });
 
+test("the description lets answers gain fields, but not requests, and has each type once", async () => {
+  const { paths, components } = await server.get("/openapi.json");
+  const { JobSpec, ...answered } = components.schemas;
+  const responses = Object.values(paths).flatMap((path) => Object.values(path).map((route) => route.responses));
+  expect(JSON.stringify([responses, answered])).not.toContain('"additionalProperties":false');
+  expect(JobSpec.additionalProperties).toBe(false);
+  expect(Object.keys(answered).filter((name) => name.endsWith("Input"))).toEqual([]);
+});
+
+test("the description is the one in api/, where a change may only add", async () => {
+  const { info, ...rest } = await server.get("/openapi.json");
+  // A release alone changes nothing.
+  const text = `${JSON.stringify({ info: { ...info, version: "any" }, ...rest }, undefined, 2)}\n`;
+  await expect(text).toMatchFileSnapshot("../../api/openapi.json");
+});
+
 test("the metrics tell the cluster's state, with labels as text", async () => {
   const text = await server.get("/metrics");
   const families = parseMetrics(text);

@@ -28,7 +28,7 @@ describe("the administrator's token", () => {
     const start = () => startServer({ workDir, args: NO_AGENT, prefix: ["sh", "-c", 'umask 077; exec "$@"', "-"] });
     const first = await start();
     expect([workDir, join(workDir, "token"), join(workDir, "server.json")].map(modeOf)).toEqual([0o711, 0o600, 0o644]);
-    expect(readAddress(workDir)).toEqual({ url: first.url });
+    expect(readAddress(workDir)).toMatchObject({ url: first.url, pid: first.child.pid });
     const ann = await first.as("ann");
     await first.kill();
     const holders = readdirSync(workDir).filter((name) =>

@@ -3,7 +3,15 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pemIn } from "../../files/pem-file.js";
 import { readSmallText } from "../../files/small-file.js";
-import { SYSTEM_WORK_DIR, addressFileIn, defaultWorkDir, readAddress, tokenFileIn } from "../../service/home.js";
+import {
+  SYSTEM_WORK_DIR,
+  type ServerAddress,
+  addressFileIn,
+  defaultWorkDir,
+  readAddress,
+  tokenFileIn,
+} from "../../service/home.js";
+import { isRunning } from "../../service/process-stamp.js";
 import { messageOf } from "../../system/failures.js";
 import { RemoteError } from "./remote-error.js";
 
@@ -21,6 +29,8 @@ export interface Token {
   secret: string;
   /** Where it was read, for messages. */
   source: string;
+  /** Whether it is the one that the local server has made. */
+  isServersOwn?: boolean;
 }
 
 export interface Endpoint {
@@ -45,26 +55,32 @@ export function endpointFinder(flags: ConnectionFlags): () => Endpoint[] {
   const inEnvironment = (): Token | undefined => (FAIRLOT_TOKEN ? toToken(FAIRLOT_TOKEN, "$FAIRLOT_TOKEN") : undefined);
   const token = tokenFile === undefined ? inEnvironment() : readToken(tokenFile);
   const workDir = chooseWorkDir(flags.workDir);
+  let address: ServerAddress | undefined;
 
   return () => {
-    const address = urls && token && !canRead(workDir) ? undefined : readAddress(workDir);
+    // The last one is kept, for its certificate and to tell that its server has ended.
+    if (!(urls && token) || canRead(workDir)) address = readAddress(workDir) ?? address;
     const local = address && parseUrl(address.url);
     const chosen = urls ?? (local && [local]);
-    if (!chosen) {
-      const mend = "start one with `fairlot serve`, or name one with --server URL or --work-dir DIR";
-      throw new RemoteError("absent", `no server is running here, as there is no ${addressFileIn(workDir)}; ${mend}`);
-    }
+    if (!chosen) throw absence(`there is no ${addressFileIn(workDir)}`);
     return chosen.map((url) => {
-      const isLocal = url.href === local?.href;
-      if (!token && !isLocal) throw new Error(`there is no token for ${url.origin}; ${TOKEN_MEND}`);
-      const localCa = isLocal ? address?.caFile : undefined;
+      const own = url.href === local?.href ? address : undefined;
+      if (!token && !own) throw new Error(`there is no token for ${url.origin}; ${TOKEN_MEND}`);
+      // Only a server that was named, with a token that was given, is taken on trust.
+      if (own && !(urls && token) && !isRunning(own))
+        throw absence(`that of ${workDir} (process ${own.pid}) has ended`);
       return {
         url,
-        token: token ?? readToken(tokenFileIn(workDir), `; ${TOKEN_MEND}`),
-        ca: ca ?? (localCa === undefined ? undefined : readCertificates(localCa)),
+        token: token ?? { ...readToken(tokenFileIn(workDir), `; ${TOKEN_MEND}`), isServersOwn: true },
+        ca: ca ?? (own?.caFile === undefined ? undefined : readCertificates(own.caFile)),
       };
     });
   };
+}
+
+function absence(evidence: string): RemoteError {
+  const mend = "start one with `fairlot serve`, or name one with --server URL or --work-dir DIR";
+  return new RemoteError("absent", `no server is running here, as ${evidence}; ${mend}`);
 }
 
 /** One that is named is never passed over for the system's. */
@@ -72,7 +88,13 @@ function chooseWorkDir(named: string | undefined): string {
   if (named !== undefined) return resolve(named);
   const own = defaultWorkDir();
   const candidates = process.env.FAIRLOT_WORK_DIR ? [] : [own, SYSTEM_WORK_DIR];
-  return candidates.find((folder) => existsSync(addressFileIn(folder))) ?? own;
+  const used = candidates.filter((folder) => existsSync(addressFileIn(folder)));
+  return used.find(isServed) ?? used[0] ?? own;
+}
+
+function isServed(workDir: string): boolean {
+  const address = canRead(workDir) ? readAddress(workDir) : undefined;
+  return address !== undefined && isRunning(address);
 }
 
 /** A fault there must not stop a command that has both a server and a token. */

@@ -28,10 +28,11 @@ export async function exchange(endpoint: Endpoint, request: Request): Promise<In
   const { origin } = endpoint.url;
   const { error } = ((await readJson(endpoint, response)) ?? {}) as Partial<ErrorBody>;
   if (typeof error?.message !== "string") throw strangeAnswer(endpoint, response);
-  if (status === 503) throw new RemoteError("unsure", `${origin} is unavailable: ${error.message}`);
+  if (status === 503) throw new RemoteError("unsure", `${origin} cannot do that now: ${error.message}`);
   if (status !== 401) throw new RemoteError("refused", error.message);
-  const mend =
-    "it is mistyped, revoked or another service's; an administrator gets one with `fairlot token create USER`";
+  const mend = endpoint.token.isServersOwn
+    ? "it was revoked or changed; restart the server, which then makes a new one"
+    : "it is mistyped, revoked or another service's; an administrator gets one with `fairlot token create USER`";
   throw new RemoteError("unfit", `${origin} does not accept the token in ${endpoint.token.source}: ${mend}`);
 }
 

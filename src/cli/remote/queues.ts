@@ -1,5 +1,5 @@
 import { flattenQueues, queueName } from "../../browser/common/cluster-wording.js";
-import type { QueueNode } from "../../service/api.js";
+import type { QueueNode, Reloaded } from "../../service/api.js";
 import { table } from "../table.js";
 import type { Conclusion } from "../terminal.js";
 import { formatQuantities } from "../wording.js";
@@ -14,8 +14,12 @@ interface QueuesFlags extends JsonFlag {
 export async function queuesCommand(client: Client, flags: QueuesFlags): Promise<Conclusion> {
   if (flags.reload) {
     // Another server would read another machine's file.
-    await client.json({ method: "POST", path: ["queues", "reload"] }, { isRepeatable: false });
+    const { needsRestart } = await client.json<Reloaded>(
+      { method: "POST", path: ["queues", "reload"] },
+      { isRepeatable: false },
+    );
     tell("The server has read its configuration again.");
+    if (needsRestart.length > 0) tell(`warning: only a restart of the server changes ${needsRestart.join(", ")}`);
   }
   const tree = await client.json<QueueNode>({ path: ["queues"], query: { partition: flags.partition } });
   // Every agent has a disk, which would only widen the table while no job asks for any.

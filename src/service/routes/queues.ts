@@ -1,4 +1,3 @@
-import { FairlotError } from "../../errors.js";
 import * as api from "../api.js";
 import { actorOf } from "../auth.js";
 import type { App, Context } from "../context.js";
@@ -29,13 +28,6 @@ export function addQueueRoutes(app: App, { cluster, reloader }: Context): void {
         response: { 200: api.reloaded },
       },
     },
-    async (request): Promise<api.Reloaded> => {
-      const changed = await reloader.reload(actorOf(request));
-      const tree = await cluster.queueTree().catch((cause: unknown) => {
-        if (!(cause instanceof FairlotError)) throw cause;
-        throw new FairlotError(cause.code, `the settings are stored, but ${cause.message}`, { cause });
-      });
-      return { ...queueView(tree), needsRestart: changed.length > 0 ? changed : undefined };
-    },
+    async (request): Promise<api.Reloaded> => ({ needsRestart: await reloader.reload(actorOf(request)) }),
   );
 }

@@ -1,0 +1,38 @@
+// Tells whether a process still runs. Any user can ask, and none can feign it, as one could by taking a file's lock.
+import { readFileSync } from "node:fs";
+import { bootId } from "../cluster/boot.js";
+import { codeOf } from "../system/failures.js";
+
+export interface ProcessStamp {
+  pid: number;
+  /** On Linux, the boot and the moment of its start, which tell it from a later process of that number. */
+  start?: string | undefined;
+}
+
+/** Among the fields of /proc/PID/stat that follow the name. */
+const [STATE, START_TIME] = [0, 19];
+
+export function ownStamp(): ProcessStamp {
+  return { pid: process.pid, start: inspect(process.pid)?.start };
+}
+
+export function isRunning({ pid, start }: ProcessStamp): boolean {
+  const found = inspect(pid);
+  if (found) return !found.isZombie && found.start === start;
+  // There may be no /proc, or it may hide other users' processes.
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}
+
+function inspect(pid: number): { start: string; isZombie: boolean } | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return { start: `${bootId()}/${fields[START_TIME] ?? ""}`, isZombie: fields[STATE] === "Z" };
+  } catch {
+    return undefined;
+  }
+}
