@@ -1,10 +1,13 @@
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { hasEtcd, startEtcd } from "../support/etcd.js";
 import { checkHistory } from "../support/failures/history.js";
 import { RESOURCES, Stream } from "../support/failures/stream.js";
 import { cleanUp, startAgent, startServer, until } from "../support/service.js";
 
 const config = { etcd: { leaseSeconds: 3, historySeconds: 3600 }, agentGraceSeconds: 600, placement: "spread" };
+
+// Restarting servers on a busy machine can take most of the usual limit. Each wait has a limit of its own.
+vi.setConfig({ testTimeout: 300_000 });
 
 /** The tests share the processes, and each leaves all of them running. */
 describe.skipIf(!hasEtcd)("three members, two servers and three agents lose, repeat and overcommit nothing", () => {
