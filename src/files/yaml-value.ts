@@ -86,16 +86,26 @@ export class ValueReader {
   #mapping(node: YAMLMap): Record<string, unknown> {
     const entries = new Map<string, unknown>();
     const names = new Set<string>();
-    for (const { key, value } of node.items) {
+    for (const [index, { key, value }] of node.items.entries()) {
       if (!isScalar(key)) this.refuse(startOf(key), "a key must be plain text", this.#path);
       this.#noteAnchor(key);
       const name = this.#sourceOf(key);
+      if (value === null) this.#refuseSplitNumber(node.items[index - 1]?.value, key);
       if (names.size === names.add(name).size) this.refuse(startOf(key), "is given twice", [...this.#path, name]);
       // The merge key, `<<`, is a symbol.
       if (typeof key.value === "symbol") this.#merge(entries, key, this.read(value));
       else entries.set(name, this.#at(name, value));
     }
     return Object.fromEntries(entries);
+  }
+
+  /** In braces, `weight: 2,5` is a weight of 2 and a key `5`. */
+  #refuseSplitNumber(before: unknown, key: Scalar): void {
+    if (!isScalar(before) || before.range?.[1] !== startOf(key) - 1) return;
+    const written = `${before.source ?? ""},${key.source ?? ""}`;
+    if (!/\d$/.test(before.source ?? "") || !/^\d/.test(key.source ?? "")) return;
+    const problem = `the comma splits ${quote(written)} in two; write a fraction with a point, and no thousands marks`;
+    this.refuse(startOf(before), problem, this.#path);
   }
 
   #merge(entries: Map<string, unknown>, key: Scalar, sources: unknown): void {

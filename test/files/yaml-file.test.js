@@ -37,6 +37,8 @@ test.each([
   ["a:\n  b: &x { c: *x }", /:2: "\*x" is inside its own anchor/],
   ["a: &x\n  <<: *x", /:2: "\*x" is inside its own anchor/],
   ["a:\n  <<: 1", /:2: a: << needs a mapping/],
+  ["a: { weight: 2,5 }", /:1: a: the comma splits "2,5" in two/],
+  ["a: { resources: mem:1,024GiB, b: 1 }", /:1: a: the comma splits "mem:1,024GiB"/],
   ["a: !!omap [b: 1]", /:1: a: expected a plain list or mapping/],
   ["a: 1\nb: !secret x", /:2: .*Unresolved tag/],
 ])("%j is refused", async (content, message) => {
