@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import * as fairlot from "fairlot";
 import { expect, onTestFinished, test } from "vitest";
 
@@ -30,9 +30,11 @@ test("its published files alone give a strict TypeScript program its types and i
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const { files, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
   const modules = join(folder, "node_modules");
-  mkdirSync(modules);
   for (const name of [...files, "package.json"]) cpSync(name, join(modules, "fairlot", name), { recursive: true });
-  for (const name of Object.keys(dependencies)) symlinkSync(resolve("node_modules", name), join(modules, name));
+  for (const name of Object.keys(dependencies)) {
+    mkdirSync(dirname(join(modules, name)), { recursive: true });
+    symlinkSync(resolve("node_modules", name), join(modules, name));
+  }
   writeFileSync(
     join(folder, "main.mts"),
     `import { type Offer, createAllocator } from "fairlot";

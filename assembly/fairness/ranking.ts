@@ -1,6 +1,6 @@
 import { Ranked } from "./ranked";
 
-export function matches(appetite: v128, filter: v128): bool {
+function matches(appetite: v128, filter: v128): bool {
   return i32x4.all_true(v128.and(appetite, filter));
 }
 

@@ -41,7 +41,7 @@ export function rescind(offer: Holding): void {
 }
 
 /** What one command takes away. */
-export class Losses {
+class Losses {
   private offers: Array<Holding> = new Array<Holding>(0);
   private tasks: Array<Holding> = new Array<Holding>(0);
 

@@ -4,7 +4,7 @@ const USUAL_WORDS = 1 << 15;
 const KEPT_WORDS = 1 << 20;
 
 /** The commands of a batch. The host writes them straight into this memory. */
-export class Input {
+class Input {
   private start: usize = heap.alloc(USUAL_WORDS * WORD);
   private capacity: i32 = USUAL_WORDS;
   private cursor: usize = 0;
@@ -67,7 +67,7 @@ export class Input {
 }
 
 /** The results of a batch. */
-export class Output {
+class Output {
   start: usize = heap.alloc(USUAL_WORDS * WORD);
   length: i32 = 0;
   private capacity: i32 = USUAL_WORDS;

@@ -50,7 +50,7 @@ function lostTo(pattern: Pattern, space: Space, idle: f64): f64 {
 }
 
 /** The best way to put a shape on an agent. */
-export class Descent {
+class Descent {
   /** From 0 to BEST_SCORE, and higher is better. It is coarse so that near ties go to the fuller agent, which packs better. */
   score: i32 = 0;
   /** For a share: where it goes. */

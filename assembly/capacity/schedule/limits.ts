@@ -21,7 +21,7 @@ export function beside(wanted: Quantities, kept: Stream | null): Quantities {
   return sum;
 }
 
-export function hasRoom(branch: Branch, wanted: Quantities): bool {
+function hasRoom(branch: Branch, wanted: Quantities): bool {
   return !branch.hasCeiling || nameOver(branch.held, wanted, branch.ceiling) === NONE;
 }
 

@@ -1,7 +1,7 @@
 import type { Subsystem } from "./subsystem.js";
 
 /** The most that the kernel takes. */
-export const MOST_PROCESSES = 2 ** 22;
+const MOST_PROCESSES = 2 ** 22;
 
 export const pids: Subsystem = {
   v1Controller: "pids",

@@ -35,7 +35,7 @@ export const buildTree = (queues) => build("root", { queues }, null);
 export const isLeaf = (node) => node.children.length === 0;
 
 /** Parents first. */
-export const subtreeOf = (node) => [node, ...node.children.flatMap(subtreeOf)];
+const subtreeOf = (node) => [node, ...node.children.flatMap(subtreeOf)];
 
 export const leavesOf = (node) => subtreeOf(node).filter(isLeaf);
 
