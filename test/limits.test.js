@@ -1,7 +1,9 @@
 // Each limit of docs/limits.md: input at the limit is taken, and one step more is refused and changes nothing.
 import { Resources, createAllocatorSync, createSchedulerSync } from "fairlot";
 import { describe, expect, test } from "vitest";
+import { sealSnapshot } from "../dist/engine/snapshot-format.js";
 import * as json from "./support/resource-json.js";
+import { contentOf } from "./support/scheduler-scripts/state.js";
 
 const NAME = 10_000;
 const AMOUNT = 9_007_199_254_740;
@@ -111,6 +113,15 @@ describe.each([
   });
 });
 
+test("containers that come after the largest adopted id survive a snapshot", () => {
+  const scheduler = newScheduler();
+  container({ id: 2 ** 52 })(scheduler);
+  ask({})(scheduler);
+  scheduler.schedule();
+  const restored = createSchedulerSync({ restore: scheduler.snapshot() });
+  expect(restored.containers().map(({ id }) => id)).toEqual([2 ** 52, 2 ** 52 + 1]);
+});
+
 describe("an engine also refuses", () => {
   test("a sum over agents beyond the largest amount", () => {
     for (const engine of [newAllocator(), newScheduler()]) {
@@ -131,6 +142,15 @@ describe("an engine also refuses", () => {
     const allocator = newAllocator();
     expectRefused(allocator, having(reservedBy(100_000)), "LIMIT_EXCEEDED", 100_000);
     having(reservedBy(99_000))(allocator);
+  });
+
+  test("a snapshot whose counter leaves no room for more ids", () => {
+    const content = contentOf(newAllocator().snapshot());
+    for (const name of Object.keys(content.counters)) {
+      const restore = sealSnapshot({ ...content, counters: { ...content.counters, [name]: 2 ** 53 - 1 } });
+      const refusal = { code: "INVALID_SNAPSHOT", message: expect.stringContaining(name) };
+      expect(() => createAllocatorSync({ restore })).toThrow(expect.objectContaining(refusal));
+    }
   });
 
   test("a list that is too long, before it looks at any item", () => {

@@ -1,6 +1,14 @@
 // Rebuilds an engine from a snapshot's state. It goes through the ordinary calls and their checks, so that no content
 // can upset the kernel.
-import { checkBoolean, checkChoice, checkFinite, checkInteger, checkList, checkRecord, mismatch } from "../checks.js";
+import {
+  checkBoolean,
+  checkChoice,
+  checkFinite,
+  checkList,
+  checkRecord,
+  checkWholeBetween,
+  mismatch,
+} from "../checks.js";
 import { FairlotError } from "../errors.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Counter, Op } from "../kernel/protocol.js";
@@ -9,6 +17,9 @@ import { type Resources, resourcesOf } from "../resources/resources.js";
 import { deactivateAgent } from "./agents.js";
 import type { KernelLink } from "./link.js";
 import { invalidSnapshot, openSnapshot } from "./snapshot-format.js";
+
+/** No engine counts that far, even from the largest adopted id, and it leaves room to count on exactly. */
+export const MAX_COUNT = 2 ** 52 + 2 ** 51;
 
 export type Row = Record<string, unknown>;
 
@@ -41,7 +52,7 @@ export function rowsOf(row: Row, field: string): Row[] {
 }
 
 export function checkCount(what: string, value: unknown, least = 0): number {
-  return checkInteger(what, value) >= least ? (value as number) : mismatch(what, `at least ${least}`, value);
+  return checkWholeBetween(what, value, least, MAX_COUNT);
 }
 
 /** Makes the calls without waiting for any, and collects their outcomes. */

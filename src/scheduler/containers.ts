@@ -86,13 +86,13 @@ function checkGpuIndices(value: unknown, { bundle, gpuShare }: Demand): number[]
   return mismatch("gpuIndices", `${count} different ones, as many as the container has GPUs`, indices);
 }
 
-export function checkContainer(spec: unknown): Description {
+export function checkContainer(spec: unknown, largestId = MAX_ADOPTED_ID): Description {
   const fields = checkFields("a container", spec, FIELDS);
   const { id, askId = "default", locality = "off-switch", master = false } = fields;
   const demand = checkDemand(fields.resources, fields.gpuShare);
   return {
     subject: {
-      containerId: id === undefined ? NONE : checkWholeBetween("a container's id", id, 0, MAX_ADOPTED_ID),
+      containerId: id === undefined ? NONE : checkWholeBetween("a container's id", id, 0, largestId),
       applicationId: checkId("an applicationId", fields.applicationId),
       agentId: checkId("an agentId", fields.agentId),
     },

@@ -10,7 +10,7 @@ import {
   mismatch,
 } from "../checks.js";
 import { checkConstraints } from "../engine/constraints.js";
-import { Restorer, type Row, checkCount, rowsOf } from "../engine/restorer.js";
+import { MAX_COUNT, Restorer, type Row, checkCount, rowsOf } from "../engine/restorer.js";
 import { type Subject, expectOk } from "../engine/status.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Counter } from "../kernel/protocol.js";
@@ -107,7 +107,7 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
     const flags = reserved | flagOf("borrowed", ContainerFlag.Borrowed) | flagOf("preempted", ContainerFlag.Preempted);
     const fields = pick(row, ["applicationId", "askId", "agentId", "gpuShare", "locality"]);
     const own = reserved ? {} : { id: checkCount("a container's id", row.id), gpuIndices: row.gpuIndices ?? null };
-    const description = checkContainer({ ...fields, ...own, resources: this.resourcesOf(row) });
+    const description = checkContainer({ ...fields, ...own, resources: this.resourcesOf(row) }, MAX_COUNT);
     const times = [
       checkFinite("startedAt", row.startedAt),
       checkTime("endsAt", row.endsAt),

@@ -14,7 +14,7 @@ const HEADER_BYTES = 12;
 /** `workToTheEnd` uses every part of the state, and takes it all away. */
 const ENGINES = {
   "an allocator": {
-    forRandomScripts: allocatorScripts.forRandomScripts,
+    forRandomScripts: withoutShrinking(allocatorScripts.forRandomScripts),
     create: createAllocatorSync,
     workToTheEnd(allocator, { frameworks }) {
       allocator.allocate();
@@ -28,7 +28,7 @@ const ENGINES = {
     },
   },
   "a scheduler": {
-    forRandomScripts: schedulerScripts.forRandomScripts,
+    forRandomScripts: withoutShrinking(schedulerScripts.forRandomScripts),
     create: (options) => createSchedulerSync({ ...options, onWarning() {} }),
     workToTheEnd(scheduler, { applications }) {
       for (const { id } of scheduler.agents()) scheduler.heartbeat(id);
@@ -66,6 +66,21 @@ function explained(what, action) {
     error.message += `\n\n${inspect(what(), { depth: null, breakLength: Infinity, compact: true })}`;
     throw error;
   }
+}
+
+/** A shorter script would get other changes, so shrinking takes minutes and finds nothing. The error has the input. */
+function withoutShrinking(forScripts) {
+  return async (settings, check) => {
+    let failure;
+    await forScripts(settings, (script, dice) => {
+      try {
+        if (!failure) check(script, dice);
+      } catch (error) {
+        failure = error;
+      }
+    });
+    if (failure) throw failure;
+  };
 }
 
 describe.each(Object.entries(ENGINES))("%s", (_, { forRandomScripts, create, workToTheEnd }) => {
