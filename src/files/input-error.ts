@@ -8,11 +8,19 @@ export interface Place {
   field?: string | undefined;
 }
 
+const LONGEST_FIELD = 200;
+const LONGEST_PROBLEM = 1200;
+
+/** A parser's message may hold any length of the file's text. Its two ends say what is wrong. */
+function abridged(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest / 2)}…${text.slice(-longest / 2)}` : text;
+}
+
 /** A fault in a user's file. Its message is all that the user needs: `cluster.yaml:3: agents[0].count: …`. */
 export class InputError extends FairlotError {
   constructor(place: Place, problem: string, options?: ErrorOptions) {
-    const field = place.field ? `${place.field}: ` : "";
-    super("INVALID_FILE", `${describeLine(place)}: ${field}${problem}`, options);
+    const field = place.field ? `${abridged(place.field, LONGEST_FIELD)}: ` : "";
+    super("INVALID_FILE", `${describeLine(place)}: ${field}${abridged(problem, LONGEST_PROBLEM)}`, options);
   }
 }
 

@@ -1,6 +1,5 @@
 import { type Document, isMap, isScalar, isSeq, LineCounter, type Pair } from "yaml";
 import type { ZodType } from "zod";
-import { shorten } from "../checks.js";
 import { InputError, type Place } from "./input-error.js";
 import { describeIssue } from "./schemas.js";
 import { readText } from "./text.js";
@@ -60,8 +59,7 @@ function offsetOf(document: Document, path: Path): number {
 }
 
 function describePath(path: Path): string {
-  const text = path
+  return path
     .map((step, depth) => (typeof step === "number" ? `[${step}]` : `${depth > 0 ? "." : ""}${String(step)}`))
     .join("");
-  return shorten(text);
 }

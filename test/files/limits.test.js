@@ -85,6 +85,11 @@ describe("YAML", () => {
   });
 });
 
+test("a message stays short, and keeps its cause", async () => {
+  const content = `id,cpus${"x".repeat(9000)}\na,1GiB`;
+  await expect(read("machines.csv", content)).rejects.toThrow(/:2: cpusx+…x+: "1GiB" is not in a known unit.{1,1200}$/);
+});
+
 test("XML may have a million elements", async () => {
   const content = `<configuration>${"<a/>".repeat(1_000_000)}</configuration>`;
   await expect(read("capacity-scheduler.xml", content)).rejects.toThrow("over the limit of 1000000 elements");
