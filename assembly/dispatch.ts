@@ -6,7 +6,7 @@ import { definePartition } from "./capacity/partition";
 import { measureMemory } from "./heap";
 import { dispatchToAllocator } from "./offers/commands/dispatch";
 import { defineRole } from "./offers/role";
-import { runCombine, runContains, runShrink } from "./resources/operations";
+import { runCombine, runContains, runShrink } from "./arithmetic";
 import { forget, listSymbols } from "./sweep";
 import { defineKind } from "./wire/codec";
 

@@ -5,6 +5,7 @@ import { statSync } from "node:fs";
 const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
+  console.log("Installing the dependencies.");
   const install = [process.env.npm_execpath, "ci", "--include=dev", "--ignore-scripts"];
   process.exitCode = spawnSync(process.execPath, install, { stdio: "inherit" }).status ?? 1;
 }

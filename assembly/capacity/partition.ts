@@ -8,7 +8,7 @@ import { input } from "../wire/words";
 import { QueueAgent } from "./agents/queue-agent";
 import { setScale } from "./calculator";
 import { AgentIndex } from "./placement/agent-index";
-import { history } from "./preemption/history";
+import { history } from "./work/preemption-history";
 import { Branch } from "./queues/branch";
 import { divide } from "./queues/division";
 import { Queue, queues } from "./queues/queue";

@@ -14,10 +14,10 @@ export type ErrorBody = z.infer<typeof errorBody>;
 export const health = z.object({ status: z.enum(["ok", "unavailable"]) });
 export type Health = z.infer<typeof health>;
 
-export const jobState = z.enum(["JOB_PENDING", "JOB_RUNNING", "JOB_FINISHED", "JOB_FAILED", "JOB_KILLED"]);
+const jobState = z.enum(["JOB_PENDING", "JOB_RUNNING", "JOB_FINISHED", "JOB_FAILED", "JOB_KILLED"]);
 export type JobState = z.infer<typeof jobState>;
 
-export const taskState = z.enum([
+const taskState = z.enum([
   ...(["TASK_PENDING", "TASK_STARTING", "TASK_RUNNING", "TASK_FINISHED"] as const),
   ...(["TASK_FAILED", "TASK_KILLED", "TASK_ERROR", "TASK_LOST"] as const),
 ]);
@@ -111,7 +111,7 @@ const attempt = z
 const jobTask = attempt.extend({ index: count, earlier: z.array(attempt).readonly() }).meta({ id: "JobTask" });
 export type JobTask = z.infer<typeof jobTask>;
 
-export const jobSummary = z
+const jobSummary = z
   .object({
     id: z.string(),
     state: jobState,
@@ -197,7 +197,6 @@ export const agentList = z.object({ agents: z.array(agent) });
 export type AgentList = z.infer<typeof agentList>;
 
 export const tokenRequest = fields({ user: z.string(), admin: z.boolean().optional() });
-export type TokenRequest = z.infer<typeof tokenRequest>;
 
 export const token = z.object({ id: z.string(), ...caller.shape, createdAt: time }).meta({ id: "Token" });
 export type Token = z.infer<typeof token>;
@@ -208,8 +207,8 @@ export type IssuedToken = z.infer<typeof issuedToken>;
 export const tokenList = z.object({ tokens: z.array(token) });
 export type TokenList = z.infer<typeof tokenList>;
 
-export const MOST_LISTED = 1000;
-export const LONGEST_WAIT_SECONDS = 60;
+const MOST_LISTED = 1000;
+const LONGEST_WAIT_SECONDS = 60;
 
 /** A query has only text. */
 function inQuery(schema: z.ZodType<number>): z.ZodType<number> {

@@ -8,7 +8,7 @@ import { readBundle } from "../../wire/codec";
 import { input } from "../../wire/words";
 import { QueueAgent, agentsByName, queueAgents } from "../agents/queue-agent";
 import { Partition, partitions } from "../partition";
-import { history } from "../preemption/history";
+import { history } from "../work/preemption-history";
 import { admitToAll } from "../queues/admission";
 import { Container } from "../work/container";
 import { end } from "../work/ledger";

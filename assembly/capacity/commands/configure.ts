@@ -5,7 +5,7 @@ import { readQuantities } from "../../wire/codec";
 import { input, output } from "../../wire/words";
 import { partitions, partitionsInOrder } from "../partition";
 import { workload } from "../placement/workload";
-import { history } from "../preemption/history";
+import { history } from "../work/preemption-history";
 import { admitToAll } from "../queues/admission";
 import { queues } from "../queues/queue";
 import { QueueRules } from "../queues/queue-rules";

@@ -9,7 +9,7 @@ import { input, output } from "../../wire/words";
 import { QueueAgent } from "../agents/queue-agent";
 import { WHOLE_GPU } from "../agents/space";
 import { pickGpus } from "../placement/agent-index";
-import { history } from "../preemption/history";
+import { history } from "../work/preemption-history";
 import { Application } from "../work/application";
 import { Ask } from "../work/ask";
 import { Container } from "../work/container";

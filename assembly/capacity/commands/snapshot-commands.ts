@@ -8,7 +8,7 @@ import { input, output } from "../../wire/words";
 import { inOrderOfJoining, queueAgents } from "../agents/queue-agent";
 import { Partition, partitionsInOrder } from "../partition";
 import { Pattern, workload } from "../placement/workload";
-import { history } from "../preemption/history";
+import { history } from "../work/preemption-history";
 import { applications, bySerial } from "../work/application";
 import { Ask } from "../work/ask";
 import { byId } from "../work/container";

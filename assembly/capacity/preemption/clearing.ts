@@ -12,7 +12,7 @@ import { Container } from "../work/container";
 import { Shape } from "../work/shape";
 import { Stream } from "../work/stream";
 import { Account } from "./account";
-import { history } from "./history";
+import { history } from "../work/preemption-history";
 import { Progress, ProgressTable } from "./search-progress";
 import { Selection } from "./selection";
 

@@ -11,7 +11,7 @@ import { Ask } from "../work/ask";
 import { Container, byId } from "../work/container";
 import { end } from "../work/ledger";
 import { isExposed } from "./account";
-import { history } from "./history";
+import { history } from "../work/preemption-history";
 import { Selection } from "./selection";
 import { WayMaker } from "./way-maker";
 

@@ -8,7 +8,7 @@ import { Ask, standingOf } from "../work/ask";
 import { Container, byId } from "../work/container";
 import { addTimes } from "../work/stream";
 import { Account, isBeyondGuarantee, isExposed, openAccounts } from "./account";
-import { history } from "./history";
+import { history } from "../work/preemption-history";
 import { findTargets } from "./targets";
 
 const masterLimit = new Quantities();

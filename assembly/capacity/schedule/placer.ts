@@ -4,7 +4,7 @@ import { QueueAgent, agentsByName } from "../agents/queue-agent";
 import { Partition } from "../partition";
 import { pickGpus } from "../placement/agent-index";
 import { Gate } from "../placement/gate";
-import { history } from "../preemption/history";
+import { history } from "../work/preemption-history";
 import { settings } from "../settings";
 import { Ask } from "../work/ask";
 import { draft, placed, putBack, start } from "../work/ledger";

@@ -6,7 +6,7 @@ import { count } from "../../counters";
 import { Quantities } from "../../resources/quantities";
 import { QueueAgent } from "../agents/queue-agent";
 import { NO_GPUS } from "../agents/space";
-import { history } from "../preemption/history";
+import { history } from "./preemption-history";
 import { Branch } from "../queues/branch";
 import { Ask } from "./ask";
 import { Container } from "./container";

@@ -1,7 +1,7 @@
 // Puts asks into the ordered tree, and takes them out.
 import { AskFlag } from "../../../src/kernel/queue-protocol";
 import { fold, foldObject } from "../../collections/hash";
-import { history } from "../preemption/history";
+import { history } from "./preemption-history";
 import { User } from "../queues/users";
 import { Application } from "./application";
 import { Ask } from "./ask";

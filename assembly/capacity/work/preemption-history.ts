@@ -1,7 +1,7 @@
 import { NONE } from "../../../src/kernel/protocol";
 import { Roster } from "../../collections/roster";
 import { QueueAgent } from "../agents/queue-agent";
-import { Container } from "../work/container";
+import { Container } from "./container";
 
 /** What preemption carries from one round to the next. */
 class History {

@@ -1,8 +1,8 @@
 // Commands that run the kernel's resource arithmetic on its own, so that it can be checked and measured.
-import { readBundle, readQuantities, writeBundle } from "../wire/codec";
-import { output } from "../wire/words";
-import { MutableBundle } from "./mutable-bundle";
-import { Quantities } from "./quantities";
+import { readBundle, readQuantities, writeBundle } from "./wire/codec";
+import { output } from "./wire/words";
+import { MutableBundle } from "./resources/mutable-bundle";
+import { Quantities } from "./resources/quantities";
 
 const first = new MutableBundle();
 const second = new MutableBundle();
