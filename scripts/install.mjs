@@ -6,6 +6,7 @@ const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ??
 
 if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
   console.log("Installing the dependencies.");
-  const install = [process.env.npm_execpath, "ci", "--include=dev", "--ignore-scripts"];
+  // It would inherit the --silent of its caller, and then fail without a word.
+  const install = [process.env.npm_execpath, "ci", "--include=dev", "--ignore-scripts", "--loglevel=warn"];
   process.exitCode = spawnSync(process.execPath, install, { stdio: "inherit" }).status ?? 1;
 }

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -55,4 +55,14 @@ test("its published files alone give a strict TypeScript program its types and i
   const run = (...args) => execFileSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
   run(resolve("node_modules/typescript/bin/tsc"), "--strict", "--module", "nodenext", "--target", "es2022", "main.mts");
   expect(run("main.mjs")).toBe("2 7\n");
+});
+
+test("npm start says why, when the dependencies cannot be installed", () => {
+  const folder = mkdtempSync(join(tmpdir(), "fairlot-clone-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const name of ["package.json", "package-lock.json", "scripts"])
+    cpSync(name, join(folder, name), { recursive: true });
+  const env = { ...process.env, npm_config_offline: "true", npm_config_cache: join(folder, "empty-cache") };
+  const { status, stderr } = spawnSync("npm", ["start"], { cwd: folder, env, encoding: "utf8" });
+  expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining("ENOTCACHED") });
 });
