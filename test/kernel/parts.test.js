@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { setTimeout } from "node:timers/promises";
 import { createAllocator, createAllocatorSync } from "fairlot";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 
 const AGENTS = 12_000;
 const flat = (offers) => offers.map((offer) => Object.values(offer).join(" "));
@@ -28,4 +30,36 @@ test.each([createAllocator, createAllocatorSync])("%o reads a cycle that comes i
   expect(made.filter(({ resources }) => resources.get("cpus") === 2)).toHaveLength(AGENTS - 1);
   expect(flat(made)).toEqual(flat(listed));
   await allocator.close();
+});
+
+describe("while a cycle's parts are on their way", () => {
+  /** Every agent differs, so that the parts together are longer than the mailbox. */
+  async function load(create) {
+    const allocator = await create();
+    for (let i = 0; i < 2 * AGENTS; i++) allocator.addAgent({ id: `a${i}`, resources: `cpus:1;mem:${64 + i}` });
+    await allocator.addFramework({ id: "f", roles: ["r"] });
+    return allocator;
+  }
+
+  test("a host that is too busy to read them, and then closes, gets them all in order", async () => {
+    const [direct, allocator] = await Promise.all([load(createAllocatorSync), load(createAllocator)]);
+    const made = allocator.allocate();
+    const closed = allocator.close();
+    const expected = flat(direct.allocate());
+    expect(flat(await made)).toEqual(expected);
+    await closed;
+    direct.close();
+  });
+
+  test("the worker's death fails the cycle, or leaves it whole", async () => {
+    const [[worker], allocator] = await Promise.all([once(process, "worker"), load(createAllocator)]);
+    const outcome = allocator.allocate().then(
+      (offers) => offers.length,
+      (error) => error.code,
+    );
+    await setTimeout(2);
+    await worker.terminate();
+    expect(["ENGINE_FAILED", 2 * AGENTS]).toContain(await outcome);
+    await allocator.close();
+  });
 });
