@@ -36,7 +36,7 @@ class OwnEntry extends Contender {
 }
 
 /** Totals over a role's subtree that most roles never have. */
-export class RareTotals {
+class RareTotals {
   /** Scalars that are reserved to the subtree, held or not. */
   readonly reserved: Quantities = new Quantities();
   readonly heldReserved: Quantities = new Quantities();

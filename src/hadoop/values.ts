@@ -33,7 +33,7 @@ export function toNumber(text: string): number {
   return Number(HEXADECIMAL.test(trimmed) ? trimmed : DECIMAL.exec(trimmed)?.[1]) + 0;
 }
 
-export function parseNumber(key: string, text: string, { min, max, whole, minusOne }: Range): number {
+function parseNumber(key: string, text: string, { min, max, whole, minusOne }: Range): number {
   const value = toNumber(text);
   const isInRange = value >= (min ?? -Number.MAX_SAFE_INTEGER) && value <= (max ?? Number.MAX_SAFE_INTEGER);
   if ((isInRange && (!whole || Number.isInteger(value))) || (value === -1 && minusOne)) return value;

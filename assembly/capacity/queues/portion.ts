@@ -10,7 +10,7 @@ export class Part {
 }
 
 /** A guarantee or a maximum, as configured. */
-export class Portion {
+class Portion {
   readonly byName: Map<i32, Part> = new Map<i32, Part>();
 
   constructor(private others: Part) {}
