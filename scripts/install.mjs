@@ -1,4 +1,4 @@
-// Installs the locked dependencies unless they are already there, so that `npm start` and `npm test` work on a fresh clone.
+// Installs the locked dependencies unless they are already there, so that `npm start`, `test` and `pack` work on a fresh clone.
 import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 

@@ -57,12 +57,12 @@ test("its published files alone give a strict TypeScript program its types and i
   expect(run("main.mjs")).toBe("2 7\n");
 });
 
-test("npm start says why, when the dependencies cannot be installed", () => {
+test.each(["start", "pack"])("npm %s in a fresh clone installs first, and says why if it cannot", (command) => {
   const folder = mkdtempSync(join(tmpdir(), "fairlot-clone-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   for (const name of ["package.json", "package-lock.json", "scripts"])
     cpSync(name, join(folder, name), { recursive: true });
   const env = { ...process.env, npm_config_offline: "true", npm_config_cache: join(folder, "empty-cache") };
-  const { status, stderr } = spawnSync("npm", ["start"], { cwd: folder, env, encoding: "utf8" });
+  const { status, stderr } = spawnSync("npm", [command], { cwd: folder, env, encoding: "utf8" });
   expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining("ENOTCACHED") });
 });
