@@ -1,4 +1,4 @@
-// A long result leaves in parts, so that the host reads one while the kernel works on the next, and neither holds it whole.
+// A long result leaves in parts, so that the host reads one while the kernel works on the next.
 import { NONE } from "../../src/kernel/protocol";
 import { beginResults } from "./codec";
 import { output } from "./words";
