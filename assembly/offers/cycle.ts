@@ -98,7 +98,7 @@ function visitBetween(least: u32, most: u32): void {
   for (let i = 0; i < visitOrder.length && hasTakers(); i++) {
     if (sieve.isDue) sieve.formCohorts(visitOrder, i);
     visit(visitOrder.at(i));
-    sendPartIfDue(visitOrder.length - i);
+    sendPartIfDue();
   }
   sieve.endStage();
 }

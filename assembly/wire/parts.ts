@@ -3,18 +3,14 @@ import { NONE } from "../../src/kernel/protocol";
 import { beginResults } from "./codec";
 import { output } from "./words";
 
-/** Waking the host costs as much as it takes to read a fifth of this. */
-const SHORTEST_WORDS = 1 << 10;
-const LONGEST_WORDS = 1 << 14;
-/** What the host can read while the kernel takes one step. */
-const WORDS_A_STEP = 20;
+/** Some thousands of offers. Shorter parts make a cycle slower, since waking the host costs more than the overlap saves. */
+const PART_WORDS = 1 << 15;
 
 declare function deliverPart(words: i32): void;
 
-/** Call between the rows of a list that ends with NONE. Parts get shorter towards the end, so that both finish together. */
-export function sendPartIfDue(stepsLeft: i32): void {
-  const words = output.length;
-  if (words < SHORTEST_WORDS || (words < LONGEST_WORDS && words / WORDS_A_STEP < stepsLeft)) return;
+/** Call between the rows of a list that ends with NONE. */
+export function sendPartIfDue(): void {
+  if (output.length < PART_WORDS) return;
   output.int(NONE);
   deliverPart(output.length);
   beginResults();
