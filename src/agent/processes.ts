@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { statOf } from "../system/proc.js";
 import { signalGroup, signalProcess } from "../system/programs.js";
 import type { TaskCgroups } from "./cgroups/task-cgroups.js";
 
@@ -41,11 +41,5 @@ export class Processes {
 }
 
 function groupOf(pid: number): number {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    // After the name, which may hold anything, come the state, the parent and the group.
-    return Number(stat.slice(stat.lastIndexOf(")") + 2).split(" ")[2]);
-  } catch {
-    return NaN;
-  }
+  return statOf(pid)?.group ?? NaN;
 }

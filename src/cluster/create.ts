@@ -7,7 +7,7 @@ import type { AgentInfo } from "../agent/types.js";
 import { show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { messageOf } from "../system/failures.js";
-import { bootId } from "./boot.js";
+import { bootId } from "../system/proc.js";
 import { OpenCluster } from "./cluster.js";
 import { Controller } from "./control/controller.js";
 import { checkNoneLeftBehind } from "./left-behind.js";

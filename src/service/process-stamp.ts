@@ -1,16 +1,12 @@
 // Tells whether a process still runs. Any user can ask, and none can feign it, as one could by taking a file's lock.
-import { readFileSync } from "node:fs";
-import { bootId } from "../cluster/boot.js";
 import { codeOf } from "../system/failures.js";
+import { bootId, statOf } from "../system/proc.js";
 
 export interface ProcessStamp {
   pid: number;
   /** On Linux, the boot and the moment of its start, which tell it from a later process of that number. */
   start?: string | undefined;
 }
-
-/** Among the fields of /proc/PID/stat that follow the name. */
-const [STATE, START_TIME] = [0, 19];
 
 export function ownStamp(): ProcessStamp {
   return { pid: process.pid, start: inspect(process.pid)?.start };
@@ -28,11 +24,6 @@ export function isRunning({ pid, start }: ProcessStamp): boolean {
 }
 
 function inspect(pid: number): { start: string; isZombie: boolean } | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return { start: `${bootId()}/${fields[START_TIME] ?? ""}`, isZombie: fields[STATE] === "Z" };
-  } catch {
-    return undefined;
-  }
+  const stat = statOf(pid);
+  return stat && { start: `${bootId()}/${stat.startTime}`, isZombie: stat.isZombie };
 }
