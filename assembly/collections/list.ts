@@ -1,6 +1,7 @@
 /** A growing array whose accessors are inlined, which those of Array are not. It is for the paths of a cycle. */
 export class List<T> {
   length: i32 = 0;
+  private capacity: i32 = 4;
   private items: StaticArray<T> = new StaticArray<T>(4);
 
   @inline
@@ -19,24 +20,23 @@ export class List<T> {
   @inline
   push(item: T): i32 {
     const index = this.length++;
-    if (index === this.items.length) this.grow();
+    if (index === this.capacity) this.grow();
     unchecked((this.items[index] = item));
     return index;
   }
 
   @inline
   pop(): T {
-    const item = this.at(this.length - 1);
-    this.truncate(this.length - 1);
+    const last = this.length - 1;
+    const item = this.at(last);
+    if (isManaged<T>()) this.wipe(last);
+    this.length = last;
     return item;
   }
 
   @inline
   truncate(length: i32): void {
-    // The collector follows every place of the array, in use or not.
-    if (isManaged<T>()) {
-      for (let i = length; i < this.length; i++) store<usize>(changetype<usize>(this.items) + i * sizeof<T>(), 0);
-    }
+    if (isManaged<T>()) for (let i = length; i < this.length; i++) this.wipe(i);
     this.length = length;
   }
 
@@ -44,9 +44,15 @@ export class List<T> {
     return this.items.slice<Array<T>>(0, this.length);
   }
 
+  /** The collector follows every place of the array, in use or not. */
+  @inline
+  private wipe(index: i32): void {
+    store<usize>(changetype<usize>(this.items) + index * sizeof<T>(), 0);
+  }
+
   private grow(): void {
     const old = this.items;
-    this.items = new StaticArray<T>(old.length * 2);
+    this.items = new StaticArray<T>((this.capacity *= 2));
     memory.copy(changetype<usize>(this.items), changetype<usize>(old), old.length * sizeof<T>());
   }
 }

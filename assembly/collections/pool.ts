@@ -11,8 +11,11 @@ export class Pool<T> {
   private firstFree: usize = 0;
   private unused: usize = 0;
   private slabEnd: usize = 0;
+  private readonly recordBytes: usize;
 
-  constructor(private readonly recordBytes: usize = offsetof<T>()) {}
+  constructor(recordBytes: usize = offsetof<T>()) {
+    this.recordBytes = (recordBytes + 7) & ~7;
+  }
 
   /** The caller sets every field. */
   @inline
@@ -32,14 +35,16 @@ export class Pool<T> {
 
   @inline
   private takeUnused(): T {
-    const bytes = (this.recordBytes + 7) & ~7;
-    if (this.unused + bytes > this.slabEnd) this.addSlab();
-    return changetype<T>((this.unused += bytes) - bytes);
+    let record = this.unused;
+    if (record + this.recordBytes > this.slabEnd) record = this.addSlab();
+    this.unused = record + this.recordBytes;
+    return changetype<T>(record);
   }
 
-  private addSlab(): void {
-    this.unused = heap.alloc(SLAB_BYTES);
-    this.slabEnd = this.unused + SLAB_BYTES;
+  private addSlab(): usize {
+    const slab = heap.alloc(SLAB_BYTES);
+    this.slabEnd = slab + SLAB_BYTES;
     slabBytes += SLAB_BYTES;
+    return slab;
   }
 }

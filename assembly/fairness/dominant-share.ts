@@ -41,7 +41,8 @@ export class DominantShare {
   of(held: Quantities): f64 {
     const divisors = this.divisors;
     const pair = f64x2.pmax(f64x2.div(inUnits(held.low), divisors.low), f64x2.div(inUnits(held.high), divisors.high));
-    let share = max(f64x2.extract_lane(pair, 0), f64x2.extract_lane(pair, 1));
+    let share = f64x2.extract_lane(f64x2.pmax(pair, f64x2.shuffle(pair, pair, 1, 0)), 0);
+    if (!held.hasRareNames) return share;
     for (let i = LANES; i < held.length; i++) {
       share = max(share, amountInUnits(held.amountAt(i)) / divisors.get(held.nameAt(i)));
     }

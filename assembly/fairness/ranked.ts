@@ -65,7 +65,7 @@ export abstract class Ranked extends Quantities {
   /** An only child's share decides nothing, so `assess` may leave it. */
   @inline
   get hasSiblings(): bool {
-    return this.previous !== null || this.next !== null;
+    return (changetype<usize>(this.previous) | changetype<usize>(this.next)) !== 0;
   }
 
   @inline
@@ -134,8 +134,7 @@ export abstract class Ranked extends Quantities {
       if (child.firstStale !== null) child.refresh();
       const appetite = child.appetite;
       child.assess();
-      if (v128.any_true(v128.xor(appetite, child.appetite))) sumUpFrom(child);
-      this.children.reposition(child);
+      this.children.update(child, appetite);
     }
   }
 

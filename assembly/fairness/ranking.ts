@@ -1,8 +1,5 @@
+import { areSameBits, overlapInEachWord as matches } from "../collections/vectors";
 import { Ranked } from "./ranked";
-
-function matches(appetite: v128, filter: v128): bool {
-  return i32x4.all_true(v128.and(appetite, filter));
-}
 
 /**
  * Siblings in order: a treap whose nodes are also a linked list. Stepping to the next costs O(1), moving one
@@ -40,51 +37,97 @@ export class Ranking {
     return next === null || matches(next.appetite, filter) ? next : firstMatchingAfter(next, filter);
   }
 
-  /** Call after the node's rank has changed. */
+  /** Call after the node's rank or appetite may have changed. */
   @inline
-  reposition(node: Ranked): void {
+  update(node: Ranked, formerAppetite: v128): void {
     const previous = node.previous;
     const next = node.next;
     if ((next !== null && next.precedes(node)) || (previous !== null && node.precedes(previous))) {
-      this.remove(node);
-      this.insert(node);
+      const appetite = node.appetite;
+      node.appetite = formerAppetite;
+      this.takeOut(node);
+      node.appetite = appetite;
+      this.putIn(node);
+    } else if (!areSameBits(node.appetite, formerAppetite)) {
+      sumUpFrom(node);
     }
   }
 
   insert(node: Ranked): void {
-    const previous = this.lastBefore(node);
-    const next = previous === null ? this.first : previous.next;
-    this.link(previous, node);
-    this.link(node, next);
-    this.latest = node;
+    this.putIn(node);
     this.size++;
-
-    // Of two neighbours in a search tree, one has a free child on the side that faces the other.
-    const up = previous !== null && previous.right === null ? previous : next;
-    node.up = up;
-    node.appetiteBelow = node.appetite;
-    if (up === null) this.root = node;
-    else if (up === previous) up.right = node;
-    else up.left = node;
-    addUpFrom(up, node.appetite);
-    for (let above = up; above !== null && above.priority < node.priority; above = node.up) this.rotateUp(node, above);
   }
 
   remove(node: Ranked): void {
-    for (let left = node.left, right = node.right; left !== null && right !== null;) {
-      this.rotateUp(left.priority > right.priority ? left : right, node);
-      left = node.left;
-      right = node.right;
-    }
-    const up = node.up;
-    this.replace(up, node, node.left !== null ? node.left : node.right);
-    if (up !== null && v128.any_true(v128.andnot(up.appetiteBelow, up.appetite))) sumUpFrom(up);
-    this.link(node.previous, node.next);
-    if (this.latest === node) this.latest = null;
+    this.takeOut(node);
     this.size--;
     node.up = node.left = node.right = node.previous = node.next = null;
   }
 
+  @inline
+  private putIn(node: Ranked): void {
+    const previous = this.lastBefore(node);
+    const next = previous === null ? this.first : previous.next;
+    node.previous = previous;
+    node.next = next;
+    if (previous === null) this.first = node;
+    else previous.next = node;
+    if (next !== null) next.previous = node;
+    this.latest = node;
+
+    // Of two neighbours in a search tree, one has a free child on the side that faces the other.
+    let isOnRight = previous !== null && previous.right === null;
+    let up = isOnRight ? previous : next;
+    let left: Ranked | null = null;
+    let right: Ranked | null = null;
+    let appetiteLeft = i32x4.splat(0);
+    let appetiteRight = i32x4.splat(0);
+    // It rises above those of lower priority, each of which becomes the top of its subtree on that side.
+    for (const priority = node.priority; up !== null && up.priority < priority;) {
+      const passed = up;
+      if (isOnRight) {
+        adopt(passed, (passed.right = left));
+        passed.appetiteBelow = appetiteLeft = v128.or(appetiteLeft, appetiteWith(passed, passed.left));
+        left = passed;
+      } else {
+        adopt(passed, (passed.left = right));
+        passed.appetiteBelow = appetiteRight = v128.or(appetiteRight, appetiteWith(passed, passed.right));
+        right = passed;
+      }
+      up = passed.up;
+      if (up !== null) isOnRight = up.right === passed;
+    }
+    adopt(node, (node.left = left));
+    adopt(node, (node.right = right));
+    node.appetiteBelow = v128.or(node.appetite, v128.or(appetiteLeft, appetiteRight));
+    node.up = up;
+    if (up === null) this.root = node;
+    else if (isOnRight) up.right = node;
+    else up.left = node;
+    addUpFrom(up, node.appetite);
+  }
+
+  /** Leaves the node's own links as they are. */
+  @inline
+  private takeOut(node: Ranked): void {
+    let left = node.left;
+    let right = node.right;
+    for (; left !== null && right !== null; right = node.right) {
+      this.rotateUp(left.priority > right.priority ? left : right, node);
+      left = node.left;
+    }
+    const up = node.up;
+    this.replace(up, node, left !== null ? left : right);
+    if (up !== null && !areSameBits(up.appetiteBelow, up.appetite)) sumUpFrom(up);
+    const previous = node.previous;
+    const next = node.next;
+    if (previous === null) this.first = next;
+    else previous.next = next;
+    if (next !== null) next.previous = previous;
+    if (this.latest === node) this.latest = null;
+  }
+
+  @inline
   private lastBefore(node: Ranked): Ranked | null {
     const latest = this.latest;
     if (latest !== null && latest.precedes(node)) {
@@ -98,13 +141,6 @@ export class Ranking {
       other = select<Ranked | null>(other.right, other.left, isBefore);
     }
     return changetype<Ranked | null>(found);
-  }
-
-  @inline
-  private link(previous: Ranked | null, next: Ranked | null): void {
-    if (previous === null) this.first = next;
-    else previous.next = next;
-    if (next !== null) next.previous = previous;
   }
 
   @inline
@@ -129,22 +165,30 @@ export class Ranking {
     above.up = node;
     node.appetiteBelow = above.appetiteBelow;
     // Among siblings with like appetites, a node's own is already all that there is.
-    if (v128.any_true(v128.xor(above.appetite, above.appetiteBelow))) above.appetiteBelow = appetiteAround(above);
+    if (!areSameBits(above.appetite, above.appetiteBelow)) above.appetiteBelow = appetiteAround(above);
   }
 }
 
+function adopt(node: Ranked, child: Ranked | null): void {
+  if (child !== null) child.up = node;
+}
+
+function appetiteWith(node: Ranked, child: Ranked | null): v128 {
+  return child === null ? node.appetite : v128.or(node.appetite, child.appetiteBelow);
+}
+
 function appetiteAround(node: Ranked): v128 {
-  const left = node.left;
   const right = node.right;
-  let appetite = node.appetite;
-  if (left !== null) appetite = v128.or(appetite, left.appetiteBelow);
+  const appetite = appetiteWith(node, node.left);
   return right === null ? appetite : v128.or(appetite, right.appetiteBelow);
 }
 
 /** The same as `sumUpFrom` for an appetite that is only added, which needs no look at the children. */
 function addUpFrom(start: Ranked | null, appetite: v128): void {
-  for (let node = start; node !== null && v128.any_true(v128.andnot(appetite, node.appetiteBelow)); node = node!.up) {
-    node.appetiteBelow = v128.or(node.appetiteBelow, appetite);
+  for (let node = start; node !== null; node = node!.up) {
+    const sum = v128.or(node.appetiteBelow, appetite);
+    if (areSameBits(sum, node.appetiteBelow)) return;
+    node.appetiteBelow = sum;
   }
 }
 
@@ -152,7 +196,7 @@ function addUpFrom(start: Ranked | null, appetite: v128): void {
 export function sumUpFrom(start: Ranked | null): void {
   for (let node = start; node !== null; node = node!.up) {
     const appetite = appetiteAround(node);
-    if (!v128.any_true(v128.xor(appetite, node.appetiteBelow))) return;
+    if (areSameBits(appetite, node.appetiteBelow)) return;
     node.appetiteBelow = appetite;
   }
 }

@@ -25,6 +25,7 @@ import { Role, lowestFloors, roles } from "./role";
 import { sieve } from "./sieve";
 
 const amounts = new Quantities();
+const marked = new List<Role>();
 
 /** The appetite that someone must have to get anything from the agent being visited. */
 export class AgentFilter {
@@ -33,7 +34,6 @@ export class AgentFilter {
   private freeNames: u32 = 0;
   private cohorts: u32 = EVERY_COHORT;
   private cohortsAtRoot: u32 = EVERY_COHORT;
-  private marked: List<Role> = new List<Role>();
 
   /** Call at the start of a visit. Only the stirred are tried on a sleeping agent, unless the sieve is of more use. */
   @inline
@@ -47,8 +47,9 @@ export class AgentFilter {
   @inline
   aim(stage: Stage, agent: OfferAgent): void {
     const free = agent.free;
+    this.agents = ORDINARY_AGENTS;
+    if (agent.isKeptForGpuFrameworks) this.agents = GPU_AGENTS;
     amounts.setToBundle(free, KindFlag.Plain);
-    this.agents = select(GPU_AGENTS, ORDINARY_AGENTS, agent.isKeptForGpuFrameworks);
     let owed = ANYONE;
     this.freeNames = 0;
     if (stage === Stage.Guarantees) owed = this.freeNames = nameBits(amounts);
@@ -62,11 +63,8 @@ export class AgentFilter {
   @inline
   openedBy(role: Role): v128 {
     const anyone = ANYONE * this.agents;
-    let owed: u32 = 0;
-    if (this.freeNames !== 0) {
-      const quota = role.quota;
-      if (quota !== null) owed = select(anyone, 0, (this.freeNames & nameBits(quota.spare)) !== 0);
-    }
+    const owed = select(anyone, 0, (this.freeNames & role.owedNames) !== 0);
+    if (!role.hasReservationHere && !role.isStirred) return i32x4.replace_lane(i32x4.splat(0), 0, owed);
     return extraBits(owed, select(anyone, 0, role.hasReservationHere), select(this.cohorts, 0, role.isStirred));
   }
 
@@ -77,14 +75,14 @@ export class AgentFilter {
     for (let i = 0; i < free.size; i++) {
       const role = roles.find(free.at(i).kind.role);
       if (role === null || role.parent === null || role.hasReservationHere) continue;
-      this.marked.push(role);
+      marked.push(role);
       mark(role, true);
     }
   }
 
   @inline
   unmarkReservations(): void {
-    while (this.marked.length > 0) mark(this.marked.pop(), false);
+    while (marked.length > 0) mark(marked.pop(), false);
   }
 }
 

@@ -57,14 +57,21 @@ export function fitBits(appetite: v128): u32 {
   return i32x4.extract_lane(appetite, 1);
 }
 
-/** The halves in which the appetite has anyone, as a factor that spreads bits over them. */
-export function agentsOf(appetite: v128): u32 {
-  return (owedBits(appetite) >> (HALF - 1)) & ALL_AGENTS;
+/** Adds those names to `owed`, in the halves in which the appetite has anyone. */
+export function withOwed(appetite: v128, names: u32): v128 {
+  const owed = owedBits(appetite);
+  return i32x4.replace_lane(appetite, 0, owed | (names * ((owed >> (HALF - 1)) & ALL_AGENTS)));
+}
+
+/** Keeps only those bits of the first two words, in both halves. */
+export function narrowed(appetite: v128, owed: u32, fit: u32): v128 {
+  return v128.and(appetite, i64x2.replace_lane(i64x2.splat(-1), 0, ((u64(fit) << 32) | owed) * ALL_AGENTS));
 }
 
 /** The names that are above zero. Rare names share bits. */
 export function nameBits(quantities: Quantities): u32 {
   let bits = quantities.presentLanes;
+  if (!quantities.hasRareNames) return bits;
   for (let i = LANES; i < quantities.length; i++) bits |= 1 << (LANES + (quantities.nameAt(i) % (HALF - 1 - LANES)));
   return bits;
 }

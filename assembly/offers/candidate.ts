@@ -31,6 +31,7 @@ export function lacksGpuCapability(subscription: Subscription, agent: OfferAgent
   return agent.isKeptForGpuFrameworks && !subscription.can(Capability.Gpus);
 }
 
+/** @inline */
 export function isPassedOver(subscription: Subscription, agent: OfferAgent): bool {
   return !agent.attributes.satisfy(subscription.constraints) || lacksGpuCapability(subscription, agent);
 }
@@ -54,28 +55,33 @@ function hasOpenTail(free: Bundle): bool {
 }
 
 /** What a stage would grant from an agent. The cycle and `explain` both go by it. */
-export class Candidate {
+export class Candidate extends MutableBundle {
   private allowance: Allowance = new Allowance();
   /** The plain resources that go towards a guarantee, and those beyond. */
   private owed: MutableBundle = new MutableBundle();
   private extra: MutableBundle = new MutableBundle();
-  /** The sum of those and the rest. */
-  readonly bundle: MutableBundle = new MutableBundle();
   /** Whether the bundle depends on the framework, and is left to `complete`. */
   private isPartial: bool = false;
   private refusers: KnownRefusers = new KnownRefusers();
+
+  /** The sum of `owed`, `extra` and the rest. */
+  @inline
+  get bundle(): MutableBundle {
+    return this;
+  }
 
   /** Works out the plain part, which every framework of the role sees alike. False if the stage has nothing for it. */
   @inline
   prepare(stage: Stage, agent: OfferAgent, role: Role): bool {
     const quota = role.nearestQuota();
-    const isPartial = (this.isPartial = !hasOpenTail(agent.free) || !quota.standsAlone);
-    return isPartial ? this.shrinkToQuota(stage, agent, role) : this.shrinkLanes(stage, agent.free, quota);
+    if (!hasOpenTail(agent.free) || !quota.standsAlone) return this.shrinkToQuota(stage, agent, role);
+    return this.shrinkLanes(stage, agent.free, quota);
   }
 
   /** `shrinkToQuota` and `addUp` for the usual case: one quota at most, and nothing for it to limit but the lanes. */
   @inline
   private shrinkLanes(stage: Stage, free: Bundle, quota: Quota): bool {
+    this.isPartial = false;
     const need = stage === Stage.Guarantees ? quota.need : NO_QUANTITIES;
     const owedLow = f64x2.pmin(free.low, need.low);
     const owedHigh = f64x2.pmin(free.high, need.high);
@@ -89,6 +95,7 @@ export class Candidate {
   }
 
   private shrinkToQuota(stage: Stage, agent: OfferAgent, role: Role): bool {
+    this.isPartial = true;
     const allowance = this.allowance;
     const owed = this.owed;
     const extra = this.extra;

@@ -12,7 +12,7 @@ import { Contender, dominantShare } from "./contender";
 import { Subscription } from "./framework";
 import { Holding } from "./holding";
 import { openOffer, rescind } from "./holdings";
-import { clusterTotal, recountFree, take } from "./ledger";
+import { clusterTotal, recountFree, takeAsGrants } from "./ledger";
 import { OfferAgent } from "./offer-agent";
 import { offerBook } from "./offer-book";
 import { refusals } from "./refusals";
@@ -125,13 +125,13 @@ function visit(agent: OfferAgent): void {
 }
 
 /** Goes through the subtree depth first. Returns false once the agent has nothing left. */
-function walk(agent: OfferAgent, role: Role, openedAbove: v128): bool {
-  const opened = v128.or(openedAbove, filter.openedBy(role));
-  if (role.own === role) return serve(agent, role, opened);
+function walk(agent: OfferAgent, role: Role, opened: v128): bool {
   const ranking = role.children;
   for (let child = ranking.firstMatching(v128.or(filter.bits, opened)); child !== null;) {
-    const hasMore = child === role.own ? serve(agent, role, opened) : walk(agent, changetype<Role>(child), opened);
-    if (!hasMore) return false;
+    // Own frameworks are below an own entry or, if their role has no sub-roles, right below that.
+    const owner = child === role.own ? role : changetype<Role>(child);
+    const openedBelow = v128.or(opened, filter.openedBy(owner));
+    if (!(child === owner.own ? serve(agent, owner, openedBelow) : walk(agent, owner, openedBelow))) return false;
     child = ranking.nextMatching(child, v128.or(filter.bits, opened));
   }
   return true;
@@ -177,9 +177,8 @@ function grant(agent: OfferAgent, subscription: Subscription): void {
   const earlier = stage === Stage.FairShare && agent.grantedIn === cycle ? offerOfThisCycle(agent, subscription) : null;
   if ((bundle.tailFlags & KindFlag.Shared) !== 0) lenders.push(agent);
   surplus.subtractBundle(candidate.beyondGuarantee, KindFlag.Plain);
-  take(agent, subscription, bundle);
+  takeAsGrants(agent, subscription, bundle, 1);
   agent.grantedIn = cycle;
-  for (let node: Contender | null = subscription; node !== null; node = node.above) node.grants++;
 
   if (earlier === null) {
     const offer = openOffer(agent, subscription, bundle, now);

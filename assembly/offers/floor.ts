@@ -1,4 +1,5 @@
 import { LANES } from "../../src/kernel/protocol";
+import { bitsOfPairs } from "../collections/vectors";
 import { Bundle } from "../resources/bundle";
 import { Lanes } from "../resources/lanes";
 import { Quantities } from "../resources/quantities";
@@ -62,12 +63,15 @@ export class Floor {
   }
 }
 
-/** For each lane, what every alternative that begins with that lane asks for at the least. */
-export class LowestFloors {
+/** For each lane, what every alternative that begins with that lane asks for at the least. Its own lanes have that of the lane itself. */
+export class LowestFloors extends Lanes {
   private least: StaticArray<Quantities> = new StaticArray<Quantities>(LANES);
-  private lanesInUse: u32 = 0;
+  /** The lanes whose alternatives all ask for another lane too. */
+  private compound: u32 = 0;
 
   constructor() {
+    super();
+    this.fillLanes(Infinity);
     for (let lane = 0; lane < LANES; lane++) this.least[lane] = Quantities.unlimited();
   }
 
@@ -77,10 +81,12 @@ export class LowestFloors {
     for (let i = 0; i < floor.alternatives.length; i++) {
       const alternative = floor.alternatives[i];
       if (alternative.lanesAreEmpty) continue;
-      const least = this.least[ctz(alternative.presentLanes)];
+      const lane = ctz(alternative.presentLanes);
+      const least = this.least[lane];
       if (alternative.coversLanes(least)) continue;
-      this.lanesInUse |= 1 << ctz(alternative.presentLanes);
       least.lowerLanes(alternative);
+      this.setLane(lane, least.lane(lane));
+      this.compound = (this.compound & ~(1 << lane)) | (u32(least.presentLanes !== 1 << lane) << lane);
       isLower = true;
     }
     return isLower;
@@ -89,10 +95,10 @@ export class LowestFloors {
   /** The bits of an appetite's word `fit` for the floors that these amounts might reach. */
   @inline
   reachedBy(amounts: Lanes): u32 {
-    let bits = amounts.presentLanes << SCRAPS_SHIFT;
-    for (let lanes = this.lanesInUse; lanes !== 0; lanes &= lanes - 1) {
-      bits |= u32(amounts.coversLanes(unchecked(this.least[ctz(lanes)]))) << ctz(lanes);
+    let bits = bitsOfPairs(f64x2.ge(amounts.low, this.low), f64x2.ge(amounts.high, this.high));
+    for (let lanes = bits & this.compound; lanes !== 0; lanes &= lanes - 1) {
+      bits ^= u32(!amounts.coversLanes(unchecked(this.least[ctz(lanes)]))) << ctz(lanes);
     }
-    return bits;
+    return bits | (amounts.presentLanes << SCRAPS_SHIFT);
   }
 }

@@ -86,6 +86,7 @@ export class Holding {
   }
 }
 
+/** @inline */
 export function writeHeld(subscription: Subscription, agent: OfferAgent, bundle: FrozenBundle): void {
   output.ints(subscription.frameworkSlot, subscription.role.id, agent.slot);
   writeFrozen(bundle);

@@ -19,7 +19,7 @@ export function openTask(slot: i32, agent: OfferAgent, subscription: Subscriptio
   return task;
 }
 
-/** Puts an offer in the book. The caller enters it in the ledger. */
+/** Puts an offer in the book. The caller enters it in the ledger. @inline */
 export function openOffer(agent: OfferAgent, subscription: Subscription, bundle: FrozenBundle, now: f64): Holding {
   const offer = Holding.make(count(Counter.OffersMade), NONE, agent, subscription, bundle);
   offer.madeAt = now;

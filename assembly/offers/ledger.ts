@@ -8,7 +8,7 @@ import { Contender } from "./contender";
 import { Subscription } from "./framework";
 import { Holding } from "./holding";
 import { OfferAgent } from "./offer-agent";
-import { Role, roles } from "./role";
+import { Role, roles, rootRole } from "./role";
 import { waitingAgents } from "./waiting-agents";
 
 /** The scalars of all agents. */
@@ -75,9 +75,14 @@ export function hold(holding: Holding): void {
 
 /** Moves a free bundle to the subscription. Shared volumes leave the free bundle too, until the next `recountFree`. */
 export function take(agent: OfferAgent, subscription: Subscription, bundle: Bundle): void {
+  takeAsGrants(agent, subscription, bundle, 0);
+}
+
+/** The same, and counts it as that many grants. @inline */
+export function takeAsGrants(agent: OfferAgent, subscription: Subscription, bundle: Bundle, grants: f64): void {
   agent.free.subtract(bundle);
   available.subtractBundle(bundle, KindFlag.Plain);
-  charge(agent, subscription, bundle, 1);
+  charge(agent, subscription, bundle, 1, grants);
 }
 
 export function letGo(holding: Holding): void {
@@ -94,22 +99,31 @@ export function letGo(holding: Holding): void {
   charge(agent, holding.subscription, bundle, -1);
 }
 
-/** Counts the bundle in, or with a sign of -1 out. The holding must not be on the agent's list with this bundle. */
-function charge(agent: OfferAgent, subscription: Subscription, bundle: Bundle, sign: f64): void {
-  const low = f64x2.mul(bundle.low, f64x2.splat(sign));
-  const high = f64x2.mul(bundle.high, f64x2.splat(sign));
-  for (let node: Contender | null = subscription; node !== null; node = node.above) node.held.addPairs(low, high);
-  if (bundle.mayHave(KindFlag.Scalar)) chargeTail(agent, subscription, bundle, sign);
-  for (let role = subscription.role; role.parentRole !== null; role = changetype<Role>(role.parentRole)) {
+/** Counts the bundle in, or with a sign of -1 out. The holding must not be on the agent's list with this bundle. @inline */
+function charge(agent: OfferAgent, subscription: Subscription, bundle: Bundle, sign: f64, grants: f64 = 0): void {
+  const low = sign > 0 ? bundle.low : f64x2.neg(bundle.low);
+  const high = sign > 0 ? bundle.high : f64x2.neg(bundle.high);
+  let node: Contender | null = subscription;
+  do {
+    const each = changetype<Contender>(node);
+    each.held.addPairs(low, high);
+    if (grants !== 0) each.grants += grants;
+    node = each.above;
+  } while (node !== null);
+  const hasScalarTail = bundle.mayHave(KindFlag.Scalar);
+  if (hasScalarTail) chargeTail(agent, subscription, bundle, sign);
+  let role = subscription.role;
+  do {
     const quota = role.quota;
-    if (quota === null) continue;
-    if (sign > 0 && quota.isLeaf) quota.take(bundle);
-    else quota.update(role.findConsumed());
-    if (sign < 0 && waitingAgents.firstAwake > 0 && quota.isStated) waitingAgents.stir(role);
-  }
+    if (quota !== null) {
+      if (sign > 0 && quota.isLeaf && !hasScalarTail) quota.take(bundle);
+      else quota.update(role.findConsumed());
+      if (sign < 0 && waitingAgents.firstAwake > 0 && quota.isStated) waitingAgents.stir(role);
+    }
+    role = changetype<Role>(role.parentRole);
+  } while (role !== rootRole);
   // An only child has no rank to change.
-  if (subscription.hasSiblings) subscription.markStale();
-  else subscription.parent!.markStale();
+  (subscription.hasSiblings ? subscription : changetype<Contender>(subscription.parent)).markStale();
 }
 
 function chargeTail(agent: OfferAgent, subscription: Subscription, bundle: Bundle, sign: f64): void {

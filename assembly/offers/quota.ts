@@ -1,5 +1,5 @@
-import { KindFlag, NONE, Status } from "../../src/kernel/protocol";
-import { Bundle } from "../resources/bundle";
+import { NONE, Status } from "../../src/kernel/protocol";
+import { Lanes } from "../resources/lanes";
 import { NO_QUANTITIES, Quantities } from "../resources/quantities";
 import { output } from "../wire/words";
 
@@ -47,14 +47,15 @@ export class Quota {
     this.spare.subtract(this.needBelow);
   }
 
-  /** A shorter `update` for when the role has taken more, and no sub-role has a Quota. */
+  /** A shorter `update` for when the role has taken more in the lanes alone, and no sub-role has a Quota. */
   @inline
-  take(bundle: Bundle): void {
-    const siblingsNeed = this.above!.needBelow;
-    siblingsNeed.subtract(this.need);
-    this.left.subtractBundle(bundle, KindFlag.Plain);
-    this.need.subtractBundle(bundle, KindFlag.Plain);
-    siblingsNeed.add(this.need);
+  take(taken: Lanes): void {
+    const need = this.need;
+    const low = f64x2.pmin(need.low, taken.low);
+    const high = f64x2.pmin(need.high, taken.high);
+    need.subtractPairs(low, high);
+    changetype<Quota>(this.above).needBelow.subtractPairs(low, high);
+    this.left.subtractLanes(taken);
   }
 
   @inline

@@ -137,6 +137,7 @@ export class KnownRefusers {
 
   @inline
   clear(): void {
+    if (this.groupsInUse.length === 0) return;
     while (this.groupsInUse.length > 0) unchecked((this.groups[this.groupsInUse.pop()] = 0));
   }
 }

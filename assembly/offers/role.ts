@@ -6,16 +6,15 @@ import { Quantities } from "../resources/quantities";
 import { readKey } from "../wire/codec";
 import { input } from "../wire/words";
 import {
-  ALL_AGENTS,
   ANYONE,
   LANE_BITS,
   NAME_BITS,
   STIRRED,
   TAIL_SCRAPS,
-  agentsOf,
-  appetiteOf,
   extraBits,
   nameBits,
+  narrowed,
+  withOwed,
 } from "./appetite";
 import { Contender } from "./contender";
 import { LowestFloors } from "./floor";
@@ -56,6 +55,8 @@ export class Role extends Contender {
   rare: RareTotals = NO_RARE_TOTALS;
   /** Whether the agent being visited has a reservation for this very role. */
   hasReservationHere: bool = false;
+  /** The `nameBits` in which its guarantee lets anyone in its subtree claim something. */
+  owedNames: u16 = 0;
 
   constructor(
     readonly id: i32,
@@ -96,9 +97,10 @@ export class Role extends Contender {
   /** Its own, or the closest above. The root always has one. */
   @inline
   nearestQuota(): Quota {
-    let role = changetype<Role>(this);
-    while (role.quota === null) role = changetype<Role>(role.parentRole);
-    return changetype<Quota>(role.quota);
+    let quota = this.quota;
+    for (let role = changetype<Role>(this); quota === null; quota = role.quota)
+      role = changetype<Role>(role.parentRole);
+    return changetype<Quota>(quota);
   }
 
   /** Whether it may use what is reserved to that role: itself or an ancestor. */
@@ -131,12 +133,13 @@ export class Role extends Contender {
     this.rank(this.weight);
     let appetite = this.children.appetite;
     const quota = this.quota;
+    const owedNames = quota === null ? 0 : nameBits(quota.spare);
+    this.owedNames = u16(owedNames);
     if (quota !== null) {
       const left = quota.left;
       const owed = ANYONE | (NAME_BITS & ~LANE_BITS) | left.presentLanes;
       const fit = (0xffff & ~(TAIL_SCRAPS - 1)) | lowestFloors.reachedBy(left);
-      appetite = v128.or(appetite, extraBits(nameBits(quota.spare) * agentsOf(appetite), 0));
-      appetite = v128.and(appetite, appetiteOf(owed * ALL_AGENTS, fit * ALL_AGENTS, u32.MAX_VALUE, u32.MAX_VALUE));
+      appetite = narrowed(withOwed(appetite, owedNames), owed, fit);
     }
     this.appetite = this.isStirred ? v128.or(appetite, extraBits(0, 0, STIRRED)) : appetite;
   }

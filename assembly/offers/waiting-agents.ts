@@ -63,14 +63,17 @@ class WaitingAgents {
     this.firstAwake = 0;
   }
 
+  @inline
   remove(agent: OfferAgent): void {
     if (agent.waitingAt === NONE) return;
-    this.wake(agent);
+    if (this.isAsleep(agent)) this.swap(agent.waitingAt, --this.firstAwake);
+    const place = agent.waitingAt;
     const last = this.list.pop();
     const serial = this.serials.pop();
     if (last !== agent) {
-      this.list.set((last.waitingAt = agent.waitingAt), last);
-      this.serials.set(agent.waitingAt, serial);
+      this.list.set(place, last);
+      this.serials.set(place, serial);
+      last.waitingAt = place;
     }
     agent.waitingAt = NONE;
   }
@@ -130,15 +133,16 @@ class WaitingAgents {
     }
   }
 
-  @inline
   private swap(a: i32, b: i32): void {
+    if (a === b) return;
     const list = this.list;
     const first = list.at(a);
     const second = list.at(b);
     list.set(a, second);
     list.set(b, first);
-    this.serials.set(a, u32(i64(second.serial)));
-    this.serials.set(b, u32(i64(first.serial)));
+    const serial = this.serials.at(a);
+    this.serials.set(a, this.serials.at(b));
+    this.serials.set(b, serial);
     second.waitingAt = a;
     first.waitingAt = b;
   }

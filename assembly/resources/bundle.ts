@@ -20,7 +20,7 @@ export class Bundle extends Lanes {
 
   @inline
   get isEmpty(): bool {
-    return (this.size | i32(!this.lanesAreEmpty)) === 0;
+    return this.lanesAreEmpty && this.size === 0;
   }
 
   @inline

@@ -22,8 +22,8 @@ export class FrozenBundle extends Bundle {
   @inline
   static of(bundle: Bundle): FrozenBundle {
     const last = latest;
-    const hasSameTail = (last.size | bundle.size) === 0 || last.entries === bundle.entries;
-    return hasSameTail && last.equalsLanes(bundle) ? last : (latest = FrozenBundle.findOrMake(bundle));
+    if (((last.size | bundle.size) === 0 || last.entries === bundle.entries) && last.equalsLanes(bundle)) return last;
+    return (latest = FrozenBundle.findOrMake(bundle));
   }
 
   private static findOrMake(bundle: Bundle): FrozenBundle {

@@ -1,3 +1,5 @@
+import { bitsOfPairs, isAnyOfPairs } from "../collections/vectors";
+
 /** Plain cpus, mem, disk and gpus, as two SIMD pairs. Nearly all arithmetic ends here. */
 export class Lanes {
   // These come first in the object, so that `lane` can index them.
@@ -13,7 +15,7 @@ export class Lanes {
   @inline
   get presentLanes(): u32 {
     const zero = f64x2.splat(0);
-    return i64x2.bitmask(f64x2.gt(this.low, zero)) | (i64x2.bitmask(f64x2.gt(this.high, zero)) << 2);
+    return bitsOfPairs(f64x2.gt(this.low, zero), f64x2.gt(this.high, zero));
   }
 
   @inline
@@ -23,12 +25,12 @@ export class Lanes {
 
   @inline
   coversLanes(other: Lanes): bool {
-    return !v128.any_true(v128.or(f64x2.lt(this.low, other.low), f64x2.lt(this.high, other.high)));
+    return !isAnyOfPairs(f64x2.lt(this.low, other.low), f64x2.lt(this.high, other.high));
   }
 
   @inline
   equalsLanes(other: Lanes): bool {
-    return !v128.any_true(v128.or(f64x2.ne(this.low, other.low), f64x2.ne(this.high, other.high)));
+    return !isAnyOfPairs(f64x2.ne(this.low, other.low), f64x2.ne(this.high, other.high));
   }
 
   @inline
@@ -59,9 +61,16 @@ export class Lanes {
     this.high = f64x2.add(this.high, high);
   }
 
+  /** There must be that much. */
+  @inline
+  subtractPairs(low: v128, high: v128): void {
+    this.low = f64x2.sub(this.low, low);
+    this.high = f64x2.sub(this.high, high);
+  }
+
   /** Stops at zero. */
   @inline
-  protected subtractLanes(other: Lanes): void {
+  subtractLanes(other: Lanes): void {
     const zero = f64x2.splat(0);
     this.low = f64x2.pmax(zero, f64x2.sub(this.low, other.low));
     this.high = f64x2.pmax(zero, f64x2.sub(this.high, other.high));

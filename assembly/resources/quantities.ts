@@ -34,6 +34,11 @@ export class Quantities extends Lanes {
   }
 
   @inline
+  get hasRareNames(): bool {
+    return this.rareCount !== 0;
+  }
+
+  @inline
   nameAt(index: i32): i32 {
     return index < LANES ? index : this.rareName(index - LANES);
   }

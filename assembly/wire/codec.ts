@@ -70,11 +70,14 @@ export function writeBundle(bundle: Bundle): void {
   writeFrozen(FrozenBundle.of(bundle));
 }
 
+/** @inline */
 export function writeFrozen(bundle: FrozenBundle): void {
-  if (bundle.shownAt >= bundlesShownBefore) {
-    output.number(bundle.shownAt - bundlesShownBefore);
-    return;
-  }
+  const place = bundle.shownAt - bundlesShownBefore;
+  if (place >= 0) output.number(place);
+  else show(bundle);
+}
+
+function show(bundle: FrozenBundle): void {
   bundle.shownAt = bundlesShown++;
   const length = output.blank();
   output.pairs(bundle.low, bundle.high);

@@ -69,16 +69,22 @@ class Input {
 /** The results of a batch. */
 class Output {
   start: usize = heap.alloc(USUAL_WORDS * WORD);
-  length: i32 = 0;
-  private capacity: i32 = USUAL_WORDS;
+  private cursor: usize = this.start;
+  private end: usize = this.start + USUAL_WORDS * WORD;
+
+  /** In words. */
+  @inline
+  get length(): i32 {
+    return i32((this.cursor - this.start) / usize(WORD));
+  }
 
   get capacityBytes(): usize {
-    return usize(this.capacity) * WORD;
+    return this.end - this.start;
   }
 
   reset(): void {
-    this.length = 0;
-    if (this.capacity > KEPT_WORDS) this.resize(USUAL_WORDS);
+    this.cursor = this.start;
+    if (this.capacityBytes > usize(KEPT_WORDS * WORD)) this.resize(USUAL_WORDS * WORD);
   }
 
   @inline
@@ -126,15 +132,19 @@ class Output {
   /** Adds a few words, and returns their address. */
   @inline
   private extend(words: i32): usize {
-    const length = this.length;
-    if (length + words > this.capacity) this.resize(this.capacity * 2);
-    this.length = length + words;
-    return this.start + usize(length) * WORD;
+    const bytes = usize(words * WORD);
+    let at = this.cursor;
+    if (at + bytes > this.end) at = this.resize(this.capacityBytes * 2);
+    this.cursor = at + bytes;
+    return at;
   }
 
-  private resize(capacity: i32): void {
-    this.start = heap.realloc(this.start, usize(capacity) * WORD);
-    this.capacity = capacity;
+  /** Returns the new cursor. */
+  private resize(bytes: usize): usize {
+    const used = this.cursor - this.start;
+    this.start = heap.realloc(this.start, bytes);
+    this.end = this.start + bytes;
+    return (this.cursor = this.start + used);
   }
 }
 

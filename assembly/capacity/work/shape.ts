@@ -1,6 +1,7 @@
 import { GPUS, KindFlag } from "../../../src/kernel/protocol";
 import { Calculator } from "../../../src/kernel/queue-protocol";
 import { Roster } from "../../collections/roster";
+import { isAnyOfPairs } from "../../collections/vectors";
 import { Bundle } from "../../resources/bundle";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { Lanes } from "../../resources/lanes";
@@ -51,7 +52,7 @@ export class Shape {
 
   @inline
   fitsLanes(free: Lanes): bool {
-    return !v128.any_true(v128.or(f64x2.lt(free.low, this.neededLow), f64x2.lt(free.high, this.bundle.high)));
+    return !isAnyOfPairs(f64x2.lt(free.low, this.neededLow), f64x2.lt(free.high, this.bundle.high));
   }
 
   is(resources: Bundle, gpuShare: i32, constraints: i32): bool {
