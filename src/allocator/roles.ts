@@ -30,11 +30,17 @@ export function setQuota(link: AllocatorLink, name: unknown, quota: unknown): Ou
   const role = checkRole(name);
   if (role === "*") throw new FairlotError("INVALID_ROLE", "the role * cannot have a quota; use a named role");
   const { guarantees = "", limits = "" } = checkFields("a quota", quota, ["guarantees", "limits"]);
-  const bounds = [quantitiesFrom("guarantees", guarantees), quantitiesFrom("limits", limits)];
+  const least = quantitiesFrom("guarantees", guarantees);
+  const most = quantitiesFrom("limits", limits);
   const writer = link.begin(Op.SetQuota).push(link.symbols.role(role).id);
-  for (const quantities of bounds) link.writeQuantities(quantities);
+  link.writeQuantities(least);
+  link.writeQuantities(most);
   writer.end();
-  return link.channel.call((results) => expectOk(link, results, {}));
+  return link.channel.call(readQuotaSet, link);
+}
+
+function readQuotaSet(results: Results, link: AllocatorLink): void {
+  expectOk(link, results, {});
 }
 
 export function setWeight(link: AllocatorLink, name: unknown, value: unknown): Outcome<void> {

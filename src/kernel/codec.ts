@@ -47,7 +47,7 @@ function writeEntry(writer: WordWriter, symbols: Symbols, { kind, amount, copies
 
 export function writeQuantities(writer: WordWriter, symbols: Symbols, quantities: Quantities): void {
   writer.push(quantities.size);
-  quantities.forEach((amount, name) => writer.push(symbols.name(name).id).push(amount));
+  for (const name of quantities.keys()) writer.push(symbols.name(name).id).push(quantities.get(name) ?? 0);
 }
 
 export function readQuantities(results: Results, symbols: Symbols): Quantities {

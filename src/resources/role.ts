@@ -4,6 +4,9 @@ import { FairlotError } from "../errors.js";
 /** The kernel walks the role tree by recursion. */
 const MAX_ROLE_DEPTH = 256;
 
+/** Nearly all roles look like this, and are sound without a closer look. */
+const USUAL_ROLE = /^\w[\w.-]*(?:\/\w[\w.-]*){0,15}$/;
+
 function flawOf(name: string): string | undefined {
   if (name === "") return "an empty name";
   if (name === "." || name === ".." || name === "*") return `the name ${name}`;
@@ -13,7 +16,7 @@ function flawOf(name: string): string | undefined {
 
 export function checkRole(value: unknown): string {
   const role = checkWord("a role", value, "INVALID_ROLE");
-  if (role === "*") return role;
+  if (role === "*" || USUAL_ROLE.test(role)) return role;
   const names = role.split("/", MAX_ROLE_DEPTH + 1);
   if (names.length > MAX_ROLE_DEPTH) {
     throw new FairlotError("LIMIT_EXCEEDED", `role ${show(role)} is nested more than ${MAX_ROLE_DEPTH} deep`);
