@@ -9,7 +9,7 @@
 //   terms      ask, bundle, GPU share, count, order, partition or NONE, constraints, AskFlag bits, estimate in ms,
 //              [agent's id as an item, count], [rack, count]
 //   container  id, application, ask, agent, shown, GPU share, Locality, [GPU index]
-//   outcome    [container] placed, marked and preempted, the next time or Infinity
+//   outcome    each placed container and NONE, [container] marked and preempted, the next time or Infinity
 
 export const DEFAULT_PARTITION = 0;
 /** An agent keeps a number for each of its GPUs. */
@@ -33,7 +33,7 @@ export enum QueueOp {
    * → status, container
    */
   Adopt,
-  /** now → outcome */
+  /** now → outcome. It must be the first with a result in its batch, since parts of `placed`, each up to a NONE, may come first. */
   Schedule,
   /** now, agent, whether to record → status, outcome, and if so [depth, queue or NONE, application, ask, Verdict, Hindrance] */
   Heartbeat,

@@ -12,8 +12,12 @@ export class Results extends WordReader {
     this.#end = start + length;
   }
 
+  get isAllRead(): boolean {
+    return this.position === this.#end;
+  }
+
   /** Catches a writer and a reader that disagree about a record. */
   checkAllRead(): void {
-    if (this.position !== this.#end) throw new Error(`${this.#end - this.position} words of results were left unread`);
+    if (!this.isAllRead) throw new Error(`${this.#end - this.position} words of results were left unread`);
   }
 }

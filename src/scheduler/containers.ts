@@ -35,6 +35,8 @@ const FIELDS = [
 ] as const;
 /** It leaves room for the ids that are still to be given out. */
 const MAX_ADOPTED_ID = 2 ** 52;
+/** Most containers have none, and an array for each would be a quarter of their memory. */
+const NO_GPUS: readonly number[] = Object.freeze([]);
 
 export interface Description {
   subject: Subject & { containerId: number; applicationId: string; agentId: string };
@@ -45,16 +47,22 @@ export interface Description {
   gpuIndices: number[] | undefined;
 }
 
-export function readContainer(link: SchedulerLink, results: Results): Container {
-  const id = results.next();
+function readGpuIndices(results: Results): readonly number[] {
+  const count = results.next();
+  if (count === 0) return NO_GPUS;
+  const indices = new Array<number>(count);
+  for (let i = 0; i < count; i++) indices[i] = results.next() | 0;
+  return indices;
+}
+
+export function readContainer(link: SchedulerLink, results: Results, id = results.next()): Container {
   const applicationId = link.applications.idAt(results.next());
   const askId = link.readItem(results);
   const agentId = link.agents.idAt(results.next());
   const resources = link.readResources(results);
   const gpuShare = results.next();
   const locality = LOCALITIES[results.next()] ?? "off-switch";
-  const gpuIndices: number[] = [];
-  for (let left = results.next(); left > 0; left--) gpuIndices.push(results.next() | 0);
+  const gpuIndices = readGpuIndices(results);
   const container: Container = { id, applicationId, askId, agentId, resources, gpuIndices, locality };
   if (gpuShare > 0) container.gpuShare = gpuShare / UNIT;
   return container;

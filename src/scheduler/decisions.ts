@@ -1,21 +1,27 @@
 import { checkBoolean, checkFields, checkId } from "../checks.js";
 import { expectOk } from "../engine/status.js";
 import type { Outcome } from "../kernel/channel.js";
+import { NONE } from "../kernel/protocol.js";
 import { QueueOp } from "../kernel/queue-protocol.js";
 import type { Results } from "../kernel/results.js";
 import { readActivities } from "./activities.js";
-import { readContainers } from "./containers.js";
+import { readContainer, readContainers } from "./containers.js";
 import type { SchedulerLink } from "./link.js";
 import type { Decisions, SchedulerSync } from "./types.js";
 
 const HEARTBEAT_FIELDS = ["activities"] as const;
 
-function readDecisions(link: SchedulerLink, results: Results, now: number): Decisions {
-  const decisions: Decisions = {
-    placed: readContainers(results, link),
-    marked: readContainers(results, link),
-    preempted: readContainers(results, link),
-  };
+function noDecisions(): Decisions {
+  return { placed: [], marked: [], preempted: [] };
+}
+
+/** For each part of an outcome, it adds to the same decisions. */
+function readDecisions(link: SchedulerLink, results: Results, now: number, decisions = noDecisions()): Decisions {
+  for (let id = results.next(); id !== NONE; id = results.next())
+    decisions.placed.push(readContainer(link, results, id));
+  if (results.isAllRead) return decisions;
+  decisions.marked = readContainers(results, link);
+  decisions.preempted = readContainers(results, link);
   const nextAt = results.next();
   if (nextAt !== Infinity) decisions.nextAt = link.clock.toUserTime(Math.max(nextAt, now));
   return decisions;
@@ -23,8 +29,10 @@ function readDecisions(link: SchedulerLink, results: Results, now: number): Deci
 
 export function schedule(link: SchedulerLink): Outcome<Decisions> {
   const now = link.clock.now();
+  const decisions = noDecisions();
+  link.channel.flush();
   link.beginQueueOp(QueueOp.Schedule).push(now).end();
-  return link.channel.call((results) => readDecisions(link, results, now));
+  return link.channel.call((results) => readDecisions(link, results, now, decisions));
 }
 
 export function heartbeat(

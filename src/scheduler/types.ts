@@ -60,7 +60,7 @@ export interface Container {
   agentId: string;
   resources: Resources;
   /** Its GPUs on that agent, counted from 0. */
-  gpuIndices: number[];
+  gpuIndices: readonly number[];
   gpuShare?: number;
   locality: Locality;
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
-import { createAllocator, createAllocatorSync } from "fairlot";
+import { createAllocator, createAllocatorSync, createScheduler, createSchedulerSync } from "fairlot";
 import { describe, expect, test } from "vitest";
 
 const AGENTS = 12_000;
@@ -62,4 +62,28 @@ describe("while a cycle's parts are on their way", () => {
     expect(["ENGINE_FAILED", 2 * AGENTS]).toContain(await outcome);
     await allocator.close();
   });
+});
+
+test.each([createScheduler, createSchedulerSync])("%o reads placements that come in parts", async (create) => {
+  const [agents, perAgent] = [500, 40];
+  const scheduler = await create({ queues: { q: {} } });
+  for (let i = 0; i < agents; i++) scheduler.addAgent({ id: `a${i}`, resources: { cpus: perAgent, mem: 1e6 } });
+  const submit = (id, count, gang) =>
+    scheduler.submit({ id, queue: "q", user: "u", asks: [{ resources: { cpus: 1, mem: 1 }, count, gang }] });
+  // The gang alone is longer than a part.
+  const total = agents * perAgent;
+  const calls = [
+    submit("gang", total / 2, true),
+    submit("rest", total, false),
+    scheduler.schedule(),
+    scheduler.schedule(),
+  ];
+  const [, , first, second] = await Promise.all(calls);
+
+  expect(first.placed.map(({ id }) => id - first.placed[0].id)).toEqual([...Array(total).keys()]);
+  expect(first.placed.filter(({ applicationId }) => applicationId === "gang")).toHaveLength(total / 2);
+  expect(second).toEqual({ placed: [], marked: [], preempted: [] });
+  const held = [...(await scheduler.finish("gang")).lost, ...(await scheduler.finish("rest")).lost];
+  expect(held.sort((a, b) => a - b)).toEqual(first.placed.map(({ id }) => id));
+  await scheduler.close();
 });

@@ -12,7 +12,8 @@ import { lend } from "../schedule/borrowing";
 import { runPass } from "../schedule/pass";
 import { isWithinGuarantee } from "../schedule/placer";
 import { writeContainers } from "../work/container";
-import { end, placed, reservations } from "../work/ledger";
+import { end, reservations } from "../work/ledger";
+import { endPlaced, placed } from "../work/placed";
 import { knownAgent } from "./look-ups";
 
 export function schedule(): void {
@@ -66,7 +67,7 @@ function lendAll(now: f64): bool {
 function hasFreedAsksElsewhere(from: i32): bool {
   if (partitionsInOrder.length === 1) return false;
   for (let i = from; i < placed.length; i++) {
-    const master = placed[i].ask;
+    const master = placed.at(i).ask;
     if (master !== master.application.master) continue;
     const asks = master.application.asks;
     for (let j = 0; j < asks.length; j++)
@@ -80,7 +81,7 @@ function mayHaveLoosenedHold(from: i32, now: f64): bool {
   for (let i = 0; i < partitionsInOrder.length; i++) {
     const partition = partitionsInOrder[i];
     if (partition.hold.ask === null || partition.hold.yieldsAt > now) continue;
-    for (let j = from; j < placed.length; j++) if (placed[j].agent.partition === partition) return true;
+    for (let j = from; j < placed.length; j++) if (placed.at(j).agent.partition === partition) return true;
   }
   return false;
 }
@@ -102,9 +103,9 @@ function nextYieldAt(now: f64): f64 {
 }
 
 function writeOutcome(nextAt: f64): void {
-  writeContainers(placed);
+  endPlaced();
   writeContainers(marked);
   writeContainers(preempted);
   output.number(nextAt);
-  placed.length = marked.length = preempted.length = 0;
+  marked.length = preempted.length = 0;
 }

@@ -8,7 +8,7 @@ import { defaultPartition } from "../partition";
 import { Branch } from "../queues/branch";
 import { settings } from "../settings";
 import { DEMAND, wanting } from "../work/appetite";
-import { placed } from "../work/ledger";
+import { placed } from "../work/placed";
 import { activities } from "./activities";
 import { LeafVisit } from "./leaf-visit";
 import { retry } from "./reserving";
@@ -44,7 +44,7 @@ export function runHeartbeat(agent: QueueAgent, now: f64): void {
     let verdict = descendFromRoot(agent, false);
     if (verdict === Verdict.Skipped && partition.isShared) verdict = descendFromRoot(agent, true);
     if (verdict !== Verdict.Allocated || !hasRoomForLeast(agent)) return;
-    offSwitch += i32(placed[placed.length - 1].locality === Locality.OffSwitch);
+    offSwitch += i32(placed.at(placed.length - 1).locality === Locality.OffSwitch);
   }
 }
 

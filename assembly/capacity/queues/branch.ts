@@ -23,6 +23,8 @@ export class Branch extends Ranked {
   readonly scale: Quantities = Quantities.unlimited();
   /** Its maximum, in the names where that is less than its parent's. */
   readonly ceiling: Quantities = Quantities.unlimited();
+  /** As its queue is, which a pass then need not fetch. */
+  isLeaf: bool = true;
   hasCeiling: bool = false;
   hasGuarantee: bool = false;
   isAccessible: bool = true;
@@ -101,6 +103,7 @@ export class Branch extends Ranked {
   /** Works out again what follows from its guarantee, its maximum and its rules. */
   restate(): void {
     const partition = this.partition;
+    this.isLeaf = this.queue.isLeaf;
     this.isAccessible = this.queue.rules.mayUse(partition.id);
     this.hasGuarantee = !isNothing(this.guarantee);
     if (!this.hasGuarantee) {

@@ -8,7 +8,7 @@ import { settings } from "../settings";
 import { VIABLE, wanting } from "../work/appetite";
 import { Ask } from "../work/ask";
 import { AskOrder } from "../work/ask-order";
-import { placed } from "../work/ledger";
+import { passOnPlaced, placed } from "../work/placed";
 import { Stream } from "../work/stream";
 import { Hold, isEntitled } from "./hold";
 import { OwnLimits, firstFull, leavesLimitsFor, mayLead, passesOwnLimits } from "./limits";
@@ -32,7 +32,7 @@ export function runPass(partition: Partition, now: f64): void {
 /** Whether the placements from that one on have ended the hold or moved it, which may let in what it kept out. */
 function hasUpset(hold: Hold, from: i32, now: f64): bool {
   if (hold.ask === null) return false;
-  for (let i = from; !hold.isTimed && i < placed.length; i++) if (futures.has(placed[i].agent)) return true;
+  for (let i = from; !hold.isTimed && i < placed.length; i++) if (futures.has(placed.at(i).agent)) return true;
   return !mayStillHold(hold.ask!, now);
 }
 
@@ -50,6 +50,7 @@ function serveLeaves(partition: Partition, now: f64): void {
       resumeStalled();
       partition.fitMemory.beginPass();
     }
+    passOnPlaced();
   }
   resumeStalled();
 }
@@ -76,7 +77,7 @@ function neediestLeaf(partition: Partition): Branch | null {
   const filter = wanting(partition.fitMemory.hopefulBits | (partition.hold.ask === null ? VIABLE : 0));
   let branch = partition.root;
   branch.refresh();
-  while (!branch.queue.isLeaf) {
+  while (!branch.isLeaf) {
     const first = branch.children.firstMatching(filter);
     if (first === null) return null;
     branch = changetype<Branch>(first);

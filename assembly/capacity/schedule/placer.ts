@@ -7,7 +7,8 @@ import { Gate } from "../placement/gate";
 import { history } from "../work/preemption-history";
 import { settings } from "../settings";
 import { Ask } from "../work/ask";
-import { draft, placed, putBack, start } from "../work/ledger";
+import { draft, putBack, start } from "../work/ledger";
+import { placed } from "../work/placed";
 import { Preference } from "../work/preference";
 import { Shape } from "../work/shape";
 

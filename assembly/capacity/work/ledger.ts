@@ -1,6 +1,7 @@
 // Who holds what. Every container and reservation begins and ends here, which keeps the running totals in step.
 import { Counter } from "../../../src/kernel/protocol";
 import { ContainerFlag, Locality } from "../../../src/kernel/queue-protocol";
+import { PREFETCHED, keepRead } from "../../collections/prefetch";
 import { Roster } from "../../collections/roster";
 import { count } from "../../counters";
 import { Quantities } from "../../resources/quantities";
@@ -11,12 +12,11 @@ import { Branch } from "../queues/branch";
 import { Ask } from "./ask";
 import { Container } from "./container";
 import { ContainerTable } from "./container-table";
+import { placed } from "./placed";
 import { review, reviewAll, withdraw } from "./waiting";
 
 export const containers = new ContainerTable();
 export const reservations = new Roster<Container>(offsetof<Container>("placeOnAgent"));
-/** What the current command has placed. */
-export const placed = new Array<Container>(0);
 
 /** Takes a container's room on the agent and its place in the ask's preference. `start` or `putBack` must follow. */
 export function draft(ask: Ask, agent: QueueAgent, gpuIndices: StaticArray<i32>, locality: Locality): Container {
@@ -39,7 +39,7 @@ export function putBack(container: Container): void {
 export function start(ask: Ask, now: f64): void {
   const batch = ask.batch;
   for (let i = placed.length - batch; i < placed.length; i++) {
-    const container = unchecked(placed[i]);
+    const container = placed.at(i);
     container.id = count(Counter.LastContainerId);
     container.startedAt = now;
     container.endsAt = now + ask.estimateMs;
@@ -47,7 +47,7 @@ export function start(ask: Ask, now: f64): void {
     enter(container);
   }
   ask.waitingSince = now;
-  ask.application.lastContainerId = unchecked(placed[placed.length - 1]).id;
+  ask.application.lastContainerId = placed.at(placed.length - 1).id;
   ask.partition.hold.noteServed(ask);
   if ((ask.count -= batch) > 0) return;
   withdraw(ask);
@@ -94,6 +94,31 @@ export function end(container: Container): void {
   }
   charge(container, -1);
   container.discard();
+}
+
+export function endAll(ending: Array<Container>): void {
+  for (let i = 0; i < ending.length; i++) {
+    if (i % PREFETCHED === 0) readAhead(ending, i, min(ending.length, i + PREFETCHED));
+    end(ending[i]);
+  }
+}
+
+/** Each container leads to records all over the heap. Every loop follows one more link, for all of them at once. */
+function readAhead(ending: Array<Container>, from: i32, to: i32): void {
+  let read: usize = 0;
+  for (let i = from; i < to; i++) {
+    const container = unchecked(ending[i]);
+    read += changetype<usize>(container.agent) + changetype<usize>(containers.bucketFor(container.id));
+  }
+  for (let i = from; i < to; i++) {
+    const agent = unchecked(ending[i]).agent;
+    read += agent.free.size + agent.space.gpuCount + agent.space.used.size + agent.containers.length + agent.total.size;
+  }
+  for (let i = from; i < to; i++) {
+    const neighbours = unchecked(ending[i]).agent.containers;
+    if (neighbours.length > 0) read += neighbours.at(neighbours.length - 1).placeOnAgent;
+  }
+  keepRead(f64(read));
 }
 
 export function cancelReservations(ask: Ask): void {

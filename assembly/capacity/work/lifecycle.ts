@@ -6,7 +6,7 @@ import { Queue } from "../queues/queue";
 import { Application, applications } from "./application";
 import { Ask } from "./ask";
 import { Container } from "./container";
-import { cancelReservations, end } from "./ledger";
+import { cancelReservations, endAll } from "./ledger";
 import { Terms } from "./terms";
 import { review, reviewAll, withdraw } from "./waiting";
 
@@ -43,7 +43,7 @@ export function activate(application: Application): void {
 /** Returns what it held. */
 export function close(application: Application): Array<Container> {
   const holdings = application.addHoldingsTo(new Array<Container>(0));
-  for (let i = 0; i < holdings.length; i++) end(holdings[i]);
+  endAll(holdings);
   if (application.isActive) {
     chargeMaster(application, -1);
     countActive(application, -1);
