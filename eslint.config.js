@@ -6,12 +6,12 @@ import ts from "typescript-eslint";
 /** Folders of src/, lowest first. Each may import only from those before it. */
 const layers = [
   "resources",
+  "system",
   "kernel",
   "engine",
   "allocator",
   "scheduler",
   "hadoop",
-  "system",
   "agent",
   "cluster",
   "files",

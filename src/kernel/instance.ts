@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { FairlotError } from "../errors.js";
+import { preferHugePages } from "../system/huge-pages.js";
 
 interface KernelExports {
   memory: WebAssembly.Memory;
@@ -13,6 +14,8 @@ interface KernelExports {
 const WORD_BYTES = Float64Array.BYTES_PER_ELEMENT;
 /** The 1 GiB that is the most the kernel can ask for at once. */
 const LARGEST_BLOCK_PAGES = 2 ** 14;
+/** From this size on, huge pages save more in faults and address translation than the 10 ms that it takes to ask. */
+const HUGE_PAGES_FROM_BYTES = 64 << 20;
 /** How AssemblyScript's runtime refuses a larger block. */
 const TOO_LARGE = ["Allocation too large", "Invalid length"];
 
@@ -48,7 +51,7 @@ export class KernelInstance {
 
   /** The whole memory. A view does not outlast the next call, which may grow it. */
   get words(): Float64Array {
-    if (this.#words.length === 0) this.#words = new Float64Array(this.#exports.memory.buffer);
+    if (this.#words.length === 0) this.#noteGrowth();
     return this.#words;
   }
 
@@ -91,6 +94,12 @@ export class KernelInstance {
   /** Collects the kernel's garbage, and returns the bytes that are live. */
   liveBytes(): number {
     return this.#exports.collect() >>> 0;
+  }
+
+  #noteGrowth(): void {
+    const { buffer } = this.#exports.memory;
+    this.#words = new Float64Array(buffer);
+    if (buffer.byteLength >= HUGE_PAGES_FROM_BYTES) preferHugePages(buffer);
   }
 
   /** Running out of memory is a trap like any other, and the ceiling may be below 4 GiB. So this tries to grow. */
