@@ -1,7 +1,11 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { createAllocator, createAllocatorSync, createScheduler, createSchedulerSync } from "fairlot";
 import { describe, expect, test } from "vitest";
+import { DirectChannel } from "../../dist/kernel/direct-channel.js";
+import { KernelInstance } from "../../dist/kernel/instance.js";
+import { openSchedulerSync } from "../../dist/scheduler/create.js";
 
 const AGENTS = 12_000;
 const flat = (offers) => offers.map((offer) => Object.values(offer).join(" "));
@@ -86,4 +90,29 @@ test.each([createScheduler, createSchedulerSync])("%o reads placements that come
   const held = [...(await scheduler.finish("gang")).lost, ...(await scheduler.finish("rest")).lost];
   expect(held.sort((a, b) => a - b)).toEqual(first.placed.map(({ id }) => id));
   await scheduler.close();
+});
+
+test.each([
+  ["an ask's own agents", undefined],
+  ["agents that a shared partition lends", "shared"],
+])("placements on %s leave in parts", (_, partition) => {
+  let parts = 0;
+  class CountingKernel extends KernelInstance {
+    run(onPart) {
+      return super.run((length) => {
+        parts++;
+        onPart(length);
+      });
+    }
+  }
+  const module = new WebAssembly.Module(readFileSync(new URL("../../dist/kernel/kernel.wasm", import.meta.url)));
+  const options = { queues: { q: {} }, sharedPartitions: ["shared"] };
+  const scheduler = openSchedulerSync(new DirectChannel(new CountingKernel(module)), options);
+  for (let i = 0; i < 500; i++) scheduler.addAgent({ id: `a${i}`, resources: { cpus: 40 }, partition });
+  scheduler.submit({ id: "app", queue: "q", user: "u", asks: [{ resources: { cpus: 1 }, count: 20_000 }] });
+
+  const { placed } = scheduler.schedule();
+  expect(placed.map(({ id }) => id - placed[0].id)).toEqual([...Array(20_000).keys()]);
+  expect(parts).toBeGreaterThan(1);
+  scheduler.close();
 });

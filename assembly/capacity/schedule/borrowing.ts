@@ -6,6 +6,7 @@ import { settings } from "../settings";
 import { DEMAND, wanting } from "../work/appetite";
 import { Ask } from "../work/ask";
 import { AskOrder } from "../work/ask-order";
+import { passOnPlaced } from "../work/placed";
 import { Stream } from "../work/stream";
 import { firstFull } from "./limits";
 import { placer } from "./placer";
@@ -19,6 +20,7 @@ export function lend(partition: Partition, now: f64): void {
   partition.settle();
   if (hold.ask !== null && !hold.plan(hold.ask!, now)) hold.drop();
   do {
+    passOnPlaced();
     partition.settle();
     defaultPartition.settle();
   } while (lendWithin(partition.root, now));
