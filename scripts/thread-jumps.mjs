@@ -3,7 +3,26 @@
 import { Transform } from "assemblyscript/transform";
 
 /** The fields in which Binaryen's description of an expression may have others. */
-const CHILD_FIELDS = ["condition", "ifTrue", "ifFalse", "body", "value", "left", "right", "ptr", "vec"];
+const CHILD_FIELDS = [
+  "condition",
+  "ifTrue",
+  "ifFalse",
+  "body",
+  "value",
+  "left",
+  "right",
+  "ptr",
+  "vec",
+  "a",
+  "b",
+  "c",
+  "shift",
+  "dest",
+  "source",
+  "size",
+  "delta",
+  "target",
+];
 const LIST_FIELDS = ["children", "operands"];
 
 class Threader {
@@ -82,9 +101,9 @@ class Threader {
   #childrenOf(expression) {
     const info = this.#describe(expression);
     if (info.id === this.binaryen.ConstId) return [];
-    return [...CHILD_FIELDS.map((field) => info[field]), ...LIST_FIELDS.flatMap((field) => info[field] ?? [])].filter(
-      Boolean,
-    );
+    const found = [...CHILD_FIELDS, ...LIST_FIELDS].flatMap((field) => info[field] ?? []);
+    // A direct call's target is a name.
+    return found.filter((child) => typeof child === "number" && child !== 0);
   }
 
   #describe(expression) {
