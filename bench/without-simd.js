@@ -54,11 +54,13 @@ function shapesOf(op) {
   const [prefix, name] = op.split(".");
   if (!isVectorOp(op) || ["load", "store", "const"].includes(name)) return {};
   if (name === "demote_f64x2_zero") return { reads: "f64x2", makes: prefix };
+  if (name === "narrow_i32x4_s") return { reads: BITS, makes: "i32x4" };
   if (name === "shuffle") return { reads: "f32x4", makes: "f32x4" };
   const reads = prefix === "v128" ? BITS : prefix;
   if (!(reads in SHAPES)) throw new Error(`no scalar form is known for ${op}`);
-  // Integer lanes hold bit sets here, which are quickest in two registers.
-  return { reads, makes: COMPARISON.test(name) ? reads.replace("f", "i") : reads, isBitSet: prefix === "i32x4" };
+  if (COMPARISON.test(name)) return { reads, makes: reads.replace("f", "i") };
+  // Other integer lanes hold bit sets here, which are quickest in two registers.
+  return { reads, makes: reads, isBitSet: prefix === "i32x4" };
 }
 
 /** Gives locals that are copied to each other one shape, and a float shape if any of them takes part in float work. */
@@ -100,13 +102,13 @@ function compute([op, ...rest], lanesOf) {
   const immediates = rest.filter((each) => !Array.isArray(each)).map(Number);
   const [a, b] = [0, 1].map((which) => () => lanesOf(operands[which], reads));
   const pairwise = (make) => a().map((lane, at) => make(lane, b()[at]));
-  if (COMPARISON.test(name) && type.startsWith("f")) {
+  if (COMPARISON.test(name)) {
     const mask = SHAPES[makes].type;
     const widen = (bit) => (mask === "i64" ? ["i64.extend_i32_u", bit] : bit);
     return pairwise((x, y) => [`${mask}.sub`, [`${mask}.const`, 0], widen([`${type}.${name}`, x, y])]);
   }
   if (/^(add|sub|mul|div|min|max|and|or|xor)$/.test(name)) return pairwise((x, y) => [`${type}.${name}`, x, y]);
-  if (/^(floor|ceil|trunc|nearest|sqrt)$/.test(name)) return a().map((x) => [`${type}.${name}`, x]);
+  if (/^(neg|floor|ceil|trunc|nearest|sqrt)$/.test(name)) return a().map((x) => [`${type}.${name}`, x]);
   const startsWord = (byte, at) => byte === immediates[at & ~3] + (at % 4) && byte % 4 === at % 4;
   if (name === "shuffle" && immediates.every(startsWord))
     return eachLane(reads, (at) => [...a(), ...b()][immediates[4 * at] / 4]);
@@ -123,6 +125,9 @@ function compute([op, ...rest], lanesOf) {
       return a().with(immediates[0], operands[1]);
     case "demote_f64x2_zero":
       return [...a().map((x) => ["f32.demote_f64", x]), ["f32.const", 0], ["f32.const", 0]];
+    case "narrow_i32x4_s":
+      // The kernel narrows only the masks of 64-bit comparisons, whose bits are all alike.
+      return [...a(), ...b()].map((x) => ["i32.wrap_i64", x]);
     case "extract_lane":
       return a()[immediates[0]];
     case "any_true":
