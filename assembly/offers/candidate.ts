@@ -54,7 +54,7 @@ function hasOpenTail(free: Bundle): bool {
   return (free.tailFlags & (KindFlag.Scalar | KindFlag.Reserved | KindFlag.Revocable)) === 0;
 }
 
-/** What a stage would grant from an agent. The cycle and `explain` both go by it. */
+/** What a stage would grant from an agent. The cycle and `explain` both go by it. It extends its bundle, to save a link. */
 export class Candidate extends MutableBundle {
   private allowance: Allowance = new Allowance();
   /** The plain resources that go towards a guarantee, and those beyond. */

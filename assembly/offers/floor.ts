@@ -63,7 +63,10 @@ export class Floor {
   }
 }
 
-/** For each lane, what every alternative that begins with that lane asks for at the least. Its own lanes have that of the lane itself. */
+/**
+ * For each lane, what every alternative that begins with that lane asks for at the least. It extends the least amount
+ * of each lane's own name, so that one comparison tests all four.
+ */
 export class LowestFloors extends Lanes {
   private least: StaticArray<Quantities> = new StaticArray<Quantities>(LANES);
   /** The lanes whose alternatives all ask for another lane too. */
