@@ -22,8 +22,9 @@ const CHILD_FIELDS = [
   "size",
   "delta",
   "target",
+  "children",
+  "operands",
 ];
-const LIST_FIELDS = ["children", "operands"];
 
 class Threader {
   #labelsMade = 0;
@@ -101,7 +102,7 @@ class Threader {
   #childrenOf(expression) {
     const info = this.#describe(expression);
     if (info.id === this.binaryen.ConstId) return [];
-    const found = [...CHILD_FIELDS, ...LIST_FIELDS].flatMap((field) => info[field] ?? []);
+    const found = CHILD_FIELDS.flatMap((field) => info[field] ?? []);
     // A direct call's target is a name.
     return found.filter((child) => typeof child === "number" && child !== 0);
   }

@@ -1,10 +1,9 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { createAllocator, createAllocatorSync, createScheduler, createSchedulerSync } from "fairlot";
 import { describe, expect, test } from "vitest";
 import { DirectChannel } from "../../dist/kernel/direct-channel.js";
-import { KernelInstance } from "../../dist/kernel/instance.js";
+import { KernelInstance, kernelModule } from "../../dist/kernel/instance.js";
 import { openSchedulerSync } from "../../dist/scheduler/create.js";
 
 const AGENTS = 12_000;
@@ -105,9 +104,8 @@ test.each([
       });
     }
   }
-  const module = new WebAssembly.Module(readFileSync(new URL("../../dist/kernel/kernel.wasm", import.meta.url)));
   const options = { queues: { q: {} }, sharedPartitions: ["shared"] };
-  const scheduler = openSchedulerSync(new DirectChannel(new CountingKernel(module)), options);
+  const scheduler = openSchedulerSync(new DirectChannel(new CountingKernel(kernelModule())), options);
   for (let i = 0; i < 500; i++) scheduler.addAgent({ id: `a${i}`, resources: { cpus: 40 }, partition });
   scheduler.submit({ id: "app", queue: "q", user: "u", asks: [{ resources: { cpus: 1 }, count: 20_000 }] });
 
