@@ -1,4 +1,4 @@
-import { DEFAULT_PARTITION } from "../../src/kernel/queue-protocol";
+import { DEFAULT_PARTITION, Order } from "../../src/kernel/queue-protocol";
 import { Roster } from "../collections/roster";
 import { EMPTY_KEY, SortKey, compareKeys, signOf } from "../collections/sort-key";
 import { Table } from "../collections/table";
@@ -80,6 +80,7 @@ export class Partition {
       const isKnown = this.byPath.has(queue.path);
       const branch = isKnown ? this.byPath.get(queue.path) : new Branch(queue, this);
       branch.below.length = 0;
+      branch.isFifo = queue.rules.order === Order.Fifo;
       this.branches.push(branch);
       byPath.set(queue.path, branch);
       if (i === 0) continue;

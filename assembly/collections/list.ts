@@ -1,8 +1,12 @@
 /** A growing array whose accessors are inlined, which those of Array are not. It is for the paths of a cycle. */
 export class List<T> {
   length: i32 = 0;
-  private capacity: i32 = 4;
-  private items: StaticArray<T> = new StaticArray<T>(4);
+  private items: StaticArray<T>;
+
+  /** Items that fit the first capacity lie beside the list in memory, and so come into the cache with it. */
+  constructor(private capacity: i32 = 4) {
+    this.items = new StaticArray<T>(capacity);
+  }
 
   @inline
   at(index: i32): T {

@@ -3,8 +3,11 @@ import { List } from "./list";
 /** A set in no particular order, whose members keep their own place in it. Sort it before anything depends on order. */
 export class Roster<T> extends List<T> {
   /** `placeOffset` is the `offsetof` the members' field for that place. */
-  constructor(private placeOffset: usize) {
-    super();
+  constructor(
+    private placeOffset: usize,
+    capacity: i32 = 4,
+  ) {
+    super(capacity);
   }
 
   @inline

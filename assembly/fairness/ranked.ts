@@ -27,20 +27,21 @@ export abstract class Ranked extends Quantities {
    */
   appetite: v128 = i32x4.splat(0);
   private ranking: v128 = i32x4.splat(0);
-  /** The union of the appetites in its part of the parent's ranking. This and the links belong to Ranking. */
-  appetiteBelow: v128 = i32x4.splat(0);
-  /** The bits of two floats that are not negative, which sort as the floats do and compare faster. */
-  share: u64 = 0;
-  tieBreak: u64 = 0;
   /** The start of the name that it was made with, which settles most ties. Nodes that change names are made with none. */
   private nameHead: u64 = 0;
   private nameNeck: u64 = 0;
+  /** The bits of two floats that are not negative, which sort as the floats do and compare faster. */
+  share: u64 = 0;
+  tieBreak: u64 = 0;
+  // The rest belongs to Ranking. A step down its tree reads a link and the rank or `appetiteBelow`, so those lie together.
   up: Ranked | null = null;
   left: Ranked | null = null;
   right: Ranked | null = null;
+  readonly priority: u32 = mix(++nodesMade);
+  /** The union of the appetites in its part of the parent's ranking. */
+  appetiteBelow: v128 = i32x4.splat(0);
   previous: Ranked | null = null;
   next: Ranked | null = null;
-  readonly priority: u32 = mix(++nodesMade);
 
   constructor(public name: SortKey) {
     super();

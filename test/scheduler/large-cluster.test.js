@@ -1,5 +1,6 @@
 import { createSchedulerSync } from "fairlot";
 import { expect, test } from "vitest";
+import { ReferenceScheduler } from "../reference/scheduler/scheduler.js";
 import { Dice } from "../support/random/dice.js";
 
 const AGENTS = 6000;
@@ -61,4 +62,35 @@ test("asks that can run are told from a crowd of those that cannot", () => {
   for (const [id, ask] of Object.entries(asks)) scheduler.submit({ id, asks: [ask] });
   const placed = new Set(scheduler.schedule().placed.map(({ applicationId }) => applicationId));
   expect([...placed]).toEqual(["twoOfTheLargest", "threeOfTheSmallest", "oneOnTheRight", "allTpus"]);
+});
+
+// The random scripts have too few streams in a leaf for a walk to skip any, or for shapes to share their bits.
+test.each([1, 2, 3, 4])("leaves with long backlogs are served as the plain model serves them, seed %i", (seed) => {
+  const run = (create) => {
+    const dice = new Dice(seed);
+    const queuesWith = (order) => ({ a: { order }, b: { order: "fair" }, c: { minimumUserPercent: 25 } });
+    const scheduler = create({ queues: queuesWith("fifo"), holdAfterSeconds: Infinity, clock: () => 0 });
+    for (let i = 0; i < 12; i++) scheduler.addAgent({ id: `n${i}`, resources: { cpus: 16, mem: 32 + 4 * i } });
+    const askOf = () => ({
+      resources: { cpus: dice.pick([1, 1, 2, 3, 5, 8, 12, 16]), mem: dice.pick([1, 2, 4, 8, 16, 30]) },
+      count: dice.between(1, 6),
+    });
+    const live = [];
+    return Array.from({ length: 60 }, (_, round) => {
+      for (let i = 0; live.length < 90; i++) {
+        const [id, queue, user] = [`app-${round}-${i}`, dice.pick(["a", "b", "c"]), dice.pick(["u", "v", "w"])];
+        scheduler.submit({ id, queue, user, priority: dice.between(0, 2), asks: [askOf()] });
+        live.push(id);
+      }
+      const { placed } = scheduler.schedule();
+      for (let i = dice.between(0, 8); i > 0; i--) scheduler.finish(live.splice(dice.between(0, 40), 1)[0]);
+      for (const { id } of placed) if (dice.chance(0.5)) scheduler.release(id);
+      if (dice.chance(0.3)) scheduler.ask(dice.pick(live), [askOf()]);
+      if (round % 20 === 19) scheduler.configure({ queues: queuesWith(round === 19 ? "fair" : "fifo") });
+      return placed.map(({ applicationId, agentId }) => `${applicationId} on ${agentId}`);
+    });
+  };
+  const expected = run((options) => new ReferenceScheduler(options));
+  expect(expected.flat().length).toBeGreaterThan(300);
+  expect(run(createSchedulerSync)).toEqual(expected);
 });

@@ -9,9 +9,11 @@ import { Container } from "../work/container";
 import { Shape } from "../work/shape";
 import { Space } from "./space";
 
+const USUAL_CONTAINERS = 32;
+
 export class QueueAgent extends Agent {
   space: Space = changetype<Space>(0);
-  readonly containers: Roster<Container> = new Roster<Container>(offsetof<Container>("placeOnAgent"));
+  readonly containers: Roster<Container> = new Roster<Container>(offsetof<Container>("placeOnAgent"), USUAL_CONTAINERS);
   reservation: Container | null = null;
   rack: i32 = NONE;
   placeInPartition: i32 = 0;

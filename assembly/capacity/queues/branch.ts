@@ -1,6 +1,7 @@
 import { NONE } from "../../../src/kernel/protocol";
 import { Order } from "../../../src/kernel/queue-protocol";
 import { EMPTY_KEY } from "../../collections/sort-key";
+import { areSameBits, overlapInEachWord } from "../../collections/vectors";
 import { Ranked } from "../../fairness/ranked";
 import { Quantities } from "../../resources/quantities";
 import { isNothing, larger, nameOver, ratioOf, roundDown, setScale, stepOf } from "../calculator";
@@ -23,13 +24,24 @@ export class Branch extends Ranked {
   readonly scale: Quantities = Quantities.unlimited();
   /** Its maximum, in the names where that is less than its parent's. */
   readonly ceiling: Quantities = Quantities.unlimited();
-  /** As its queue is, which a pass then need not fetch. */
+  // These two are as its queue is, which a pass then need not fetch.
   isLeaf: bool = true;
+  isFifo: bool = true;
+  /** False where no user can be refused. */
+  limitsUsers: bool = false;
   hasCeiling: bool = false;
   hasGuarantee: bool = false;
   isAccessible: bool = true;
   /** Out of the current pass. */
   isStalled: bool = false;
+  /** Most turns leave a leaf's appetite as it is, and to fetch it from the streams is a wait for memory. */
+  private isAppetiteStale: bool = true;
+  /** In a leaf: no stream between these two matches the filter, as a walk found since the streams last changed. */
+  private gapStart: Ranked | null = null;
+  private gapEnd: Ranked | null = null;
+  private gapFilter: v128 = i32x4.splat(0);
+  /** In a leaf: addresses that its next turn will probably read. They keep nothing alive; see trail.ts. */
+  trail: v128 = i32x4.splat(0);
   /** Its place among siblings that are equally used. */
   position: i32 = 0;
   /** In a leaf: changes with anything that its own limits depend on. */
@@ -95,8 +107,30 @@ export class Branch extends Ranked {
     }
   }
 
+  /** A leaf whose first ask waits serves a later one turn after turn, so it remembers where the search for that led. */
+  nextStream(after: Ranked, filter: v128): Ranked | null {
+    const isKnown = after === this.gapStart && areSameBits(v128.and(filter, this.gapFilter), filter);
+    const from = isKnown ? this.gapEnd : after.next;
+    if (from === null || overlapInEachWord(from.appetite, filter)) return from;
+    const found = this.children.nextMatching(from, filter);
+    if (isKnown || this.gapStart === null) {
+      this.gapStart = after;
+      this.gapEnd = found;
+      this.gapFilter = filter;
+    }
+    return found;
+  }
+
+  /** Call when a stream comes, goes, or may have another rank or appetite. */
+  @inline
+  noteStreamChange(): void {
+    this.isAppetiteStale = true;
+    this.gapStart = this.gapEnd = null;
+  }
+
   setStalled(isStalled: bool): void {
     this.isStalled = isStalled;
+    this.isAppetiteStale = true;
     this.markStale();
   }
 
@@ -117,12 +151,15 @@ export class Branch extends Ranked {
     this.findCeiling();
     this.users.restate(this);
     this.version++;
+    this.isAppetiteStale = true;
     this.markStale();
     if (this.queue.isLeaf && this.queue.rules.order !== Order.Fifo) this.markAllStale();
   }
 
   protected assess(): void {
-    this.appetite = this.isStalled || !this.isAccessible ? i32x4.splat(0) : this.children.appetite;
+    if (this.isAppetiteStale)
+      this.appetite = this.isStalled || !this.isAccessible ? i32x4.splat(0) : this.children.appetite;
+    this.isAppetiteStale = !this.isLeaf;
     const ratio = f32(this.ratio);
     const above = changetype<Branch>(this.parent);
     const goesByPriority = above.parent === null ? settings.rootGoesByPriority : above.queue.rules.goesByPriority;

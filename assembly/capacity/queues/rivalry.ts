@@ -14,7 +14,7 @@ export class Rivalry {
 
   add(stream: Stream): void {
     count(stream, 1);
-    if (stream.leaf.users.areLimited) this.unjudged.add(stream);
+    if (stream.leaf.limitsUsers) this.unjudged.add(stream);
   }
 
   remove(stream: Stream): void {
@@ -37,7 +37,7 @@ export class Rivalry {
 }
 
 function judge(stream: Stream): void {
-  const competes = !settings.isExact || !stream.leaf.users.areLimited || isViable(stream);
+  const competes = !settings.isExact || !stream.leaf.limitsUsers || isViable(stream);
   if (competes === stream.competes) return;
   stream.competes = competes;
   count(stream, competes ? 1 : -1);
@@ -45,8 +45,5 @@ function judge(stream: Stream): void {
 }
 
 function count(stream: Stream, change: i32): void {
-  const users = stream.leaf.users;
-  users.countOut(stream.user);
-  stream.user.streams += change;
-  users.countIn(stream.user);
+  stream.leaf.users.addStreams(stream.user, change);
 }

@@ -19,7 +19,7 @@ const reach = new Quantities();
  */
 export function mayTake(user: User, wanted: Quantities): bool {
   const leaf = user.leaf;
-  if (!leaf.users.areLimited) return true;
+  if (!leaf.limitsUsers) return true;
   if (!settings.isExact) return !isOverHadoopLimit(user);
   if (nameOverCap(user, user, wanted) !== NONE) return false;
   const part = partOf(user);
@@ -42,7 +42,7 @@ export function capOf(user: User): Quantities {
 export function limitOf(user: User): Quantities {
   if (!settings.isExact) return hadoopLimitOf(user);
   const leaf = user.leaf;
-  const part = leaf.users.areLimited ? partOf(user) : 1;
+  const part = leaf.limitsUsers ? partOf(user) : 1;
   limit.clear();
   for (let i = 0; i < leaf.maximum.length; i++) {
     const name = leaf.maximum.nameAt(i);

@@ -36,9 +36,8 @@ export class User extends Quantities {
 
 /** The users of a leaf, and the running totals that their limits are made of. */
 export class Users {
-  /** False where no user can be refused, in which case the totals below are not kept. */
-  areLimited: bool = false;
   activeCount: i32 = 0;
+  // The totals are kept only if the leaf `limitsUsers`.
   activeWeight: f64 = 0;
   readonly activeUsed: Quantities = new Quantities();
   /** What users hold of their dominant name. Whole amounts keep the sum of their shares free of drift. */
@@ -72,17 +71,23 @@ export class Users {
     if (--user.references === 0) this.byName.delete(user.name);
   }
 
-  /** Call before and after any change to what a user holds, or to its streams. */
+  addStreams(user: User, change: i32): void {
+    this.countOut(user);
+    this.activeCount -= i32(user.isActive);
+    user.streams += change;
+    this.activeCount += i32(user.isActive);
+    this.countIn(user);
+  }
+
+  /** Call before and after any change to what a user holds. */
   @inline
   countOut(user: User): void {
-    this.activeCount -= i32(user.isActive);
-    if (this.areLimited) this.tally(user, -1);
+    if (user.leaf.limitsUsers) this.tally(user, -1);
   }
 
   @inline
   countIn(user: User): void {
-    this.activeCount += i32(user.isActive);
-    if (!this.areLimited) return;
+    if (!user.leaf.limitsUsers) return;
     user.dominantName = dominantName(user, user.leaf.partition.scale);
     this.tally(user, 1);
   }
@@ -91,8 +96,7 @@ export class Users {
     const rules = leaf.queue.rules;
     const isOpen =
       rules.minimumUserPercent === 100 && rules.userLimitFactor === Infinity && rules.userWeights.size === 0;
-    this.areLimited = !settings.isExact || !isOpen;
-    this.activeCount = 0;
+    leaf.limitsUsers = !settings.isExact || !isOpen;
     this.activeWeight = 0;
     this.activeUsed.clear();
     this.dominantOfAll.clear();

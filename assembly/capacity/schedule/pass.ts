@@ -13,6 +13,7 @@ import { Stream } from "../work/stream";
 import { Hold, isEntitled } from "./hold";
 import { OwnLimits, firstFull, leavesLimitsFor, mayLead, passesOwnLimits } from "./limits";
 import { placer } from "./placer";
+import { fetchTrail, leaveTrail } from "./trail";
 import { isViable, surveyFor } from "./viability";
 
 const order = new AskOrder();
@@ -41,6 +42,7 @@ function serveLeaves(partition: Partition, now: f64): void {
   partition.fitMemory.beginPass();
   serveHolder(partition, now);
   for (let leaf = neediestLeaf(partition); leaf !== null; leaf = neediestLeaf(partition)) {
+    fetchTrail(leaf);
     const wasHeld = partition.hold.ask !== null;
     if (leaf.closedAt === leaf.version || !serveLeaf(leaf, now)) {
       leaf.setStalled(true);
@@ -123,7 +125,10 @@ function tryToPlace(ask: Ask, now: f64): bool {
     return false;
   placer.prepare(ask, stream.wanted, partition, now);
   if (placer.isLate && !leavesLimitsFor(partition.hold.ask!.stream!, stream)) return false;
-  if (placer.place(ask, now)) return true;
+  if (placer.place(ask, now)) {
+    leaveTrail(ask, stream);
+    return true;
+  }
   const hold = partition.hold;
   // A bar is remembered for the rest of the pass only if it bars every ask of the shape alike.
   const isBarSame = !settings.preemption.isOn && !hold.isTimed && (hold.ask === null || now < hold.yieldsAt);

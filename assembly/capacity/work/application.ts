@@ -1,5 +1,4 @@
 import { Counter } from "../../../src/kernel/protocol";
-import { Order } from "../../../src/kernel/queue-protocol";
 import { List } from "../../collections/list";
 import { Table } from "../../collections/table";
 import { count } from "../../counters";
@@ -56,10 +55,9 @@ export class Application extends Quantities {
     for (let i = byId.size; i < this.asks.length; i++) byId.set(this.asks.at(i).id, this.asks.at(i));
   }
 
-  /** Call when what it holds or wants has changed. */
+  /** Call when what it holds or wants has changed, unless its leaf is fifo. */
   @inline
   rerank(): void {
-    if (this.queue.rules.order === Order.Fifo) return;
     for (let i = 0; i < this.asks.length; i++) this.asks.at(i).markStale();
   }
 

@@ -49,10 +49,10 @@ export class AskOrder {
 
   @inline
   private peekStream(filter: v128): Stream | null {
-    const streams = changetype<Branch>(this.leaf).children;
+    const leaf = changetype<Branch>(this.leaf);
     const latest = this.latest;
     return changetype<Stream | null>(
-      latest === null ? streams.firstMatching(filter) : streams.nextMatching(latest, filter),
+      latest === null ? leaf.children.firstMatching(filter) : leaf.nextStream(latest, filter),
     );
   }
 

@@ -18,6 +18,8 @@ import { Stream } from "./stream";
 /** Makes any order or priority positive. */
 const OFFSET: i64 = 1 << 32;
 const AFTER_SERIALS: u64 = 1 << 53;
+/** An ask may never get what it wants, so room for more than this is made only as they come. */
+const MOST_CONTAINERS_EXPECTED = 32;
 
 /** An application's request for like containers. It lasts as long as the application, also when none is wanted. */
 export class Ask extends Ranked {
@@ -29,7 +31,7 @@ export class Ask extends Ranked {
   /** When it began to wait, or was last given a container. */
   waitingSince: f64 = 0;
   preference: Preference | null = null;
-  readonly containers: Roster<Container> = new Roster<Container>(offsetof<Container>("placeInAsk"));
+  readonly containers: Roster<Container>;
 
   // These four are a heartbeat's.
   reservations: Array<Container> | null = null;
@@ -45,8 +47,11 @@ export class Ask extends Ranked {
     readonly index: i32,
     public shape: Shape,
     public partition: Partition,
+    firstCount: i32,
   ) {
     super(EMPTY_KEY);
+    const capacity = max(1, min(firstCount, MOST_CONTAINERS_EXPECTED));
+    this.containers = new Roster<Container>(offsetof<Container>("placeInAsk"), capacity);
   }
 
   /** Null unless it waits to be placed. */

@@ -149,7 +149,7 @@ function charge(container: Container, sign: i32): void {
   if (sign < 0) users.leave(user);
   leaf.version++;
   leaf.markStale();
-  application.rerank();
+  if (!leaf.isFifo) application.rerank();
   history.hasNews = true;
 }
 

@@ -64,8 +64,10 @@ export function applyTerms(application: Application, terms: Terms, isAdded: bool
   const partition = terms.partition;
   const shape = partition.fitMemory.shapeOf(terms.resources, terms.gpuShare, terms.constraints);
   let found = application.findAsk(terms.id);
-  if (found === null)
-    application.addAsk((found = new Ask(terms.id, application, application.asks.length, shape, partition)));
+  if (found === null) {
+    found = new Ask(terms.id, application, application.asks.length, shape, partition, terms.count);
+    application.addAsk(found);
+  }
   const ask = found;
   const master = application.master;
   chargeMaster(application, -1);
@@ -80,7 +82,7 @@ export function applyTerms(application: Application, terms: Terms, isAdded: bool
   terms.writeInto(ask, isAdded);
   if (master === ask || ask.is(AskFlag.Master)) application.master = findMaster(application);
   chargeMaster(application, 1);
-  application.rerank();
+  if (!application.user.leaf.isFifo) application.rerank();
   if (master === ask || application.master !== master) reviewAll(application);
   else review(ask);
   return ask;

@@ -55,13 +55,13 @@ export class Stream extends Ranked {
     if (this.bed !== null) this.bed!.remove(this);
     bed.add(this);
     this.bed = bed;
-    this.setAppetite(wanting(isViable ? DEMAND | VIABLE : DEMAND));
+    this.want(isViable ? DEMAND | VIABLE : DEMAND);
   }
 
   wake(): void {
     if (this.bed !== null) this.bed!.remove(this);
     this.bed = null;
-    this.setAppetite(wanting(DEMAND | VIABLE | (1 << this.shape.bit)));
+    this.want(DEMAND | VIABLE | (1 << this.shape.bit));
   }
 
   rankAs(ask: Ranked): void {
@@ -73,6 +73,12 @@ export class Stream extends Ranked {
   protected assess(): void {
     const first = this.children.first;
     if (first !== null) this.rankAs(first);
+    changetype<Branch>(this.parent).noteStreamChange();
+  }
+
+  private want(bits: u32): void {
+    this.setAppetite(wanting(bits));
+    this.leaf.noteStreamChange();
   }
 }
 

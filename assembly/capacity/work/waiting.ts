@@ -33,6 +33,7 @@ export function withdraw(ask: Ask): void {
   if (stream.children.first !== null) return;
   ask.partition.fitMemory.remove(stream);
   leaf.detach(stream);
+  leaf.noteStreamChange();
   if (streams.has(stream.key) && streams.get(stream.key) === stream) streams.delete(stream.key);
   ask.partition.rivalry.remove(stream);
   leaf.users.leave(user);
