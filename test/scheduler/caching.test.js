@@ -21,6 +21,23 @@ function occupy(scheduler, applicationId, agentId, resources) {
   scheduler.adopt({ applicationId, agentId, askId: "running", resources });
 }
 
+describe("a leaf whose first ask does not fit", () => {
+  it("looks again at a later one that it skipped for what another leaf had found", () => {
+    const scheduler = cluster({ queues: { a: {}, b: {}, c: {} }, holdAfterSeconds: Infinity }, { n1: "cpus:4" });
+    for (const id of ["stays", "leaves"]) {
+      scheduler.submit({ id, queue: "c" });
+      occupy(scheduler, id, "n1", "cpus:2");
+    }
+    scheduler.submit({ id: "other", queue: "a", asks: [SMALL] });
+    scheduler.submit({ id: "first", queue: "b", asks: [{ resources: "cpus:4" }] });
+    scheduler.submit({ id: "later", queue: "b", asks: [SMALL] });
+    // The first call sets asks aside, which is a change; what the second finds is remembered.
+    for (let call = 0; call < 2; call++) expect(placements(scheduler.schedule())).toEqual([]);
+    scheduler.finish("leaves");
+    expect(placements(scheduler.schedule())).toEqual(["other on n1", "later on n1"]);
+  });
+});
+
 describe("a hold", () => {
   it("goes to a gang behind an ask that insists on an absent agent", () => {
     const scheduler = cluster({}, { n1: "cpus:4" });
