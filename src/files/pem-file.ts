@@ -1,8 +1,9 @@
 // OpenSSL's own words for these faults, such as "no start line", do not tell what to mend.
 import { X509Certificate } from "node:crypto";
 import { text as joined } from "node:stream/consumers";
+import { MAX_SMALL_MIB } from "../system/bounded-read.js";
 import { InputError } from "./input-error.js";
-import { filledLinesOf, MAX_SMALL_MIB } from "./small-file.js";
+import { filledLinesOf } from "./small-file.js";
 import { streamText } from "./text.js";
 
 type Wanted = "CERTIFICATE" | "PRIVATE KEY";

@@ -1,7 +1,8 @@
 // Files that hold a token or a password.
 import { statSync } from "node:fs";
+import { MAX_SMALL_MIB } from "../system/bounded-read.js";
 import { InputError } from "./input-error.js";
-import { MAX_SMALL_MIB, onlyLineOf } from "./small-file.js";
+import { onlyLineOf } from "./small-file.js";
 import { readText, unreadable } from "./text.js";
 
 /** The permission bits that a secret's file must not have. */

@@ -1,28 +1,18 @@
 // Files that are read at once and without waiting, such as a token or a certificate.
-import { closeSync, openSync, readSync } from "node:fs";
 import { decodeBuffer } from "encoding-sniffer";
+import { MAX_SMALL_MIB, readIfAtMost } from "../system/bounded-read.js";
 import { InputError } from "./input-error.js";
 import { LINE_BREAK, tooLarge, unreadable } from "./text.js";
 
-export const MAX_SMALL_MIB = 1;
-
-/** It counts while reading, since a pipe or a device has no size to ask for. */
 export function readBytes(file: string, maxMiB: number): Buffer {
-  const bytes = Buffer.allocUnsafe(maxMiB * 2 ** 20 + 1);
-  let length = 0;
-  let descriptor: number | undefined;
+  let bytes: Buffer | undefined;
   try {
-    descriptor = openSync(file, "r");
-    for (let count = -1; count !== 0 && length < bytes.length; length += count) {
-      count = readSync(descriptor, bytes, length, bytes.length - length, null);
-    }
+    bytes = readIfAtMost(file, maxMiB);
   } catch (error) {
     throw unreadable(file, error as NodeJS.ErrnoException);
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
   }
-  if (length === bytes.length) throw tooLarge(file, maxMiB);
-  return bytes.subarray(0, length);
+  if (bytes === undefined) throw tooLarge(file, maxMiB);
+  return bytes;
 }
 
 /** UTF-8, unless a byte order mark says UTF-16. */

@@ -148,6 +148,7 @@ describe.concurrent("the etcd option", () => {
     [{ urls, certFile: file("client.crt") }, /certFile and keyFile go together/],
     [{ urls, caFile: file("none") }, /cannot read its caFile .*ENOENT/],
     [{ urls, caFile: "/dev/null" }, /not in PEM form/],
+    [{ urls, caFile: "/dev/zero" }, /caFile "\/dev\/zero": it is over the limit of 1 MiB/],
     [{ urls, certFile: file("client.crt"), keyFile: file("member.key") }, /cannot use its certFile with its keyFile/],
     [{ urls, leaseSeconds: 1 }, /etcd.leaseSeconds/],
     [{ urls, historySeconds: 0 }, /etcd.historySeconds/],

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { createSecureContext } from "node:tls";
 import { checkPath } from "../../../agent/program.js";
 import { checkBetween, checkFields, checkId, checkWholeBetween, isRecord, mismatch, show } from "../../../checks.js";
 import { FairlotError } from "../../../errors.js";
+import { MAX_SMALL_MIB, readIfAtMost } from "../../../system/bounded-read.js";
 import { messageOf } from "../../../system/failures.js";
 import type { EtcdOptions } from "../../types.js";
 
@@ -63,7 +63,8 @@ function readTls(fields: Partial<Record<keyof EtcdOptions, unknown>>): EtcdSetti
     if (fields[name] === undefined) return undefined;
     const path = checkPath(`etcd.${name}`, fields[name]);
     try {
-      const bytes = readFileSync(path);
+      const bytes = readIfAtMost(path, MAX_SMALL_MIB);
+      if (bytes === undefined) throw new Error(`it is over the limit of ${MAX_SMALL_MIB} MiB`);
       if (!bytes.includes("-----BEGIN ")) throw new Error("it is not in PEM form");
       return bytes;
     } catch (error) {
