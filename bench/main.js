@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { benchWorkload } from "./allocator.js";
 import { cliffBenchmarks } from "./cliffs.js";
+import { growthBenchmarks } from "./growth.js";
 import { hostBenchmarks } from "./host.js";
 import { millionBenchmarks } from "./million.js";
 import { primitives } from "./primitives.js";
@@ -19,6 +20,7 @@ const groups = [
   millionBenchmarks,
   heartbeatBenchmarks,
   placementBenchmarks,
+  growthBenchmarks,
   simdBenchmarks,
   hostBenchmarks,
   simulatorBenchmarks,

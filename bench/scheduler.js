@@ -29,7 +29,6 @@ async function placements(placement, scale) {
     const { ms, outcome } = await measure(start, (scheduler) => busyCluster.setUp(scheduler, size), runs);
     return { ms, outcome, perSecond: (outcome * 1000) / ms };
   };
-  const tenth = await run(createSchedulerSync, scale / 10, 9);
   const inThread = await run(createSchedulerSync, scale, 3);
   const worker = await run(createScheduler, scale, 3);
   const small = await run(createSchedulerSync, MODEL_SIZE, 9);
@@ -41,7 +40,6 @@ async function placements(placement, scale) {
     placed: String(inThread.outcome),
     "worker /s": worker.perSecond,
     "in-thread /s": inThread.perSecond,
-    "times a tenth": inThread.ms / tenth.ms,
     "small /s": small.perSecond,
     "small model /s": model.perSecond,
   };

@@ -27,6 +27,9 @@ export async function measure(create, setUp, runs) {
   return { ms: task.result.latency.p50, outcome };
 }
 
+/** Milliseconds that mean the same in every process. */
+export const sharedClock = () => Number(process.hrtime.bigint()) / 1e6;
+
 /** Runs that many, a few at a time. */
 export function inLanes(lanes, count, runOne) {
   let started = 0;
