@@ -1,6 +1,7 @@
-import { checkBetween, checkList, checkWholeBetween, firstRepeated, mismatch } from "../checks.js";
+import { checkList, checkWholeBetween, firstRepeated, mismatch } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { UNIT } from "../resources/amount.js";
+import { checkGpuShare } from "../resources/gpu-share.js";
 import { invalidResources } from "../resources/kind.js";
 import { Resources, type ResourcesInput } from "../resources/resources.js";
 
@@ -37,7 +38,7 @@ export class Room {
     const free = this.#total.subtract(this.#used);
     if (!free.contains(plain(resources)))
       lack(`the task needs ${String(resources)}, and ${String(free) || "nothing"} is free`);
-    const gpuPart = isShare ? Math.round(checkBetween("gpuShare", gpuShare, 1 / UNIT, 1) * UNIT) : UNIT;
+    const gpuPart = isShare ? checkGpuShare(gpuShare) : UNIT;
     return { resources, gpus: this.#pickGpus(isShare ? 1 : whole, gpuPart, gpuIndices), gpuPart };
   }
 

@@ -1,11 +1,11 @@
 // The resources that a scheduler can keep track of.
-import { checkBetween } from "../checks.js";
 import { checkWholeGpus } from "../engine/task-resources.js";
 import { FairlotError } from "../errors.js";
 import { GPUS } from "../kernel/protocol.js";
 import { MAX_GPUS } from "../kernel/queue-protocol.js";
 import { UNIT } from "../resources/amount.js";
 import { type Bundle, quantityIn } from "../resources/bundle.js";
+import { checkGpuShare } from "../resources/gpu-share.js";
 import { invalidResources } from "../resources/kind.js";
 import { bundleOf } from "../resources/resources.js";
 import { describeBundle } from "../resources/text-form.js";
@@ -37,7 +37,7 @@ export function checkAgentResources(input: unknown): Bundle {
 }
 
 export function checkDemand(resources: unknown, share: unknown): Demand {
-  const gpuShare = share === undefined ? 0 : Math.round(checkBetween("gpuShare", share, 1 / UNIT, 1) * UNIT);
+  const gpuShare = share === undefined ? 0 : checkGpuShare(share);
   const bundle = resources === undefined && gpuShare > 0 ? [] : checkKinds(bundleOf(resources));
   if (gpuShare === 0) {
     if (bundle.length === 0) invalidResources("a container must use some resources");

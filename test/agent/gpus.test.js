@@ -81,6 +81,13 @@ test("stated GPUs that cannot be found are handed out by number, with a warning"
   expect(warnings.map(({ code }) => code)).toContain("GPUS_UNCHECKED");
 });
 
+test("six sixths fit on one GPU", async () => {
+  const { start } = await open(withGpus(0));
+  for (let i = 0; i < 6; i++) {
+    expect((await start(FOREVER, { resources: undefined, gpuShare: 1 / 6 })).gpus).toEqual([uuidOf(0)]);
+  }
+});
+
 test("shares fill one GPU before the next, and a whole task gets none that is shared", async () => {
   const { start } = await open(withGpus(0, 1));
   const share = (gpuShare) => start(FOREVER, { resources: undefined, gpuShare });

@@ -70,6 +70,16 @@ describe("GPUs", () => {
     expect(indicesOf(run("c", undefined, 4, { gpuShare: 0.25 }))).toEqual([[1], [0], [0]]);
   });
 
+  it.each([6, 7, 16])("hold %i equal shares on one card", (count) => {
+    const { run } = setUp({ agents: { n1: "gpus:1" } });
+    expect(run("a", undefined, count, { gpuShare: 1 / count, gang: true })).toHaveLength(count);
+  });
+
+  it("take nothing off a share that is a whole number of thousandths", () => {
+    const { run } = setUp({ agents: { n1: "gpus:1" } });
+    expect(run("a", undefined, 1, { gpuShare: 1 - 0.9 })).toMatchObject([{ gpuShare: 0.1 }]);
+  });
+
   it("go whole only where no share runs, and come back on release", () => {
     const { scheduler, run, releaseAll } = setUp({ agents: { n1: "gpus:4" } });
     const share = run("share", undefined, 1, { gpuShare: 0.001 });

@@ -8,7 +8,7 @@ export const [NODE, RACK, OFF_SWITCH] = ["node-local", "rack-local", "off-switch
 
 /** `size` is the resources and the GPU share together. */
 export function shapeOf(resources, gpuShare = 0, constraints = []) {
-  const share = Math.round(gpuShare * UNIT);
+  const share = Math.floor(Number((gpuShare * UNIT).toFixed(6)));
   const size = share > 0 ? { ...resources, gpus: share } : resources;
   return { resources, share, size, constraints };
 }
