@@ -213,6 +213,7 @@ export enum Wait {
   NotPreferred,
   AgentTooSmall,
   NotEnoughFree,
+  Unreleased,
   Reserved,
   Held,
   Promised,

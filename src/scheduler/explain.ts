@@ -86,6 +86,10 @@ const DESCRIPTIONS: Record<Wait, [WaitReasonCode, (finding: Finding) => string]>
     "NOT_ENOUGH_FREE",
     (f) => `${f.ask} needs ${f.wanted}, and ${f.agents("has", "have")} at most ${f.bound} free for it`,
   ],
+  [Wait.Unreleased]: [
+    "WAITING_FOR_RELEASE",
+    (f) => `${f.agents("has", "have")} room for ${f.ask} once what was preempted there is released`,
+  ],
   [Wait.Reserved]: ["RESERVED_FOR_OTHERS", (f) => `${f.agents("is", "are")} reserved for other asks than ${f.ask}`],
   [Wait.Held]: [
     "HELD_FOR_EARLIER",

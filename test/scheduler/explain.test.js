@@ -133,6 +133,24 @@ describe("explain", () => {
     expect(reasons("small")).toContain('RESERVED_FOR_OTHERS: 1 agent is reserved for other asks than ask "default"');
   });
 
+  it("names agents whose preempted containers are not released yet", () => {
+    const { scheduler, scheduleAt, run, reasons, codes } = setUp({
+      queues: { a: {}, b: {} },
+      preemption: true,
+      agents: { n1: "cpus:4" },
+    });
+    run("hog", "cpus:1", 4, { queue: "a" });
+    run("needy", "cpus:2", 1, { queue: "b" });
+    expect(codes("needy")).toEqual(["NOT_ENOUGH_FREE"]);
+    const [first, second] = scheduleAt(15).preempted;
+    scheduler.release(first.id);
+    expect(reasons("needy")).toContain(
+      'WAITING_FOR_RELEASE: 1 agent has room for ask "default" once what was preempted there is released',
+    );
+    scheduler.release(second.id);
+    expect(reasons("needy")).toEqual([]);
+  });
+
   it("names agents that preemption is clearing", () => {
     const { scheduler, run, reasons } = setUp({ queues: { a: {}, b: {} }, preemption: true, agents: { n1: "cpus:4" } });
     run("hog", "cpus:1", 3, { queue: "a" });

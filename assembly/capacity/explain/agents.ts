@@ -7,9 +7,10 @@ import { QueueAgent } from "../agents/queue-agent";
 import { Space } from "../agents/space";
 import { Partition } from "../partition";
 import { placer } from "../schedule/placer";
-import { drainedOf, emptied } from "../agents/emptied";
+import { drainedOf, emptied, relievedOf } from "../agents/emptied";
 import { settings } from "../settings";
 import { Ask } from "../work/ask";
+import { history } from "../work/preemption-history";
 import { findings, noteForAll, noteForOne } from "./findings";
 
 const wanted = new Quantities();
@@ -24,7 +25,7 @@ export function explainAgents(ask: Ask, partition: Partition, now: f64): bool {
     const agent = partition.agents.at(i);
     const reservation = agent.reservation;
     if (noteIfClosed(ask, agent, Wait.AgentTooSmall)) continue;
-    if (!agent.space.fits(ask.shape)) noteShortage(Wait.NotEnoughFree, ask, agent.space);
+    if (!agent.space.fits(ask.shape)) noteFull(ask, agent);
     else if (reservation !== null && reservation.ask !== ask) noteForOne(Wait.Reserved, ask);
     else if (placer.isPromisedAway(agent)) noteForOne(Wait.Promised, ask);
     else if (placer.isHeld(agent, ask.shape)) noteForOne(Wait.Held, ask).other = partition.hold.ask!.application.slot;
@@ -42,6 +43,11 @@ export function explainAgents(ask: Ask, partition: Partition, now: f64): bool {
     if (partition === ask.partition) noteIfMastersAreInTheWay(ask, partition);
   }
   return slots < ask.batch;
+}
+
+function noteFull(ask: Ask, agent: QueueAgent): void {
+  noteShortage(Wait.NotEnoughFree, ask, agent.space);
+  if (history.marked.length > 0 && relievedOf(agent).fits(ask.shape)) noteForOne(Wait.Unreleased, ask);
 }
 
 function noteIfMastersAreInTheWay(ask: Ask, partition: Partition): void {
