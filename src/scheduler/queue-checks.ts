@@ -99,7 +99,10 @@ function checkSizes(parent: string, siblings: Queues, label: string): void {
   const total = sizes.reduce((sum, { capacity }) => sum + (typeof capacity === "number" ? capacity : 0), 0);
   const mayBeLess = total === 0 || sizes.some(({ capacity }) => typeof capacity === "object");
   if (total > 100 + PERCENT_TOLERANCE || (total < 100 - PERCENT_TOLERANCE && !mayBeLess)) {
-    invalidQueue(`the capacities of ${where} add up to ${Number(total.toFixed(6))}%; make that 100, or use weights`);
+    const unsized =
+      total < 100 ? Object.keys(siblings)[sizes.findIndex((size) => size.capacity === undefined)] : undefined;
+    const sum = `${Number(total.toFixed(6))}%${unsized === undefined ? "" : `, and ${show(unsized)} has none`}`;
+    invalidQueue(`the capacities of ${where} add up to ${sum}; make that 100, or use weights`);
   }
   const names = new Set(sizes.flatMap(({ capacity }) => (typeof capacity === "object" ? Object.keys(capacity) : [])));
   for (const name of names) {

@@ -20,6 +20,7 @@ describe("bad options", () => {
     [{ queues: { a: { wieght: 1 } } }, "INVALID_ARGUMENT", "wieght"],
     [{ queues: { a: { weight: -1 } } }, "INVALID_ARGUMENT", "root.a"],
     [{ queues: { a: { maximum: { gpus: "2w" } } } }, "INVALID_RESOURCES", "2w"],
+    [{ queues: { a: { capacity: 60 }, b: {} } }, "INVALID_QUEUE", '60%, and "b" has none'],
     [{ queues: { a: { weight: 1 }, b: { capacity: 100 } } }, "INVALID_QUEUE", "both weight and capacity"],
     [{ queues: { a: { capacity: 60 }, b: { capacity: 30 } } }, "INVALID_QUEUE", "90%"],
     [{ queues: { a: { capacity: { gpus: "80%" } }, b: { capacity: { "*": "50%" } } } }, "INVALID_QUEUE", "130%"],
