@@ -1,5 +1,5 @@
 // A side of the growth benchmark: `PLACEMENT WARM_UP_SIZE SIZE`. It runs the busy cluster until it is ended, and
-// prints for each run the spans of time that count.
+// prints for each run the spans of time that count, and how much it placed.
 import { writeSync } from "node:fs";
 import { createSchedulerSync } from "fairlot";
 import { busyCluster } from "./scheduler-workloads.js";
@@ -12,7 +12,7 @@ async function run(size) {
   const timed = await busyCluster.setUp(scheduler, size);
   const spans = [];
   let from = sharedClock();
-  await timed((work) => {
+  const placed = await timed((work) => {
     spans.push({ from, to: sharedClock() });
     const result = work();
     from = sharedClock();
@@ -20,7 +20,7 @@ async function run(size) {
   });
   spans.push({ from, to: sharedClock() });
   scheduler.close();
-  return spans;
+  return { spans, placed };
 }
 
 await run(Number(warmUpSize));
