@@ -109,7 +109,7 @@ describe.each([
     expectRefused(engine, callWith(limit + 1), code, limit);
     callWith(limit)(engine);
     const restore = engine.snapshot();
-    expect(create({ restore, clock: () => 0 }).snapshot()).toEqual(restore);
+    expect(create({ restore, replay: true, clock: () => 0 }).snapshot()).toEqual(restore);
   });
 });
 

@@ -40,8 +40,9 @@ const METHODS: Methods = {
 };
 
 function planOf(options: unknown = {}): Plan<AllocatorLink> {
-  const { clock, restore, ...given } = checkFields("the options", options, [...SETTING_NAMES, "clock", "restore"]);
-  const stored = restore === undefined ? undefined : openState(restore, "allocator", checkSettings);
+  const names = [...SETTING_NAMES, "clock", "restore", "replay"] as const;
+  const { clock, restore, replay, ...given } = checkFields("the options", options, names);
+  const stored = openState({ restore, replay }, "allocator", checkSettings);
   const overrides = Object.entries(given).filter(([, value]) => value !== undefined);
   const settings = checkSettings({ ...stored?.settings, ...Object.fromEntries(overrides) });
   const engineClock = new EngineClock(clock);

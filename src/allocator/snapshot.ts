@@ -61,6 +61,7 @@ function readState(link: AllocatorLink, results: Results, time: number): object 
     time,
     settings: { ...link.settings, minAllocatable: link.settings.minAllocatable.map(storeQuantities) },
     counters: readTotals(link, results).counters,
+    skippedIds: link.skippedIds || undefined,
     agents: results.list(() => {
       const { serial, agent } = readAgent(link, results);
       return storeAgent(bundles, serial, agent);

@@ -28,8 +28,11 @@ export interface Totals {
 
 /** The result of ReadTotals. */
 export function readTotals(link: AllocatorLink, results: Results): Totals {
+  const counters = readCounters(results, COUNTERS);
+  // The kernel numbers offers by counting them.
+  counters.offersMade -= link.skippedIds;
   return {
-    counters: readCounters(results, COUNTERS),
+    counters,
     agents: results.next(),
     activeAgents: results.next(),
     frameworks: results.next(),

@@ -21,6 +21,8 @@ export abstract class KernelLink<LostId = unknown> {
   readonly clock: EngineClock;
   readonly symbols: Symbols;
   readonly agents = new Slots();
+  /** How many ids of offers or containers were left out by all the restores that led to this engine. */
+  skippedIds = 0;
 
   constructor(channel: Channel, clock: EngineClock) {
     this.channel = channel;

@@ -15,11 +15,18 @@ import { Counter, Op } from "../kernel/protocol.js";
 import { parseBundle } from "../resources/parse.js";
 import { type Resources, resourcesOf } from "../resources/resources.js";
 import { deactivateAgent } from "./agents.js";
+import { CONTAINER_IDS_PER_MS, OFFER_IDS_PER_MS, idsToSkip, markNow } from "./fresh-ids.js";
 import type { KernelLink } from "./link.js";
 import { invalidSnapshot, openSnapshot } from "./snapshot-format.js";
 
 /** No engine counts that far, even from the largest adopted id, and it leaves room to count on exactly. */
-export const MAX_COUNT = 2 ** 52 + 2 ** 51;
+export const MAX_COUNT = 2 ** 53 - 2 ** 48;
+
+/** The counters that give out ids. An engine has one of them. */
+const IDS_PER_MS = new Map([
+  [Counter.OffersMade, OFFER_IDS_PER_MS],
+  [Counter.LastContainerId, CONTAINER_IDS_PER_MS],
+]);
 
 export type Row = Record<string, unknown>;
 
@@ -27,6 +34,8 @@ export interface StoredState {
   settings: Row;
   time: number;
   content: Row;
+  /** Whether the ids that came after the snapshot are given out again. */
+  isReplay: boolean;
 }
 
 /** What is wrong in a snapshot's content is the snapshot's fault, whichever check found it. */
@@ -35,13 +44,23 @@ export function blameSnapshot(error: unknown): never {
   throw isContent ? invalidSnapshot(error.message, error) : error;
 }
 
-export function openState(snapshot: unknown, engine: string, checkSettings: (settings: Row) => unknown): StoredState {
+/** Undefined if the options have nothing to restore. */
+export function openState(
+  { restore, replay = false }: { restore: unknown; replay: unknown },
+  engine: string,
+  checkSettings: (settings: Row) => unknown,
+): StoredState | undefined {
+  const isReplay = checkBoolean("replay", replay);
+  if (restore === undefined) {
+    if (isReplay) throw new FairlotError("INVALID_ARGUMENT", "replay needs restore, the snapshot to replay from");
+    return undefined;
+  }
   try {
-    const content = checkRecord("its state", openSnapshot(snapshot));
+    const content = checkRecord("its state", openSnapshot(restore));
     checkChoice("its engine", content.engine, [engine]);
     const settings = checkRecord("its settings", content.settings);
     checkSettings(settings);
-    return { settings, time: checkFinite("its time", content.time), content };
+    return { settings, time: checkFinite("its time", content.time), content, isReplay };
   } catch (error) {
     return blameSnapshot(error);
   }
@@ -60,6 +79,7 @@ export abstract class Restorer<Link extends KernelLink> {
   readonly outcomes: Outcome<unknown>[] = [];
   protected readonly link: Link;
   #bundles: Resources[] = [];
+  #isReplay = false;
   /** The least that each counter can be, given the serials and ids restored so far. */
   readonly #reached = new Map<Counter, number>();
 
@@ -67,7 +87,9 @@ export abstract class Restorer<Link extends KernelLink> {
     this.link = link;
   }
 
-  run({ content }: StoredState): void {
+  run({ content, isReplay }: StoredState): void {
+    this.#isReplay = isReplay;
+    this.link.skippedIds = checkCount("skippedIds", content.skippedIds ?? 0);
     this.#bundles = checkList("bundles", content.bundles, (text) => resourcesOf(parseBundle(text)));
     for (const row of rowsOf(content, "agents")) {
       this.countNext(Counter.AgentsJoined, "an agent's serial", row.serial);
@@ -101,8 +123,26 @@ export abstract class Restorer<Link extends KernelLink> {
   protected restoreCounters(content: Row, named: Record<string, Counter>): void {
     const counters = checkRecord("its counters", content.counters);
     for (const [name, counter] of Object.entries(named)) {
-      this.#setCounter(counter, checkCount(name, counters[name], this.#reached.get(counter)));
+      // The stored count of offers is a true one, while the kernel's is also the last id.
+      const skipped = counter === Counter.OffersMade ? this.link.skippedIds : 0;
+      const least = Math.max(0, (this.#reached.get(counter) ?? 0) - skipped);
+      const value = skipped + checkWholeBetween(name, counters[name], least, MAX_COUNT - skipped);
+      this.#setCounter(counter, value + this.#skipIds(counter, value));
     }
+  }
+
+  /** Returns how many ids the counter leaves out after that value. */
+  #skipIds(counter: Counter, value: number): number {
+    const idsPerMs = IDS_PER_MS.get(counter);
+    if (idsPerMs === undefined || this.#isReplay) return 0;
+    const { skippedIds } = this.link;
+    if (skippedIds > value) mismatch("skippedIds", `at most the last id, ${value}`, skippedIds);
+    const skip = idsToSkip(value, skippedIds, markNow(idsPerMs));
+    if (value + skip > MAX_COUNT) {
+      throw invalidSnapshot(`no fresh ids are left after ${value}; check the system's date, or pass replay: true`);
+    }
+    this.link.skippedIds += skip;
+    return skip;
   }
 
   #setCounter(counter: Counter, value: number): void {

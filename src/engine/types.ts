@@ -7,6 +7,8 @@ export interface EngineOptions {
   seed?: number | undefined;
   /** A `snapshot()` to go on from. Options given beside it replace the stored ones. */
   restore?: Uint8Array | undefined;
+  /** With `restore`: give out the ids that came after the snapshot again, where by default they are fresh. */
+  replay?: boolean | undefined;
 }
 
 export type Attributes = Readonly<Record<string, string>>;

@@ -37,11 +37,11 @@ function checkStored(settings: Row): Settings {
 }
 
 function planOf(options: unknown = {}): Plan<SchedulerLink> {
-  const names = [...SETTING_NAMES, "clock", "restore", "onWarning"];
-  const { clock, restore, onWarning, ...rest } = checkFields("the options", options, names);
+  const names = [...SETTING_NAMES, "clock", "restore", "replay", "onWarning"];
+  const { clock, restore, replay, onWarning, ...rest } = checkFields("the options", options, names);
   const warn = checkOnWarning(onWarning);
   const given = checkSettings(rest);
-  const stored = restore === undefined ? undefined : openState(restore, "scheduler", checkStored);
+  const stored = openState({ restore, replay }, "scheduler", checkStored);
   const first = { ...DEFAULTS, ...(stored ? checkStored(stored.settings) : given) };
   // Options that only repeat the stored ones must not disturb what is restored.
   const changes = Object.entries(given).filter(

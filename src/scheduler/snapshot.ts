@@ -30,6 +30,7 @@ class StateReader {
       time,
       settings: this.#link.settings,
       counters: readCounters(results, COUNTERS),
+      skippedIds: this.#link.skippedIds || undefined,
       agents: results.list(() => this.#readAgent()),
       applications: results.list(() => this.#readApplication()),
       containers: results.list(() => this.#readContainer()),

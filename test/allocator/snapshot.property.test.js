@@ -13,7 +13,7 @@ describe("on random calls", () => {
           const restore = allocator.snapshot();
           const originMs = dice.pick([0, -nowMs, 123_456, 1.7e12]);
           allocator.close();
-          allocator = createAllocatorSync({ restore, clock: () => originMs + nowMs });
+          allocator = createAllocatorSync({ restore, replay: true, clock: () => originMs + nowMs });
         }
         expect(outcomeOf(allocator, step), `call ${index}`).toEqual(step.expected);
       }

@@ -9,7 +9,7 @@ const read = (name) => readFileSync(new URL(`../fixtures/snapshots/${name}`, imp
 // Never write these fixtures again: they stand for what users have stored.
 test("a snapshot of format 1 opens whole, and goes on as it did", () => {
   let nowMs = 0;
-  const allocator = createAllocatorSync({ restore: read("allocator-1.snapshot"), clock: () => nowMs });
+  const allocator = createAllocatorSync({ restore: read("allocator-1.snapshot"), replay: true, clock: () => nowMs });
   const calls = JSON.parse(read("allocator-1.json"));
   expect(calls.length).toBeGreaterThan(8);
   for (const { atMs, call, result } of calls) {
@@ -21,6 +21,6 @@ test("a snapshot of format 1 opens whole, and goes on as it did", () => {
 test("the present format is format 1, so a change to what is stored needs a new version", () => {
   const stored = read("allocator-1.snapshot");
   const contentOf = (bytes) => JSON.parse(inflateRawSync(bytes.subarray(12, -32)));
-  const again = createAllocatorSync({ restore: stored, clock: () => 0 }).snapshot();
+  const again = createAllocatorSync({ restore: stored, replay: true, clock: () => 0 }).snapshot();
   expect(contentOf(again)).toEqual(contentOf(stored));
 });

@@ -29,7 +29,7 @@ describe("on random calls", () => {
         if (dice.chance(0.08)) {
           const restore = restored.scheduler.snapshot();
           restored.scheduler.close();
-          restored = openClocked({ restore }, step.nowMs);
+          restored = openClocked({ restore, replay: true }, step.nowMs);
           const content = contentOf(original.scheduler.snapshot());
           expect(contentOf(restored.scheduler.snapshot()), `before call ${index}`).toEqual(content);
         }

@@ -40,7 +40,7 @@ describe("a snapshot", () => {
 
   it("moves between the calling thread and a worker, with a reservation for GPUs", async () => {
     const restore = busy().scheduler.snapshot();
-    const worker = await createScheduler({ restore, clock: () => 0 });
+    const worker = await createScheduler({ restore, replay: true, clock: () => 0 });
     const [again, { reserved }] = await Promise.all([worker.snapshot(), worker.application("train"), worker.close()]);
     expect([contentOf(again), `${reserved}`]).toEqual([contentOf(restore), "gpus:2"]);
   });

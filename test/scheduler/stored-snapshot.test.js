@@ -8,7 +8,7 @@ const read = (name) => readFileSync(new URL(`../fixtures/snapshots/${name}`, imp
 
 // Never write these fixtures again: they stand for what users have stored.
 test("a snapshot of format 1 opens whole, and goes on as it did", () => {
-  const { scheduler, clock } = setUp({ restore: read("scheduler-1.snapshot") });
+  const { scheduler, clock } = setUp({ restore: read("scheduler-1.snapshot"), replay: true });
   const calls = JSON.parse(read("scheduler-1.json"));
   expect(calls.length).toBeGreaterThan(8);
   for (const { atMs, call, args, result } of calls) {
@@ -19,5 +19,5 @@ test("a snapshot of format 1 opens whole, and goes on as it did", () => {
 
 test("the present format is format 1, so a change to what is stored needs a new version", () => {
   const stored = read("scheduler-1.snapshot");
-  expect(contentOf(setUp({ restore: stored }).scheduler.snapshot())).toEqual(contentOf(stored));
+  expect(contentOf(setUp({ restore: stored, replay: true }).scheduler.snapshot())).toEqual(contentOf(stored));
 });
