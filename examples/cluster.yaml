@@ -27,10 +27,12 @@ roles:
   research: { weight: 2, limits: "gpus:176" }
   research/llm: { weight: 3, guarantees: "gpus:128" }
   research/vision: {}
+  # Its two sub-roles split that 2 to 1, whatever the size of their tasks.
   batch: { limits: "cpus:3000" }
+  batch/ci: { weight: 2 }
 
 frameworks:
-  - { id: storefront, roles: [prod/web], task: "cpus:2;mem:4GiB;ports:1", tasks: 600, tasksPerOffer: 8 }
+  - { id: storefront, roles: [prod/web], task: "cpus:2;mem:4GiB;ports:1", tasks: 600 }
   - id: postgres
     roles: [prod/db]
     task: "cpus:16;mem:256GiB"
@@ -47,4 +49,5 @@ frameworks:
     tasks: 18
     constraints: [{ attribute: model, equals: A100 }]
   - { id: detector, roles: [research/vision], task: "cpus:8;mem:32GiB;gpus:1", tasks: 100 }
-  - { id: spark, roles: [batch], task: "cpus:4;mem:16GiB", tasks: 1000, tasksPerOffer: 4 }
+  - { id: builds, roles: [batch/ci], task: "cpus:1;mem:4GiB", tasks: 5000 }
+  - { id: spark, roles: [batch/etl], task: "cpus:8;mem:32GiB", tasks: 1000 }

@@ -39,14 +39,15 @@ describe("example clusters", () => {
     });
   });
 
-  test("the company's serves production in full, and holds research and batch to their limits", () => {
+  test("the company's serves production in full, and shares the limits of research and batch by weight", () => {
     expect(allocateJson("examples/cluster.yaml").frameworks).toEqual({
       storefront: { launched: 600, pending: 0 },
       postgres: { launched: 20, pending: 0 },
       ranker: { launched: 48, pending: 0 },
       pretrain: { launched: 16, pending: 2 },
       detector: { launched: 48, pending: 52 },
-      spark: { launched: 750, pending: 250 },
+      builds: { launched: 2000, pending: 3000 },
+      spark: { launched: 125, pending: 875 },
     });
   });
 

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { capacityOf } from "../../dist/cli/allocate/capacity.js";
 import { readCluster } from "../../dist/cli/allocate/cluster.js";
 import { runCycles } from "../../dist/cli/allocate/cycles.js";
 import { fitTasks } from "../../dist/cli/allocate/fit.js";
@@ -9,13 +10,12 @@ import { scratchFile } from "../files/scratch.js";
 
 async function run(description) {
   const cluster = await readCluster(scratchFile("cluster.json", JSON.stringify(description)), []);
-  const allocator = await setUpAllocator(cluster);
+  const allocator = setUpAllocator(cluster);
   try {
-    const { frameworks } = await runCycles(allocator, cluster.workloads);
-    const [agents, tasks, offers] = await Promise.all([allocator.agents(), allocator.tasks(), allocator.offers()]);
-    return { frameworks, agents, tasks, offers };
+    const { frameworks } = runCycles(allocator, cluster, capacityOf(cluster.agents));
+    return { frameworks, agents: allocator.agents(), tasks: allocator.tasks(), offers: allocator.offers() };
   } finally {
-    await allocator.close();
+    allocator.close();
   }
 }
 

@@ -16,23 +16,21 @@ export async function allocateCommand(file: string, flags: AllocateFlags): Promi
   const capacity = capacityOf(cluster.agents);
   refuseTooManyLaunches(cluster.workloads, capacity);
 
-  const allocator = await setUpAllocator(cluster);
+  const allocator = setUpAllocator(cluster);
   try {
     const startMs = performance.now();
-    const { frameworks, cycles } = await runCycles(allocator, cluster.workloads);
+    const { frameworks, cycles } = runCycles(allocator, cluster, capacity);
     const elapsedMs = performance.now() - startMs;
-    const roleTree = await allocator.roleTree();
+    const roleTree = allocator.roleTree();
 
     if (flags.json) {
       const counts = frameworks.map(({ workload, launched, pending }) => [workload.spec.id, { launched, pending }]);
       return `${printableJson({ frameworks: Object.fromEntries(counts) as unknown, roleTree })}\n`;
     }
-    const explained = await Promise.all(
-      frameworks.map(async (framework) => ({ ...framework, reasons: await whyWaiting(allocator, framework) })),
-    );
+    const explained = frameworks.map((framework) => ({ ...framework, reasons: whyWaiting(allocator, framework) }));
     const fairnessExcludes = cluster.options.fairnessExcludes ?? [];
     return formatReport({ capacity, fairnessExcludes, roleTree, frameworks: explained, cycles, elapsedMs });
   } finally {
-    await allocator.close();
+    allocator.close();
   }
 }

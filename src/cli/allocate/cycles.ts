@@ -1,66 +1,50 @@
-import { InputError } from "../../files/input-error.js";
-import type { Allocator, Offer, Operation, Reason } from "../../index.js";
-import type { Workload } from "./cluster.js";
+import type { AllocatorSync, Offer, Reason } from "../../index.js";
+import type { Capacity } from "./capacity.js";
+import type { Cluster } from "./cluster.js";
+import { Filling } from "./filling.js";
 import { fitTasks } from "./fit.js";
+import { type FrameworkResult, NO_REFUSAL, launch } from "./launch.js";
 
 /** Any refusal lasts for the whole run, since the clock stands still. */
 const FOR_GOOD = { refuseSeconds: 3600 };
-const NO_REFUSAL = { refuseSeconds: 0 };
-
-export interface FrameworkResult {
-  workload: Workload;
-  launched: number;
-  pending: number;
-}
 
 export interface Run {
   frameworks: FrameworkResult[];
   cycles: number;
 }
 
-/**
- * Answers offers until a cycle makes none. Nothing is on offer during that cycle, so whatever still waits does not fit
- * within the rules. It gets there because each answer launches a task, or refuses a bundle that is never offered again.
- */
-export async function runCycles(allocator: Allocator, workloads: readonly Workload[]): Promise<Run> {
-  const frameworks = workloads.map((workload) => ({ workload, launched: 0, pending: workload.tasks }));
-  const byId = new Map(frameworks.map((framework) => [framework.workload.spec.id, framework]));
-  let cycles = 1;
-  let offers = await allocator.allocate();
-  for (; offers.length > 0; cycles++) {
-    const answers: Promise<void>[] = [];
-    const unneeded: number[] = [];
-    for (const offer of offers) {
-      const framework = byId.get(offer.frameworkId);
-      if (framework?.pending) answers.push(...answer(allocator, offer, framework));
-      else unneeded.push(offer.id);
-    }
-    if (unneeded.length > 0) answers.push(allocator.decline(unneeded, NO_REFUSAL));
-    // Calls take effect in order, so the answers and the next cycle share one trip to the worker.
-    [offers] = await Promise.all([allocator.allocate(), Promise.all(answers)]);
-  }
-  return { frameworks, cycles };
+export function runCycles(allocator: AllocatorSync, cluster: Cluster, capacity: Capacity): Run {
+  const frameworks = cluster.workloads.map((workload) => ({ workload, launched: 0, pending: workload.tasks }));
+  const cycles = new Filling(allocator, cluster, capacity, frameworks).run();
+  return { frameworks, cycles: cycles + settle(allocator, frameworks) };
 }
 
-function answer(allocator: Allocator, offer: Offer, framework: FrameworkResult): Promise<void>[] {
-  const { workload } = framework;
-  const fitted = fitTasks(workload.task, offer.resources, Math.min(workload.tasksPerOffer, framework.pending));
-  if (fitted.length === 0) return [allocator.decline(offer.id, FOR_GOOD)];
+/**
+ * Answers offers to all until a cycle makes none, so that the allocator has the last word on what still waits, and can
+ * explain it. It gets there because each answer launches a task, or refuses a bundle that is never offered again.
+ */
+function settle(allocator: AllocatorSync, frameworks: readonly FrameworkResult[]): number {
+  const byId = new Map(frameworks.map((framework) => [framework.workload.spec.id, framework]));
+  let cycles = 1;
+  for (let offers = allocator.allocate(); offers.length > 0; offers = allocator.allocate(), cycles++) {
+    for (const offer of offers) {
+      const framework = byId.get(offer.frameworkId);
+      if (framework?.pending) answer(allocator, offer, framework);
+      else allocator.decline(offer.id, NO_REFUSAL);
+    }
+  }
+  return cycles;
+}
 
-  const launches = fitted.map((resources, index): Operation => ({
-    type: "launch",
-    taskId: `${workload.spec.id}#${framework.launched + index}`,
-    resources,
-  }));
-  framework.launched += launches.length;
-  framework.pending -= launches.length;
-  const accepted = allocator.accept(offer.id, launches, NO_REFUSAL).then((results) => {
-    for (const result of results) if (!result.ok) throw new InputError(workload.placeOf("task"), result.message);
-  });
-  return framework.pending > 0 ? [accepted] : [accepted, allocator.suppress(workload.spec.id)];
+function answer(allocator: AllocatorSync, offer: Offer, framework: FrameworkResult): void {
+  const { task, tasksPerOffer, spec } = framework.workload;
+  const tasks = fitTasks(task, offer.resources, Math.min(tasksPerOffer, framework.pending));
+  if (tasks.length > 0) launch(allocator, offer, framework, tasks);
+  else allocator.decline(offer.id, FOR_GOOD);
+  if (framework.pending === 0) allocator.suppress(spec.id);
 }
 
 /** Why a framework's tasks wait. Only finished frameworks are suppressed, so suppression hides no cause. */
-export async function whyWaiting(allocator: Allocator, { workload, pending }: FrameworkResult): Promise<Reason[]> {
+export function whyWaiting(allocator: AllocatorSync, { workload, pending }: FrameworkResult): Reason[] {
   return pending > 0 ? allocator.explain(workload.spec.id) : [];
 }

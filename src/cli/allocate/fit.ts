@@ -1,4 +1,5 @@
 import { Resources } from "../../index.js";
+import { bundleOf } from "../../resources/resources.js";
 
 type Entry = ReturnType<Resources["toJSON"]>[number];
 
@@ -12,15 +13,23 @@ const NOTHING = Resources.parse("");
 
 /** The resources of as many copies of a task as an offer holds, up to `most`. */
 export function fitTasks(task: Resources, offered: Resources, most: number): Resources[] {
-  const hasReservations = offered.toJSON().some(({ reservations }) => reservations !== undefined);
   const fitted: Resources[] = [];
-  for (let left = offered; fitted.length < most;) {
-    const found = !hasReservations && left.contains(task) ? task : assemble(task, left);
-    if (found === undefined) break;
+  for (const found of eachFit(task, offered)) {
+    if (fitted.length === most) break;
     fitted.push(found);
-    if (fitted.length < most) left = left.subtract(found);
   }
   return fitted;
+}
+
+/** The same one by one, for a caller that finds out on the way how many it wants. */
+export function* eachFit(task: Resources, offered: Resources): Generator<Resources, void> {
+  const hasReservations = bundleOf(offered).some(({ kind }) => kind.role !== undefined);
+  for (let left = offered; ;) {
+    const found = !hasReservations && left.contains(task) ? task : assemble(task, left);
+    if (found === undefined) return;
+    yield found;
+    left = left.subtract(found);
+  }
 }
 
 /** Builds a task from an offer's entries. Reserved ones go first, since nobody else could use them. */

@@ -3,7 +3,7 @@ import { table } from "../table.js";
 import { printable } from "../terminal.js";
 import { formatQuantities, plural } from "../wording.js";
 import type { Capacity } from "./capacity.js";
-import type { FrameworkResult } from "./cycles.js";
+import type { FrameworkResult } from "./launch.js";
 
 export interface Report {
   capacity: Capacity;

@@ -1,0 +1,81 @@
+import { checkConstraints } from "../../engine/constraints.js";
+import type { AgentSelector } from "../../kernel/agent-selector.js";
+import { type Quantities, quantitiesOf, quantityIn } from "../../resources/bundle.js";
+import { quantityOf } from "../../resources/entry.js";
+import type { Kind } from "../../resources/kind.js";
+import { bundleOf } from "../../resources/resources.js";
+import { isSubRole, splitRole } from "../../resources/role.js";
+import type { Cluster, Workload } from "./cluster.js";
+import type { Pool } from "./pools.js";
+
+/** What a task needs of an agent. It spares cycles on agents that cannot do; only an offer says that one can. */
+export class Demand {
+  /** How many frameworks have it, each counted once for a role. */
+  claims = 0;
+
+  constructor(
+    readonly wanted: Quantities,
+    /** The nearest role, from the task's own upwards, to which anything is reserved. */
+    readonly reservedTo: string | undefined,
+    private readonly selector: AgentSelector,
+    private readonly shunsGpus: boolean,
+  ) {}
+
+  /** Whether the task could run on an empty agent of the pool. */
+  suits({ bundle, attributes }: Pool): boolean {
+    if (this.shunsGpus && quantityIn(bundle, "gpus") > 0) return false;
+    for (const [name, amount] of this.wanted) {
+      let there = 0;
+      for (const entry of bundle) if (entry.kind.name === name && this.#sees(entry.kind)) there += quantityOf(entry);
+      if (there < amount) return false;
+    }
+    return this.selector.admits(attributes);
+  }
+
+  /** Whether all the scalars that the task could take there are bare ones, which quota treats alike on every agent. */
+  isOrdinaryOn({ bundle }: Pool): boolean {
+    return bundle.every(
+      ({ kind }) => kind.type !== "SCALAR" || isBare(kind) || !this.wanted.has(kind.name) || !this.#sees(kind),
+    );
+  }
+
+  #sees({ role }: Kind): boolean {
+    const { reservedTo } = this;
+    return role === undefined || (reservedTo !== undefined && (reservedTo === role || isSubRole(reservedTo, role)));
+  }
+}
+
+function isBare({ role, revocable, disk }: Kind): boolean {
+  return role === undefined && !revocable && !disk.source && !disk.persistence;
+}
+
+/** Gives frameworks that need the same one object, so that they share their search for an agent. */
+export class Demands {
+  readonly #byKey = new Map<string, Demand>();
+  readonly #reservedRoles: ReadonlySet<string | undefined>;
+  readonly #filtersGpus: boolean;
+
+  constructor({ options }: Cluster, pools: readonly Pool[]) {
+    this.#reservedRoles = new Set(pools.flatMap(({ bundle }) => bundle.flatMap(({ kind }) => kind.role ?? [])));
+    this.#filtersGpus = options.filterGpuAgents ?? true;
+  }
+
+  get all(): Demand[] {
+    return [...this.#byKey.values()];
+  }
+
+  claim({ spec, task }: Workload, role: string): Demand {
+    let reservedTo = role;
+    while (reservedTo !== "" && !this.#reservedRoles.has(reservedTo)) reservedTo = splitRole(reservedTo).parent;
+    const { constraints: byRole = {} } = spec;
+    const constraints = Object.hasOwn(byRole, role) ? byRole[role] : [];
+    const shunsGpus = this.#filtersGpus && !spec.capabilities?.includes("GPU_RESOURCES");
+    const wanted = quantitiesOf(bundleOf(task));
+    const key = JSON.stringify([[...wanted], reservedTo, constraints, shunsGpus]);
+    const demand =
+      this.#byKey.get(key) ?? new Demand(wanted, reservedTo || undefined, checkConstraints(constraints), shunsGpus);
+    this.#byKey.set(key, demand);
+    demand.claims++;
+    return demand;
+  }
+}
