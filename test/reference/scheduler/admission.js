@@ -2,7 +2,7 @@
 import { fail } from "../errors.js";
 import { byName, get, roundUp, sortedBy, sum } from "./amounts.js";
 import { masterOf } from "./asks.js";
-import { announce } from "./ledger.js";
+import { dropOutranked } from "./plans.js";
 import { leavesOf, pathOf, weightOf } from "./queues.js";
 import { Survey } from "./survey.js";
 import { usersOf } from "./user-limits.js";
@@ -69,7 +69,7 @@ const isFull = (queue) =>
 
 export function activate(state, application) {
   application.isActive = true;
-  announce(state, application.asks);
+  dropOutranked(state, application);
 }
 
 export function admit(state, application) {

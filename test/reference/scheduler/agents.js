@@ -1,5 +1,5 @@
 // The room on an agent, as it is or as it would be.
-import { UNIT, get, minus, namesIn, plus, sum } from "./amounts.js";
+import { UNIT, byName, get, minus, namesIn, plus, sum } from "./amounts.js";
 
 function holds({ attribute, equals, notEquals, matches, notMatches, exists }, attributes) {
   const value = attributes[attribute];
@@ -40,6 +40,45 @@ export class Room {
     return new Room(this.total, plus(this.used, shape.size), takeGpus([...this.gpus], shape, gpuIndices));
   }
 
+  hasGpusFor({ size }) {
+    return get(size, "gpus") <= Math.max(0, this.idleGpus.length * UNIT, ...this.gpus);
+  }
+
+  /** The first idle GPUs, or for a share the fullest that has room. */
+  pickGpus({ size, share }) {
+    if (share === 0) return this.idleGpus.slice(0, get(size, "gpus") / UNIT);
+    const roomy = [...this.gpus.keys()].filter((index) => this.gpus[index] >= share);
+    return roomy.sort((a, b) => this.gpus[a] - this.gpus[b]).slice(0, 1);
+  }
+
+  /** With room kept for one container, which need not fit. While it lacks GPUs, it keeps them all. */
+  keeping(shape) {
+    if (this.hasGpusFor(shape)) return this.with(shape, this.pickGpus(shape));
+    return new Room(
+      this.total,
+      plus(this.used, shape.size),
+      this.gpus.map((free) => free - UNIT),
+    );
+  }
+
+  /** What is free in both. */
+  within(other) {
+    const used = byName(Object.keys(this.total), (name) => Math.max(get(this.used, name), get(other.used, name)));
+    return new Room(
+      this.total,
+      used,
+      this.gpus.map((free, index) => Math.min(free, other.gpus[index])),
+    );
+  }
+
+  fits(settings, shape) {
+    return this.slotsFor(settings, shape) > 0;
+  }
+
+  fitsOn(settings, { shape, gpuIndices }) {
+    return this.fits(settings, shape) && gpuIndices.every((index) => this.gpus[index] >= (shape.share || UNIT));
+  }
+
   /** How many containers of the shape fit. */
   slotsFor(settings, { size, share }) {
     let slots = 2 ** 31 - 1;
@@ -49,7 +88,7 @@ export class Room {
     if (share > 0)
       return Math.min(
         slots,
-        this.gpus.reduce((count, free) => count + Math.floor(free / share), 0),
+        this.gpus.reduce((count, free) => count + Math.floor(Math.max(0, free) / share), 0),
       );
     return size.gpus > 0 ? Math.min(slots, Math.floor((this.idleGpus.length * UNIT) / size.gpus)) : slots;
   }

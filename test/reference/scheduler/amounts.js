@@ -1,4 +1,4 @@
-// Amounts are plain objects from a name to whole thousandths. These functions never change their arguments.
+// Amounts are plain objects from a name to thousandths. These functions never change their arguments.
 
 export const UNIT = 1000;
 /** The names that placement and holds look at, in the order in which their scores are summed. */
@@ -50,7 +50,15 @@ export const pairsOf = (input) =>
 export const parseAmounts = (input = {}) =>
   Object.fromEntries(pairsOf(input).map(([name, value]) => [name, parseAmount(value)]));
 
-export const inUnits = (amounts) => byName(namesIn(amounts), (name) => amounts[name] / UNIT);
+/** Only shares of a GPU are finer than thousandths. A half goes to the even one. */
+const nearest = (amount) => (amount % 1 === 0.5 ? 2 * Math.round(amount / 2) : Math.round(amount));
+
+export function inUnits(amounts) {
+  const rounded = byName(Object.keys(amounts), (name) => nearest(amounts[name]));
+  return byName(namesIn(rounded), (name) => rounded[name] / UNIT);
+}
+
+export const without = (list, item) => list.filter((each) => each !== item);
 
 /** Each key is a list of numbers, and the lowest goes first. Equals keep their order. */
 export function sortedBy(items, keyOf) {

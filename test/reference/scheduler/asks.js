@@ -6,11 +6,14 @@ import { defined } from "./settings.js";
 
 export const [NODE, RACK, OFF_SWITCH] = ["node-local", "rack-local", "off-switch"];
 
+/** A GPU share is rounded down to this many steps of a thousandth, whose sums are exact. */
+const SHARE_STEPS = 2 ** 20;
+
 /** `size` is the resources and the GPU share together. */
 export function shapeOf(resources, gpuShare = 0, constraints = []) {
-  const share = Math.floor(Number((gpuShare * UNIT).toFixed(6)));
+  const share = Math.floor(gpuShare * UNIT * SHARE_STEPS + 1e-3) / SHARE_STEPS;
   const size = share > 0 ? { ...resources, gpus: share } : resources;
-  return { resources, share, size, constraints };
+  return { resources, gpuShare, share, size, constraints };
 }
 
 export const keyOf = ({ size, share, constraints }) =>
@@ -31,7 +34,7 @@ export function withUnstated(application, spec) {
   return {
     ...{ order, partition, constraints: shape.constraints, estimateSeconds: ask.estimateMs / 1000 },
     ...{ gang: ask.isGang, master: ask.isMaster, relaxLocality: !ask.isStrict },
-    ...(hasDemand ? {} : { resources: inUnits(shape.resources), gpuShare: shape.share / UNIT }),
+    ...(hasDemand ? {} : { resources: inUnits(shape.resources), gpuShare: shape.gpuShare }),
     ...defined(spec),
   };
 }
@@ -61,7 +64,7 @@ export function readTerms(settings, queue, spec) {
 export const masterOf = (application) => application.asks.find((ask) => ask.isMaster);
 
 export function isWaiting(ask) {
-  if (ask.count === 0 || !ask.application.isActive) return false;
+  if (ask.count <= ask.claimed || !ask.application.isActive) return false;
   const master = masterOf(ask.application);
   return !master || master === ask || master.count === 0;
 }
@@ -85,7 +88,7 @@ export function countPreferred(ask, agent, locality, change) {
   if (locality !== OFF_SWITCH && agent.attributes.rack in ask.racks) ask.racks[agent.attributes.rack] += change;
 }
 
-function standingOf(survey, application) {
+function holdingsOf(survey, application) {
   const { order } = application.queue;
   if (order === "fifo") return -application.priority;
   const used = sum(application.used.values());
@@ -94,16 +97,18 @@ function standingOf(survey, application) {
   return order === "fair" || demand === 0 ? held : held / Math.log2(1 + demand / UNIT);
 }
 
+/** The lowest is served first. Under the exact calculator, those that hold nothing take turns. */
+export function standingOf(survey, application) {
+  const holdings = holdingsOf(survey, application);
+  const takesTurns = application.queue.order !== "fifo" && holdings === 0 && survey.settings.isExact;
+  return [holdings, takesTurns ? (application.lastId ?? 0) : 0, application.serial];
+}
+
 /** For each application that waits in the partition, in order of service, its asks in theirs. */
 export function waitingIn(survey, queue) {
   const isHere = waitsIn(survey.label);
   const waiting = queue.applications.filter((application) => application.asks.some(isHere));
-  const keysOf = (application) => {
-    const standing = standingOf(survey, application);
-    const takesTurns = queue.order !== "fifo" && standing === 0 && survey.settings.isExact;
-    return [standing, takesTurns ? (application.lastId ?? 0) : 0];
-  };
-  return sortedBy(waiting, keysOf).map((application) =>
+  return sortedBy(waiting, (application) => standingOf(survey, application)).map((application) =>
     application.asks.filter(isHere).sort((a, b) => a.order - b.order),
   );
 }

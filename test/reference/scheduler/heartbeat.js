@@ -40,8 +40,7 @@ class Descent {
     if (this.#isAtLimit(branch, limit, this.#creditOf(applications))) return NOTHING;
     let blocked = {};
     for (const child of this.survey.childrenInOrder(branch)) {
-      const isUnbounded = this.isBorrowing && !this.settings.isExact;
-      const result = this.#visit(child, isUnbounded ? limit : this.survey.limitOf(child, limit, blocked));
+      const result = this.#visit(child, this.survey.limitOf(child, limit, blocked));
       if (result.served) return result;
       blocked = plus(blocked, result.blocked ?? {});
     }

@@ -1,84 +1,219 @@
-// The room that a partition keeps for one waiting ask. A hold is { ask, overtaken, startsAt, heldSlots }.
-import { Room, isOpenTo } from "./agents.js";
-import { COMMON, UNIT, get, namesIn, sortedBy } from "./amounts.js";
-import { batchOf } from "./asks.js";
-import { pickGpus } from "./placement.js";
+// Room and limits that are kept for a waiting unit, so that smaller ones cannot starve it.
+import { COMMON, get, isAbove, sortedBy, sum } from "./amounts.js";
+import { masterOf } from "./asks.js";
+import { isRunningMaster, isUnder, refusalOf } from "./filters.js";
+import { Trial, couldStart, place, startUnit } from "./fitting.js";
+import { draft } from "./ledger.js";
+import { chooseAgent } from "./placement.js";
+import { dropPlan } from "./plans.js";
+import { pathOf } from "./queues.js";
+import { noteTurn } from "./turns.js";
+import { isGang, partyOf } from "./units.js";
+import { holdsAgainst, isEndless, now, only, spotsOn } from "./views.js";
 
-export function isEntitled({ settings, now }, ask) {
-  if (ask.isStrict) return false;
-  return settings.backfill || ask.isGang || now - ask.waitingSince >= settings.holdAfterSeconds * 1000;
+/** How many holds of a partition may keep room on agents. */
+export const MOST_HOLDS = 32;
+
+export const holdsWithSpots = ({ history }) => history.holds.filter(({ spots }) => spots.length > 0);
+
+export const holdOf = ({ history }, unit) => history.holds.find((hold) => partyOf(hold.unit) === partyOf(unit));
+
+export function entitledAt({ settings }, unit) {
+  return settings.backfill || isGang(unit) ? -Infinity : unit.lead.waitingSince + settings.holdAfterSeconds * 1000;
 }
 
-const roomAt = (agent, time) =>
-  Room.of(
-    agent.total,
-    agent.containers.filter(({ endsAt }) => endsAt > time),
-  );
-
-function slotsAt({ agents, settings }, shape, time) {
-  const open = agents.filter((agent) => isOpenTo(agent, shape));
-  return open.reduce((slots, agent) => slots + roomAt(agent, time).slotsFor(settings, shape), 0);
-}
-
-function startByEstimates(survey, ask) {
-  const { now } = survey.state;
-  const ends = survey.agents.flatMap((agent) => agent.containers.map(({ endsAt }) => endsAt));
-  const times = [now, ...new Set(ends.filter((time) => time > now && time < Infinity))].sort((a, b) => a - b);
-  return times.find((time) => slotsAt(survey, ask.shape, time) >= batchOf(ask));
-}
-
-/** Slots by agent, on those that are nearest to empty. Masters are not waited for. */
-function slotsByDraining({ agents, settings }, ask, overtaken) {
-  const needed = COMMON.filter((name) => ask.shape.size[name] > 0 && settings.needsFree(name));
-  const loadOf = ({ total, room }) =>
-    Math.max(0, ...needed.map((name) => (total[name] > 0 ? (total[name] - room.free[name]) / total[name] : 0)));
-  const wanted = batchOf(ask) * (1 + Math.floor(overtaken / agents.length));
-  const held = new Map();
-  let slots = 0;
-  for (const agent of sortedBy(
-    agents.filter((each) => isOpenTo(each, ask.shape)),
-    (each) => [loadOf(each)],
-  )) {
-    const drained = Room.of(
-      agent.total,
-      agent.containers.filter((container) => container.ask.isMaster),
+/** With preemption, what the other queues use of their guarantees is theirs to keep. */
+function guaranteesLeaveRoom(survey, { application, wanted }) {
+  if (!survey.settings.preempts) return true;
+  const leaf = survey.branchOf(application.queue);
+  const others = pathOf(leaf).flatMap((branch) => branch.parent?.children.filter((each) => each !== branch) ?? []);
+  return survey.settings.countedIn(wanted).every((name) => {
+    const theirs = others.reduce(
+      (all, each) => all + Math.min(get(each.guarantee, name), get(survey.projectedOf(each), name)),
+      0,
     );
-    const here = Math.min(drained.slotsFor(settings, ask.shape), wanted - slots);
-    if (here > 0) held.set(agent, here);
-    slots += here;
+    return (
+      wanted[name] <= get(leaf.guarantee, name) || !isAbove(theirs + wanted[name], get(survey.root.guarantee, name))
+    );
+  });
+}
+
+export const couldHold = (survey, unit) =>
+  entitledAt(survey, unit) < Infinity &&
+  couldStart(survey, unit, unit.lead.endlessBefore) &&
+  guaranteesLeaveRoom(survey, unit);
+
+const seniorsOf = ({ history: { holds } }, hold) =>
+  holds.includes(hold) ? holds.slice(0, holds.indexOf(hold)) : holds;
+
+const viewOf = (survey, hold) => now(survey, holdsAgainst(survey, hold.unit, seniorsOf(survey, hold)));
+
+/** The view in which only the containers that `stays` is true of are left, and those that the unit cannot wait for. */
+function viewWith(survey, hold, stays) {
+  const { lead, application } = hold.unit;
+  const isLasting = (each) => isEndless(survey, each, lead.endlessBefore) || each.ask === masterOf(application);
+  return only(survey, (each) => stays(each) || isLasting(each), [...survey.history.claims, ...seniorsOf(survey, hold)]);
+}
+
+/** EASY backfill: the first time by the estimates, and of the room then, first what is not free now. */
+function planByEstimates(survey, hold) {
+  const { settings, state, agents } = survey;
+  const present = viewOf(survey, hold);
+  const ends = agents
+    .flatMap(({ containers }) => containers.map(({ endsAt }) => endsAt))
+    .filter((time) => time < Infinity);
+  const overdue = Math.max(-Infinity, ...ends.filter((time) => time <= state.now));
+  for (const time of [overdue, ...new Set(ends.filter((each) => each > state.now).sort((a, b) => a - b))]) {
+    const trial = new Trial(
+      survey,
+      hold.unit,
+      viewWith(survey, hold, ({ endsAt }) => endsAt > time),
+    );
+    const comesFree = ({ shape }, agent) =>
+      trial.roomOn(agent).slotsFor(settings, shape) > present.roomOn(agent).slotsFor(settings, shape);
+    const spots = trial.fill(
+      (ask) =>
+        agents.find((agent) => trial.takes(ask, agent) && comesFree(ask, agent)) ??
+        agents.find((agent) => trial.takes(ask, agent)),
+    );
+    if (!spots) continue;
+    hold.promisedAt = time;
+    return Object.assign(hold, { spots, startsAt: Math.max(time, state.now) });
   }
-  return slots >= batchOf(ask) ? held : undefined;
+  return undefined;
 }
 
-/** Makes the ask the holder, with a new plan. There is none afterwards if no end of containers could make it fit. */
-export function plan(survey, { ask, overtaken }) {
-  const { holds } = survey.state;
-  const startsAt = survey.settings.backfill ? startByEstimates(survey, ask) : undefined;
-  const heldSlots = startsAt === undefined ? slotsByDraining(survey, ask, overtaken) : undefined;
-  if (startsAt === undefined && !heldSlots) holds.delete(survey.label);
-  else holds.set(survey.label, { ask, overtaken, startsAt: startsAt ?? -Infinity, heldSlots });
+/** Each container waits where the least is lacking. */
+function planByLack(survey, hold) {
+  const trial = new Trial(
+    survey,
+    hold.unit,
+    viewWith(survey, hold, () => false),
+  );
+  const plans = [...survey.history.claims, ...seniorsOf(survey, hold), trial];
+  const lackOn = (agent, { shape: { size } }) => {
+    const kept = sum(spotsOn(agent, plans).map(({ shape }) => shape.size));
+    const names = COMMON.filter((name) => size[name] > 0 && survey.settings.needsFree(name));
+    return Math.max(
+      0,
+      ...names.map((name) => (get(kept, name) + size[name] - get(agent.room.free, name)) / size[name]),
+    );
+  };
+  const spots = trial.fill(
+    (ask) =>
+      sortedBy(
+        survey.agents.filter((agent) => trial.takes(ask, agent)),
+        (agent) => [lackOn(agent, ask)],
+      )[0],
+  );
+  hold.spots = spots ?? new Trial(survey, hold.unit, trial.view).firstFit() ?? [];
 }
 
-/** Whether the ask would outlast the start of another that holds. */
-export const isLate = ({ now }, hold, ask) => !!hold && hold.ask !== ask && now + ask.estimateMs > hold.startsAt;
-
-const hasRareNames = ({ size }) => namesIn(size).some((name) => !COMMON.includes(name));
-
-function leavesEnough(settings, { room }, shape, held, slots) {
-  if (hasRareNames(shape) && hasRareNames(held)) return false;
-  const contested = COMMON.filter((name) => shape.size[name] > 0 && held.size[name] > 0 && settings.needsFree(name));
-  if (contested.some((name) => get(room.free, name) - shape.size[name] < slots * held.size[name])) return false;
-  const cards = ({ size }) => Math.ceil(size.gpus / UNIT);
-  return !contested.includes("gpus") || room.idleGpus.length >= cards(shape) + slots * cards(held);
+function releaseSpots(hold) {
+  Object.assign(hold, { spots: [], startsAt: undefined, promisedAt: -Infinity });
 }
 
-/** Whether a late container may go on an agent that has room for it. */
-export function permits(survey, { ask, startsAt, heldSlots }, agent, shape) {
-  const { settings, state } = survey;
-  if (!isOpenTo(agent, ask.shape)) return true;
-  if (heldSlots) return !heldSlots.has(agent) || leavesEnough(settings, agent, shape, ask.shape, heldSlots.get(agent));
-  const future = roomAt(agent, startsAt);
-  const after = future.with(shape, pickGpus(state, agent, shape));
-  const lost = future.slotsFor(settings, ask.shape) - after.slotsFor(settings, ask.shape);
-  return slotsAt(survey, ask.shape, startsAt) - lost >= batchOf(ask);
+function planSpots(survey, hold) {
+  if (holdsWithSpots(survey).length >= MOST_HOLDS) return;
+  if (!(survey.settings.backfill && planByEstimates(survey, hold))) planByLack(survey, hold);
+}
+
+/** Its time runs from when the unit first held, or from the start that the estimates gave. */
+function startClock({ state }, { unit: { lead }, promisedAt }) {
+  lead.heldSince = Math.max(lead.heldSince === Infinity ? state.now : lead.heldSince, promisedAt);
+}
+
+/** Keeps the unit's limits, and room too if it `needsRoom`. False if none can be kept. */
+export function makeHold(survey, unit, needsRoom) {
+  const hold = { unit, label: survey.label, spots: [], promisedAt: -Infinity };
+  if (needsRoom) planSpots(survey, hold);
+  if (needsRoom && hold.spots.length === 0) return false;
+  survey.history.holds.push(hold);
+  startClock(survey, hold);
+  survey.state.note(needsRoom ? "roomHeld" : "limitHeld");
+  return true;
+}
+
+export function liftsAt({ settings, history: { runTimes } }, { unit: { lead } }) {
+  const median = runTimes.toSorted((a, b) => a - b)[runTimes.length >> 1] ?? 0;
+  return lead.heldSince + Math.max(1000, settings.holdLimitSeconds * 1000, 2 * median) * 2 ** lead.liftings;
+}
+
+/** What has outlasted the hold would outlast any that is no more patient, so no such ask waits for it. */
+function lift({ state, label, history }, hold) {
+  const { heldSince, liftings } = hold.unit.lead;
+  dropPlan(state, hold);
+  history.endlessBefore = Math.max(history.endlessBefore, heldSince);
+  for (const ask of [...state.applications.values()].flatMap(({ asks }) => asks)) {
+    if (
+      ask.count === 0 ||
+      ask.partition !== label ||
+      ask.liftings > liftings ||
+      history.holds.some(({ unit }) => unit.lead === ask)
+    )
+      continue;
+    Object.assign(ask, {
+      liftings: liftings + 1,
+      endlessBefore: Math.max(ask.endlessBefore, heldSince),
+      heldSince: Infinity,
+    });
+  }
+  state.note("lifted");
+}
+
+/** Returns the spots to start on, if each is free or can move to room that is. */
+function gather(survey, hold) {
+  const trial = new Trial(survey, hold.unit, viewOf(survey, hold));
+  const ready = hold.spots.map(({ ask, agent }) => trial.takes(ask, agent) && trial.take(ask, agent));
+  for (const [index, { ask }] of hold.spots.entries()) {
+    const agent =
+      !ready[index] && hold.startsAt === undefined && chooseAgent(survey, ask, (each) => trial.takes(ask, each));
+    if (agent) hold.spots[index] = ready[index] = trial.take(ask, agent);
+  }
+  trial.end();
+  return ready.every(Boolean) && ready;
+}
+
+function tryToStart(survey, hold) {
+  const { unit } = hold;
+  const isRefused = refusalOf(survey, unit, viewOf(survey, hold));
+  if (isRefused || survey.settings.backfill || hold.startsAt !== undefined) releaseSpots(hold);
+  if (isRefused) return false;
+  if (hold.spots.length === 0) {
+    if (place(survey, unit, viewOf(survey, hold))) return true;
+    planSpots(survey, hold);
+    startClock(survey, hold);
+  }
+  const spots = hold.spots.length > 0 && gather(survey, hold);
+  if (spots) startUnit(survey.state, unit, spots.map(draft));
+  return !!spots;
+}
+
+/** Returns whether the hold has ended. */
+export function serveHold(survey, hold) {
+  const { state } = survey;
+  if (!couldHold(survey, hold.unit)) {
+    dropPlan(state, hold);
+  } else if (tryToStart(survey, hold)) {
+    noteTurn(survey, hold.unit);
+    state.note("holderStarted");
+  } else if (state.now >= liftsAt(survey, hold)) {
+    lift(survey, hold);
+  }
+  return !survey.history.holds.includes(hold);
+}
+
+/** Whether a hold waits for the container, which is a master that may itself wait for the work that the hold stops. */
+export function isAwaitedMaster(survey, master) {
+  const { application } = master.ask;
+  const sharesLimit = ({ queue }) =>
+    queue === application.queue ||
+    pathOf(survey.branchOf(queue)).some((branch) => survey.hasCeiling(branch) && isUnder(application, branch));
+  const waitsFor = (hold) => {
+    const { lead, application: holder } = hold.unit;
+    if (holder === application || hold.startsAt !== undefined) return false;
+    if (master.startedAt > lead.heldSince || isEndless(survey, master, lead.endlessBefore)) return false;
+    return hold.spots.length > 0 ? spotsOn(master.agent, [hold]).length > 0 : sharesLimit(holder);
+  };
+  return isRunningMaster(master) && survey.history.holds.some(waitsFor);
 }

@@ -1,27 +1,66 @@
 // Where containers and reservations begin and end, and asks change.
 import { setContainers } from "./agents.js";
-import { minus, plus, sum } from "./amounts.js";
-import { batchOf, countPreferred, isWaiting, keyOf, localityOf, masterOf } from "./asks.js";
+import { minus, plus, sum, without } from "./amounts.js";
+import { batchOf, countPreferred, keyOf, localityOf } from "./asks.js";
+import { historyOf, turnOf } from "./history.js";
 import { pickGpus } from "./placement.js";
+import { dropPlans } from "./plans.js";
 import { usedIn } from "./survey.js";
 
-function charge({ application }, { partition }, change, size) {
+const RUN_TIMES_KEPT = 31;
+
+export function charge({ application }, { partition }, change, size) {
   application.used.set(partition, change(usedIn(application, partition), size));
 }
 
 export function enter(state, container) {
+  Object.assign(container, { startedAt: state.now, endsAt: state.now + container.ask.estimateMs });
   state.containers.set(container.id, container);
   charge(container.ask, container.agent, plus, container.shape.size);
 }
 
 export function end(state, container) {
-  const { agent } = container;
+  const { agent, claim } = container;
   state.containers.delete(container.id);
-  setContainers(
-    agent,
-    agent.containers.filter((each) => each !== container),
-  );
+  state.leaving.delete(container);
+  if (claim) claim.victims = without(claim.victims, container);
+  setContainers(agent, without(agent.containers, container));
   charge(container.ask, agent, minus, container.shape.size);
+}
+
+/** Call when a container's owner gives it up. */
+export function noteEnding(state, { ask, agent, startedAt, isPreempted }) {
+  const history = historyOf(state, agent.partition);
+  history.endings++;
+  if (isPreempted) return;
+  history.runTimes = [...history.runTimes, state.now - startedAt].slice(-RUN_TIMES_KEPT);
+  turnOf(history, ask.application.queue.path).endedAt = state.now;
+}
+
+/** Takes the room of a spot, which is `{ ask, shape, agent, gpuIndices, locality }`. `start` or `putBack` must follow. */
+export function draft({ ask, shape, agent, gpuIndices, locality }) {
+  const container = { ask, shape, agent, gpuIndices, locality };
+  setContainers(agent, [...agent.containers, container]);
+  countPreferred(ask, agent, locality, -1);
+  return container;
+}
+
+export function putBack(drafts) {
+  for (const container of drafts) {
+    setContainers(container.agent, without(container.agent.containers, container));
+    countPreferred(container.ask, container.agent, container.locality, 1);
+  }
+}
+
+export function start(state, drafts) {
+  for (const container of drafts) {
+    const { ask } = container;
+    container.id = ask.application.lastId = ++state.lastId;
+    container.isBorrowed = container.agent.partition !== ask.partition;
+    enter(state, container);
+    state.placed.push(container);
+    Object.assign(ask, { count: ask.count - 1, heldSince: Infinity, yieldedAt: undefined });
+  }
 }
 
 export function reserve(ask, agent) {
@@ -43,59 +82,41 @@ export function placeBatch(state, ask, choose, localityOn = (agent) => localityO
   const { shape } = ask;
   const drafts = [];
   for (let agent; drafts.length < batchOf(ask) && (agent = choose());) {
-    const [gpuIndices, locality] = [pickGpus(state, agent, shape), localityOn(agent)];
-    drafts.push({ ask, shape, agent, gpuIndices, locality, endsAt: state.now + ask.estimateMs });
-    setContainers(agent, [...agent.containers, drafts.at(-1)]);
-    countPreferred(ask, agent, locality, -1);
+    drafts.push(draft({ ask, shape, agent, gpuIndices: pickGpus(state, agent, shape), locality: localityOn(agent) }));
   }
-  if (drafts.length < batchOf(ask)) {
-    for (const { agent, locality } of drafts) {
-      setContainers(agent, agent.containers.slice(0, -1));
-      countPreferred(ask, agent, locality, 1);
-    }
-    return false;
-  }
-  for (const container of drafts) {
-    container.id = ++state.lastId;
-    enter(state, container);
-    state.placed.push(container);
-  }
-  ask.count -= drafts.length;
-  ask.waitingSince = state.now;
-  ask.application.lastId = state.lastId;
-  if (state.holds.get(ask.partition)?.ask === ask) state.holds.delete(ask.partition);
-  if (ask === masterOf(ask.application)) announce(state, ask.application.asks);
-  return true;
+  const isWhole = drafts.length === batchOf(ask);
+  if (isWhole) start(state, drafts);
+  else putBack(drafts);
+  return isWhole;
 }
 
-/** A hold ends when its ask no longer waits there, or when one that outranks it comes to wait in the same leaf. */
-export function announce(state, asks) {
-  for (const [label, { ask: holder }] of state.holds) {
-    const { queue, priority } = holder.application;
-    const outranks = (ask) =>
-      ask.partition === label &&
-      isWaiting(ask) &&
-      ask.application.queue === queue &&
-      ask.application.priority > priority;
-    if (!isWaiting(holder) || holder.partition !== label || (queue.order === "fifo" && asks.some(outranks))) {
-      state.holds.delete(label);
-    }
-  }
-}
+const hasPlaces = ({ agents, racks }) => Object.keys({ ...agents, ...racks }).length > 0;
 
 /** Makes or replaces the ask that the terms name. */
 export function applyTerms(state, application, terms, isAdded) {
-  const master = masterOf(application);
   let ask = application.asks.find(({ id }) => id === terms.id);
   if (!ask) {
-    ask = { ...terms, application, count: 0, agents: {}, racks: {} };
+    ask = { ...terms, application, count: 0, claimed: 0, agents: {}, racks: {} };
     application.asks.push(Object.assign(ask, { reservations: [], opportunities: 0, retries: 0, attempts: 0 }));
   }
   const isSame = ["partition", "isGang", "isMaster", "isStrict"].every((key) => ask[key] === terms[key]);
   if (!isSame || keyOf(ask.shape) !== keyOf(terms.shape)) for (const each of ask.reservations) unreserve(each);
 
+  if (hasPlaces(terms) || (hasPlaces(ask) && !isAdded)) {
+    dropPlans(state, ({ unit }) => unit.parts.some((part) => part.ask === ask));
+  }
+
   const before = ask.count;
-  if (before === 0) ask.waitingSince = state.now;
+  if (before === 0 || ask.partition !== terms.partition) {
+    const { endlessBefore } = historyOf(state, terms.partition);
+    Object.assign(ask, {
+      waitingSince: state.now,
+      endlessBefore,
+      liftings: 0,
+      heldSince: Infinity,
+      yieldedAt: undefined,
+    });
+  }
   const added = {
     count: before + terms.count,
     agents: sum([ask.agents, terms.agents]),
@@ -106,6 +127,5 @@ export function applyTerms(state, application, terms, isAdded) {
   if (state.settings.placement === "least-fragmentation" && ask.count > before) {
     state.workload.note(ask.shape, ask.count - before);
   }
-  announce(state, ask === master || ask === masterOf(application) ? application.asks : [ask]);
   return ask;
 }

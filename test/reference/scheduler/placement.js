@@ -1,14 +1,11 @@
 // Which agent and which GPUs a container gets.
-import { isOpenTo } from "./agents.js";
-import { COMMON, UNIT, byName, compareLists, get, namesIn, sortedBy } from "./amounts.js";
+import { COMMON, byName, compareLists, get, namesIn, sortedBy } from "./amounts.js";
 import { NODE, OFF_SWITCH, RACK, localityOf } from "./asks.js";
 
-export function pickGpus({ settings, workload }, agent, shape) {
-  const { gpus } = agent.room;
-  if (shape.share === 0) return shape.size.gpus > 0 ? agent.room.idleGpus.slice(0, shape.size.gpus / UNIT) : [];
-  const isScored = settings.placement === "least-fragmentation";
-  const roomy = [...gpus.keys()].filter((index) => gpus[index] >= shape.share);
-  return sortedBy(roomy, (index) => [isScored ? -workload.scoreOf(agent, shape, [index]) : 0, gpus[index]]).slice(0, 1);
+export function pickGpus({ settings, workload }, agent, shape, room = agent.room) {
+  if (shape.share === 0 || settings.placement !== "least-fragmentation") return room.pickGpus(shape);
+  const roomy = [...room.gpus.keys()].filter((index) => room.gpus[index] >= shape.share);
+  return sortedBy(roomy, (index) => [-workload.scoreOf(agent, shape, [index], room), room.gpus[index]]).slice(0, 1);
 }
 
 function loadOf(settings, { total, used }) {
@@ -34,7 +31,10 @@ function rankingFor({ state, settings, agents }, shape) {
   const largest = byName(COMMON, (name) => agents.reduce((most, { total }) => Math.max(most, get(total, name)), 0));
   const leftover = (agent) => leftoverOf(settings, agent.room, largest);
   if (settings.placement === "best-fit") return (agent) => [leftover(agent)];
-  return (agent) => [-state.workload.scoreOf(agent, shape, pickGpus(state, agent, shape)), leftover(agent)];
+  // A claim may go where the shape does not fit yet, which has no score.
+  const scoreOf = (agent) =>
+    agent.room.fits(settings, shape) ? state.workload.scoreOf(agent, shape, pickGpus(state, agent, shape)) : -1;
+  return (agent) => [-scoreOf(agent), leftover(agent)];
 }
 
 /** The best locality, then the best by the placement, then the first to have joined. */
@@ -42,9 +42,8 @@ export function chooseAgent(survey, ask, admits) {
   const rankOf = rankingFor(survey, ask.shape);
   let best;
   for (const agent of survey.agents) {
-    if (!isOpenTo(agent, ask.shape) || agent.room.slotsFor(survey.settings, ask.shape) === 0) continue;
+    if (!admits(agent)) continue;
     const locality = localityOf(ask, agent);
-    if ((ask.isStrict && locality === OFF_SWITCH) || !admits(agent)) continue;
     const rank = [[NODE, RACK, OFF_SWITCH].indexOf(locality), ...rankOf(agent)];
     if (!best || compareLists(rank, best.rank) < 0) best = { agent, rank };
   }

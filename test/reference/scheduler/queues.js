@@ -17,6 +17,7 @@ const INHERITED = {
   accessiblePartitions: "*",
   defaultPartition: "",
   stopped: false,
+  preemptable: true,
 };
 
 function build(path, own, parent) {
@@ -35,7 +36,7 @@ export const buildTree = (queues) => build("root", { queues }, null);
 export const isLeaf = (node) => node.children.length === 0;
 
 /** Parents first. */
-const subtreeOf = (node) => [node, ...node.children.flatMap(subtreeOf)];
+export const subtreeOf = (node) => [node, ...node.children.flatMap(subtreeOf)];
 
 export const leavesOf = (node) => subtreeOf(node).filter(isLeaf);
 

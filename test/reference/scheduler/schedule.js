@@ -1,163 +1,183 @@
-// schedule(): in each partition the neediest leaf places its first ask that can be placed, again and again.
+// schedule(): passes over each partition, until one changes nothing.
 import { admitBelow } from "./admission.js";
-import { byName, get, namesIn } from "./amounts.js";
-import { batchOf, masterOf, waitingIn, wantedBy } from "./asks.js";
-import { isEntitled, isLate, permits, plan } from "./holds.js";
-import { placeBatch } from "./ledger.js";
-import { chooseAgent } from "./placement.js";
-import { mayUse, pathOf } from "./queues.js";
+import { dueAt, makeClaim, reviewMarks, serveClaim } from "./claims.js";
+import { refusalOf } from "./filters.js";
+import { draftUnit, place, startUnit } from "./fitting.js";
+import { isAwaitedMaster, liftsAt, serveHold } from "./holds.js";
+import { putBack } from "./ledger.js";
+import { Line } from "./line.js";
+import { dropPlans } from "./plans.js";
+import { leavesOf } from "./queues.js";
 import { Survey } from "./survey.js";
-import { isViable, mayTake } from "./user-limits.js";
+import { noteTurn, unitsIn } from "./turns.js";
+import { hasMaster, likenessOf, waitingUnitsOf } from "./units.js";
+import { isBeyond, rightsOf } from "./victims.js";
+import { holdsAgainst, now, staying } from "./views.js";
 
-/** What the ask wants, and in those same names what another does. */
-function beside(ask, other) {
-  const [wanted, kept] = [wantedBy(ask), wantedBy(other)];
-  return byName(namesIn(wanted), (name) => wanted[name] + get(kept, name));
-}
+const viewFor = (survey, unit) => now(survey, holdsAgainst(survey, unit, survey.history.holds));
 
-/** Whether it could run on an empty cluster. */
-/** Whether the queues from the leaf up have room for the ask, and those above a holder that it outlasts for both. */
-function queuesAllow(survey, leaf, ask) {
-  const hold = survey.state.holds.get(survey.label);
-  const shared = isLate(survey.state, hold, ask) ? pathOf(hold.ask.application.queue) : [];
-  return pathOf(leaf).every((branch) =>
-    survey.hasRoom(branch, branch.used, shared.includes(branch.queue) ? beside(ask, hold.ask) : wantedBy(ask)),
+const isExposed = (survey, leaf) =>
+  Object.entries(survey.projectedOf(leaf)).some(
+    ([name, amount]) => amount > 0 && isBeyond(survey, leaf, { [name]: amount }),
   );
+
+/** Whether a claim could find anything: a victim, what victims leave over, or held room. */
+function isContested(survey) {
+  const { settings, history, state, label, root } = survey;
+  if (!settings.preemption) return false;
+  const isLeaving = [...state.leaving].some(({ agent }) => agent.partition === label);
+  return isLeaving || history.holds.length > 0 || leavesOf(root).some((leaf) => isExposed(survey, leaf));
 }
 
-function place(survey, ask) {
-  const { state } = survey;
-  const hold = state.holds.get(survey.label);
-  const isBound = isLate(state, hold, ask);
-  const admits = (agent) => {
-    if (!isBound || permits(survey, hold, agent, ask.shape)) return true;
-    state.note("barred");
+/** Serves the first unit that can be served, again and again. */
+class Walk {
+  hasChanged = false;
+  hasFailedClaim = false;
+  #line = new Line();
+  /** By likeness: the leaf whose next placement gives the unit another try, if its user's limit refused it. */
+  #passed = new Map();
+  /** The queues that have lost a victim, and so claim nothing until the next pass. */
+  #losers = new Set();
+
+  constructor(state, label, isObserving) {
+    Object.assign(this, { state, label, isObserving });
+    this.mayClaim = (isObserving || state.settings.preempts) && isContested(new Survey(state, label));
+  }
+
+  run() {
+    while (this.#step(new Survey(this.state, this.label)));
+    return this;
+  }
+
+  #step(survey) {
+    const { behind } = this.#line;
+    for (const leaf of survey.leavesInOrder(behind)) {
+      for (const unit of unitsIn(survey, leaf.queue, behind)) {
+        const likeness = likenessOf(survey.settings, unit);
+        if (this.#passed.has(likeness)) continue;
+        const refusal = refusalOf(survey, unit, viewFor(survey, unit));
+        const drafts = !refusal && !this.isObserving && draftUnit(survey, unit, viewFor(survey, unit));
+        if (drafts) return this.#place(survey, unit, drafts);
+        const claim = this.mayClaim && this.#claim(survey, unit);
+        if (claim) return !claim.hasFreedRoom;
+        if (refusal) this.state.note(refusal.isUsers ? "userAtLimit" : "queueAtMaximum");
+        this.#passed.set(likeness, refusal?.isUsers && leaf.queue);
+        const before = behind.size;
+        if (!this.isObserving) this.#line.note(survey, unit, refusal);
+        if (behind.size > before) return true;
+      }
+    }
     return false;
-  };
-  const batch = batchOf(ask);
-  if (!placeBatch(state, ask, () => chooseAgent(survey, ask, admits))) return false;
-  if (hold) hold.overtaken += batch;
-  if (hold) state.note(hold.ask === ask ? "holderPlaced" : isBound ? "placedBesideHold" : "backfilled");
-  return true;
+  }
+
+  /** Returns whether the walk goes on. It does not once a hold has ended, since those it kept out may now fit. */
+  #place(survey, unit, drafts) {
+    const { holds } = survey.history;
+    this.hasChanged = true;
+    putBack(drafts);
+    if (this.#line.protectFrom(survey, unit)) return true;
+    const wasHolder = holds.some((hold) => hold.unit.lead === unit.lead);
+    if (holds.length > 0) this.state.note("placedBesideHold");
+    if (viewFor(survey, unit).holds.length < holds.length) this.state.note("backfilled");
+    startUnit(this.state, unit, draftUnit(survey, unit, viewFor(survey, unit)));
+    if (this.#line.noteServed(survey, unit)) noteTurn(survey, unit);
+    for (const [likeness, queue] of this.#passed) if (queue === unit.application.queue) this.#passed.delete(likeness);
+    return !wasHolder;
+  }
+
+  #claim(survey, unit) {
+    const rights = rightsOf(survey, unit).filter(({ queue }) => !this.#losers.has(queue));
+    if (rights.length === 0) return undefined;
+    const claim = makeClaim(survey, unit, rights);
+    this.hasChanged ||= !!claim;
+    this.hasFailedClaim ||= !claim;
+    if (claim) this.#line.withdraw(unit);
+    for (const queue of claim?.losers ?? []) if (!this.#isAbove(queue, unit)) this.#losers.add(queue);
+    return claim;
+  }
+
+  #isAbove = (queue, { application }) => leavesOf(queue).includes(application.queue);
 }
 
-function tryToPlace(survey, leaf, ask) {
-  const hold = survey.state.holds.get(survey.label);
-  const { queue, user } = ask.application;
-  const isRival =
-    isLate(survey.state, hold, ask) && hold.ask.application.queue === queue && hold.ask.application.user === user;
-  if (isRival && !mayTake(survey, leaf, user, beside(ask, hold.ask))) return false;
-  return queuesAllow(survey, leaf, ask) && place(survey, ask);
-}
-
-function mayStillHold(survey, ask) {
-  const leaf = survey.branchOf(ask.application.queue);
-  return (
-    mayUse(leaf.queue, survey.label) &&
-    isEntitled(survey.state, ask) &&
-    isViable(survey, leaf, ask) &&
-    mayTake(survey, leaf, ask.application.user, wantedBy(ask)) &&
-    survey.hasRoom(leaf, leaf.used, wantedBy(ask))
-  );
-}
-
-function serveHolder(survey) {
-  const { holds } = survey.state;
-  const hold = holds.get(survey.label);
-  if (!hold) return;
-  if (!mayStillHold(survey, hold.ask)) holds.delete(survey.label);
-  else if (!tryToPlace(survey, survey.branchOf(hold.ask.application.queue), hold.ask)) plan(survey, hold);
-}
-
-/** Places one batch, if it can. */
-function serveLeaf(survey, leaf) {
-  const { state } = survey;
-  // Before the head, the first ask that each limit refuses keeps what it needs of that limit, if it is entitled.
-  const keeperOfUser = new Map();
-  let keeperOfLeaf;
-  let isPastHead = false;
-  for (const ask of waitingIn(survey, leaf.queue).flat()) {
-    if (!isViable(survey, leaf, ask)) continue;
-    const { user } = ask.application;
-    const userAllows = (wanted) => mayTake(survey, leaf, user, wanted);
-    const leafAllows = (wanted) => survey.hasRoom(leaf, leaf.used, wanted);
-    const keepsOut = (keeper, allows) => keeper && isEntitled(state, keeper) && !allows(beside(ask, keeper));
-    const mayLead = !isPastHead && !ask.isStrict;
-    if (!userAllows(wantedBy(ask))) {
-      state.note("userAtLimit");
-      if (mayLead && !keeperOfUser.has(user)) keeperOfUser.set(user, ask);
-    } else if (!leafAllows(wantedBy(ask))) {
-      state.note("queueAtMaximum");
-      if (mayLead) keeperOfLeaf ??= ask;
-    } else if (keepsOut(keeperOfUser.get(user), userAllows) || keepsOut(keeperOfLeaf, leafAllows)) {
-      state.note("keptForEarlier");
-    } else if (tryToPlace(survey, leaf, ask)) {
-      return true;
-    } else if (mayLead) {
-      isPastHead = true;
-      if (!state.holds.has(survey.label) && isEntitled(state, ask)) plan(survey, { ask, overtaken: 0 });
+/** A hold would wait in vain for a master whose work it stops. */
+function serveAwaitedMasters(state, label) {
+  const before = state.placed.length;
+  let survey = new Survey(state, label);
+  const masters = survey.agents.flatMap(({ containers }) => containers).filter((each) => isAwaitedMaster(survey, each));
+  for (const { ask } of masters.sort((a, b) => a.id - b.id)) {
+    while (
+      waitingUnitsOf(survey, ask.application).some((unit) => !hasMaster(unit) && place(survey, unit, now(survey, [])))
+    ) {
+      survey = new Survey(state, label);
+      state.note("awaitedWorkPlaced");
     }
   }
-  return false;
+  return state.placed.length > before;
 }
 
-/** A leaf that can place nothing sits out the rest of the pass, unless the hold ends. */
+/** Returns whether it changed anything. */
 function runPass(state, label) {
-  const before = state.placed.length;
-  serveHolder(new Survey(state, label));
-  const stalled = new Set();
-  const serveNeediest = (survey) => {
-    for (const leaf of survey.leavesInOrder(({ queue }) => mayUse(queue, label) && !stalled.has(queue))) {
-      const wasHeld = state.holds.has(label);
-      if (serveLeaf(survey, leaf)) {
-        if (wasHeld && !state.holds.has(label)) stalled.clear();
-        return true;
-      }
-      stalled.add(leaf.queue);
-    }
-    return false;
-  };
-  while (serveNeediest(new Survey(state, label)));
-  // What was placed may have ended the hold, or left other agents nearer to empty.
-  const hold = state.holds.get(label);
-  if (!hold || state.placed.length === before) return;
-  if (hold.heldSlots || !mayStillHold(new Survey(state, label), hold.ask)) runPass(state, label);
+  const { history } = new Survey(state, label);
+  let hasChanged = false;
+  for (const claim of history.claims) {
+    if (history.claims.includes(claim) && serveClaim(new Survey(state, label), claim)) hasChanged = true;
+  }
+  for (const hold of history.holds) if (serveHold(new Survey(state, label), hold)) hasChanged = true;
+  const walk = new Walk(state, label, false).run();
+  history.hasFailedClaim = walk.hasFailedClaim;
+  return hasChanged || walk.hasChanged || (history.holds.length > 0 && serveAwaitedMasters(state, label));
 }
 
-/** Borrowers meet no user limit, and under Hadoop's calculators no maximum either. */
+/** Borrowers meet their queues' maximums, and no user limit. */
 function lendOnce(state, label) {
   const [survey, home] = [new Survey(state, label), new Survey(state, "")];
-  for (const leaf of survey.leavesInOrder(() => true)) {
-    for (const ask of waitingIn(home, leaf.queue).flat()) {
-      if (ask.isMaster || (state.settings.isExact && !queuesAllow(survey, leaf, ask))) continue;
-      if (place(survey, ask)) return true;
-    }
+  for (const { queue } of survey.leavesInOrder()) {
+    const mayBorrow = ({ parts }) => !parts.some(({ ask }) => ask.isMaster);
+    if (unitsIn(home, queue).some((unit) => mayBorrow(unit) && place(survey, unit, viewFor(survey, unit)))) return true;
   }
   return false;
 }
 
 function lend(state, label) {
-  if (state.holds.has(label)) plan(new Survey(state, label), state.holds.get(label));
-  while (lendOnce(state, label)) state.note("lent");
+  const before = state.placed.length;
+  while (state.settings.sharedPartitions.includes(label) && lendOnce(state, label)) state.note("lent");
+  return state.placed.length > before;
 }
 
-const freesAsksElsewhere = ({ ask: master }) =>
-  master === masterOf(master.application) &&
-  master.application.asks.some((ask) => ask.count > 0 && ask.partition !== master.partition);
+function admitsAny(state) {
+  const pending = [...state.applications.values()].filter(({ isActive }) => !isActive);
+  admitBelow(state, state.root);
+  return pending.some(({ isActive }) => isActive);
+}
+
+/** When a grace period or a hold runs out, or a claim that failed may find an older victim. */
+function nextTimes(survey) {
+  const { state, settings, history, agents } = survey;
+  const exposed = history.hasFailedClaim ? agents.flatMap((agent) => staying(survey, agent)) : [];
+  const maturities = exposed
+    .filter(({ ask }) => isExposed(survey, survey.branchOf(ask.application.queue)))
+    .map(({ startedAt }) => startedAt + settings.preemption.minimumRunSeconds * 1000);
+  return [
+    ...history.claims.map((claim) => dueAt(state, claim)),
+    ...history.holds.map((hold) => Math.max(state.now, liftsAt(survey, hold))),
+    ...maturities.filter((time) => time > state.now),
+  ];
+}
 
 export function schedule(state) {
-  const inUse = [...state.agents.values()].map((agent) => agent.partition);
-  const labels = [...new Set([...inUse, ...state.holds.keys()])].sort();
-  for (;;) {
-    const beforePasses = state.placed.length;
-    for (const label of labels) runPass(state, label);
-    if (state.placed.slice(beforePasses).some(freesAsksElsewhere)) continue;
-    const beforeLending = state.placed.length;
-    for (const label of labels) if (state.settings.sharedPartitions.includes(label)) lend(state, label);
-    // An ask that has borrowed may have been what kept others waiting at home.
-    if (state.placed.length > beforeLending) continue;
-    const pending = [...state.applications.values()].filter(({ isActive }) => !isActive);
-    admitBelow(state, state.root);
-    if (!pending.some(({ isActive }) => isActive)) return;
+  const labels = [...new Set([...state.agents.values()].map((agent) => agent.partition))].sort();
+  const anyOf = (act) => labels.filter((label) => act(state, label)).length > 0;
+  Object.assign(state, { calls: (state.calls ?? 0) + 1, lastIdBefore: state.lastId });
+  admitsAny(state);
+  while (anyOf(runPass) || anyOf(lend) || admitsAny(state));
+
+  const isObserving = state.settings.preemption && !state.settings.preempts;
+  if (isObserving) {
+    state.lastIdBefore = state.lastId;
+    for (const label of labels)
+      new Survey(state, label).history.hasFailedClaim = new Walk(state, label, true).run().hasFailedClaim;
   }
+  const marks = reviewMarks(state);
+  if (isObserving) dropPlans(state, ({ victims }) => victims !== undefined);
+  return { ...marks, nextAt: Math.min(...labels.flatMap((label) => nextTimes(new Survey(state, label)))) };
 }

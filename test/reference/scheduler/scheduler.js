@@ -1,19 +1,26 @@
-// A slow, plain model of the scheduler, without preemption or `holdLimitSeconds`. It keeps what agents and applications
-// hold, and works out all else anew for each decision.
+// A slow, plain model of the scheduler, without the preemption of heartbeats. It keeps what agents and applications
+// hold and what history.js lists, and works out all else anew for each decision.
 // It takes scalar resources only, and refuses calls for the state they meet, not their form.
 import { fail } from "../errors.js";
 import { activate, admit, admitBelow, checkAccepts } from "./admission.js";
 import { setContainers } from "./agents.js";
-import { UNIT, inUnits, minus, parseAmounts, sum } from "./amounts.js";
+import { UNIT, inUnits, parseAmounts, sum } from "./amounts.js";
 import { OFF_SWITCH, masterOf, readTerms, shapeOf, withUnstated } from "./asks.js";
+import { refusalOf } from "./filters.js";
+import { draftUnit } from "./fitting.js";
 import { heartbeat } from "./heartbeat.js";
-import { announce, applyTerms, end, enter, unreserve } from "./ledger.js";
+import { forgetQueues, historyOf } from "./history.js";
+import { applyTerms, end, enter, noteEnding, putBack, unreserve } from "./ledger.js";
 import { pickGpus } from "./placement.js";
+import { dropOutranked, dropPlans, dropStalePlans } from "./plans.js";
 import { buildTree, findLeaf, leavesOf, pathOf } from "./queues.js";
 import { schedule } from "./schedule.js";
 import { Settings, defined } from "./settings.js";
 import { Survey } from "./survey.js";
+import { advance } from "./turns.js";
+import { waitingUnitsOf } from "./units.js";
 import { headroomOf } from "./user-limits.js";
+import { holdsAgainst, now } from "./views.js";
 import { Workload } from "./workload.js";
 
 const byId = (a, b) => a.id - b.id;
@@ -22,8 +29,13 @@ function describe({ id, ask, agent, shape, gpuIndices, locality }) {
   return {
     ...{ id, applicationId: ask.application.id, askId: ask.id, agentId: agent.id },
     ...{ resources: inUnits(shape.resources), gpuIndices, locality },
-    ...(shape.share > 0 ? { gpuShare: shape.share / UNIT } : {}),
+    ...(shape.share > 0 ? { gpuShare: shape.gpuShare } : {}),
   };
+}
+
+function describeVictim(container) {
+  const ask = container.markedFor;
+  return { ...describe(container), ...(ask && { for: { applicationId: ask.application.id, askId: ask.id } }) };
 }
 
 /** Resources in its answers are plain objects, such as `{ cpus: 1.5 }`. */
@@ -35,8 +47,13 @@ export class ReferenceScheduler {
     agents: new Map(),
     applications: new Map(),
     containers: new Map(),
+    /** The containers that are marked for a claim, or preempted. */
+    leaving: new Set(),
     /** By partition. */
-    holds: new Map(),
+    histories: new Map(),
+    /** The call that decided last. */
+    driver: "schedule",
+    submitted: 0,
     lastId: 0,
     now: -Infinity,
     note: (event) => void (this.events[event] = (this.events[event] ?? 0) + 1),
@@ -60,6 +77,9 @@ export class ReferenceScheduler {
     }
     Object.assign(state, { settings, root });
     if (!state.workload || settings.placement !== "least-fragmentation") state.workload = new Workload();
+    forgetQueues(state);
+    dropStalePlans(state);
+    if (!settings.preempts) dropPlans(state, ({ victims }) => victims !== undefined);
     admitBelow(state, root);
   }
 
@@ -74,6 +94,7 @@ export class ReferenceScheduler {
     if (resources !== undefined) agent.total = parseAmounts(resources);
     agent.attributes = attributes ?? agent.attributes;
     setContainers(agent, agent.containers);
+    this.#dropPlansOn(agent);
     admitBelow(this.#state, this.#state.root);
     return this.#lose([]);
   }
@@ -81,8 +102,17 @@ export class ReferenceScheduler {
   removeAgent(id) {
     const agent = this.#agent(id);
     unreserve(agent.reservation);
-    this.#state.agents.delete(id);
-    return this.#lose(agent.containers);
+    this.#dropPlansOn(agent);
+    const { agents, histories } = this.#state;
+    agents.delete(id);
+    const losses = this.#lose(agent.containers);
+    if (![...agents.values()].some(({ partition }) => partition === agent.partition)) {
+      dropPlans(this.#state, ({ unit }) => unit.lead.partition === agent.partition);
+      const { endings = 0 } = histories.get(agent.partition) ?? {};
+      histories.delete(agent.partition);
+      historyOf(this.#state, agent.partition).endings = endings;
+    }
+    return losses;
   }
 
   deactivateAgent(id) {
@@ -103,9 +133,19 @@ export class ReferenceScheduler {
     const queue = findLeaf(state.root, name);
     const stated = asks.map((spec) => readTerms(state.settings, queue, spec));
     checkAccepts(state, queue, user);
+    advance(state);
     priority = Math.min(priority ?? queue.defaultPriority, state.settings.maxPriority);
     // `used` is by partition, and includes reservations.
-    const application = { id, queue, user, priority, isActive: false, asks: [], used: new Map() };
+    const application = {
+      id,
+      serial: ++state.submitted,
+      queue,
+      user,
+      priority,
+      isActive: false,
+      asks: [],
+      used: new Map(),
+    };
     state.applications.set(id, application);
     queue.applications.push(application);
     for (const terms of stated) applyTerms(state, application, terms, false);
@@ -119,29 +159,41 @@ export class ReferenceScheduler {
       readTerms(state.settings, application.queue, add ? withUnstated(application, spec) : spec),
     );
     const hadMaster = masterOf(application) !== undefined;
+    advance(state);
     for (const terms of stated) applyTerms(state, application, terms, add);
+    dropStalePlans(state);
+    dropOutranked(state, application);
     if (hadMaster) admitBelow(state, application.queue);
   }
 
   finish(id) {
-    const state = this.#state;
+    const state = this.#begin();
     const application = this.#application(id);
     const { queue } = application;
+    advance(state);
+    dropPlans(state, ({ unit }) => unit.application === application);
     for (const ask of application.asks) for (const reservation of ask.reservations) unreserve(reservation);
-    const losses = this.#lose([...state.containers.values()].filter(({ ask }) => ask.application === application));
+    const containers = [...state.containers.values()];
+    const own = containers.filter(({ ask }) => ask.application === application).sort(byId);
+    for (const container of own) noteEnding(state, container);
+    for (const each of containers) if (each.markedFor?.application === application) each.markedFor = undefined;
+    const losses = this.#lose(own);
     application.isActive = false;
     state.applications.delete(id);
     queue.applications.splice(queue.applications.indexOf(application), 1);
-    announce(state, []);
     admitBelow(state, queue);
     if (pathOf(queue.parent).some((above) => above.maxActiveApplications < Infinity)) admitBelow(state, state.root);
     return losses;
   }
 
   release(id) {
-    const container = this.#state.containers.get(id);
-    if (container) end(this.#state, container);
-    return container !== undefined;
+    const state = this.#begin();
+    const container = state.containers.get(id);
+    if (!container) return false;
+    advance(state);
+    noteEnding(state, container);
+    end(state, container);
+    return true;
   }
 
   adopt({ id, applicationId, askId = "default", agentId, resources, gpuShare, gpuIndices, locality, master = false }) {
@@ -151,14 +203,16 @@ export class ReferenceScheduler {
     const shape = shapeOf(parseAmounts(resources), gpuShare);
     const areGpusFree = (gpuIndices ?? []).every((index) => agent.room.gpus[index] >= (shape.share || UNIT));
     if (!areGpusFree || agent.room.slotsFor(state.settings, shape) === 0) fail("INSUFFICIENT_RESOURCES", "no room");
+    advance(state);
     const terms = {
       ...{ id: askId, count: 0, order: 0, partition: agent.partition, shape, estimateMs: Infinity },
       ...{ isGang: false, isMaster: master, isStrict: false, agents: {}, racks: {} },
     };
     const ask = application.asks.find((each) => each.id === askId) ?? applyTerms(state, application, terms, false);
+    const isBorrowed = ask.partition === "" && state.settings.sharedPartitions.includes(agent.partition);
     const container = {
       ...{ id: id ?? state.lastId + 1, ask, shape, agent, locality: locality ?? OFF_SWITCH },
-      ...{ gpuIndices: gpuIndices ?? pickGpus(state, agent, shape), endsAt: state.now + ask.estimateMs },
+      ...{ gpuIndices: gpuIndices ?? pickGpus(state, agent, shape), isBorrowed },
     };
     state.lastId = Math.max(state.lastId, container.id);
     setContainers(agent, [...agent.containers, container]);
@@ -169,33 +223,61 @@ export class ReferenceScheduler {
 
   schedule() {
     const state = this.#begin();
+    advance(state);
+    state.driver = "schedule";
     for (const agent of state.agents.values()) unreserve(agent.reservation);
-    admitBelow(state, state.root);
-    schedule(state);
-    return this.#decisions();
+    const { marked, unmarked, preempted, nextAt } = schedule(state);
+    return {
+      ...{ placed: state.placed.map(describe), marked: marked.map(describeVictim), unmarked: unmarked.map(describe) },
+      ...{ preempted: preempted.map(describeVictim), ...(nextAt < Infinity && { nextAt }) },
+    };
   }
 
   heartbeat(id) {
-    heartbeat(this.#begin(), this.#agent(id));
-    return this.#decisions();
+    const [state, agent] = [this.#begin(), this.#agent(id)];
+    advance(state);
+    state.driver = "heartbeat";
+    dropPlans(state, () => true);
+    heartbeat(state, agent);
+    return { placed: state.placed.map(describe), marked: [], unmarked: [], preempted: [] };
   }
 
   application(id) {
     const application = this.#application(id);
     const { isActive, queue, user, priority, asks } = application;
     const reserved = sum(asks.flatMap((ask) => ask.reservations).map(({ size }) => size));
+    const running = [...this.#state.containers.values()].filter(({ ask }) => ask.application === application);
     const labels = asks.length > 0 ? new Set(asks.map((ask) => ask.partition)) : [queue.defaultPartition];
     return {
       ...{ state: isActive ? "active" : "pending", queue: queue.path, user, priority },
-      used: inUnits(minus(sum(application.used.values()), reserved)),
+      used: inUnits(sum(running.map(({ shape }) => shape.size))),
       reserved: inUnits(reserved),
       headroom: inUnits(sum([...labels].map((label) => headroomOf(new Survey(this.#state, label), application)))),
       asks: asks.map((ask) => ({ id: ask.id, pending: ask.count, opportunities: ask.opportunities })),
     };
   }
 
+  /** Only the broad cause for each ask that waits. The kernel's details are tested by examples. */
+  explain(id) {
+    const state = this.#begin();
+    const application = this.#application(id);
+    const reasonsFor = (ask) => {
+      const survey = new Survey(state, ask.partition);
+      const unit = waitingUnitsOf(survey, application).find(({ parts }) => parts.some((part) => part.ask === ask));
+      if (!unit) return [{ code: ask.claimed > 0 ? "CLAIMED" : "NOT_ADMITTED", askId: ask.id }];
+      const view = now(survey, holdsAgainst(survey, unit, survey.history.holds));
+      if (refusalOf(survey, unit, view)) return [{ code: "AT_LIMIT", askId: ask.id }];
+      const drafts = draftUnit(survey, unit, view);
+      putBack(drafts ?? []);
+      return drafts ? [] : [{ code: "NO_ROOM", askId: ask.id }];
+    };
+    return application.asks.filter(({ count }) => count > 0).flatMap(reasonsFor);
+  }
+
   containers() {
-    return [...this.#state.containers.values()].sort(byId).map(describe);
+    return [...this.#state.containers.values()]
+      .sort(byId)
+      .map((each) => ({ ...describe(each), ...(each.isPreempted && { preempted: true }) }));
   }
 
   close() {}
@@ -204,8 +286,8 @@ export class ReferenceScheduler {
     return Object.assign(this.#state, { now: Math.max(this.#state.now, this.#clock()), placed: [] });
   }
 
-  #decisions() {
-    return { placed: this.#state.placed.map(describe), marked: [], preempted: [] };
+  #dropPlansOn(agent) {
+    dropPlans(this.#state, ({ spots }) => spots.some((spot) => spot.agent === agent));
   }
 
   #lose(containers) {

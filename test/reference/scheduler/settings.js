@@ -3,9 +3,11 @@ import { UNIT, get, isAbove, namesIn, parseAmounts } from "./amounts.js";
 const DEFAULTS = {
   queues: { default: {} },
   queueOrder: "utilization",
-  placement: "spread",
+  placement: "best-fit",
   backfill: false,
   holdAfterSeconds: 300,
+  holdLimitSeconds: 3600,
+  preemption: false,
   calculator: "exact",
   maxApplications: Infinity,
   maxPriority: Infinity,
@@ -20,6 +22,8 @@ const HEARTBEAT_DEFAULTS = {
   continueLooking: true,
 };
 
+const PREEMPTION_DEFAULTS = { graceSeconds: 15, minimumRunSeconds: 0, tolerancePercent: 0, observeOnly: false };
+
 export const defined = (object = {}) =>
   Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined));
 
@@ -29,6 +33,8 @@ export class Settings {
     Object.assign(this, DEFAULTS, options);
     this.options = options;
     this.heartbeat = { ...HEARTBEAT_DEFAULTS, ...defined(options.heartbeat) };
+    this.preemption &&= { ...PREEMPTION_DEFAULTS, ...defined(this.preemption) };
+    this.preempts = this.preemption && !this.preemption.observeOnly;
     this.minimum = parseAmounts(options.minimumAllocation);
     this.maximum = parseAmounts(options.maximumAllocation);
     this.isExact = this.calculator === "exact";

@@ -1,5 +1,6 @@
 // A partition's queues with their sizes and their use, worked out from nothing for each decision.
-import { byName, compareLists, get, namesIn, roundDown, sortedBy, sum } from "./amounts.js";
+import { byName, compareLists, get, minus, namesIn, roundDown, sortedBy, sum } from "./amounts.js";
+import { HOUR, historyOf, turnOf } from "./history.js";
 import { guaranteedParts, isLeaf, leavesOf, maximumPart, mayUse, pathOf } from "./queues.js";
 
 const total = (parts, measure) => parts.reduce((all, part) => all + (part[measure] ?? 0), 0);
@@ -19,7 +20,9 @@ export class Survey {
     this.agents = [...state.agents.values()].filter((agent) => agent.partition === label);
     this.total = sum(this.agents.map((agent) => agent.total));
     this.names = [...new Set(["mem", ...namesIn(this.total)])];
-    this.root = { queue: state.root, parent: null, guarantee: this.total, maximum: this.total, fraction: 1 };
+    this.history = historyOf(state, label);
+    const guarantee = sum(this.agents.map(({ isActive, total, room }) => (isActive ? total : minus(total, room.free))));
+    this.root = { queue: state.root, parent: null, guarantee, exact: guarantee, maximum: this.total, fraction: 1 };
     this.#fill(this.root);
   }
 
@@ -43,14 +46,14 @@ export class Survey {
   hasGuarantee = (branch) => this.settings.countedIn(branch.guarantee).length > 0;
 
   /** A maximum binds in the names where it is less than the parent's. In the others, the parent's or the agents do. */
-  hasRoom({ parent, maximum }, used, wanted) {
+  ceilingOf({ parent, maximum }) {
     const names = parent ? this.names.filter((name) => maximum[name] < get(parent.maximum, name)) : [];
-    return this.settings.staysWithin(
-      used,
-      wanted,
-      byName(names, (name) => maximum[name]),
-    );
+    return byName(names.filter(this.settings.counts), (name) => maximum[name]);
   }
+
+  hasCeiling = (branch) => Object.keys(this.ceilingOf(branch)).length > 0;
+
+  hasRoom = (branch, used, wanted) => this.settings.staysWithin(used, wanted, this.ceilingOf(branch));
 
   pathHasRoom = (from, wanted) => pathOf(from).every((branch) => this.hasRoom(branch, branch.used, wanted));
 
@@ -64,37 +67,51 @@ export class Survey {
 
   reachOf = (branch) => (branch.parent ? this.limitOf(branch, this.reachOf(branch.parent)) : this.total);
 
-  childrenInOrder(parent) {
+  /** Its use without the containers that are marked for a claim or preempted. */
+  projectedOf(branch) {
+    const isBelow = ({ ask, agent }) =>
+      agent.partition === this.label && pathOf(ask.application.queue).includes(branch.queue);
+    return minus(branch.used, sum([...this.state.leaving].filter(isBelow).map(({ shape }) => shape.size)));
+  }
+
+  /** Heartbeats go by the present use alone. `behind` has the paths of the queues that go after their equals. */
+  childrenInOrder(parent, behind = new Set()) {
+    const takesTurns = this.state.driver === "schedule";
     const order = parent.parent ? parent.queue.queueOrder : this.settings.queueOrder;
     return sortedBy(parent.children, (branch) => {
-      const ratio = Math.fround(this.#usedRatio(branch));
+      const ratio = Math.fround(this.ratioOf(branch, takesTurns ? this.projectedOf(branch) : branch.used));
       return [
         Number(!mayUse(branch.queue, this.label)),
         Number(!this.hasGuarantee(branch)),
-        ...(order === "priority" ? [Number(ratio >= 1), -branch.queue.priority] : []),
-        ratio,
+        Number(ratio >= 1 && (order === "priority" || (takesTurns && this.settings.preempts))),
+        order === "priority" ? -branch.queue.priority : 0,
+        Number(behind.has(branch.queue.path)),
+        ratio + (takesTurns ? turnOf(this.history, branch.queue.path).usage / HOUR : 0),
         ...this.sharesOf(branch.guarantee).map((share) => -share),
       ];
     });
   }
 
-  /** The leaves in the order of service, without those at or below a queue that `admits` refuses. */
-  *leavesInOrder(admits, branch = this.root) {
+  *leavesInOrder(behind, branch = this.root) {
     if (isLeaf(branch)) return yield branch;
-    for (const child of this.childrenInOrder(branch)) if (admits(child)) yield* this.leavesInOrder(admits, child);
+    for (const child of this.childrenInOrder(branch, behind)) yield* this.leavesInOrder(behind, child);
   }
 
-  #usedRatio(branch) {
-    const { used, guarantee } = branch;
+  /** What a queue's use is measured against. A name that is left out does not count. */
+  scaleOf(branch) {
     const { isExact, minimum, countedIn } = this.settings;
-    if (!this.hasGuarantee(branch)) return this.shareOf(used);
-    if (isExact) return Math.max(...countedIn(guarantee).map((name) => get(used, name) / guarantee[name]));
-    return this.shareOf(used) / this.shareOf(this.larger(guarantee, minimum));
+    if (isExact && this.hasGuarantee(branch))
+      return byName(countedIn(branch.guarantee), (name) => branch.guarantee[name]);
+    const share = this.hasGuarantee(branch) ? this.shareOf(this.larger(branch.guarantee, minimum)) : 1;
+    return byName(countedIn(this.total), (name) => this.total[name] * share);
   }
+
+  ratioOf = (branch, used) =>
+    Math.max(0, ...Object.entries(this.scaleOf(branch)).map(([name, whole]) => get(used, name) / whole));
 
   #fill(branch) {
     const { children, applications } = branch.queue;
-    branch.children = children.map((queue) => ({ queue, parent: branch, guarantee: {}, maximum: {} }));
+    branch.children = children.map((queue) => ({ queue, parent: branch, guarantee: {}, exact: {}, maximum: {} }));
     if (!isLeaf(branch)) for (const name of this.names) this.#divide(branch, name);
     for (const child of branch.children) this.#fill(child);
     branch.used = sum([
@@ -105,22 +122,44 @@ export class Survey {
 
   /** Amounts come first, percentages are of the remainder, and weights split what is left. */
   #divide(parent, name) {
-    const { asRatio, grain } = this.settings;
+    const { asRatio, grain, isExact } = this.settings;
     const parts = guaranteedParts(parent.queue, this.label, name);
-    const [whole, above] = [get(parent.guarantee, name), get(parent.maximum, name)];
+    const [whole, above] = [get(parent.exact, name), get(parent.maximum, name)];
     const [amounts, weights] = [total(parts, "amount"), total(parts, "weight")];
     const rest = Math.max(0, 1 - total(parts, "percent") / 100);
-    for (const [index, branch] of parent.children.entries()) {
+    const remainder = Math.max(0, whole - amounts);
+    const ratios = parent.children.map((branch, index) => {
       const { amount = 0, percent = 0, weight = 0 } = parts[index];
       const ratio = weight > 0 ? rest * asRatio(weight / weights) : asRatio(percent / 100);
-      const fixed = amounts > whole ? (amount * whole) / amounts : amount;
-      branch.guarantee[name] = roundDown(fixed + Math.max(0, whole - amounts) * ratio, grain);
+      branch.exact[name] = (amounts > whole ? (amount * whole) / amounts : amount) + remainder * ratio;
       const most = maximumPart(branch.queue, this.label, name);
       branch.maximum[name] = roundDown(Math.min(above, most.amount ?? above * asRatio(most.percent / 100)), grain);
+      return ratio;
+    });
+    const weighted = parent.children.map((branch, index) => ({ branch, weight: parts[index].weight }));
+    if (isExact)
+      cutToMaximums(
+        weighted.filter(({ weight }) => weight > 0),
+        name,
+        remainder * rest,
+      );
+    for (const [index, branch] of parent.children.entries()) {
+      branch.guarantee[name] = roundDown(branch.exact[name], grain);
+      if (!isExact) branch.exact[name] = branch.guarantee[name];
       if (name !== "mem") continue;
       // Its part of the partition, which is known before any agent has joined unless amounts are involved.
-      if (amounts === 0) branch.fraction = asRatio(parent.fraction * ratio);
+      if (amounts === 0) branch.fraction = asRatio(parent.fraction * ratios[index]);
       else branch.fraction = whole === 0 ? parent.fraction : (parent.fraction * branch.guarantee.mem) / whole;
     }
   }
+}
+
+/** What a maximum cuts off a guarantee goes to the other siblings, by weight. */
+function cutToMaximums(siblings, name, amount) {
+  const capped = siblings.filter(({ branch }) => branch.exact[name] > branch.maximum[name]);
+  if (capped.length === 0) return;
+  const others = siblings.filter((each) => !capped.includes(each));
+  for (const { branch } of capped) amount -= branch.exact[name] = branch.maximum[name];
+  for (const { branch, weight } of others) branch.exact[name] = (amount * weight) / total(others, "weight");
+  cutToMaximums(others, name, amount);
 }

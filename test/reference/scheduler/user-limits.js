@@ -1,28 +1,18 @@
-import { emptied, isOpenTo } from "./agents.js";
 import { UNIT, byName, get, minus, plus, roundDown, roundUp, sum, times } from "./amounts.js";
-import { batchOf, waitsIn, wantedBy } from "./asks.js";
-import { pathOf, weightOf } from "./queues.js";
+import { isViable } from "./fitting.js";
+import { weightOf } from "./queues.js";
 import { usedIn } from "./survey.js";
+import { waitingUnitsOf } from "./units.js";
 
 const total = (numbers) => numbers.reduce((all, number) => all + number, 0);
 
-export function isViable(survey, leaf, ask) {
-  const { settings } = survey;
-  const wanted = wantedBy(ask);
-  if (!pathOf(leaf).every((branch) => survey.hasRoom(branch, {}, wanted))) return false;
-  if (settings.isExact && !settings.staysWithin({}, wanted, capOf(survey, leaf, ask.application.user))) return false;
-  let slots = 0;
-  return survey.agents.some(
-    (agent) => isOpenTo(agent, ask.shape) && (slots += emptied(agent).slotsFor(settings, ask.shape)) >= batchOf(ask),
-  );
-}
+const hasUserLimits = ({ minimumUserPercent, userLimitFactor, userWeights }) =>
+  minimumUserPercent < 100 || userLimitFactor < Infinity || Object.keys(userWeights).length > 0;
 
 /** The users of a leaf, with the one named among them. */
 export function usersOf(survey, leaf, name) {
   const { queue } = leaf;
-  const isLimited =
-    queue.minimumUserPercent < 100 || queue.userLimitFactor < Infinity || Object.keys(queue.userWeights).length > 0;
-  const competes = (ask) => !survey.settings.isExact || !isLimited || isViable(survey, leaf, ask);
+  const competes = (unit) => !survey.settings.isExact || !hasUserLimits(queue) || isViable(survey, unit);
   const users = new Map();
   const userOf = (each) => {
     if (!users.has(each)) users.set(each, { weight: weightOf(queue, each), used: {}, isActive: false });
@@ -31,7 +21,7 @@ export function usersOf(survey, leaf, name) {
   for (const application of queue.applications) {
     const user = userOf(application.user);
     user.used = plus(user.used, usedIn(application, survey.label));
-    user.isActive ||= application.asks.some((ask) => waitsIn(survey.label)(ask) && competes(ask));
+    user.isActive ||= waitingUnitsOf(survey, application).some(competes);
   }
   const user = userOf(name);
   const all = [...users.values()];
@@ -85,6 +75,7 @@ function splitFor(survey, leaf, name) {
 
 export function mayTake(survey, leaf, name, wanted) {
   const { isExact, staysWithin } = survey.settings;
+  if (isExact && !hasUserLimits(leaf.queue)) return true;
   if (!isExact) return survey.compare(usersOf(survey, leaf, name).user.used, hadoopLimit(survey, leaf, name)) <= 0;
   const { used, part, share } = splitFor(survey, leaf, name);
   if (!staysWithin(used, wanted, capOf(survey, leaf, name))) return false;

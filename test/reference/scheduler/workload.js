@@ -11,7 +11,7 @@ function lostTo(lanes, room, idle) {
   const piece = Math.min(lanes.gpus, UNIT);
   const parts = room.gpus.map((free) => Math.max(0, free));
   const scraps = total(parts.filter((free) => free < piece));
-  const byGpus = total(parts.map((free) => free - (free % piece))) / lanes.gpus;
+  const byGpus = total(parts.map((free) => Math.floor(free / piece) * piece)) / lanes.gpus;
   const others = COMMON.filter((name) => name !== "gpus" && lanes[name] > 0);
   const byRest = Math.min(byGpus, ...others.map((name) => get(room.free, name) / lanes[name]));
   return scraps + 0.25 * (1 - byRest / byGpus) * (idle - scraps);
@@ -53,9 +53,9 @@ export class Workload {
   }
 
   /** From 0 to 200, and higher where fragmentation grows less. */
-  scoreOf(agent, shape, gpuIndices) {
-    const before = this.fragmentationOf(agent, agent.room);
-    const after = this.fragmentationOf(agent, agent.room.with(shape, gpuIndices));
+  scoreOf(agent, shape, gpuIndices, room = agent.room) {
+    const before = this.fragmentationOf(agent, room);
+    const after = this.fragmentationOf(agent, room.with(shape, gpuIndices));
     return Math.trunc(200 / (1 + Math.exp((after - before) / UNIT)));
   }
 }

@@ -1,0 +1,240 @@
+// Preemption. A claim is the room that a unit will start in once its victims have gone.
+import { Room } from "./agents.js";
+import { minus, sum, without } from "./amounts.js";
+import { countPreferred, localityOf, masterOf } from "./asks.js";
+import { admits, isUnder, refusalOf } from "./filters.js";
+import { containersOf, draftUnit, startUnit } from "./fitting.js";
+import { turnOf } from "./history.js";
+import { draft, end } from "./ledger.js";
+import { chooseAgent } from "./placement.js";
+import { chargeSpots, countSpots, dropPlan, dropPlans, dropStalePlans, setClaim } from "./plans.js";
+import { pathOf } from "./queues.js";
+import { Survey } from "./survey.js";
+import { VictimSearch, cheapestFirst, gangOf, isFresh, outweighs, rightsOf } from "./victims.js";
+import { afterPreemption, holdsAgainst, keeping, now, spotsOn, staying } from "./views.js";
+
+const surveyAgain = ({ state, label }) => new Survey(state, label);
+
+/** A guarantee beats another leaf's hold. It beats its own leaf's only while nothing there is seen to end. */
+function holdsAgainstClaim(survey, { lead, application: { queue } }, rights) {
+  const { endedAt } = turnOf(survey.history, queue.path);
+  const isLeafWithin = rights.some((branch) => branch.queue === queue);
+  return survey.history.holds.filter(({ unit }) => {
+    if (unit.lead === lead) return false;
+    if (unit.application.queue !== queue) return !outweighs(rights, unit.application);
+    return !isLeafWithin || endedAt >= unit.lead.waitingSince;
+  });
+}
+
+/** The room with the spots on their own GPUs, or undefined if one does not fit. */
+const withSpots = (settings, room, spots) =>
+  spots.reduce(
+    (left, spot) => (left?.fitsOn(settings, spot) ? left.with(spot.shape, spot.gpuIndices) : undefined),
+    room,
+  );
+
+const agentsOf = (list) => [...new Set(list.map(({ agent }) => agent))];
+
+const afterVictims = (survey, agent) => Room.of(agent.total, staying(survey, agent));
+
+const claimedUnder = ({ history }, branch) =>
+  sum(history.claims.filter(({ unit }) => isUnder(unit.application, branch)).map(({ unit }) => unit.wanted));
+
+/** Whether the queue will be within its maximum in those names, once the victims have gone. */
+const willHaveRoom = (survey, branch, amounts) =>
+  survey.hasRoom(branch, minus(survey.projectedOf(branch), amounts), amounts);
+
+/** Whether it still fits, after the earlier claims. */
+function isSound(survey, claim) {
+  const { claims } = survey.history;
+  const upToIt = claims.slice(0, claims.indexOf(claim) + 1);
+  const fitsOn = (agent) => withSpots(survey.settings, afterVictims(survey, agent), spotsOn(agent, upToIt));
+  const path = pathOf(survey.branchOf(claim.unit.application.queue));
+  return agentsOf(claim.spots).every(fitsOn) && path.every((branch) => willHaveRoom(survey, branch, claim.unit.wanted));
+}
+
+/** Whether every claim fits beside the containers. This one may change its GPUs for that. */
+function fitsBeside(survey, claim, containers, holds) {
+  const { settings, history } = survey;
+  const picks = new Map();
+  for (const agent of agentsOf(containers)) {
+    let room = withSpots(settings, afterVictims(survey, agent), spotsOn(agent, without(history.claims, claim)));
+    if (!room) return false;
+    room = keeping(room, spotsOn(agent, holds));
+    for (const spot of spotsOn(agent, [claim])) {
+      if (!room.fits(settings, spot.shape)) return false;
+      picks.set(spot, room.pickGpus(spot.shape));
+      room = room.with(spot.shape, picks.get(spot));
+    }
+  }
+  const path = pathOf(survey.branchOf(containers[0].ask.application.queue));
+  if (!path.every((branch) => willHaveRoom(survey, branch, claimedUnder(survey, branch)))) return false;
+  for (const [spot, gpuIndices] of picks) spot.gpuIndices = gpuIndices;
+  return true;
+}
+
+const markedOf = ({ victims }) => victims.filter(({ isPreempted }) => !isPreempted);
+
+/** Lets go of each victim that is not needed, the dearest first. */
+function spareVictims(survey, claim, holds) {
+  const { state } = survey;
+  const seen = new Set();
+  for (const victim of cheapestFirst(survey, markedOf(claim)).reverse()) {
+    if (seen.has(victim)) continue;
+    const gang = gangOf(state, victim).filter((each) => each.claim === claim && !each.isPreempted);
+    for (const each of gang) seen.add(each);
+    for (const each of gang) setClaim(state, each, undefined);
+    if (fitsBeside(survey, claim, gang, holds)) state.note("spared");
+    else for (const each of gang) setClaim(state, each, claim);
+  }
+}
+
+function undo(state, container) {
+  const { ask, agent, locality } = container;
+  end(state, container);
+  state.placed = without(state.placed, container);
+  countPreferred(ask, agent, locality, 1);
+  ask.count++;
+}
+
+/** The victims that this call placed wait again. A master is not left without its work, nor work without its master. */
+function takeBack(state, claim) {
+  const fresh = claim.victims.filter((victim) => isFresh(state, victim));
+  for (const container of fresh) undo(state, container);
+  for (const application of new Set(fresh.map(({ ask }) => ask.application))) {
+    const rest = state.placed.filter(({ ask }) => ask.application === application);
+    const master = masterOf(application);
+    const isSplit = fresh.some(({ ask }) => ask === master) || (rest.length === 1 && rest[0].ask === master);
+    if (isSplit) for (const container of rest) undo(state, container);
+  }
+  if (fresh.length === 0) return false;
+  dropStalePlans(state);
+  state.note("takenBack");
+  return true;
+}
+
+function findSpots(survey, claim, search, view) {
+  const { unit } = claim;
+  for (let refusal; (refusal = refusalOf(survey, unit, view));) {
+    if (!refusal.full || !search.makeRoomUnder(refusal.full)) return false;
+  }
+  for (const ask of containersOf(survey, unit)) {
+    const { shape } = ask;
+    const takes = (agent) => view.roomOn(agent).fits(survey.settings, shape) && admits(survey, unit, ask, agent);
+    const agent = chooseAgent(survey, ask, takes) ?? search.makeRoomFor(ask, view);
+    if (!agent) return false;
+    claim.spots.push({
+      ask,
+      shape,
+      agent,
+      gpuIndices: view.roomOn(agent).pickGpus(shape),
+      locality: localityOf(ask, agent),
+    });
+    countSpots(claim.spots.slice(-1), -1);
+  }
+  return true;
+}
+
+/** Returns the claim, if the rights can get the unit its room. It `hasFreedRoom` if a hold or a placement was undone. */
+export function makeClaim(survey, unit, rights) {
+  const { state, history, label } = survey;
+  const claim = { unit, label, spots: [], victims: [], checkedIn: state.calls };
+  const holds = holdsAgainstClaim(survey, unit, rights);
+  history.claims.push(claim);
+  const isFound = findSpots(survey, claim, new VictimSearch(survey, claim, rights), afterPreemption(survey, holds));
+  chargeSpots(claim.spots, 1);
+  for (const { ask } of claim.spots) ask.claimed++;
+  if (!isFound) return void dropPlan(state, claim);
+  spareVictims(surveyAgain(survey), claim, holds);
+  claim.losers = claim.victims.flatMap(({ ask }) => pathOf(ask.application.queue));
+  state.note("claimed");
+  if (!survey.settings.preempts) return claim;
+  const holdCount = history.holds.length;
+  dropPlans(state, (plan) => !plan.victims && plan.unit.lead === unit.lead);
+  claim.hasFreedRoom = takeBack(state, claim) || history.holds.length < holdCount;
+  return claim;
+}
+
+export function dueAt({ settings, now }, claim) {
+  const marked = markedOf(claim);
+  if (marked.length === 0) return Infinity;
+  return Math.max(...marked.map(({ markedAt = now }) => markedAt)) + settings.preemption.graceSeconds * 1000;
+}
+
+/** Runs `look` on the partition as it would be without the claim's unit. */
+function uncharged(survey, claim, look) {
+  chargeSpots(claim.spots, -1);
+  const result = look(surveyAgain(survey));
+  chargeSpots(claim.spots, 1);
+  return result;
+}
+
+/** Things have changed during the grace period, so the victims must be ones that could be taken now. */
+function retake(survey, claim) {
+  const victims = cheapestFirst(survey, markedOf(claim));
+  for (const victim of victims) setClaim(survey.state, victim, undefined);
+  uncharged(survey, claim, (before) => {
+    const search = new VictimSearch(before, claim, rightsOf(before, claim.unit));
+    for (const victim of victims)
+      if (victim.agent.partition === survey.label && search.mayTake(victim)) search.take(victim);
+  });
+}
+
+function fitsNow(survey, { unit, spots }) {
+  const hasRoom = (branch) => survey.hasRoom(branch, minus(branch.used, claimedUnder(survey, branch)), unit.wanted);
+  const fitsOn = (agent) => withSpots(survey.settings, agent.room, spotsOn(agent, [{ spots }]));
+  return agentsOf(spots).every(fitsOn) && pathOf(survey.branchOf(unit.application.queue)).every(hasRoom);
+}
+
+function draftElsewhere(survey, claim) {
+  const { unit, spots } = claim;
+  countSpots(spots, 1);
+  const drafts = uncharged(survey, claim, (before) => {
+    const view = now(before, holdsAgainst(before, unit, before.history.holds));
+    return !refusalOf(before, unit, view) && draftUnit(before, unit, view);
+  });
+  countSpots(spots, -1);
+  return drafts;
+}
+
+/** Returns whether the claim has ended, or has undone a placement. */
+export function serveClaim(survey, claim) {
+  const { state } = survey;
+  const { unit, spots } = claim;
+  const isDue = claim.checkedIn !== state.calls && dueAt(state, claim) <= state.now;
+  claim.checkedIn = state.calls;
+  if (isDue) retake(survey, claim);
+  if (!isSound(survey, claim)) {
+    dropPlan(state, claim);
+    state.note("claimEnded");
+    return true;
+  }
+  if (markedOf(claim).length > 0 && (isDue || fitsNow(survey, claim))) {
+    spareVictims(
+      survey,
+      claim,
+      uncharged(survey, claim, (before) => holdsAgainstClaim(before, unit, rightsOf(before, unit))),
+    );
+  }
+  if (takeBack(state, claim)) return true;
+  const isReady = markedOf(claim).length === 0 && fitsNow(survey, claim);
+  const drafts = isReady ? undefined : draftElsewhere(survey, claim);
+  if (!isReady && !drafts) return false;
+  dropPlan(state, claim);
+  startUnit(state, unit, drafts || spots.map(draft));
+  state.note(isReady ? "claimantStarted" : "claimantStartedElsewhere");
+  return true;
+}
+
+/** Ends a call: marks the new victims, lifts the marks that no claim needs, and preempts those whose grace is over. */
+export function reviewMarks(state) {
+  const all = [...state.containers.values()].filter(({ isPreempted }) => !isPreempted).sort((a, b) => a.id - b.id);
+  const marked = all.filter(({ claim, markedFor }) => claim && markedFor !== claim.unit.lead);
+  const unmarked = all.filter(({ claim, markedAt }) => !claim && markedAt !== undefined);
+  for (const each of marked)
+    Object.assign(each, { markedAt: each.markedAt ?? state.now, markedFor: each.claim.unit.lead });
+  for (const each of unmarked) Object.assign(each, { markedAt: undefined, markedFor: undefined });
+  const preempted = all.filter(({ claim }) => claim && state.settings.preempts && dueAt(state, claim) <= state.now);
+  for (const each of preempted) each.isPreempted = true;
+  return { marked, unmarked, preempted };
+}

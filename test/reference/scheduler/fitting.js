@@ -1,0 +1,98 @@
+// The ways to find a spot for each container of a unit.
+import { sortedBy } from "./amounts.js";
+import { countPreferred, localityOf } from "./asks.js";
+import { admits, refusalOf } from "./filters.js";
+import { draft, putBack, start } from "./ledger.js";
+import { chooseAgent, pickGpus } from "./placement.js";
+import { countSpots, dropPlans } from "./plans.js";
+import { hardestFirst } from "./units.js";
+import { isEndless, only } from "./views.js";
+
+/** Spots that are taken in a view, and nowhere else. They count against preferences until `end`. */
+export class Trial {
+  spots = [];
+  #rooms = new Map();
+
+  constructor(survey, unit, view, isEventual = false) {
+    Object.assign(this, { survey, unit, view, isEventual });
+  }
+
+  roomOn = (agent) => this.#rooms.get(agent) ?? this.view.roomOn(agent);
+
+  takes = (ask, agent) =>
+    this.roomOn(agent).fits(this.survey.settings, ask.shape) &&
+    admits(this.survey, this.unit, ask, agent, this.isEventual);
+
+  take(ask, agent) {
+    const { shape } = ask;
+    const spot = {
+      ask,
+      shape,
+      agent,
+      gpuIndices: this.roomOn(agent).pickGpus(shape),
+      locality: localityOf(ask, agent),
+    };
+    this.#rooms.set(agent, this.roomOn(agent).with(shape, spot.gpuIndices));
+    countPreferred(ask, agent, spot.locality, -1);
+    this.spots.push(spot);
+    return spot;
+  }
+
+  /** Takes each container's spot on the agent that `choose(ask)` returns. Returns them, if all found one. */
+  fill(choose) {
+    const isWhole = containersOf(this.survey, this.unit).every((ask) => {
+      const agent = choose(ask);
+      return agent && this.take(ask, agent);
+    });
+    this.end();
+    return isWhole ? this.spots : undefined;
+  }
+
+  firstFit = () => this.fill((ask) => this.survey.agents.find((agent) => this.takes(ask, agent)));
+
+  end = () => countSpots(this.spots, 1);
+}
+
+/** The ask of each of its containers. */
+export const containersOf = (survey, unit) =>
+  hardestFirst(survey, unit).flatMap(({ ask, count }) => Array(count).fill(ask));
+
+/** Whether it could start once all has ended but the containers that are presumed endless. */
+export function couldStart(survey, unit, endlessBefore) {
+  const view = only(survey, (container) => isEndless(survey, container, endlessBefore));
+  return !refusalOf(survey, unit, view) && new Trial(survey, unit, view, true).firstFit() !== undefined;
+}
+
+export const isViable = (survey, unit) => couldStart(survey, unit, -Infinity);
+
+/** Drafts the whole unit where the placement likes, or nothing. Several asks that do not fit so are tried by first fit. */
+export function draftUnit(survey, unit, view) {
+  const drafts = [];
+  for (const ask of containersOf(survey, unit)) {
+    const { shape } = ask;
+    const takes = (agent) => view.roomOn(agent).fits(survey.settings, shape) && admits(survey, unit, ask, agent);
+    const agent = chooseAgent(survey, ask, takes);
+    if (!agent) {
+      putBack(drafts);
+      return ask === (drafts[0]?.ask ?? ask) ? undefined : new Trial(survey, unit, view).firstFit()?.map(draft);
+    }
+    const gpuIndices = pickGpus(survey.state, agent, shape, view.roomOn(agent));
+    drafts.push(draft({ ask, shape, agent, gpuIndices, locality: localityOf(ask, agent) }));
+  }
+  return drafts;
+}
+
+/** Starts the drafts in the order of the unit's asks, and ends its hold. */
+export function startUnit(state, { lead, parts }, drafts) {
+  dropPlans(state, ({ unit, victims }) => !victims && unit.lead === lead);
+  start(
+    state,
+    sortedBy(drafts, ({ ask }) => [parts.findIndex((part) => part.ask === ask)]),
+  );
+}
+
+export function place(survey, unit, view) {
+  const drafts = !refusalOf(survey, unit, view) && draftUnit(survey, unit, view);
+  if (drafts) startUnit(survey.state, unit, drafts);
+  return !!drafts;
+}

@@ -1,0 +1,61 @@
+// Holds and claims. Both are `{ unit, spots }`; a claim also has `victims`, and a hold by estimates `startsAt`.
+import { minus, plus, without } from "./amounts.js";
+import { countPreferred, keyOf } from "./asks.js";
+import { historyOf } from "./history.js";
+import { charge } from "./ledger.js";
+import { unitLedBy } from "./units.js";
+
+/** A claimed container counts as its queue's, its user's and its application's. */
+export function chargeSpots(spots, sign) {
+  for (const { ask, agent, shape } of spots) charge(ask, agent, sign > 0 ? plus : minus, shape.size);
+}
+
+export function countSpots(spots, change) {
+  for (const { ask, agent, locality } of spots) countPreferred(ask, agent, locality, change);
+}
+
+export function setClaim(state, container, claim) {
+  if (container.claim) container.claim.victims = without(container.claim.victims, container);
+  container.claim = claim;
+  claim?.victims.push(container);
+  if (claim || container.isPreempted) state.leaving.add(container);
+  else state.leaving.delete(container);
+}
+
+export function dropPlan(state, plan) {
+  const history = historyOf(state, plan.label);
+  history.holds = without(history.holds, plan);
+  history.claims = without(history.claims, plan);
+  if (!plan.victims) return;
+  for (const victim of plan.victims) setClaim(state, victim, undefined);
+  chargeSpots(plan.spots, -1);
+  countSpots(plan.spots, 1);
+  for (const { ask } of plan.spots) ask.claimed--;
+}
+
+/** The newest is tested first. */
+export function dropPlans(state, test) {
+  for (const { holds, claims } of state.histories.values()) {
+    for (const plan of [...claims.toReversed(), ...holds]) if (test(plan)) dropPlan(state, plan);
+  }
+}
+
+/** Drops those whose units no longer wait as they did. */
+export function dropStalePlans(state) {
+  const factsOf = (unit) =>
+    unit?.parts.map(({ ask, shape, count }) => [ask.id, keyOf(shape), shape.gpuShare, count]).join();
+  dropPlans(state, ({ unit, label, victims }) => {
+    const { lead } = unit;
+    const isWanted = lead.partition === label && lead.count >= lead.claimed + (victims ? 0 : 1);
+    return !isWanted || factsOf(unitLedBy(state, lead)) !== factsOf(unit);
+  });
+}
+
+/** A hold ends when an application of a higher priority comes to wait in its fifo leaf. */
+export function dropOutranked(state, { isActive, queue, priority, asks }) {
+  if (!isActive || queue.order !== "fifo") return;
+  dropPlans(state, ({ unit: { application }, label, victims }) => {
+    const isLower = !victims && application.queue === queue && application.priority < priority;
+    return isLower && asks.some((ask) => ask.count > 0 && ask.partition === label);
+  });
+}

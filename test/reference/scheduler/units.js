@@ -1,0 +1,62 @@
+// What starts together. A unit is `{ lead, application, parts, wanted }`, and a part is `{ ask, shape, count }`.
+import { sortedBy, sum, times } from "./amounts.js";
+import { batchOf, keyOf, masterOf } from "./asks.js";
+import { isFair } from "./history.js";
+
+function unitOfAsks(asks) {
+  const parts = asks.map((ask) => ({ ask, shape: ask.shape, count: batchOf(ask) }));
+  const wanted = sum(parts.map(({ shape, count }) => times(shape.size, count)));
+  return { lead: asks[0], application: asks[0].application, parts, wanted };
+}
+
+/** Work that may borrow a shared partition need not fit beside its master. */
+const mayBorrow = ({ sharedPartitions }, ask) => ask.partition === "" && sharedPartitions.length > 0;
+
+/** The unit that the ask leads, if it leads one. */
+export function unitLedBy({ settings, driver }, ask) {
+  const { asks, isActive } = ask.application;
+  const master = masterOf(ask.application);
+  const masterWaits = master?.count > 0;
+  if (!isActive || ask.count === 0 || (masterWaits && ask !== master)) return undefined;
+  if (driver === "heartbeat") return unitOfAsks([ask]);
+  const work = asks.filter((each) => each !== master && each.count > 0 && each.partition === ask.partition);
+  const together = (first) =>
+    first.isGang ? work.filter((each) => each.isGang && each.order === first.order) : [first];
+  if (!masterWaits) return together(ask)[0] === ask ? unitOfAsks(together(ask)) : undefined;
+  const [first] = sortedBy(work, ({ order }) => [order]);
+  return unitOfAsks(first && !mayBorrow(settings, ask) ? [ask, ...together(first)] : [ask]);
+}
+
+/** In the application's order. What is claimed no longer waits. */
+export function waitingUnitsOf({ state, label }, application) {
+  const asks = application.asks.filter((ask) => ask.partition === label && ask.count > ask.claimed);
+  return sortedBy(asks, ({ order }) => [order]).flatMap((ask) => unitLedBy(state, ask) ?? []);
+}
+
+export const hasMaster = ({ lead }) => lead === masterOf(lead.application);
+
+export const isGang = ({ parts }) => parts.some(({ ask }) => ask.isGang);
+
+/** Who takes turns and may have one hold: a leaf, or a user of a fair one. */
+export const partyOf = ({ application: { queue, user } }) => (isFair(queue) ? `${queue.path} ${user}` : queue.path);
+
+/** Units with one key fare alike, so a pass that cannot serve the first passes over them all. */
+export function likenessOf({ backfill }, unit) {
+  const { lead, application, parts } = unit;
+  if (parts.length > 1 || lead.isStrict || hasMaster(unit)) return lead;
+  const { shape, isGang, isMaster, endlessBefore, estimateMs } = lead;
+  const facts = [
+    application.queue.path,
+    application.user,
+    keyOf(shape),
+    shape.gpuShare,
+    parts[0].count,
+    isGang,
+    isMaster,
+  ];
+  return [...facts, endlessBefore, backfill && estimateMs].join(" ");
+}
+
+/** The order in which its parts choose agents: those with the least choice first, and then the largest. */
+export const hardestFirst = (survey, { parts }) =>
+  sortedBy(parts, ({ ask, shape }) => [-ask.isStrict, -(shape.constraints.length > 0), -survey.shareOf(shape.size)]);

@@ -1,0 +1,169 @@
+// Which containers a claim may take, and which of them it takes.
+import { UNIT, compareLists, get, isAbove, namesIn, sortedBy, sum } from "./amounts.js";
+import { admits, isUnder } from "./filters.js";
+import { setClaim } from "./plans.js";
+import { pathOf } from "./queues.js";
+import { staying } from "./views.js";
+
+/** A search compares the first so many agents that it can clear. */
+const AGENTS_COMPARED = 16;
+
+export const isFresh = ({ lastIdBefore }, { id }) => id > lastIdBefore;
+
+/** What is lost with it. */
+export function gangOf({ containers }, container) {
+  const { isGang, application, order } = container.ask;
+  if (!isGang) return [container];
+  return [...containers.values()].filter(
+    ({ ask }) => ask.application === application && ask.isGang && ask.order === order,
+  );
+}
+
+/** Its kind, its loss and its priority. What this call placed costs nothing, borrowers come next, and masters last. */
+function costOf(survey, container) {
+  const { state } = survey;
+  const { ask, isBorrowed } = container;
+  const lost = gangOf(state, container).filter((each) => !isFresh(state, each));
+  const kind = lost.length === 0 ? 0 : ask.isMaster ? 3 : isBorrowed ? 1 : 2;
+  return [kind, Math.fround(survey.shareOf(sum(lost.map(({ shape }) => shape.size)))), ask.application.priority];
+}
+
+export const cheapestFirst = (survey, containers) =>
+  sortedBy(containers, (each) => [...costOf(survey, each), -each.id]);
+
+/** Whether the queue is beyond its guarantee in a name of the size, or its guarantee names none of them. */
+export function isBeyond(survey, branch, size, tolerance = 0) {
+  if (!survey.hasGuarantee(branch)) return true;
+  const [scale, used] = [survey.scaleOf(branch), survey.projectedOf(branch)];
+  const names = survey.settings.countedIn(size);
+  const named = names.filter((name) => name in scale);
+  return named.length === 0
+    ? names.length > 0
+    : named.some((name) => isAbove(get(used, name), scale[name] * (1 + tolerance)));
+}
+
+/** The queues from the unit's leaf up that are within their guarantees with it. */
+export function rightsOf(survey, { application, wanted }) {
+  const isWithin = (branch) =>
+    survey.hasGuarantee(branch) &&
+    survey.ratioOf(branch, wanted) > 0 &&
+    survey.settings.staysWithin(survey.projectedOf(branch), wanted, survey.scaleOf(branch));
+  return pathOf(survey.branchOf(application.queue)).filter((branch) => branch.parent && isWithin(branch));
+}
+
+/** Whether the queue on the claimant's side of the lowest common ancestor is among the rights. */
+export const outweighs = (rights, other) =>
+  rights.some((branch) => isUnder(other, branch.parent) && !isUnder(other, branch));
+
+export class VictimSearch {
+  constructor(survey, claim, rights) {
+    Object.assign(this, { survey, claim, rights, state: survey.state });
+  }
+
+  mayTake(container) {
+    const { survey, state } = this;
+    const {
+      ask: { application },
+      shape: { size },
+    } = container;
+    if (state.leaving.has(container) || !outweighs(this.rights, application)) return false;
+    const losers = pathOf(survey.branchOf(application.queue)).filter(
+      (branch) => !isUnder(this.claim.unit.application, branch),
+    );
+    if (!losers.every((branch) => isBeyond(survey, branch, size))) return false;
+    const { minimumRunSeconds, tolerancePercent } = survey.settings.preemption;
+    const lost = gangOf(state, container).filter((each) => !isFresh(state, each));
+    if (lost.length === 0) return true;
+    const isMature = lost.every(({ startedAt }) => startedAt + minimumRunSeconds * 1000 <= state.now);
+    return isMature && application.queue.preemptable && isBeyond(survey, losers[0], size, tolerancePercent / 100);
+  }
+
+  take(container) {
+    for (const each of gangOf(this.state, container))
+      if (!this.state.leaving.has(each)) setClaim(this.state, each, this.claim);
+  }
+
+  spare(container) {
+    for (const each of gangOf(this.state, container))
+      if (each.claim === this.claim) setClaim(this.state, each, undefined);
+  }
+
+  #candidates = () =>
+    cheapestFirst(
+      this.survey,
+      this.survey.agents.flatMap(({ containers }) => containers).filter((each) => this.mayTake(each)),
+    );
+
+  /** Takes one victim that makes room under the queue's maximum. */
+  makeRoomUnder(branch) {
+    const { survey } = this;
+    const { wanted } = this.claim.unit;
+    const over = namesIn(wanted).filter(
+      (name) => !survey.hasRoom(branch, survey.projectedOf(branch), { [name]: wanted[name] }),
+    );
+    const victim = this.#candidates().find(
+      ({ ask, shape }) => isUnder(ask.application, branch) && over.some((name) => shape.size[name] > 0),
+    );
+    if (victim) this.take(victim);
+    return victim !== undefined;
+  }
+
+  /** Takes the cheapest victims that make room for one container of the ask, and returns their agent. */
+  makeRoomFor(ask, view) {
+    const { survey } = this;
+    const found = [];
+    for (const agent of new Set(this.#candidates().map((candidate) => candidate.agent))) {
+      if (found.length === AGENTS_COMPARED || !admits(survey, this.claim.unit, ask, agent)) continue;
+      const victims = this.#clear(agent, ask.shape, view, true) ?? this.#clear(agent, ask.shape, view, false);
+      if (!victims) continue;
+      const costs = victims.map((victim) => costOf(survey, victim));
+      const most = (index) => Math.max(...costs.map((cost) => cost[index]));
+      found.push({ agent, victims, cost: [most(0), costs.reduce((all, cost) => all + cost[1], 0), most(2)] });
+    }
+    const [best] = found.sort((a, b) => compareLists(a.cost, b.cost));
+    for (const victim of best?.victims ?? []) this.take(victim);
+    return best?.agent;
+  }
+
+  /** The victims on the agent that let the shape fit, of which none can be spared. It leaves them untaken. */
+  #clear(agent, shape, view, takesGangs) {
+    const { survey } = this;
+    const fits = () => view.roomOn(agent).fits(survey.settings, shape);
+    const here = cheapestFirst(survey, agent.containers).filter(
+      (each) => this.mayTake(each) && (takesGangs || !each.ask.isGang),
+    );
+    const cards = this.#cardsToClear(agent, shape, view.roomOn(agent), here);
+    let victims = [];
+    for (const container of here) {
+      if (fits() || !this.mayTake(container) || !this.#helps(container, shape, view.roomOn(agent), cards)) continue;
+      this.take(container);
+      victims.push(container);
+    }
+    const isClear = fits();
+    for (const victim of isClear ? victims.toReversed() : []) {
+      this.spare(victim);
+      if (fits()) victims = victims.filter((each) => each !== victim);
+      else this.take(victim);
+    }
+    for (const victim of victims) this.spare(victim);
+    return isClear ? victims : undefined;
+  }
+
+  /** Where GPUs are shared: the emptiest of those that can be cleared, as many as the shape needs. */
+  #cardsToClear(agent, { size, share }, room, candidates) {
+    if (!staying(this.survey, agent).some(({ shape }) => shape.share > 0)) return undefined;
+    const useOf = (index) =>
+      candidates.reduce((all, each) => all + (each.gpuIndices.includes(index) ? each.shape.share || UNIT : 0), 0);
+    const clearable = [...room.gpus.keys()].filter((index) => room.gpus[index] + useOf(index) >= (share || UNIT));
+    return sortedBy(clearable, (index) => [-room.gpus[index]]).slice(0, Math.ceil(get(size, "gpus") / UNIT));
+  }
+
+  #helps(victim, shape, room, cards) {
+    const lacks = (name) => this.survey.settings.needsFree(name) && get(room.free, name) < get(shape.size, name);
+    if (namesIn(victim.shape.size).some((name) => name !== "gpus" && lacks(name))) return true;
+    if (!lacks("gpus") && room.hasGpusFor(shape)) return false;
+    return victim.gpuIndices.some(
+      (index) => !cards || (cards.includes(index) && room.gpus[index] < (shape.share || UNIT)),
+    );
+  }
+}
