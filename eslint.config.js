@@ -21,7 +21,7 @@ const layers = [
 ];
 
 export default defineConfig(
-  { ignores: ["dist/"] },
+  { ignores: ["dist/", "build/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error" } },
   {
@@ -60,6 +60,8 @@ export default defineConfig(
       "@typescript-eslint/explicit-function-return-type": "error",
       // In AssemblyScript `x!` is checked at run time, and fields are not narrowed by a null test.
       "@typescript-eslint/no-non-null-assertion": "off",
+      // An override must have every parameter of what it overrides.
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_" }],
       // The rule suggests closures instead, which AssemblyScript does not have.
       "@typescript-eslint/no-this-alias": "off",
     },

@@ -2,7 +2,7 @@ import { Op } from "../src/kernel/protocol";
 import { QueueOp } from "../src/kernel/queue-protocol";
 import { defineAttributes, defineConstraints } from "./agents/attributes";
 import { dispatchToScheduler } from "./capacity/commands/dispatch";
-import { definePartition } from "./capacity/partition";
+import { definePartition } from "./capacity/commands/configure";
 import { measureMemory } from "./heap";
 import { dispatchToAllocator } from "./offers/commands/dispatch";
 import { defineRole } from "./offers/role";

@@ -1,4 +1,4 @@
-import { ContainerParts } from "./capacity/work/container-parts";
+import { ContainerParts } from "./capacity/ledger/container-parts";
 import { List } from "./collections/list";
 import { slabBytes } from "./collections/pool";
 import { listHeldBundles } from "./offers/held-bundles";

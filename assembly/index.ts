@@ -1,6 +1,7 @@
 // What the host calls. One instance of this module is one engine, so the kernel keeps its state in module variables.
 import { dispatch } from "./dispatch";
-import { recycleContainers } from "./capacity/work/container";
+import { checkScheduler } from "./capacity/check/check";
+import { recycleContainers } from "./capacity/state/container";
 import { collectIfDue } from "./heap";
 import { beginResults } from "./wire/codec";
 import { input, output } from "./wire/words";
@@ -17,6 +18,7 @@ export function run(): i32 {
   beginResults();
   while (input.hasCommand()) {
     dispatch(input.beginCommand());
+    if (isDefined(CHECKS_ITSELF)) checkScheduler();
     recycleContainers();
     collectIfDue();
   }

@@ -1,8 +1,8 @@
 // The kernel's half of giving back interned names: it says which are in use, and forgets the others.
 import { Space } from "../src/kernel/protocol";
 import { attributeSets, forgetConstraints } from "./agents/attributes";
-import { forgetPartition } from "./capacity/partition";
-import { markQueueSymbols } from "./capacity/symbols-in-use";
+import { forgetPartition } from "./capacity/commands/configure";
+import { markQueueSymbols } from "./capacity/commands/symbols-in-use";
 import { roles } from "./offers/role";
 import { markOfferSymbols } from "./offers/symbols-in-use";
 import { kinds } from "./wire/codec";

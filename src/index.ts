@@ -51,5 +51,6 @@ export type {
   QueueNode,
   Scheduler,
   SchedulerSync,
+  Victim,
   WaitReasonCode,
 } from "./scheduler/types.js";

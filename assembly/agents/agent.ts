@@ -1,5 +1,5 @@
 import { Counter, GPUS, KindFlag } from "../../src/kernel/protocol";
-import { count } from "../counters";
+import { count } from "../wire/counters";
 import { Bundle } from "../resources/bundle";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { MutableBundle } from "../resources/mutable-bundle";
@@ -31,14 +31,14 @@ export class Agent extends MutableBundle {
   }
 
   /** Its row in ListAgents. */
-  write(used: Bundle): void {
+  write(used: Bundle, free: Bundle = this.free): void {
     output.int(this.slot);
     output.number(this.serial);
     output.flag(this.active);
     output.int(this.attributes.id);
     writeFrozen(this.total);
     writeBundle(used);
-    writeBundle(this.free);
+    writeBundle(free);
   }
 
   setTotal(total: Bundle): void {

@@ -60,3 +60,9 @@ export class List<T> {
     memory.copy(changetype<usize>(this.items), changetype<usize>(old), old.length * sizeof<T>());
   }
 }
+
+export function listOf<T>(items: Array<T>): List<T> {
+  const list = new List<T>(max(1, items.length));
+  for (let i = 0; i < items.length; i++) list.push(items[i]);
+  return list;
+}

@@ -18,3 +18,13 @@ export function bitsOfPairs(low: v128, high: v128): u32 {
 export function isAnyOfPairs(low: v128, high: v128): bool {
   return i64x2.bitmask(v128.or(low, high)) !== 0;
 }
+
+/** Four floats in 32 bits. Rounding keeps their order, so a test on these errs only towards yes. */
+export function narrowLanes(low: v128, high: v128): v128 {
+  return v128.shuffle<f32>(f32x4.demote_f64x2_zero(low), f32x4.demote_f64x2_zero(high), 0, 1, 4, 5);
+}
+
+/** For vectors of four 32-bit floats. @inline */
+export function isAtMost(a: v128, b: v128): bool {
+  return i32x4.all_true(f32x4.ge(b, a));
+}

@@ -1,7 +1,7 @@
 // One allocation cycle: guarantees first, then the fair share.
 import { Counter, KindFlag, NONE } from "../../src/kernel/protocol";
 import { VisitOrder } from "../agents/visit-order";
-import { count, counters } from "../counters";
+import { count, counters } from "../wire/counters";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { sendPartIfDue } from "../wire/parts";

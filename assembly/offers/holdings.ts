@@ -1,7 +1,7 @@
 // The beginning and the end of tasks and offers.
 import { Counter, NONE, Status } from "../../src/kernel/protocol";
 import { Table } from "../collections/table";
-import { count } from "../counters";
+import { count } from "../wire/counters";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { output } from "../wire/words";
 import { Subscription } from "./framework";

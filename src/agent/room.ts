@@ -1,5 +1,6 @@
 import { checkList, checkWholeBetween, firstRepeated, mismatch } from "../checks.js";
 import { FairlotError } from "../errors.js";
+import { gpuPartOf } from "../kernel/queue-protocol.js";
 import { UNIT } from "../resources/amount.js";
 import { checkGpuShare } from "../resources/gpu-share.js";
 import { invalidResources } from "../resources/kind.js";
@@ -38,7 +39,7 @@ export class Room {
     const free = this.#total.subtract(this.#used);
     if (!free.contains(plain(resources)))
       lack(`the task needs ${String(resources)}, and ${String(free) || "nothing"} is free`);
-    const gpuPart = isShare ? checkGpuShare(gpuShare) : UNIT;
+    const gpuPart = isShare ? gpuPartOf(checkGpuShare(gpuShare)) : UNIT;
     return { resources, gpus: this.#pickGpus(isShare ? 1 : whole, gpuPart, gpuIndices), gpuPart };
   }
 

@@ -49,6 +49,7 @@ export function openState(
   { restore, replay = false }: { restore: unknown; replay: unknown },
   engine: string,
   checkSettings: (settings: Row) => unknown,
+  fromFormat1 = (content: Row): Row => content,
 ): StoredState | undefined {
   const isReplay = checkBoolean("replay", replay);
   if (restore === undefined) {
@@ -56,8 +57,10 @@ export function openState(
     return undefined;
   }
   try {
-    const content = checkRecord("its state", openSnapshot(restore));
-    checkChoice("its engine", content.engine, [engine]);
+    const { version, state } = openSnapshot(restore);
+    const stored = checkRecord("its state", state);
+    checkChoice("its engine", stored.engine, [engine]);
+    const content = version === 1 ? fromFormat1(stored) : stored;
     const settings = checkRecord("its settings", content.settings);
     checkSettings(settings);
     return { settings, time: checkFinite("its time", content.time), content, isReplay };
@@ -74,12 +77,17 @@ export function checkCount(what: string, value: unknown, least = 0): number {
   return checkWholeBetween(what, value, least, MAX_COUNT);
 }
 
+/** JSON has no infinities, so `null` stands for `never`. */
+export function checkTime(what: string, value: unknown, never = Infinity): number {
+  return value === null ? never : checkFinite(what, value);
+}
+
 /** Makes the calls without waiting for any, and collects their outcomes. */
 export abstract class Restorer<Link extends KernelLink> {
   readonly outcomes: Outcome<unknown>[] = [];
   protected readonly link: Link;
   #bundles: Resources[] = [];
-  #isReplay = false;
+  protected isReplay = false;
   /** The least that each counter can be, given the serials and ids restored so far. */
   readonly #reached = new Map<Counter, number>();
 
@@ -88,7 +96,7 @@ export abstract class Restorer<Link extends KernelLink> {
   }
 
   run({ content, isReplay }: StoredState): void {
-    this.#isReplay = isReplay;
+    this.isReplay = isReplay;
     this.link.skippedIds = checkCount("skippedIds", content.skippedIds ?? 0);
     this.#bundles = checkList("bundles", content.bundles, (text) => resourcesOf(parseBundle(text)));
     for (const row of rowsOf(content, "agents")) {
@@ -134,7 +142,7 @@ export abstract class Restorer<Link extends KernelLink> {
   /** Returns how many ids the counter leaves out after that value. */
   #skipIds(counter: Counter, value: number): number {
     const idsPerMs = IDS_PER_MS.get(counter);
-    if (idsPerMs === undefined || this.#isReplay) return 0;
+    if (idsPerMs === undefined || this.isReplay) return 0;
     const { skippedIds } = this.link;
     if (skippedIds > value) mismatch("skippedIds", `at most the last id, ${value}`, skippedIds);
     const skip = idsToSkip(value, skippedIds, markNow(idsPerMs));

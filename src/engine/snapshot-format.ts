@@ -8,7 +8,7 @@ import { mismatch } from "../checks.js";
 import { FairlotError } from "../errors.js";
 
 const MAGIC = Buffer.from("FAIRLOT\0");
-const VERSION = 1;
+const VERSION = 2;
 const HEADER_BYTES = MAGIC.length + 4;
 const CHECKSUM_BYTES = 32;
 /** The JSON must fit in one string. */
@@ -42,7 +42,7 @@ export function sealSnapshot(state: object): Uint8Array {
   return new Uint8Array(Buffer.concat([body, checksumOf(body)]));
 }
 
-export function openSnapshot(value: unknown): unknown {
+export function openSnapshot(value: unknown): { version: number; state: unknown } {
   if (!types.isUint8Array(value)) mismatch("restore", "the Uint8Array of a snapshot", value, "INVALID_SNAPSHOT");
   const bytes = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
   if (!bytes.subarray(0, MAGIC.length).equals(MAGIC)) throw invalidSnapshot("it is not a Fairlot snapshot");
@@ -51,10 +51,11 @@ export function openSnapshot(value: unknown): unknown {
     throw invalidSnapshot("it is damaged or cut short, since its checksum does not match");
   }
   const version = body.readUInt32BE(MAGIC.length);
-  if (version !== VERSION)
-    throw invalidSnapshot(`it has format ${version}, and this release reads ${VERSION}; upgrade`);
+  if (version < 1 || version > VERSION)
+    throw invalidSnapshot(`it has format ${version}, and this release reads 1 to ${VERSION}; upgrade`);
   try {
-    return JSON.parse(inflateRawSync(body.subarray(HEADER_BYTES), { maxOutputLength: MAX_STATE_BYTES }).toString());
+    const json = inflateRawSync(body.subarray(HEADER_BYTES), { maxOutputLength: MAX_STATE_BYTES }).toString();
+    return { version, state: JSON.parse(json) };
   } catch (cause) {
     throw invalidSnapshot("its content is not readable", cause);
   }

@@ -189,6 +189,11 @@ export enum Status {
   PartitionClosed,
   /** index */
   GpuTaken,
+  /** ask, count */
+  GangTooLarge,
+  TooManyContainers,
+  /** A stored hold or claim does not agree with the asks, agents or containers. */
+  BadPlan,
 }
 
 export enum Cause {

@@ -9,13 +9,33 @@
 //   terms      ask, bundle, GPU share, count, order, partition or NONE, constraints, AskFlag bits, estimate in ms,
 //              [agent's id as an item, count], [rack, count]
 //   container  id, application, ask, agent, shown, GPU share, Locality, [GPU index]
-//   outcome    each placed container and NONE, [container] marked and preempted, the next time or Infinity
+//   for        the application and the ask that a victim makes room for, or NONE twice
+//   outcome    each placed container and NONE, [container, for] marked, [container] unmarked, [container, for] preempted,
+//              the next time or Infinity
+//   usage      time before which containers are presumed endless, [run time],
+//              [queue, usage, the level's rise, time of the last ending, [user, usage]]
+//   plan       application, ask, [ask, agent, Locality, [GPU index]]
 
 export const DEFAULT_PARTITION = 0;
 /** An agent keeps a number for each of its GPUs. */
 export const MAX_GPUS = 4096;
 /** How many kinds of ask least-fragmentation remembers. */
 export const MAX_PATTERNS = 256;
+
+/** The most containers that one call places or claims, and so the largest gang. */
+export const MAX_PLACED = 1000000;
+/** The most that an engine has at once. They take about 1.5 GiB of the kernel's 4. */
+export const MAX_CONTAINERS = 10000000;
+/** How many of a partition's latest run times set the patience of its holds. */
+export const RUN_TIMES_KEPT = 31;
+
+/** A share of a GPU is counted in this many steps of a thousandth. It is a power of two, so that sums are exact. */
+const SHARE_STEPS = 1048576;
+
+/** In thousandths, rounded down so that n shares of 1/n fit on one GPU. The slack is for a float such as 1 - 0.9. */
+export function gpuPartOf(share: number): number {
+  return Math.floor(share * 1000 * SHARE_STEPS + 0.001) / SHARE_STEPS;
+}
 
 export enum QueueOp {
   /** Setting bits, and in their order each setting that they name → status */
@@ -24,9 +44,9 @@ export enum QueueOp {
   Submit,
   /** now, application, whether counts are added, [terms, and if so Unstated bits] → status, whether cpus go uncounted */
   Ask,
-  /** application → status, losses */
+  /** now, application → status, losses */
   Finish,
-  /** container id → whether it was live */
+  /** now, container id → whether it was live */
   Release,
   /**
    * now, id or NONE, application, ask, agent, bundle, GPU share, Locality, master, NONE or [GPU index]
@@ -40,7 +60,7 @@ export enum QueueOp {
 
   /** application → status, active, queue, user, priority, shown used, shown reserved, headroom, [ask, count, opportunities] */
   ReadApplication,
-  /** → [container] */
+  /** → [container, whether it is preempted] */
   ListContainers,
   /**
    * partition → for each queue, depth first and in service order: path, quantities guaranteed, at most, used and pending,
@@ -56,23 +76,40 @@ export enum QueueOp {
 
   /** → [application, serial, active, queue, user, priority, last container id, [terms with a shown bundle, the counts of RestoreAsk]] */
   DumpApplications,
-  /** → [container, ContainerFlag bits, time started, time of its expected end, time marked] */
+  /** → [container, ContainerFlag bits, time started, time of its expected end, time marked, for] */
   DumpContainers,
-  /** → as RestoreHistory, and then [application, ask, times overtaken, has way] */
+  /** → as RestoreDriver, and as RestoreHistory without its last word */
   DumpHistory,
+  /** → [partition, usage, [as RestoreHold], [as RestoreClaim]] */
+  DumpPartitions,
+  /** whether a heartbeat decided last */
+  RestoreDriver,
   /** application, active, queue, user, priority, last container id → status */
   RestoreApplication,
-  /** application, terms, time since which it waits, opportunities, retries, attempts to borrow → status */
+  /** application, terms, times since which it waits and holds, time before which it presumes
+   * containers endless, liftings, Yield, opportunities, retries, attempts to borrow → status */
   RestoreAsk,
   /** as Adopt without `now`, then as DumpContainers has them; it need not fit → status */
   RestoreContainer,
   /**
-   * the last round's time, whether anything has changed since, the time when a spared container is old enough,
-   * [promised agent], asks seen since the last weighing, asks between weighings, [bundle, constraints, seen, weight]
+   * the minute of the last step, the last round's time, whether anything has changed
+   * since, the time when a spared container is old enough, asks seen since the last weighing, asks between weighings,
+   * [bundle without gpus, gpus, constraints, seen, weight], whether to report preempted containers again
    */
   RestoreHistory,
-  /** application, ask, times overtaken, has way → status */
+  /** partition, usage → status */
+  RestoreUsage,
+  /** plan, the start by the estimates or -Infinity → status */
   RestoreHold,
+  /** plan, [victim's id] → status */
+  RestoreClaim,
+}
+
+/** Whether an ask has let others fill the room before it holds. */
+export enum Yield {
+  Never,
+  Now,
+  Before,
 }
 
 export enum Setting {
@@ -87,7 +124,7 @@ export enum Setting {
   HoldAfter = 16,
   /** on, grace, interval and minimum run in ms, the fractions for a round, tolerance and reclaiming, observe only */
   Preemption = 32,
-  /** Calculator */
+  /** CalculatorName */
   Calculator = 64,
   /** quantities */
   MinimumAllocation = 128,
@@ -121,7 +158,7 @@ export enum Placement {
   LeastFragmentation,
 }
 
-export enum Calculator {
+export enum CalculatorName {
   Exact,
   Memory,
   Dominant,
@@ -160,7 +197,10 @@ export enum ContainerFlag {
   Reserved = 1,
   /** It asked for the unlabelled partition, and runs in a shared one. */
   Borrowed = 2,
+  /** Only on the wire. */
   Preempted = 4,
+  /** The call that placed it has undone that. */
+  TakenBack = 8,
 }
 
 export enum Verdict {
@@ -191,10 +231,12 @@ export enum Hindrance {
   NotPreferred,
   NothingToUnreserve,
   GangIncomplete,
+  ContainerLimit,
 }
 
 /** Why an application or an ask waits. */
 export enum Wait {
+  None,
   NoAgents,
   ActiveLimit,
   MasterLimit,
@@ -219,4 +261,18 @@ export enum Wait {
   Promised,
   GangIncomplete,
   MastersInTheWay,
+  BareMasterLimit,
+  NoRoomForWork,
+  /** other ask */
+  StartsTogether,
+  NoRoomTogether,
+  NeverTogether,
+  Holding,
+  HoldingByEstimates,
+  HoldingLimits,
+  BehindEndless,
+  Preempting,
+  Claimed,
+  ContainerLimit,
+  NextCall,
 }

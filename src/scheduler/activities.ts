@@ -32,6 +32,7 @@ const REASONS: Record<Hindrance, ActivityReason | undefined> = {
   [Hindrance.NotPreferred]: "NOT_PREFERRED",
   [Hindrance.NothingToUnreserve]: "NOTHING_TO_UNRESERVE",
   [Hindrance.GangIncomplete]: "GANG_INCOMPLETE",
+  [Hindrance.ContainerLimit]: "CONTAINER_LIMIT",
 };
 
 /** An application has the state and the reason of the last of its asks that was tried. */

@@ -63,7 +63,8 @@ export function ask(link: SchedulerLink, id: unknown, list: unknown, options: un
 export function finish(link: SchedulerLink, id: unknown): Outcome<Losses<number>> {
   const applicationId = checkApplicationId(id);
   const slot = link.applications.find(applicationId);
-  link.beginQueueOp(QueueOp.Finish).push(slot).end();
+  const now = link.clock.now();
+  link.beginQueueOp(QueueOp.Finish).push(now).push(slot).end();
   return link.channel.call((results) => {
     expectOk(link, results, { applicationId });
     link.applications.unclaim(slot);

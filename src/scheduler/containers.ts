@@ -18,10 +18,10 @@ import { UNIT } from "../resources/amount.js";
 import { quantityIn } from "../resources/bundle.js";
 import type { SchedulerLink } from "./link.js";
 import { type Demand, checkDemand } from "./resource-checks.js";
-import type { Container } from "./types.js";
+import type { Container, Victim } from "./types.js";
 
 /** In the order of Locality. */
-const LOCALITIES = ["node-local", "rack-local", "off-switch"] as const;
+export const LOCALITIES = ["node-local", "rack-local", "off-switch"] as const;
 const FIELDS = [
   "id",
   "applicationId",
@@ -32,6 +32,9 @@ const FIELDS = [
   "gpuShare",
   "locality",
   "master",
+  // These two say nothing of what it holds, and are ignored.
+  "preempted",
+  "for",
 ] as const;
 /** It leaves room for the ids that are still to be given out. */
 const MAX_ADOPTED_ID = 2 ** 52;
@@ -64,7 +67,7 @@ export function readContainer(link: SchedulerLink, results: Results, id = result
   const locality = LOCALITIES[results.next()] ?? "off-switch";
   const gpuIndices = readGpuIndices(results);
   const container: Container = { id, applicationId, askId, agentId, resources, gpuIndices, locality };
-  if (gpuShare > 0) container.gpuShare = gpuShare / UNIT;
+  if (gpuShare > 0) container.gpuShare = gpuShare;
   return container;
 }
 
@@ -72,9 +75,26 @@ export function readContainers(results: Results, link: SchedulerLink): Container
   return results.list(() => readContainer(link, results));
 }
 
+/** Whom a victim makes room for, if anyone. */
+export function readBeneficiary(link: SchedulerLink, results: Results): Pick<Victim, "for"> {
+  const [slot, ask] = [results.next(), results.next()];
+  if (slot === NONE) return {};
+  return { for: { applicationId: link.applications.idAt(slot), askId: link.symbols.items.valueOf(ask) } };
+}
+
+export function readVictims(results: Results, link: SchedulerLink): Victim[] {
+  return results.list(() => Object.assign(readContainer(link, results), readBeneficiary(link, results)));
+}
+
 export function containers(link: SchedulerLink): Outcome<Container[]> {
   link.beginQueueOp(QueueOp.ListContainers).end();
-  return link.channel.call(readContainers, link);
+  return link.channel.call((results) =>
+    results.list(() => {
+      const container = readContainer(link, results);
+      if (results.flag()) container.preempted = true;
+      return container;
+    }),
+  );
 }
 
 function readFlag(results: Results): boolean {
@@ -83,12 +103,17 @@ function readFlag(results: Results): boolean {
 
 export function release(link: SchedulerLink, id: unknown): Outcome<boolean> {
   const containerId = checkInteger("a container's id", id);
-  link.beginQueueOp(QueueOp.Release).push(containerId).end();
+  const now = link.clock.now();
+  link.beginQueueOp(QueueOp.Release).push(now).push(containerId).end();
   return link.channel.call(readFlag);
 }
 
+export function checkIndexList(value: unknown): number[] {
+  return checkList("gpuIndices", value, (index) => checkWholeBetween("a GPU's index", index, 0, MAX_GPUS - 1));
+}
+
 function checkGpuIndices(value: unknown, { bundle, gpuShare }: Demand): number[] {
-  const indices = checkList("gpuIndices", value, (index) => checkWholeBetween("a GPU's index", index, 0, MAX_GPUS - 1));
+  const indices = checkIndexList(value);
   const count = gpuShare > 0 ? 1 : quantityIn(bundle, "gpus") / UNIT;
   if (indices.length === count && firstRepeated(indices) === undefined) return indices;
   return mismatch("gpuIndices", `${count} different ones, as many as the container has GPUs`, indices);

@@ -13,6 +13,7 @@ import { application, ask, finish, submit } from "./applications.js";
 import { adopt, containers, release } from "./containers.js";
 import { heartbeat, schedule } from "./decisions.js";
 import { explain } from "./explain.js";
+import { fromFormat1 } from "./format-1.js";
 import { SchedulerLink } from "./link.js";
 import { metrics } from "./metrics.js";
 import type { SchedulerOptions } from "./option-types.js";
@@ -41,7 +42,7 @@ function planOf(options: unknown = {}): Plan<SchedulerLink> {
   const { clock, restore, replay, onWarning, ...rest } = checkFields("the options", options, names);
   const warn = checkOnWarning(onWarning);
   const given = checkSettings(rest);
-  const stored = openState({ restore, replay }, "scheduler", checkStored);
+  const stored = openState({ restore, replay }, "scheduler", checkStored, fromFormat1);
   const first = { ...DEFAULTS, ...(stored ? checkStored(stored.settings) : given) };
   // Options that only repeat the stored ones must not disturb what is restored.
   const changes = Object.entries(given).filter(

@@ -5,14 +5,14 @@ import { NONE } from "../kernel/protocol.js";
 import { QueueOp } from "../kernel/queue-protocol.js";
 import type { Results } from "../kernel/results.js";
 import { readActivities } from "./activities.js";
-import { readContainer, readContainers } from "./containers.js";
+import { readContainer, readContainers, readVictims } from "./containers.js";
 import type { SchedulerLink } from "./link.js";
 import type { Decisions, SchedulerSync } from "./types.js";
 
 const HEARTBEAT_FIELDS = ["activities"] as const;
 
 function noDecisions(): Decisions {
-  return { placed: [], marked: [], preempted: [] };
+  return { placed: [], marked: [], unmarked: [], preempted: [] };
 }
 
 /** For each part of an outcome, it adds to the same decisions. */
@@ -20,8 +20,9 @@ function readDecisions(link: SchedulerLink, results: Results, now: number, decis
   for (let id = results.next(); id !== NONE; id = results.next())
     decisions.placed.push(readContainer(link, results, id));
   if (results.isAllRead) return decisions;
-  decisions.marked = readContainers(results, link);
-  decisions.preempted = readContainers(results, link);
+  decisions.marked = readVictims(results, link);
+  decisions.unmarked = readContainers(results, link);
+  decisions.preempted = readVictims(results, link);
   const nextAt = results.next();
   if (nextAt !== Infinity) decisions.nextAt = link.clock.toUserTime(Math.max(nextAt, now));
   return decisions;

@@ -18,6 +18,7 @@ interface Finding {
   queue: string;
   user: string;
   application: () => string;
+  otherAsk: () => string;
   partition: () => string;
   /** "1 agent" or "312 agents", and the form of the verb that goes with it. */
   agents: (one: string, many: string) => string;
@@ -27,11 +28,16 @@ interface Finding {
   wanted: string;
 }
 
+/** Only a share of a GPU is finer than thousandths, and a billionth less than it was stated. */
+function inUnits(amount: number): number {
+  return Number.isInteger(amount) ? amount / UNIT : Number((amount / UNIT).toFixed(6));
+}
+
 function describeMasters(whose: string, { bound, used, wanted }: Finding): string {
   return `its master needs ${wanted}, but the masters of ${whose} may have ${bound} and have ${used}; it waits for one to finish`;
 }
 
-const DESCRIPTIONS: Record<Wait, [WaitReasonCode, (finding: Finding) => string]> = {
+const DESCRIPTIONS: Record<Exclude<Wait, Wait.None>, [WaitReasonCode, (finding: Finding) => string]> = {
   [Wait.NoAgents]: ["NO_AGENTS", (f) => `there are no agents${f.partition()}`],
   [Wait.ActiveLimit]: ["ACTIVE_LIMIT", (f) => `${f.queue} is at its limit of ${f.bound} active applications`],
   [Wait.MasterLimit]: ["MASTER_LIMIT", (f) => describeMasters(f.queue, f)],
@@ -97,8 +103,7 @@ const DESCRIPTIONS: Record<Wait, [WaitReasonCode, (finding: Finding) => string]>
   ],
   [Wait.Promised]: [
     "PROMISED_TO_OTHERS",
-    (f) =>
-      `${f.agents("has", "have")} room for ${f.ask}, which preemption is clearing for a queue within its guarantee`,
+    (f) => `${f.agents("has", "have")} room for ${f.ask}, which preemption is clearing for ${f.application()}`,
   ],
   [Wait.GangIncomplete]: [
     "GANG_INCOMPLETE",
@@ -106,18 +111,69 @@ const DESCRIPTIONS: Record<Wait, [WaitReasonCode, (finding: Finding) => string]>
   ],
   [Wait.MastersInTheWay]: [
     "MASTERS_IN_THE_WAY",
+    (f) => `${f.ask} is a gang of ${f.wanted}, and masters alone leave room for ${f.bound} until one of them finishes`,
+  ],
+  [Wait.BareMasterLimit]: [
+    "MASTER_LIMIT",
+    (f) => `${f.ask} needs ${f.wanted}, but masters that have no work running may have ${f.bound} and have ${f.used}`,
+  ],
+  [Wait.NoRoomForWork]: [
+    "MASTERS_IN_THE_WAY",
+    (f) => `with ${f.ask}, masters would leave too little room for work that has yet to start`,
+  ],
+  [Wait.StartsTogether]: ["STARTS_TOGETHER", (f) => `${f.ask} starts together with ${f.otherAsk()}, which waits`],
+  [Wait.NoRoomTogether]: [
+    "GANG_INCOMPLETE",
     (f) =>
-      `${f.ask} is a gang of ${f.wanted}, and masters alone leave room for ${f.bound}; finish one, and set maxMasterPercent`,
+      `beside the asks that it starts with, there is room now for ${f.bound} of the ${f.wanted} that ${f.ask} wants`,
+  ],
+  [Wait.NeverTogether]: [
+    "NEVER_FITS_CLUSTER",
+    (f) =>
+      `${f.ask} can never fit: beside the asks that it starts with, the empty agents have room for ${f.bound} of its ${f.wanted}`,
+  ],
+  [Wait.Holding]: [
+    "HOLDING",
+    (f) => `${f.agents("is", "are")} being held for ${f.ask} as containers end there, for ${f.bound} s more at most`,
+  ],
+  [Wait.HoldingByEstimates]: [
+    "HOLDING",
+    (f) => `${f.agents("is", "are")} held for ${f.ask}, which by the estimates starts in ${f.bound} s`,
+  ],
+  [Wait.HoldingLimits]: [
+    "HOLDING",
+    (f) => `what ${f.ask} needs of the limits in ${f.queue} is being held for it, for ${f.bound} s more at most`,
+  ],
+  [Wait.BehindEndless]: [
+    "BEHIND_LONG_RUNNING",
+    (f) =>
+      `${f.ask} needs the room of containers that have run for ${f.bound} s or more; nothing is held for it until they end`,
+  ],
+  [Wait.Preempting]: [
+    "WAITING_FOR_PREEMPTION",
+    (f) => `${f.agents("is", "are")} being cleared for ${f.ask}, with ${f.used} marked for preemption in ${f.bound} s`,
+  ],
+  [Wait.Claimed]: [
+    "WAITING_FOR_RELEASE",
+    (f) => `${f.agents("has", "have")} room for ${f.ask} once what was preempted there is released`,
+  ],
+  [Wait.ContainerLimit]: [
+    "CONTAINER_LIMIT",
+    (f) => `${f.ask} would take the scheduler past its limit of ${f.bound} containers`,
+  ],
+  [Wait.NextCall]: [
+    "NEXT_CALL",
+    (f) => `${f.ask} waits for the next call, since one places ${f.bound} containers at most`,
   ],
 };
 
 function readReason(link: SchedulerLink, results: Results): WaitReason {
   const { items, names, partitions } = link.symbols;
-  const wait: Wait = results.next();
+  const wait: keyof typeof DESCRIPTIONS = results.next();
   const [ask, count, queue] = [results.next(), results.next(), results.next()];
   const [user, other, name] = [link.readItem(results), results.next(), results.next()];
   const readAmount = (): string =>
-    name === NONE ? String(results.next()) : `${names.valueOf(name)}:${results.next() / UNIT}`;
+    name === NONE ? String(results.next()) : `${names.valueOf(name)}:${inUnits(results.next())}`;
   const askId = ask === NONE ? undefined : items.valueOf(ask);
   const [code, describe] = DESCRIPTIONS[wait];
   const message = describe({
@@ -125,6 +181,7 @@ function readReason(link: SchedulerLink, results: Results): WaitReason {
     queue: queue === NONE ? "" : `queue ${show(items.valueOf(queue))}`,
     user: `user ${show(user)}`,
     application: () => `application ${show(link.applications.idAt(other))}`,
+    otherAsk: () => `ask ${show(items.valueOf(other))}`,
     partition: () =>
       other === NONE ? "" : other === 0 ? " without a partition" : ` in partition ${show(partitions.valueOf(other))}`,
     agents: (one, many) => (count === 1 ? `1 agent ${one}` : `${count} agents ${many}`),

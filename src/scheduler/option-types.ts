@@ -59,15 +59,15 @@ export type Placement = "spread" | "best-fit" | "least-fragmentation";
 export interface PreemptionOptions {
   /** From `marked` to `preempted`. 15 by default. */
   graceSeconds?: number | undefined;
-  /** The least time between two rounds. 1 by default. */
+  /** For heartbeats: the least time between two rounds. 1 by default. */
   intervalSeconds?: number | undefined;
   /** A younger container is left alone. 0 by default. */
   minimumRunSeconds?: number | undefined;
-  /** The most of a partition that one round selects. 100 by default. */
+  /** For heartbeats: the most of a partition that one round selects. 100 by default. */
   roundPercent?: number | undefined;
   /** A queue that is at most this much above its guarantee is left alone. 0 by default. */
   tolerancePercent?: number | undefined;
-  /** How much of a queue's excess one round selects. 100 by default. */
+  /** For heartbeats: how much of a queue's excess one round selects. 100 by default. */
   reclaimPercent?: number | undefined;
   /** Report `marked`, and never `preempted`. */
   observeOnly?: boolean | undefined;
@@ -95,13 +95,13 @@ export interface SchedulerSettings {
   queues?: Readonly<Record<string, QueueOptions>> | undefined;
   /** The order of the top-level queues. `"utilization"` by default. */
   queueOrder?: QueueOrder | undefined;
-  /** How `schedule` chooses an agent. `"spread"` by default. */
+  /** How `schedule` chooses an agent. `"best-fit"` by default. */
   placement?: Placement | undefined;
   /** EASY backfill, by the asks' `estimateSeconds`. Off by default. */
   backfill?: boolean | undefined;
   /** After this wait, `schedule` keeps room for an ask, as it does for a gang at once. 300 by default. */
   holdAfterSeconds?: number | undefined;
-  /** After this wait, room is no longer kept from other queues' guarantees for an ask beyond its own. 3600 by default. */
+  /** A hold that has not led to a start by then is lifted, unless containers usually run longer. 3600 by default. */
   holdLimitSeconds?: number | undefined;
   /** Off by default. */
   preemption?: boolean | PreemptionOptions | undefined;

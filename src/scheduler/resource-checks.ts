@@ -13,7 +13,7 @@ import { describeBundle } from "../resources/text-form.js";
 /** What one container takes. */
 export interface Demand {
   bundle: Bundle;
-  /** In thousandths, or 0. */
+  /** A part of one GPU, or 0. */
   gpuShare: number;
 }
 

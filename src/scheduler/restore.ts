@@ -4,17 +4,19 @@ import {
   checkBoolean,
   checkFinite,
   checkId,
-  checkList,
+  checkChoice,
   checkRecord,
+  checkWholeBetween,
   isRecord,
   mismatch,
 } from "../checks.js";
 import { checkConstraints } from "../engine/constraints.js";
-import { MAX_COUNT, Restorer, type Row, checkCount, rowsOf } from "../engine/restorer.js";
+import { MAX_COUNT, Restorer, type Row, checkCount, checkTime, rowsOf } from "../engine/restorer.js";
 import { type Subject, expectOk } from "../engine/status.js";
 import type { Outcome } from "../kernel/channel.js";
-import { Counter } from "../kernel/protocol.js";
+import { Counter, NONE } from "../kernel/protocol.js";
 import { ContainerFlag, MAX_PATTERNS, QueueOp } from "../kernel/queue-protocol.js";
+import type { WordWriter } from "../kernel/words.js";
 import { bundleOf } from "../resources/resources.js";
 import { addAgent } from "./agents.js";
 import { checkApplicationId } from "./applications.js";
@@ -23,7 +25,11 @@ import { checkContainer, writeContainer } from "./containers.js";
 import type { SchedulerLink } from "./link.js";
 import { COUNTERS } from "./metrics.js";
 import { checkPriority } from "./queue-checks.js";
+import { checkAskName, restorePartition } from "./restore-partition.js";
+import { YIELDS } from "./snapshot.js";
 
+/** A second that is doubled this often is longer than any clock runs. */
+const MAX_LIFTINGS = 1100;
 /** Deeper than any settings that the checks accept. */
 const MAX_SETTINGS_DEPTH = 600;
 
@@ -31,10 +37,6 @@ const MAX_SETTINGS_DEPTH = 600;
 export function reviveSettings(value: unknown, depth = 0): unknown {
   if (!isRecord(value) || depth > MAX_SETTINGS_DEPTH) return value ?? Infinity;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, reviveSettings(item, depth + 1)]));
-}
-
-function checkTime(what: string, value: unknown, never = Infinity): number {
-  return value === null ? never : checkFinite(what, value);
 }
 
 function pick(row: Row, fields: readonly string[]): Row {
@@ -47,14 +49,18 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
   }
 
   protected restoreRest(content: Row): void {
+    const isHeartbeat = checkChoice("decidedBy", content.decidedBy, ["schedule", "heartbeat"]) === "heartbeat";
+    this.#post(this.link.beginQueueOp(QueueOp.RestoreDriver).flag(isHeartbeat));
     for (const row of rowsOf(content, "applications")) this.#restoreApplication(row);
     for (const row of rowsOf(content, "containers")) this.#restoreContainer(row);
-    for (const row of rowsOf(content, "holds")) this.#restoreHold(row);
-    this.#restoreHistory(
-      checkRecord("its preemption", content.preemption),
-      checkRecord("its workload", content.workload),
-    );
+    for (const row of rowsOf(content, "partitions")) restorePartition(this.link, row, (subject) => this.#end(subject));
+    this.#restoreHistory(content);
     this.restoreCounters(content, COUNTERS);
+  }
+
+  #post(writer: WordWriter): void {
+    writer.end();
+    this.outcomes.push(this.link.channel.post());
   }
 
   #end(subject: Subject): void {
@@ -94,10 +100,16 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
     const terms = checkAsk({ ...pick(row, fields), resources: this.resourcesOf(row) });
     terms.estimateMs = checkBetween("estimateMs", row.estimateMs ?? Infinity, 0, Infinity);
     const counts = ["opportunities", "retries", "borrowAttempts"].map((field) => checkCount(field, row[field]));
-    const waitingSince = checkFinite("waitingSince", row.waitingSince);
+    const waiting = [
+      checkFinite("waitingSince", row.waitingSince),
+      checkTime("heldSince", row.heldSince),
+      checkTime("endlessBefore", row.endlessBefore, -Infinity),
+      checkWholeBetween("liftings", row.liftings, 0, MAX_LIFTINGS),
+      YIELDS.indexOf(checkChoice("yielded", row.yielded, YIELDS)),
+    ];
     const writer = link.beginQueueOp(QueueOp.RestoreAsk).push(link.applications.find(applicationId));
     writeTerms(link, terms);
-    for (const word of [waitingSince, ...counts]) writer.push(word);
+    for (const word of [...waiting, ...counts]) writer.push(word);
     this.#end({ applicationId });
   }
 
@@ -113,31 +125,26 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
       checkTime("endsAt", row.endsAt),
       checkTime("markedAt", row.markedAt),
     ];
+    const beneficiary = row.for === undefined ? [NONE, NONE] : checkAskName(this.link, checkRecord("for", row.for));
     this.reach(Counter.LastContainerId, description.subject.containerId);
     const writer = this.link.beginQueueOp(QueueOp.RestoreContainer);
     writeContainer(this.link, description);
-    for (const word of [flags, ...times]) writer.push(word);
+    for (const word of [flags, ...times, ...beneficiary]) writer.push(word);
     this.#end(description.subject);
   }
 
-  #restoreHold(row: Row): void {
+  #restoreHistory(content: Row): void {
     const link = this.link;
-    const applicationId = checkApplicationId(row.applicationId);
-    const [ask, overtaken] = [link.item(checkId("an askId", row.askId)), checkCount("overtaken", row.overtaken)];
-    const hasWay = checkBoolean("hasWay", row.hasWay);
-    const writer = link.beginQueueOp(QueueOp.RestoreHold).push(link.applications.find(applicationId));
-    writer.push(ask).push(overtaken).flag(hasWay);
-    this.#end({ applicationId });
-  }
-
-  #restoreHistory(preemption: Row, workload: Row): void {
-    const link = this.link;
-    const lastRoundAt = checkTime("lastRoundAt", preemption.lastRoundAt, -Infinity);
-    const [hasNews, maturesAt] = [
-      checkBoolean("hasNews", preemption.hasNews),
+    const [preemption, workload] = [
+      checkRecord("its preemption", content.preemption),
+      checkRecord("its workload", content.workload),
+    ];
+    const times = [
+      checkTime("steppedAt", content.steppedAt, -Infinity),
+      checkTime("lastRoundAt", preemption.lastRoundAt, -Infinity),
+      Number(checkBoolean("hasNews", preemption.hasNews)),
       checkTime("maturesAt", preemption.maturesAt),
     ];
-    const promised = checkList("promised", preemption.promised, (id) => link.agents.find(checkId("an agent's id", id)));
     const [seen, period] = [
       checkCount("seenSinceWeighing", workload.seenSinceWeighing),
       checkCount("period", workload.period, 1),
@@ -145,24 +152,20 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
     const patterns = rowsOf(workload, "patterns").map((row) => ({
       bundle: bundleOf(this.resourcesOf(row)),
       words: [
+        checkBetween("gpuThousandths", row.gpuThousandths, 0, Number.MAX_SAFE_INTEGER),
         link.symbols.selector(checkConstraints(row.constraints)).id,
         checkCount("seen", row.seen, 1),
         checkCount("weight", row.weight),
       ],
     }));
     if (patterns.length > MAX_PATTERNS) mismatch("the number of patterns", `${MAX_PATTERNS} at most`, patterns.length);
-    const writer = link
-      .beginQueueOp(QueueOp.RestoreHistory)
-      .push(lastRoundAt)
-      .flag(hasNews)
-      .push(maturesAt)
-      .list(promised);
-    writer.push(seen).push(period).push(patterns.length);
+    const writer = link.beginQueueOp(QueueOp.RestoreHistory);
+    for (const word of [...times, seen, period, patterns.length]) writer.push(word);
     for (const { bundle, words } of patterns) {
       link.writeBundle(bundle);
       for (const word of words) writer.push(word);
     }
-    writer.end();
-    this.outcomes.push(link.channel.post());
+    // The host that was told to kill may have gone with the first engine.
+    this.#post(writer.flag(!this.isReplay));
   }
 }

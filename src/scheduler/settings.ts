@@ -99,7 +99,7 @@ export const SETTING_NAMES = Object.keys({ ...CHECKS, ...IDLE_CHECKS });
 export const DEFAULTS: Required<Settings> = {
   queues: { default: {} },
   queueOrder: "utilization",
-  placement: "spread",
+  placement: "best-fit",
   backfill: false,
   holdAfterSeconds: 300,
   holdLimitSeconds: 3600,

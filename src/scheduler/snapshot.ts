@@ -1,4 +1,4 @@
-// Format 1 of a scheduler's state. docs/snapshots.md describes it; restore.ts reads it. JSON writes an infinity as null.
+// Format 2 of a scheduler's state. docs/snapshots.md describes it; restore.ts reads it. JSON writes an infinity as null.
 import { compareText } from "../checks.js";
 import { readAgent } from "../engine/agents.js";
 import { BundleList, storeAgent } from "../engine/bundle-list.js";
@@ -8,10 +8,12 @@ import type { Outcome } from "../kernel/channel.js";
 import { Op } from "../kernel/protocol.js";
 import { AskFlag, ContainerFlag, QueueOp } from "../kernel/queue-protocol.js";
 import type { Results } from "../kernel/results.js";
-import { UNIT } from "../resources/amount.js";
-import { readContainer } from "./containers.js";
+import { LOCALITIES, readBeneficiary, readContainer } from "./containers.js";
 import type { SchedulerLink } from "./link.js";
 import { COUNTERS } from "./metrics.js";
+
+/** In the order of Yield. */
+export const YIELDS = ["never", "now", "before"] as const;
 
 class StateReader {
   readonly #bundles = new BundleList();
@@ -34,14 +36,11 @@ class StateReader {
       agents: results.list(() => this.#readAgent()),
       applications: results.list(() => this.#readApplication()),
       containers: results.list(() => this.#readContainer()),
-      preemption: this.#readPreemption(),
+      decidedBy: results.flag() ? "heartbeat" : "schedule",
+      steppedAt: results.next(),
+      preemption: { lastRoundAt: results.next(), hasNews: results.flag(), maturesAt: results.next() },
       workload: this.#readWorkload(),
-      holds: results.list(() => ({
-        applicationId: this.#readApplicationId(),
-        askId: this.#readItem(),
-        overtaken: results.next(),
-        hasWay: results.flag(),
-      })),
+      partitions: results.list(() => this.#readPartition()),
       bundles: this.#bundles.texts,
     };
   }
@@ -86,7 +85,7 @@ class StateReader {
     const terms = {
       id: this.#readItem(),
       resources: this.#readResources(),
-      gpuShare: results.next() / UNIT || undefined,
+      gpuShare: results.next() || undefined,
       count: results.next(),
       order: results.next(),
       partition: this.#link.readPartition(results),
@@ -105,6 +104,10 @@ class StateReader {
       estimateMs: results.next(),
       prefer: { agents: readCounts(), racks: readCounts() },
       waitingSince: results.next(),
+      heldSince: results.next(),
+      endlessBefore: results.next(),
+      liftings: results.next(),
+      yielded: YIELDS[results.next()],
       opportunities: results.next(),
       retries: results.next(),
       borrowAttempts: results.next(),
@@ -124,23 +127,45 @@ class StateReader {
       startedAt: results.next(),
       endsAt: results.next(),
       markedAt: results.next(),
+      ...readBeneficiary(this.#link, results),
     };
   }
 
-  #readPreemption(): object {
+  #readPartition(): object {
     const results = this.#results;
     return {
-      lastRoundAt: results.next(),
-      hasNews: results.flag(),
-      maturesAt: results.next(),
-      promised: results.list(() => this.#link.agents.idAt(results.next())),
+      partition: this.#link.readPartition(results),
+      endlessBefore: results.next(),
+      runTimes: results.list(() => results.next()),
+      queues: results.list(() => this.#readUsage()),
+      holds: results.list(() => ({ ...this.#readPlan(), startsAt: results.next() })),
+      claims: results.list(() => ({ ...this.#readPlan(), victims: results.list(() => results.next()) })),
     };
+  }
+
+  #readUsage(): object {
+    const results = this.#results;
+    const own = { queue: this.#readItem(), usage: results.next(), served: results.next(), endedAt: results.next() };
+    const users = results.list(() => ({ user: this.#readItem(), usage: results.next() }));
+    return { ...own, users: users.sort((a, b) => compareText(a.user, b.user)) };
+  }
+
+  #readPlan(): object {
+    const results = this.#results;
+    const readSpot = (): object => ({
+      askId: this.#readItem(),
+      agentId: this.#link.agents.idAt(results.next()),
+      locality: LOCALITIES[results.next()],
+      gpuIndices: results.list(() => results.next()),
+    });
+    return { applicationId: this.#readApplicationId(), askId: this.#readItem(), spots: results.list(readSpot) };
   }
 
   #readWorkload(): object {
     const results = this.#results;
     const readPattern = (): object => ({
       resources: this.#readResources(),
+      gpuThousandths: results.next(),
       constraints: this.#readConstraints(),
       seen: results.next(),
       weight: results.next(),
@@ -153,6 +178,7 @@ export function snapshot(link: SchedulerLink): Outcome<Uint8Array> {
   const now = link.clock.now();
   link.beginQueueOp(QueueOp.ReadCounters).end();
   link.begin(Op.ListAgents).end();
-  for (const op of [QueueOp.DumpApplications, QueueOp.DumpContainers, QueueOp.DumpHistory]) link.beginQueueOp(op).end();
+  for (const op of [QueueOp.DumpApplications, QueueOp.DumpContainers, QueueOp.DumpHistory, QueueOp.DumpPartitions])
+    link.beginQueueOp(op).end();
   return link.channel.call((results) => sealSnapshot(new StateReader(link, results).read(now)));
 }

@@ -2,6 +2,7 @@
 import { shorten, show } from "../checks.js";
 import { type Descriptions, type Subject, describeDuplicateAgent } from "../engine/status.js";
 import { Status } from "../kernel/protocol.js";
+import { MAX_CONTAINERS, MAX_PLACED } from "../kernel/queue-protocol.js";
 import { UNIT } from "../resources/amount.js";
 import type { SchedulerLink } from "./link.js";
 
@@ -59,6 +60,18 @@ export const DESCRIPTIONS: Descriptions<SchedulerLink> = {
       `ask ${show(ask)} wants partition ${show(partition)}, which is not among the accessiblePartitions of queue ${show(queue)}`,
     ];
   },
+  [Status.GangTooLarge]: (link, results) => [
+    "LIMIT_EXCEEDED",
+    `ask ${show(link.readItem(results))} is a gang of ${results.next()}, and a gang can have ${MAX_PLACED} containers at most`,
+  ],
+  [Status.TooManyContainers]: () => [
+    "LIMIT_EXCEEDED",
+    `a scheduler can have ${MAX_CONTAINERS} containers at most; release some first`,
+  ],
+  [Status.BadPlan]: () => [
+    "INVALID_ARGUMENT",
+    "a reservation, a hold, a claim or a queue's usage does not agree with the rest",
+  ],
   [Status.GpuTaken]: (_link, results, { agentId }) => [
     "INSUFFICIENT_RESOURCES",
     `GPU ${results.next()} of agent ${show(agentId)} is taken, or is not there; release what holds it, or leave gpuIndices out`,

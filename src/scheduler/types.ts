@@ -36,7 +36,7 @@ export interface Ask {
   gpuShare?: number | undefined;
   /** How long a container runs at most, for backfill. */
   estimateSeconds?: number | undefined;
-  /** The application's other asks wait until this one container is placed, and it is preempted last. */
+  /** This one container starts together with the application's first work, before the rest, and is preempted last. */
   master?: boolean | undefined;
 }
 
@@ -63,6 +63,13 @@ export interface Container {
   gpuIndices: readonly number[];
   gpuShare?: number;
   locality: Locality;
+  /** In `containers()`: it has been preempted, and is yet to be released. */
+  preempted?: true;
+}
+
+export interface Victim extends Container {
+  /** The ask that it makes room for. Absent if that has finished, and from a heartbeat, which preempts for no one ask. */
+  for?: { applicationId: string; askId: string };
 }
 
 /** A container that already runs. Any `Container` will do. */
@@ -85,9 +92,11 @@ export interface Decisions {
   /** In the order placed. */
   placed: Container[];
   /** A warning that these will be preempted, unless things change. */
-  marked: Container[];
+  marked: Victim[];
+  /** These were marked, and are no longer needed. */
+  unmarked: Container[];
   /** Kill these. What they hold stays held until `release`. */
-  preempted: Container[];
+  preempted: Victim[];
   /** By the engine's clock, the next time at which a call could decide something new. */
   nextAt?: number;
 }
@@ -108,6 +117,7 @@ export type ActivityReason =
   | "LOCALITY_DELAY"
   | "NOT_PREFERRED"
   | "NOTHING_TO_UNRESERVE"
+  | "CONTAINER_LIMIT"
   | "GANG_INCOMPLETE";
 
 /** Something that a heartbeat tried. */
@@ -175,6 +185,12 @@ export type WaitReasonCode =
   | "HELD_FOR_EARLIER"
   | "PROMISED_TO_OTHERS"
   | "MASTERS_IN_THE_WAY"
+  | "STARTS_TOGETHER"
+  | "HOLDING"
+  | "BEHIND_LONG_RUNNING"
+  | "WAITING_FOR_PREEMPTION"
+  | "CONTAINER_LIMIT"
+  | "NEXT_CALL"
   | "GANG_INCOMPLETE";
 
 /** The scheduler in the calling thread. A bad call throws a `FairlotError` and changes nothing. */
@@ -184,7 +200,7 @@ export interface SchedulerSync {
   /** Replaces what is given. Containers stay, even if they no longer fit. */
   updateAgent(id: string, update: AgentUpdate): Losses<number>;
   removeAgent(id: string): Losses<number>;
-  /** Nothing more is placed there. Its containers stay, and its resources still count. */
+  /** Nothing more is placed there. Its containers stay, and only they still count towards guarantees. */
   deactivateAgent(id: string): Losses<number>;
   activateAgent(id: string): void;
 
@@ -198,7 +214,7 @@ export interface SchedulerSync {
   /** Records a container that already runs. It must fit its agent, ignores limits, and leaves counts as they are. */
   adopt(container: ContainerSpec): Container;
 
-  /** Places all that can be placed. */
+  /** Places all that can be placed, up to a million containers. */
   schedule(): Decisions;
   /** Places on one agent, as YARN does. `activities` has a tree for each descent from the root. */
   heartbeat(agentId: string, options?: { activities?: boolean | undefined }): Decisions & { activities?: Activity[] };
@@ -212,7 +228,7 @@ export interface SchedulerSync {
   containers(): Container[];
   /** For the unlabelled partition by default. */
   queueTree(partition?: string): QueueNode;
-  /** Why the application waits. An ask that no reason names is placed when its turn comes. */
+  /** Why the application waits. After `schedule`, it names each ask that does. */
   explain(applicationId: string): (Reason<WaitReasonCode> & { askId?: string })[];
   metrics(): Metric[];
   snapshot(): Uint8Array;

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { createSchedulerSync } from "fairlot";
 import { describe, expect, it } from "vitest";
+import { createCheckedScheduler } from "../support/checked.js";
 import { forRandomScripts, outcomeOf } from "../support/random-scheduling/scripts.js";
 
 /** `play(scheduler, step)` makes one call, and returns its outcome. */
 function expectTheModelsAnswers({ options, steps }, play = outcomeOf) {
   let nowMs = 0;
-  const scheduler = createSchedulerSync({ ...options, clock: () => nowMs, onWarning: () => {} });
+  const scheduler = createCheckedScheduler({ ...options, clock: () => nowMs, onWarning: () => {} });
   for (const [index, step] of steps.entries()) {
     nowMs = step.nowMs;
     const outcome = play(scheduler, step);

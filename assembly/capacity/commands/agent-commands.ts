@@ -6,12 +6,13 @@ import { MutableBundle } from "../../resources/mutable-bundle";
 import { answer, answerWith } from "../../wire/answers";
 import { readBundle } from "../../wire/codec";
 import { input } from "../../wire/words";
-import { QueueAgent, agentsByName, queueAgents } from "../agents/queue-agent";
-import { Partition, partitions } from "../partition";
-import { history } from "../work/preemption-history";
-import { admitToAll } from "../queues/admission";
-import { Container } from "../work/container";
-import { end } from "../work/ledger";
+import { admitToAll } from "../admission/admission";
+import { end } from "../ledger/ledger";
+import { dropPlans, dropPlansOn, plansIn } from "../ledger/plans";
+import { indexOf } from "../placement/agent-index";
+import { Container } from "../state/container";
+import { Partition, partitions } from "../state/partition";
+import { QueueAgent, agentsByName, queueAgents } from "../state/queue-agent";
 import { answerWithLosses, knownAgent } from "./look-ups";
 
 const NOTHING = new Bundle();
@@ -33,7 +34,7 @@ export function addAgent(): void {
   agentsByName.set(name, agent);
   partition.agents.add(agent);
   setTotal(agent, total);
-  partition.index.noteTotalOf(agent, true);
+  indexOf(partition).noteTotalOf(agent, true);
   noteChange(agent);
   answer(Status.Ok);
 }
@@ -47,7 +48,7 @@ export function updateAgent(): void {
     readBundle(total);
     if (!mayReplace(agent.partition, agent.total)) return;
     setTotal(agent, total);
-    agent.partition.index.noteTotalOf(agent, false);
+    indexOf(agent.partition).noteTotalOf(agent, false);
   }
   if (attributes !== null) {
     agent.attributes = attributes;
@@ -62,13 +63,17 @@ export function removeAgent(): void {
   if (agent === null) return;
   const partition = agent.partition;
   const lost = agent.containers.toArray();
+  dropPlansOn(agent);
   if (agent.reservation !== null) end(agent.reservation!);
   for (let i = 0; i < lost.length; i++) end(lost[i]);
+  partition.fitMemory.noteGain(agent);
   setTotal(agent, NOTHING);
-  history.withdrawPromise(agent);
-  partition.index.remove(agent);
-  partition.agents.remove(agent);
-  partition.noteChange();
+  indexOf(partition).remove(agent);
+  partition.removeAgent(agent);
+  if (partition.agents.length === 0) {
+    dropPlans(plansIn(partition));
+    partition.forgetHistory();
+  }
   agentsByName.delete(agent.name);
   queueAgents.remove(agent.slot);
   answerWithLosses(lost);
@@ -77,6 +82,8 @@ export function removeAgent(): void {
 export function setActive(isActive: bool): void {
   const agent = knownAgent(input.int());
   if (agent === null) return;
+  if (agent.active && !isActive) agent.partition.inactiveAgents.add(agent);
+  if (!agent.active && isActive) agent.partition.inactiveAgents.remove(agent);
   agent.active = isActive;
   if (!isActive && agent.reservation !== null) end(agent.reservation!);
   noteChange(agent);
@@ -89,10 +96,13 @@ function setTotal(agent: QueueAgent, bundle: Bundle): void {
   agent.partition.total.addBundle(bundle, KindFlag.Scalar);
   agent.setTotal(bundle);
   agent.space.setTotal(agent.total);
+  if (agent.plans !== null) agent.plans!.forget();
+  agent.partition.victims.clear(agent.partition);
 }
 
 function noteChange(agent: QueueAgent): void {
-  agent.partition.index.noteChangeOf(agent);
+  dropPlansOn(agent);
+  agent.noteChange();
   agent.partition.noteChange();
   admitToAll();
 }

@@ -1,16 +1,18 @@
 import { CPUS, Status } from "../../../src/kernel/protocol";
-import { Placement } from "../../../src/kernel/queue-protocol";
 import { UNIT } from "../../resources/entry";
 import { answer, answerWith } from "../../wire/answers";
 import { input, output } from "../../wire/words";
-import { defaultPartition } from "../partition";
-import { workload } from "../placement/workload";
-import { admitAfterFinish, admitTo, mostApplications, mostApplicationsOfUser, obstacle } from "../queues/admission";
-import { Queue } from "../queues/queue";
-import { settings } from "../settings";
-import { Application, applications } from "../work/application";
-import { activate, applyTerms, close, leavePending, open } from "../work/lifecycle";
-import { Terms } from "../work/terms";
+import { admitAfterFinish, admitTo, mostApplications, mostApplicationsOfUser, obstacle } from "../admission/admission";
+import { settings } from "../config/settings";
+import { activate, applyTerms, close, leavePending, open, reviewAsks } from "../ledger/lifecycle";
+import { dropOutranked } from "../ledger/plans";
+import { Terms } from "../ledger/terms";
+import { placement } from "../placement/agent-index";
+import { clock } from "../schedule/clock";
+import { Application, applications } from "../state/application";
+import { Ask } from "../state/ask";
+import { defaultPartition } from "../state/partition";
+import { Queue } from "../state/queue";
 import { answerWithLosses, knownApplication, knownLeaf } from "./look-ups";
 
 const stated = new Array<Terms>(0);
@@ -24,9 +26,10 @@ export function submit(): void {
   const user = input.int();
   const given = input.number();
   if (!readTerms(queue, null) || !accepts(queue, user)) return;
+  clock.advanceTo(now);
   const priority = min(isNaN(given) ? queue.rules.defaultPriority : given, settings.maxPriority);
   const application = open(slot, queue, user, i32(priority));
-  applyStated(application, false, now);
+  applyStated(application, false);
   if (obstacle.find(application)) leavePending(application);
   else activate(application);
 }
@@ -38,13 +41,17 @@ export function ask(): void {
   const isAdded = input.flag();
   if (!readTerms(application.queue, isAdded ? application : null)) return;
   const hadMaster = application.master !== null;
-  applyStated(application, isAdded, now);
+  clock.advanceTo(now);
+  applyStated(application, isAdded);
+  dropOutranked(application);
   if (hadMaster) admitTo(application.queue);
 }
 
 export function finish(): void {
+  const now = input.number();
   const application = knownApplication(input.int());
   if (application === null) return;
+  clock.advanceTo(now);
   answerWithLosses(close(application));
   admitAfterFinish(application.queue);
 }
@@ -54,23 +61,24 @@ function readTerms(queue: Queue, addedTo: Application | null): bool {
   stated.length = 0;
   for (let left = input.int(); left > 0; left--) {
     const terms = Terms.read(queue);
-    if (addedTo !== null && !terms.inherit(addedTo.findAsk(terms.id), input.int())) return false;
-    if (!terms.normalise(queue)) return false;
+    const known: Ask | null = addedTo === null ? null : addedTo.findAsk(terms.id);
+    if (addedTo !== null && !terms.inherit(known, input.int())) return false;
+    if (!terms.isSmallEnough(known) || !terms.normalise(queue)) return false;
     stated.push(terms);
   }
   return true;
 }
 
-function applyStated(application: Application, isAdded: bool, now: f64): void {
+function applyStated(application: Application, isAdded: bool): void {
   let mayOversubscribe = false;
   for (let i = 0; i < stated.length; i++) {
     const known = application.findAsk(stated[i].id);
     const before = known === null ? 0 : known.count;
-    const ask = applyTerms(application, stated[i], isAdded, now);
-    if (settings.placement === Placement.LeastFragmentation && ask.count > before)
-      workload.note(ask.shape, ask.count - before);
+    const ask = applyTerms(application, stated[i], isAdded);
+    if (ask.count > before) placement.noteAsked(ask.shape, ask.count - before);
     if (ask.shape.size.lane(CPUS) > UNIT && !settings.needsFree(CPUS)) mayOversubscribe = true;
   }
+  reviewAsks(application);
   answer(Status.Ok);
   output.flag(mayOversubscribe);
 }

@@ -1,26 +1,54 @@
 import { Status } from "../../../src/kernel/protocol";
-import { Placement, Setting } from "../../../src/kernel/queue-protocol";
+import { DEFAULT_PARTITION, Setting } from "../../../src/kernel/queue-protocol";
+import { EMPTY_KEY } from "../../collections/sort-key";
 import { answer } from "../../wire/answers";
-import { readQuantities } from "../../wire/codec";
+import { readKey, readQuantities } from "../../wire/codec";
 import { input, output } from "../../wire/words";
-import { partitions, partitionsInOrder } from "../partition";
-import { workload } from "../placement/workload";
-import { history } from "../work/preemption-history";
-import { admitToAll } from "../queues/admission";
-import { queues } from "../queues/queue";
-import { QueueRules } from "../queues/queue-rules";
-import { settings } from "../settings";
+import { admitToAll } from "../admission/admission";
+import { makeCalculators } from "../calculators/registry";
+import { QueueRules } from "../config/queue-rules";
+import { settings } from "../config/settings";
+import { dropClaimsIn, dropStalePlans, plansIn } from "../ledger/plans";
+import { reviewEverything, withdrawEverything } from "../ledger/waiting";
+import { makeOrders } from "../orders/registry";
+import { choosePlacement, forgetIndex, indexOf } from "../placement/agent-index";
+import { makeScores } from "../placement/registry";
+import { marks } from "../state/marks";
+import { addPartition, partitions, partitionsInOrder, removePartition } from "../state/partition";
+import { policy } from "../state/policy";
+import { queues } from "../state/queue";
+
+const calculators = makeCalculators();
+const orders = makeOrders();
+const scores = makeScores();
+
+/** The unlabelled partition needs no definition. */
+addPartition(DEFAULT_PARTITION, EMPTY_KEY);
+
+export function definePartition(): void {
+  addPartition(input.int(), readKey());
+}
+
+export function forgetPartition(id: i32): void {
+  removePartition(id);
+  forgetIndex(id);
+}
 
 /** Only the queues can be refused, and they come first. */
 export function configure(): void {
   const given = input.int();
-  if ((given & Setting.Queues) !== 0 && !replaceQueues()) return;
+  const rules: Array<QueueRules> | null = (given & Setting.Queues) === 0 ? null : readRules();
+  if (rules !== null && !keepsBusyLeaves(rules)) return;
+  withdrawEverything();
+  for (let i = 0; i < partitionsInOrder.length; i++) partitionsInOrder[i].victims.clear(partitionsInOrder[i]);
+  if (rules !== null) queues.replace(rules, orders);
   if ((given & Setting.QueueOrder) !== 0) settings.rootGoesByPriority = input.flag();
-  if ((given & Setting.Placement) !== 0) settings.placement = input.int();
+  if ((given & Setting.Placement) !== 0) choosePlacement(scores[input.int()]);
   if ((given & Setting.Backfill) !== 0) settings.backfill = input.flag();
   if ((given & Setting.HoldAfter) !== 0) settings.holdAfterMs = input.number();
   if ((given & Setting.Preemption) !== 0) readPreemption();
-  if ((given & Setting.Calculator) !== 0) settings.calculator = input.int();
+  if ((given & Setting.Calculator) !== 0)
+    settings.arithmetic = (policy.calculator = calculators[input.int()]).arithmetic;
   if ((given & Setting.MinimumAllocation) !== 0) {
     settings.minimum.clear();
     readQuantities(settings.minimum);
@@ -35,29 +63,33 @@ export function configure(): void {
   if ((given & Setting.Heartbeat) !== 0) readHeartbeat();
   if ((given & Setting.HoldLimit) !== 0) settings.holdLimitMs = input.number();
 
-  if (settings.placement !== Placement.LeastFragmentation) workload.clear();
-  history.lastRoundAt = -Infinity;
+  marks.lastRoundAt = -Infinity;
   for (let i = 0; i < partitionsInOrder.length; i++) {
     const partition = partitionsInOrder[i];
-    partition.index.noteNewSettings();
+    if (rules !== null) partition.mirrorQueues();
+    indexOf(partition).noteNewSettings();
     partition.noteChange();
-    partition.root.markAllStale();
+  }
+  reviewEverything();
+  for (let i = 0; i < partitionsInOrder.length; i++) {
+    if (!settings.preemption.kills) dropClaimsIn(partitionsInOrder[i]);
+    dropStalePlans(plansIn(partitionsInOrder[i]));
   }
   admitToAll();
   answer(Status.Ok);
 }
 
-function replaceQueues(): bool {
+function readRules(): Array<QueueRules> {
   const rules = new Array<QueueRules>(0);
   for (let left = input.int(); left > 0; left--) rules.push(new QueueRules());
+  return rules;
+}
+
+/** Writes the status that refuses the rules, if a leaf with applications would be none under them. */
+function keepsBusyLeaves(rules: Array<QueueRules>): bool {
   const stranded = queues.firstStrandedBy(rules);
-  if (stranded !== null) {
-    output.ints(Status.QueueBusy, stranded.path, stranded.applications.length);
-    return false;
-  }
-  queues.replace(rules);
-  for (let i = 0; i < partitionsInOrder.length; i++) partitionsInOrder[i].mirrorQueues();
-  return true;
+  if (stranded !== null) output.ints(Status.QueueBusy, stranded.path, stranded.applications.length);
+  return stranded === null;
 }
 
 function readPreemption(): void {
@@ -69,13 +101,14 @@ function readPreemption(): void {
   preemption.roundFraction = input.number();
   preemption.tolerance = input.number();
   preemption.reclaimFraction = input.number();
-  preemption.observeOnly = input.flag();
-  if (!preemption.isOn || preemption.observeOnly) history.withdrawPromises();
+  preemption.kills = !input.flag() && preemption.isOn;
 }
 
 function readSharedPartitions(): void {
   for (let i = 0; i < partitionsInOrder.length; i++) partitionsInOrder[i].isShared = false;
-  for (let left = input.int(); left > 0; left--) partitions.get(input.int()).isShared = true;
+  const count = input.int();
+  for (let i = 0; i < count; i++) partitions.get(input.int()).isShared = true;
+  settings.hasSharedPartitions = count > 0;
 }
 
 function readHeartbeat(): void {

@@ -1,30 +1,37 @@
 import { Counter, GPUS, NONE, NO_CONSTRAINTS, Status } from "../../../src/kernel/protocol";
-import { AskFlag, ContainerFlag } from "../../../src/kernel/queue-protocol";
-import { count, counters } from "../../counters";
+import { AskFlag, ContainerFlag, MAX_CONTAINERS } from "../../../src/kernel/queue-protocol";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { answer, answerInsufficient, answerWith } from "../../wire/answers";
 import { readBundle } from "../../wire/codec";
+import { count, counters } from "../../wire/counters";
 import { input, output } from "../../wire/words";
-import { QueueAgent } from "../agents/queue-agent";
-import { WHOLE_GPU } from "../agents/space";
-import { pickGpus } from "../placement/agent-index";
-import { history } from "../work/preemption-history";
-import { Application } from "../work/application";
-import { Ask } from "../work/ask";
-import { Container } from "../work/container";
-import { containers, end, enter, reserve } from "../work/ledger";
-import { activate, applyTerms, takeFromPending } from "../work/lifecycle";
-import { Shape } from "../work/shape";
-import { Terms } from "../work/terms";
-import { knownAgent, knownApplication } from "./look-ups";
+import { setPreempted } from "../ledger/leaving";
+import { enter, giveUp, reserve } from "../ledger/ledger";
+import { activate, applyTerms, reviewAsks, takeFromPending } from "../ledger/lifecycle";
+import { Terms } from "../ledger/terms";
+import { placement } from "../placement/agent-index";
+import { Shape } from "../room/shape";
+import { clock } from "../schedule/clock";
+import { Application } from "../state/application";
+import { Ask } from "../state/ask";
+import { Container } from "../state/container";
+import { containers } from "../state/container-table";
+import { Mark, marks } from "../state/marks";
+import { policy } from "../state/policy";
+import { QueueAgent } from "../state/queue-agent";
+import { findAskOf, knownAgent, knownApplication } from "./look-ups";
 
 const bundle = new MutableBundle();
+const wanted = new MutableBundle();
 
 export function release(): void {
+  const now = input.number();
   const container = containers.find(input.number());
-  if (container !== null) end(container);
   output.flag(container !== null);
+  if (container === null) return;
+  clock.advanceTo(now);
+  giveUp(container);
 }
 
 /** A container as a call describes it. */
@@ -33,13 +40,13 @@ class Description {
   readonly applicationSlot: i32 = input.int();
   readonly askId: i32 = input.int();
   readonly agentSlot: i32 = input.int();
-  readonly shape: Shape = new Shape(FrozenBundle.of(readBundle(bundle)), input.int(), NO_CONSTRAINTS);
+  readonly shape: Shape = new Shape(FrozenBundle.of(readBundle(bundle)), input.number(), NO_CONSTRAINTS);
   readonly locality: i32 = input.int();
   readonly isMaster: bool = input.flag();
   readonly gpuIndices: StaticArray<i32> | null = readGpuIndices();
 }
 
-function readGpuIndices(): StaticArray<i32> | null {
+export function readGpuIndices(): StaticArray<i32> | null {
   const length = input.int();
   if (length === NONE) return null;
   const indices = new StaticArray<i32>(length);
@@ -56,14 +63,18 @@ export function adopt(): void {
   const agent = knownAgent(stated.agentSlot);
   if (agent === null) return;
   if (containers.find(stated.id) !== null) return answer(Status.DuplicateId);
-  const taken = stated.gpuIndices === null ? NONE : firstTakenGpu(agent, stated.shape, stated.gpuIndices!);
+  const taken = stated.gpuIndices === null ? NONE : agent.space.firstTakenGpu(stated.shape, stated.gpuIndices!);
   if (taken !== NONE) return answerWith(Status.GpuTaken, taken);
   if (!agent.space.fits(stated.shape)) {
     bundle.copy(agent.free);
-    bundle.setLane(GPUS, min(bundle.lane(GPUS), agent.space.gpuRoom));
-    return answerInsufficient(stated.shape.bundle, bundle);
+    bundle.setLane(GPUS, floor(min(bundle.lane(GPUS), agent.space.gpuRoom)));
+    wanted.copy(stated.shape.bundle);
+    wanted.setLane(GPUS, ceil(wanted.lane(GPUS)));
+    return answerInsufficient(wanted, bundle);
   }
-  const container = make(stated, application, agent, now);
+  if (containers.size >= MAX_CONTAINERS) return answer(Status.TooManyContainers);
+  clock.advanceTo(now);
+  const container = make(stated, application, agent);
   container.id = stated.id === NONE ? count(Counter.LastContainerId) : stated.id;
   container.startedAt = now;
   container.endsAt = now + container.ask.estimateMs;
@@ -90,49 +101,53 @@ export function restoreContainer(): void {
   if (agent === null) return;
   const isReserved = (flags & ContainerFlag.Reserved) !== 0;
   if (isReserved ? agent.reservation !== null : containers.find(stated.id) !== null) return answer(Status.DuplicateId);
+  if (isReserved && !policy.isHeartbeat) return answer(Status.BadPlan);
   if (isReserved) {
-    reserve(askOf(stated, application, agent, 0), agent);
+    reserve(askOf(stated, application, agent), agent);
   } else {
-    const container = make(stated, application, agent, 0);
+    const container = make(stated, application, agent);
     container.id = stated.id;
-    container.flags = flags;
+    container.flags = flags & ContainerFlag.Borrowed;
     container.startedAt = input.number();
     container.endsAt = input.number();
     const markedAt = input.number();
-    if (markedAt !== Infinity) history.mark(container, markedAt);
+    const markedFor = findAskOf(input.int(), input.int());
     agent.take(container);
     enter(container);
+    if (markedAt !== Infinity)
+      restoreMark(marks.of(container), markedAt, markedFor, (flags & ContainerFlag.Preempted) !== 0);
   }
   answer(Status.Ok);
 }
 
+function restoreMark(mark: Mark, markedAt: f64, markedFor: Ask | null, isPreempted: bool): void {
+  mark.markedAt = markedAt;
+  mark.markedFor = markedFor;
+  if (markedFor !== null) markedFor.application.hasClaimed = true;
+  if (isPreempted) setPreempted(mark);
+}
+
 /** A container whose ask is unknown gets one that wants nothing more. */
-function askOf(stated: Description, application: Application, agent: QueueAgent, now: f64): Ask {
+function askOf(stated: Description, application: Application, agent: QueueAgent): Ask {
   const known = application.findAsk(stated.askId);
   if (known !== null) return known;
   const terms = new Terms(stated.askId, stated.shape.resources, agent.partition);
   terms.gpuShare = stated.shape.gpuShare;
   terms.flags = stated.isMaster ? AskFlag.Master : 0;
-  return applyTerms(application, terms, false, now);
+  const ask = applyTerms(application, terms, false);
+  reviewAsks(application);
+  return ask;
 }
 
-function make(stated: Description, application: Application, agent: QueueAgent, now: f64): Container {
-  const ask = askOf(stated, application, agent, now);
+function make(stated: Description, application: Application, agent: QueueAgent): Container {
+  const ask = askOf(stated, application, agent);
   const gpuIndices = stated.gpuIndices;
   const container = Container.make(
     ask,
     stated.shape,
     agent,
-    gpuIndices === null ? pickGpus(agent, stated.shape) : gpuIndices,
+    gpuIndices === null ? placement.pickGpus(agent, agent.space, stated.shape) : gpuIndices,
   );
   container.locality = stated.locality;
   return container;
-}
-
-function firstTakenGpu(agent: QueueAgent, shape: Shape, indices: StaticArray<i32>): i32 {
-  const wanted = shape.gpuShare > 0 ? shape.gpuShare : WHOLE_GPU;
-  for (let i = 0; i < indices.length; i++) {
-    if (indices[i] >= agent.space.gpuCount || agent.space.freeOfGpu(indices[i]) < wanted) return indices[i];
-  }
-  return NONE;
 }

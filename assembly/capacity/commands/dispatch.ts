@@ -1,11 +1,12 @@
 import { Op } from "../../../src/kernel/protocol";
 import { QueueOp } from "../../../src/kernel/queue-protocol";
-import { restoreCounter, writeCounters } from "../../counters";
+import { restoreCounter, writeCounters } from "../../wire/counters";
 import { addAgent, removeAgent, setActive, updateAgent } from "./agent-commands";
 import { ask, finish, submit } from "./application-commands";
 import { configure } from "./configure";
 import { adopt, release, restoreContainer } from "./container-commands";
 import { heartbeat, schedule } from "./decisions";
+import { dumpPartitions, restoreClaim, restoreHold, restoreUsage } from "./plan-commands";
 import { explainApplication, listAgents, listContainers, readApplication, readQueues, readTotals } from "./reports";
 import {
   dumpApplications,
@@ -13,8 +14,8 @@ import {
   dumpHistory,
   restoreApplication,
   restoreAsk,
+  restoreDriver,
   restoreHistory,
-  restoreHold,
 } from "./snapshot-commands";
 
 export function dispatchToScheduler(op: Op): void {
@@ -52,11 +53,15 @@ function dispatchQueueOp(op: QueueOp): void {
     case QueueOp.DumpApplications: return dumpApplications();
     case QueueOp.DumpContainers: return dumpContainers();
     case QueueOp.DumpHistory: return dumpHistory();
+    case QueueOp.RestoreDriver: return restoreDriver();
     case QueueOp.RestoreApplication: return restoreApplication();
     case QueueOp.RestoreAsk: return restoreAsk();
     case QueueOp.RestoreContainer: return restoreContainer();
     case QueueOp.RestoreHistory: return restoreHistory();
+    case QueueOp.DumpPartitions: return dumpPartitions();
+    case QueueOp.RestoreUsage: return restoreUsage();
     case QueueOp.RestoreHold: return restoreHold();
+    case QueueOp.RestoreClaim: return restoreClaim();
     default: unreachable();
   }
 }

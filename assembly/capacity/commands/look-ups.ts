@@ -3,10 +3,11 @@ import { Status } from "../../../src/kernel/protocol";
 import { ContainerFlag } from "../../../src/kernel/queue-protocol";
 import { answer, answerWith } from "../../wire/answers";
 import { output } from "../../wire/words";
-import { QueueAgent, queueAgents } from "../agents/queue-agent";
-import { Queue, queues } from "../queues/queue";
-import { Application, applications } from "../work/application";
-import { Container, byId } from "../work/container";
+import { Application, applications } from "../state/application";
+import { Ask } from "../state/ask";
+import { Container, byId } from "../state/container";
+import { Queue, queues } from "../state/queue";
+import { QueueAgent, queueAgents } from "../state/queue-agent";
 
 export function knownAgent(slot: i32): QueueAgent | null {
   const agent = queueAgents.find(slot);
@@ -38,4 +39,10 @@ export function answerWithLosses(ended: Array<Container>): void {
   const lost = ended.filter((each: Container): bool => !each.is(ContainerFlag.Reserved)).sort(byId);
   output.ints(Status.Ok, 0, lost.length);
   for (let i = 0; i < lost.length; i++) output.number(lost[i].id);
+}
+
+/** It writes no status. */
+export function findAskOf(slot: i32, id: i32): Ask | null {
+  const application = applications.find(slot);
+  return application === null ? null : application.findAsk(id);
 }

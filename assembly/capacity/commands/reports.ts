@@ -1,37 +1,67 @@
 // Commands that only read.
-import { Status } from "../../../src/kernel/protocol";
+import { GPUS, Status } from "../../../src/kernel/protocol";
 import { ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { Bundle } from "../../resources/bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
-import { Quantities } from "../../resources/quantities";
+import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { answer } from "../../wire/answers";
 import { writeBundle, writeQuantities } from "../../wire/codec";
 import { input, output } from "../../wire/words";
-import { QueueAgent, inOrderOfJoining, queueAgents } from "../agents/queue-agent";
+import { addTimes, roundDown } from "../config/arithmetic";
+import { settings } from "../config/settings";
 import { explain } from "../explain/application";
-import { Partition, partitions, partitionsInOrder } from "../partition";
-import { Branch } from "../queues/branch";
-import { addHeadroom, limitOf } from "../queues/user-limit";
-import { Application, applications } from "../work/application";
-import { Container, byId, writeContainers } from "../work/container";
-import { containers, reservations } from "../work/ledger";
-import { addTimes } from "../work/stream";
+import { reservations } from "../ledger/ledger";
+import { claimsIn } from "../ledger/plans";
+import { settle } from "../pipeline/settle";
+import { Application, applications } from "../state/application";
+import { Branch } from "../state/branch";
+import { call } from "../state/call";
+import { Container, byId } from "../state/container";
+import { containers } from "../state/container-table";
+import { Partition, partitions, partitionsInOrder } from "../state/partition";
+import { policy } from "../state/policy";
+import { QueueAgent, inOrderOfJoining, queueAgents } from "../state/queue-agent";
+import { User, userIn } from "../state/users";
 import { knownApplication } from "./look-ups";
 
 const used = new MutableBundle();
 const reserved = new MutableBundle();
 const headroom = new Quantities();
+const reach = new Quantities();
+const shown = new Quantities();
+/** What each user has claimed, which a report does not count as used. */
+const claimed = new Map<User, Quantities>();
+
+/** Shares of a GPU are finer than the thousandths that the host has. */
+function rounded(into: MutableBundle, bundle: Bundle): Bundle {
+  if (into !== bundle) into.copy(bundle);
+  into.setLane(GPUS, nearest(into.lane(GPUS)));
+  return into;
+}
+
+function writeAmounts(amounts: Quantities, less: Quantities = NO_QUANTITIES): void {
+  shown.copy(amounts);
+  shown.subtract(less);
+  shown.setLane(GPUS, nearest(shown.lane(GPUS)));
+  writeQuantities(shown);
+}
 
 export function listAgents(): void {
   const all = queueAgents.values().sort(inOrderOfJoining);
   output.int(all.length);
   for (let i = 0; i < all.length; i++) {
-    all[i].write(all[i].space.used);
+    all[i].write(rounded(used, all[i].space.used), rounded(reserved, all[i].free));
     output.int(all[i].partition.id);
   }
 }
 
 export function listContainers(): void {
-  writeContainers(containers.values().sort(byId));
+  const all = containers.values().sort(byId);
+  output.int(all.length);
+  for (let i = 0; i < all.length; i++) {
+    all[i].write();
+    output.flag(all[i].isPreempted);
+  }
 }
 
 export function readApplication(): void {
@@ -45,9 +75,9 @@ export function readApplication(): void {
   const held = application.addHoldingsTo(new Array<Container>(0));
   for (let i = 0; i < held.length; i++)
     (held[i].is(ContainerFlag.Reserved) ? reserved : used).add(held[i].shape.bundle);
-  writeBundle(used);
-  writeBundle(reserved);
-  writeQuantities(findHeadroom(application));
+  writeBundle(rounded(used, used));
+  writeBundle(rounded(reserved, reserved));
+  writeAmounts(findHeadroom(application));
   output.int(application.asks.length);
   for (let i = 0; i < application.asks.length; i++) {
     const ask = application.asks.at(i);
@@ -66,10 +96,27 @@ function findHeadroom(application: Application): Quantities {
   headroom.clear();
   for (let i = 0; i < all.length; i++) {
     const leaf = all[i].branchOf(application.queue);
-    all[i].settle();
-    addHeadroom(leaf.users.peek(application.user.name, leaf), headroom);
+    settle(all[i]);
+    addHeadroom(userIn(leaf, application));
   }
   return headroom;
+}
+
+/** Adds what the user could still be given, by its own limit, its leaf's, and what the partition has left. */
+function addHeadroom(user: User): void {
+  const leaf = user.leaf;
+  const partition = leaf.partition;
+  const own = policy.calculator.limitOf(user);
+  leaf.findReach(reach);
+  for (let i = 0; i < own.length; i++) {
+    const name = own.nameAt(i);
+    const room = max(0, min(own.amountAt(i) - user.held.get(name), reach.get(name) - leaf.held.get(name)));
+    const step = max(1, settings.minimum.get(name));
+    headroom.adjust(
+      name,
+      max(0, min(roundDown(room, step), partition.total.get(name) - partition.root.held.get(name))),
+    );
+  }
 }
 
 export function readQueues(): void {
@@ -77,7 +124,7 @@ export function readQueues(): void {
 }
 
 function writeQueues(partition: Partition): void {
-  partition.settle();
+  settle(partition);
   const branches = partition.branches;
   const pending = branches.map<Quantities>((): Quantities => new Quantities());
   const waiting = new Array<i32>(branches.length);
@@ -89,7 +136,14 @@ function writeQueues(partition: Partition): void {
     pending[queue.parent!.index].add(pending[i]);
     waiting[queue.parent!.index] += waiting[i];
   }
+  const claims = claimsIn(partition);
+  for (let i = 0; i < claims.length; i++) {
+    const user = userIn(claims[i].leaf, claims[i].unit.application);
+    if (!claimed.has(user)) claimed.set(user, new Quantities());
+    claimed.get(user).add(claims[i].unit.wanted);
+  }
   writeBranch(partition.root, pending, waiting);
+  claimed.clear();
 }
 
 function addPending(application: Application, partition: Partition, pending: Quantities): void {
@@ -104,19 +158,20 @@ function writeBranch(branch: Branch, pending: Array<Quantities>, waiting: Array<
   output.int(queue.path);
   writeQuantities(branch.guarantee);
   writeQuantities(branch.maximum);
-  writeQuantities(branch.held);
-  writeQuantities(pending[queue.index]);
-  const users = branch.users.values();
+  writeAmounts(branch.held, branch.claimed);
+  writeAmounts(pending[queue.index]);
+  // One that has nothing but usage is kept for that alone.
+  const users = branch.users.values().filter((user: User): bool => user.references > i32(user.usage !== 0));
   output.ints(queue.activeApplications, waiting[queue.index], users.length);
   for (let i = 0; i < users.length; i++) {
     output.int(users[i].name);
     output.flag(users[i].isActive);
-    writeQuantities(users[i]);
-    writeQuantities(limitOf(users[i]));
+    writeAmounts(users[i].held, claimed.has(users[i]) ? claimed.get(users[i]) : NO_QUANTITIES);
+    writeQuantities(policy.calculator.limitOf(users[i]));
   }
   output.int(branch.below.length);
   if (queue.isLeaf) return;
-  for (let child = branch.children.first; child !== null; child = child!.next) {
+  for (let child = branch.firstChild; child !== null; child = child!.next) {
     writeBranch(changetype<Branch>(child), pending, waiting);
   }
 }
@@ -155,5 +210,6 @@ export function explainApplication(): void {
   const application = knownApplication(input.int());
   if (application === null) return;
   answer(Status.Ok);
-  explain(application, now);
+  call.now = now;
+  explain(application);
 }

@@ -1,20 +1,21 @@
 // What a snapshot and a restore need beyond the ordinary commands.
-import { Status } from "../../../src/kernel/protocol";
-import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { GPUS, NONE, Status } from "../../../src/kernel/protocol";
+import { AskFlag, ContainerFlag, Yield } from "../../../src/kernel/queue-protocol";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { answer } from "../../wire/answers";
 import { readBundle, writeBundle, writeFrozen } from "../../wire/codec";
 import { input, output } from "../../wire/words";
-import { inOrderOfJoining, queueAgents } from "../agents/queue-agent";
-import { Partition, partitionsInOrder } from "../partition";
+import { presumeEndless } from "../ledger/ledger";
+import { activate, applyTerms, leavePending, open, reviewAsks } from "../ledger/lifecycle";
+import { Terms } from "../ledger/terms";
 import { Pattern, workload } from "../placement/workload";
-import { history } from "../work/preemption-history";
-import { applications, bySerial } from "../work/application";
-import { Ask } from "../work/ask";
-import { byId } from "../work/container";
-import { containers } from "../work/ledger";
-import { activate, applyTerms, leavePending, open } from "../work/lifecycle";
-import { Terms } from "../work/terms";
+import { clock } from "../schedule/clock";
+import { applications, bySerial } from "../state/application";
+import { Ask } from "../state/ask";
+import { byId } from "../state/container";
+import { containers } from "../state/container-table";
+import { marks } from "../state/marks";
+import { policy } from "../state/policy";
 import { knownApplication, knownLeaf } from "./look-ups";
 
 const lanes = new MutableBundle();
@@ -38,7 +39,9 @@ function writeAsk(ask: Ask): void {
   const preference = ask.preference;
   output.int(ask.id);
   writeFrozen(ask.shape.resources);
-  output.ints(ask.shape.gpuShare, ask.count, ask.order);
+  output.number(ask.shape.gpuShare);
+  output.int(ask.count);
+  output.int(ask.order);
   output.ints(
     ask.partition.id,
     ask.shape.constraints,
@@ -53,6 +56,10 @@ function writeAsk(ask: Ask): void {
     preference.racks.write();
   }
   output.number(ask.waitingSince);
+  output.number(ask.heldSince);
+  output.number(ask.endlessBefore);
+  output.int(ask.liftings);
+  output.int(ask.yieldedAt === NONE ? Yield.Never : ask.yieldedAt === ask.partition.endings ? Yield.Now : Yield.Before);
   output.number(ask.opportunities);
   output.number(ask.retries);
   output.number(ask.borrowAttempts);
@@ -70,39 +77,35 @@ export function dumpContainers(): void {
   }
   output.int(all.length);
   for (let i = 0; i < all.length; i++) {
-    all[i].write();
-    output.int(all[i].flags);
-    output.number(all[i].startedAt);
-    output.number(all[i].endsAt);
-    output.number(all[i].markedAt);
+    const container = all[i];
+    container.write();
+    output.int(container.flags | (container.isPreempted ? ContainerFlag.Preempted : 0));
+    output.number(container.startedAt);
+    output.number(container.endsAt);
+    output.number(container.mark === null ? Infinity : container.mark!.markedAt);
+    container.writeMarkedFor();
   }
 }
 
 export function dumpHistory(): void {
-  output.number(history.lastRoundAt);
-  output.flag(history.hasNews);
-  output.number(history.maturesAt);
-  const promised = history.promised.slice().sort(inOrderOfJoining);
-  output.int(promised.length);
-  for (let i = 0; i < promised.length; i++) output.int(promised[i].slot);
+  output.flag(policy.isHeartbeat);
+  output.number(clock.steppedAt);
+  // Rounds are a heartbeat's, and a switch to those is news anyway.
+  output.number(marks.lastRoundAt);
+  output.flag(marks.hasNews || !policy.isHeartbeat);
+  output.number(marks.maturesAt);
   output.number(workload.seenSinceWeighing);
   output.number(workload.period);
   output.int(workload.patterns.length);
   for (let i = 0; i < workload.patterns.length; i++) {
     const pattern = workload.patterns[i];
     lanes.setPairs(pattern.low, pattern.high);
+    lanes.setLane(GPUS, 0);
     writeBundle(lanes);
+    output.number(pattern.lane(GPUS));
     output.int(pattern.constraints);
     output.number(pattern.seen);
     output.number(pattern.weight);
-  }
-  const holding = partitionsInOrder.filter((partition: Partition): bool => partition.hold.ask !== null);
-  output.int(holding.length);
-  for (let i = 0; i < holding.length; i++) {
-    output.int(holding[i].hold.ask!.application.slot);
-    output.int(holding[i].hold.ask!.id);
-    output.number(holding[i].hold.overtaken);
-    output.flag(holding[i].hold.hasWay);
   }
 }
 
@@ -122,41 +125,38 @@ export function restoreApplication(): void {
 export function restoreAsk(): void {
   const application = knownApplication(input.int());
   if (application === null) return;
-  const ask = applyTerms(application, Terms.read(application.queue), false, 0);
+  const ask = applyTerms(application, Terms.read(application.queue), false);
   ask.waitingSince = input.number();
+  ask.heldSince = input.number();
+  presumeEndless(ask, input.number());
+  ask.liftings = input.int();
+  const yielded: Yield = input.int();
+  ask.yieldedAt = yielded === Yield.Never ? NONE : yielded === Yield.Now ? ask.partition.endings : -Infinity;
+  reviewAsks(application);
   ask.opportunities = input.number();
   ask.retries = input.number();
   ask.borrowAttempts = input.number();
   answer(Status.Ok);
 }
 
+export function restoreDriver(): void {
+  policy.isHeartbeat = input.flag();
+}
+
 export function restoreHistory(): void {
-  history.lastRoundAt = input.number();
-  history.hasNews = input.flag();
-  history.maturesAt = input.number();
-  for (let left = input.int(); left > 0; left--) {
-    const agent = queueAgents.find(input.int());
-    if (agent !== null) history.promise(agent);
-  }
+  clock.steppedAt = input.number();
+  marks.lastRoundAt = input.number();
+  marks.hasNews = input.flag();
+  marks.maturesAt = input.number();
   workload.seenSinceWeighing = input.number();
   workload.period = input.number();
   for (let left = input.int(); left > 0; left--) {
-    const pattern = new Pattern(readBundle(lanes), input.int());
+    readBundle(lanes).setLane(GPUS, input.number());
+    const pattern = new Pattern(lanes, input.int());
     pattern.seen = input.number();
     pattern.weight = input.number();
     workload.patterns.push(pattern);
   }
   workload.findTypical();
-}
-
-export function restoreHold(): void {
-  const application = knownApplication(input.int());
-  if (application === null) return;
-  const ask = application.findAsk(input.int());
-  if (ask !== null && ask.stream !== null) {
-    ask.partition.hold.ask = ask;
-    ask.partition.hold.overtaken = input.number();
-    ask.partition.hold.hasWay = input.flag();
-  }
-  answer(Status.Ok);
+  marks.hasUnreported = input.flag();
 }

@@ -1,28 +1,33 @@
-// Why an application waits, by the predicates that `schedule` itself uses.
+// Why an application waits, by the filters that `schedule` itself runs.
 import { NONE } from "../../../src/kernel/protocol";
-import { AskFlag, Wait } from "../../../src/kernel/queue-protocol";
-import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
-import { queueAgents } from "../agents/queue-agent";
-import { Partition, partitionsInOrder } from "../partition";
-import { obstacle } from "../queues/admission";
-import { mayStillHold } from "../schedule/pass";
-import { placer } from "../schedule/placer";
-import { branchTooSmall, slotsWhenEmpty } from "../schedule/viability";
-import { settings } from "../settings";
-import { Application } from "../work/application";
-import { Ask } from "../work/ask";
-import { addTimes } from "../work/stream";
-import { explainAgents } from "./agents";
+import { MAX_PLACED, Wait } from "../../../src/kernel/queue-protocol";
+import { NO_QUANTITIES } from "../../resources/quantities";
+import { obstacle } from "../admission/admission";
+import { settle } from "../pipeline/settle";
+import { couldStartIn } from "../pipeline/viability";
+import { mayBorrow } from "../schedule/borrowing";
+import { Application } from "../state/application";
+import { Ask } from "../state/ask";
+import { call } from "../state/call";
+import { Partition, partitionsInOrder } from "../state/partition";
+import { queueAgents } from "../state/queue-agent";
+import { Part, Unit, isReady, unitLedBy } from "../state/unit";
 import { Finding, findings, noteForAll, reportFindings } from "./findings";
-import { noteIfHopeless } from "./hopeless";
-import { explainLenderLimits, explainLimits } from "./limits";
+import { noteClaims, noteHold } from "./plans";
+import { noteIfRefused, noteWhyNever } from "./refusals";
 
-const wanted = new Quantities();
-
-export function explain(application: Application, now: f64): void {
+export function explain(application: Application): void {
+  const asks = application.asks;
+  const hopeless = new Set<Ask>();
   if (!application.isActive) explainPending(application);
-  for (let i = 0; i < application.asks.length; i++) {
-    if (application.asks.at(i).count > 0) explainAsk(application.asks.at(i), now);
+  for (let i = 0; i < asks.length; i++) {
+    if (asks.at(i).count > 0 && noteIfHopeless(Unit.ledBy(asks.at(i)))) hopeless.add(asks.at(i));
+  }
+  for (let i = 0; application.isActive && i < asks.length; i++) {
+    const ask = asks.at(i);
+    const unit = unitLedBy(ask);
+    if (unit !== null) explainUnit(unit, hopeless);
+    else if (ask.count > 0 && !isReady(ask) && !hopeless.has(ask)) noteForAll(Wait.MasterFirst, ask, ask.partition);
   }
   reportFindings(application.user.name);
 }
@@ -42,53 +47,53 @@ function explainPending(application: Application): void {
   findings.push(finding);
 }
 
-function explainAsk(ask: Ask, now: f64): void {
+function explainUnit(unit: Unit, hopeless: Set<Ask>): void {
+  const lead = unit.lead;
   const before = findings.length;
-  ask.partition.settle();
-  wanted.clear();
-  addTimes(wanted, ask.shape.size, ask.batch);
-  const lenders = lendersTo(ask);
-  const isHopelessAtHome = noteIfHopeless(ask, wanted);
-  if (isHopelessAtHome && lenders.length === 0) return;
-  findings.length = before;
-  if (!ask.application.isActive) return;
-  if (ask.stream === null) {
-    noteForAll(Wait.MasterFirst, ask, ask.partition);
-    return;
+  let cause: Ask | null = null;
+  for (let part = unit.parts; part !== null; part = part!.next) if (hopeless.has(part.ask)) cause = part.ask;
+  if (lead.claimed > 0) noteClaims(lead);
+  if (cause === null && lead.count > lead.claimed && !(unit.next !== null && noteIfHopeless(unit))) noteRefusals(unit);
+  if (cause === null && findings.length === before) return;
+
+  const named = new Set<i32>();
+  for (let i = before; i < findings.length; i++) named.add(findings[i].ask);
+  for (let part = unit.parts; part !== null; part = part!.next) {
+    const ask = part.ask;
+    if (named.has(ask.id) || hopeless.has(ask) || !isReady(ask)) continue;
+    noteForAll(Wait.StartsTogether, ask, ask.partition).other = cause === null ? findings[before].ask : cause.id;
   }
-  let mayRun = !isHopelessAtHome && !noteIfRefusedIn(ask.partition, ask, now);
-  for (let i = 0; i < lenders.length && !mayRun; i++) mayRun = !noteIfRefusedIn(lenders[i], ask, now);
-  if (mayRun) findings.length = before;
 }
 
-/** The shared partitions in which the ask could run if they were empty. */
-function lendersTo(ask: Ask): Array<Partition> {
+function noteRefusals(unit: Unit): void {
+  const home = unit.lead.partition;
+  const before = findings.length;
+  const lenders = lendersTo(unit);
+  let mayRun = (lenders.length === 0 || couldStartIn(unit, home, -Infinity)) && !noteIfRefused(unit, home);
+  for (let i = 0; i < lenders.length && !mayRun; i++) mayRun = !noteIfRefused(unit, lenders[i]);
+  if (!mayRun) return noteHold(unit);
+  findings.length = before;
+  if (call.budget <= 0) noteForAll(Wait.NextCall, unit.lead, home).bound = MAX_PLACED;
+}
+
+/** The shared partitions in which the unit could run if they were empty. */
+function lendersTo(unit: Unit): Array<Partition> {
   const lenders = new Array<Partition>(0);
-  if (!ask.partition.isDefault || ask.is(AskFlag.Master)) return lenders;
-  for (let i = 0; i < partitionsInOrder.length; i++) {
+  for (let i = 0; mayBorrow(unit) && i < partitionsInOrder.length; i++) {
     const partition = partitionsInOrder[i];
     if (!partition.isShared) continue;
-    partition.settle();
-    if (settings.isExact && branchTooSmall(partition.branchOf(ask.application.queue), wanted) !== null) continue;
-    if (slotsWhenEmpty(partition, ask.shape, ask.batch) >= ask.batch) lenders.push(partition);
+    settle(partition);
+    if (couldStartIn(unit, partition, -Infinity)) lenders.push(partition);
   }
   return lenders;
 }
 
-function noteIfRefusedIn(partition: Partition, ask: Ask, now: f64): bool {
-  const hold = partition.hold;
-  const holder = hold.ask;
-  // The next pass would drop a holder that no longer is one, but only looking must change nothing.
-  if (holder !== null && !(mayStillHold(holder, now) && hold.plan(holder, now))) hold.ask = null;
-  placer.prepare(ask, wanted, partition, now);
-  const before = findings.length;
-  if (partition === ask.partition) {
-    explainLimits(ask, now);
-  } else if (settings.isExact) {
-    explainLenderLimits(ask, partition);
-  }
-  const meetsLimit = findings.length > before;
-  const lacksRoom = explainAgents(ask, partition, now);
-  hold.ask = holder;
-  return meetsLimit || lacksRoom;
+function noteIfHopeless(unit: Unit): bool {
+  const partition = unit.lead.partition;
+  settle(partition);
+  if (couldStartIn(unit, partition, -Infinity) || lendersTo(unit).length > 0) return false;
+  if (partition.agents.length > 0 || !unit.leaf.isAccessible) return noteWhyNever(unit);
+  if (queueAgents.size > 0) noteForAll(Wait.NoAgents, unit.lead, partition).other = partition.id;
+  else if (findings.length === 0) findings.push(new Finding(Wait.NoAgents, NONE));
+  return true;
 }

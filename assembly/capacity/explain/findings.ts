@@ -3,8 +3,8 @@ import { NONE } from "../../../src/kernel/protocol";
 import { Wait } from "../../../src/kernel/queue-protocol";
 import { Quantities } from "../../resources/quantities";
 import { output } from "../../wire/words";
-import { Partition } from "../partition";
-import { Ask } from "../work/ask";
+import { Ask } from "../state/ask";
+import { Partition } from "../state/partition";
 
 export class Finding {
   agents: i32 = 0;

@@ -4,12 +4,15 @@ import { Attributes } from "../../agents/attributes";
 import { Deadlines } from "../../collections/deadlines";
 import { fold, foldNumber, foldObject, mix } from "../../collections/hash";
 import { Roster } from "../../collections/roster";
+import { Table } from "../../collections/table";
+import { UNIT } from "../../resources/entry";
 import { Lanes } from "../../resources/lanes";
-import { QueueAgent } from "../agents/queue-agent";
-import { Space, WHOLE_GPU } from "../agents/space";
-import { Shape } from "../work/shape";
+import { Shape } from "../room/shape";
+import { Space } from "../room/space";
+import { QueueAgent } from "../state/queue-agent";
 import { descent, fragmentationOf } from "./fragmentation";
 import { Gate } from "./gate";
+import { ShapeIndex } from "./score";
 import { workload } from "./workload";
 
 /** Agents with the same attributes, and the same free in each lane and, in some order, on each GPU. */
@@ -46,12 +49,11 @@ export class AgentClass extends Lanes {
   }
 
   /** The first to have joined of those that take the shape. */
-  firstTaking(shape: Shape, gate: Gate | null): QueueAgent | null {
+  firstTaking(shape: Shape, gate: Gate): QueueAgent | null {
     let first: QueueAgent | null = null;
     for (let i = 0; i < this.members.size; i++) {
       const agent = this.members.at(i);
-      if ((first !== null && first.serial < agent.serial) || !agent.accepts(shape)) continue;
-      if (gate !== null && !gate.admits(agent, shape)) continue;
+      if ((first !== null && first.serial < agent.serial) || !agent.space.fits(shape) || !gate.admits(agent)) continue;
       if (i === 0) return agent;
       first = agent;
     }
@@ -72,7 +74,8 @@ export class AgentClass extends Lanes {
 }
 
 /** The index of least-fragmentation, whose scores depend on the shape: each class of agents is scored once for each. */
-export class AgentClasses {
+export class AgentClasses extends ShapeIndex {
+  private bySlot: Table<AgentClass> = new Table<AgentClass>();
   private all: Roster<AgentClass> = new Roster<AgentClass>(offsetof<AgentClass>("place"));
   private byKey: Map<u64, AgentClass> = new Map<u64, AgentClass>();
 
@@ -85,13 +88,13 @@ export class AgentClasses {
       this.all.add(found);
     }
     found.members.add(agent, agent.serial);
-    agent.agentClass = found;
+    this.bySlot.set(agent.slot, found);
   }
 
   remove(agent: QueueAgent): void {
-    const found = agent.agentClass;
+    const found = this.bySlot.find(agent.slot);
     if (found === null) return;
-    agent.agentClass = null;
+    this.bySlot.remove(agent.slot);
     found.members.remove(agent);
     if (found.members.size > 0) return;
     this.all.remove(found);
@@ -99,7 +102,7 @@ export class AgentClasses {
   }
 
   /** The highest score, then the least left over, then the first to have joined. */
-  find(shape: Shape, gate: Gate | null): QueueAgent | null {
+  find(shape: Shape, gate: Gate): QueueAgent | null {
     const pattern = workload.find(shape);
     let best: QueueAgent | null = null;
     let bestScore = -1;
@@ -123,7 +126,7 @@ export class AgentClasses {
 function keyOf(agent: QueueAgent): u64 {
   const space = agent.space;
   let gpus: u64 = 0;
-  for (let i = 0; i < space.gpuCount; i++) gpus += mix(space.freeOfGpu(i));
+  for (let i = 0; i < space.gpuCount; i++) gpus += mix(u32(i32(space.freeOfGpu(i))));
   let key = fold(foldObject(0, agent.attributes), gpus);
   for (let name = 0; name < LANES; name++) key = foldNumber(key, space.free.lane(name));
   return key;
@@ -136,12 +139,12 @@ function isMember(agent: QueueAgent, found: AgentClass): bool {
   if (mine.idleGpus !== theirs.idleGpus) return false;
   for (let i = 0; i < mine.gpuCount; i++) {
     const free = mine.freeOfGpu(i);
-    if (free > 0 && free < WHOLE_GPU && countGpus(mine, free) !== countGpus(theirs, free)) return false;
+    if (free > 0 && free < UNIT && countGpus(mine, free) !== countGpus(theirs, free)) return false;
   }
   return true;
 }
 
-function countGpus(space: Space, free: i32): i32 {
+function countGpus(space: Space, free: f64): i32 {
   let count = 0;
   for (let i = 0; i < space.gpuCount; i++) count += i32(space.freeOfGpu(i) === free);
   return count;

@@ -1,107 +1,112 @@
 import { NONE } from "../../../src/kernel/protocol";
-import { Placement } from "../../../src/kernel/queue-protocol";
-import { List } from "../../collections/list";
-import { Roster } from "../../collections/roster";
-import { QueueAgent } from "../agents/queue-agent";
-import { settings } from "../settings";
-import { Shape } from "../work/shape";
-import { AgentClasses } from "./agent-classes";
-import { descent, fragmentationOf } from "./fragmentation";
+import { Table } from "../../collections/table";
+import { Shape } from "../room/shape";
+import { Partition } from "../state/partition";
+import { QueueAgent } from "../state/queue-agent";
 import { Gate } from "./gate";
 import { LargestAgents } from "./largest-agents";
-import { leftoverOf, loadOf } from "./scores";
+import { Score, ShapeIndex } from "./score";
 import { Shelves } from "./shelves";
+
+/** The first command sets it. */
+export let placement: Score = changetype<Score>(0);
 
 /** Finds a partition's best agent for a shape. Changes are entered at the next search, so heartbeats pay nothing for it. */
 export class AgentIndex {
   largest: LargestAgents = new LargestAgents();
+  readonly shelves: Shelves = new Shelves();
+  private byShape: ShapeIndex | null = placement.makeIndex();
   private mayHaveShrunk: bool = false;
   private areScoresStale: bool = false;
-  private unindexed: Roster<QueueAgent> = new Roster<QueueAgent>(offsetof<QueueAgent>("placeUnindexed"));
-  private shelves: Shelves | null = null;
-  private classes: AgentClasses = new AgentClasses();
 
-  @inline
-  noteChangeOf(agent: QueueAgent): void {
-    if (agent.isUnindexed) return;
-    agent.isUnindexed = true;
-    this.unindexed.add(agent);
-  }
+  constructor(private readonly partition: Partition) {}
 
   /** Call when it has joined, or has a new total. */
   noteTotalOf(agent: QueueAgent, isNew: bool): void {
     if (!this.largest.lanes.coversLanes(agent.total)) this.areScoresStale = true;
     this.largest.include(agent.total);
     this.mayHaveShrunk = this.mayHaveShrunk || !isNew;
-    this.noteChangeOf(agent);
+    agent.noteChange();
   }
 
   noteNewSettings(): void {
     this.areScoresStale = true;
+    this.byShape = placement.makeIndex();
   }
 
   remove(agent: QueueAgent): void {
-    if (agent.isUnindexed) this.unindexed.remove(agent);
+    if (agent.placeAmongChanged !== NONE) this.partition.changedAgents.remove(agent);
     this.takeOut(agent);
     this.mayHaveShrunk = true;
   }
 
   /** Call after the agents or the settings have changed, before the next search. */
-  rescale(agents: List<QueueAgent>): void {
+  rescale(): void {
+    const agents = this.partition.agents;
     if (this.mayHaveShrunk) {
       const largest = new LargestAgents();
       for (let i = 0; i < agents.length; i++) largest.include(agents.at(i).total);
       if (!largest.lanes.equalsLanes(this.largest.lanes)) this.areScoresStale = true;
       this.largest = largest;
     }
-    if (this.areScoresStale) for (let i = 0; i < agents.length; i++) this.noteChangeOf(agents.at(i));
+    if (this.areScoresStale) for (let i = 0; i < agents.length; i++) agents.at(i).noteChange();
     this.mayHaveShrunk = this.areScoresStale = false;
   }
 
-  /** A gate that admits none is shown every agent that has room, once. */
-  find(shape: Shape, gate: Gate | null): QueueAgent | null {
-    const unindexed = this.unindexed;
+  update(): void {
+    const changed = this.partition.changedAgents;
     // All go out before any comes in, since a class is compared by one of its members.
-    for (let i = 0; i < unindexed.length; i++) this.takeOut(unindexed.at(i));
-    while (unindexed.length > 0) this.enter(unindexed.pop());
-    if (settings.placement === Placement.LeastFragmentation) return this.classes.find(shape, gate);
-    return this.shelves === null ? null : this.shelves!.find(shape, gate);
+    for (let i = 0; i < changed.length; i++) this.takeOut(changed.at(i));
+    while (changed.length > 0) this.enter(changed.pop());
   }
 
-  /** Whether the placement would rather have the first than the second, given that both have room. */
+  /** The best agent that the gate admits. */
+  find(shape: Shape, gate: Gate): QueueAgent | null {
+    this.update();
+    const byShape = this.byShape;
+    if (byShape === null) return this.shelves.find(shape, gate);
+    const found = byShape.find(shape, gate);
+    return found !== null || gate.wantsSpare ? found : this.shelves.find(shape, gate);
+  }
+
+  /** Whether the placement would rather have the first than the second. */
   prefers(a: QueueAgent, b: QueueAgent, shape: Shape): bool {
-    let order = settings.placement === Placement.LeastFragmentation ? f64(descend(b, shape) - descend(a, shape)) : 0;
+    let order = placement.ofShape(a, shape) - placement.ofShape(b, shape);
     if (order === 0) order = this.scoreOf(a) - this.scoreOf(b);
     return order === 0 ? a.serial < b.serial : order < 0;
   }
 
-  private scoreOf(agent: QueueAgent): f64 {
-    return settings.placement === Placement.Spread ? loadOf(agent.space) : leftoverOf(agent.space, this.largest.lanes);
+  @inline
+  scoreOf(agent: QueueAgent): f64 {
+    return placement.of(agent.space, this.largest.lanes);
   }
 
   private takeOut(agent: QueueAgent): void {
-    if (agent.shelf !== NONE) this.shelves!.remove(agent);
-    else this.classes.remove(agent);
+    if (agent.shelf !== NONE) this.shelves.remove(agent);
+    if (this.byShape !== null) this.byShape!.remove(agent);
   }
 
   private enter(agent: QueueAgent): void {
-    agent.isUnindexed = false;
+    agent.placeAmongChanged = NONE;
     if (!agent.active) return;
-    if (settings.placement === Placement.LeastFragmentation) return this.classes.add(agent, this.scoreOf(agent));
-    if (this.shelves === null) this.shelves = new Shelves();
-    this.shelves!.add(agent, this.scoreOf(agent));
+    this.shelves.add(agent, this.scoreOf(agent));
+    if (this.byShape !== null) this.byShape!.add(agent, agent.shelvedScore);
   }
 }
 
-/** The GPUs that a container of the shape gets on an agent that has room. */
-export function pickGpus(agent: QueueAgent, shape: Shape): StaticArray<i32> {
-  const picked = agent.space.pickGpus(shape);
-  if (shape.gpuShare === 0 || settings.placement !== Placement.LeastFragmentation) return picked;
-  descend(agent, shape);
-  picked[0] = descent.gpuIndex;
-  return picked;
+const indexes = new Table<AgentIndex>();
+
+/** @inline */
+export function indexOf(partition: Partition): AgentIndex {
+  if (indexes.find(partition.id) === null) indexes.set(partition.id, new AgentIndex(partition));
+  return indexes.get(partition.id);
 }
 
-function descend(agent: QueueAgent, shape: Shape): i32 {
-  return descent.find(agent.space, agent.attributes, fragmentationOf(agent.space, agent.attributes), shape).score;
+export function forgetIndex(partitionId: i32): void {
+  indexes.remove(partitionId);
+}
+
+export function choosePlacement(score: Score): void {
+  if (changetype<usize>(placement) !== 0 && placement !== score) placement.forget();
+  placement = score;
 }

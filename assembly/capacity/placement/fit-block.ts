@@ -5,8 +5,10 @@ export const BLOCK_ENTRIES = 16;
 /** An agent, or the summary of a block. It keeps nothing alive. */
 @unmanaged
 export class FitEntry {
-  /** What is free, or in each lane the most that is free below. */
-  most: v128;
+  /** What no plan keeps, or in each lane the most of that below. */
+  spare: v128;
+  /** The same for what is free now or will be after preemption, whoever keeps it. */
+  free: v128;
   /** With the serial, the place in the order: the agent's own, or that of the first below. */
   score: f64;
   serial: u32;
@@ -27,7 +29,8 @@ export class FitEntry {
 
   @inline
   copy(other: FitEntry): void {
-    this.most = other.most;
+    this.spare = other.spare;
+    this.free = other.free;
     this.score = other.score;
     this.serial = other.serial;
     this.groups = other.groups;
@@ -37,7 +40,8 @@ export class FitEntry {
   /** Call when that one has come in below. */
   @inline
   absorb(other: FitEntry): void {
-    this.most = f32x4.pmax(this.most, other.most);
+    this.spare = f32x4.pmax(this.spare, other.spare);
+    this.free = f32x4.pmax(this.free, other.free);
     this.groups |= other.groups;
     if (!other.precedes(this)) return;
     this.score = other.score;
@@ -45,13 +49,16 @@ export class FitEntry {
   }
 
   summarise(block: FitBlock): void {
-    let most = f32x4.splat(0);
+    let spare = f32x4.splat(0);
+    let free = spare;
     let groups: u32 = 0;
     for (let i = 0; i < block.count; i++) {
-      most = f32x4.pmax(most, block.at(i).most);
+      spare = f32x4.pmax(spare, block.at(i).spare);
+      free = f32x4.pmax(free, block.at(i).free);
       groups |= block.at(i).groups;
     }
-    this.most = most;
+    this.spare = spare;
+    this.free = free;
     this.groups = groups;
     this.score = block.at(0).score;
     this.serial = block.at(0).serial;

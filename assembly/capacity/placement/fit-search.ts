@@ -1,19 +1,15 @@
-import { QueueAgent } from "../agents/queue-agent";
-import { Shape } from "../work/shape";
+import { isAtMost, narrowLanes } from "../../collections/vectors";
+import { Shape } from "../room/shape";
+import { QueueAgent } from "../state/queue-agent";
 import { FitBlock, FitEntry } from "./fit-block";
 import { Gate } from "./gate";
-
-/** The lanes in 32 bits. Rounding keeps their order, so a test on these errs only towards yes. */
-export function narrowLanes(low: v128, high: v128): v128 {
-  return v128.shuffle<f32>(f32x4.demote_f64x2_zero(low), f32x4.demote_f64x2_zero(high), 0, 1, 4, 5);
-}
 
 /** A search for the best agent, over any number of trees. */
 export class FitSearch {
   private best: FitEntry | null = null;
   private wanted: v128 = f32x4.splat(0);
   private group: u32 = 0;
-  private shape: Shape | null = null;
+  private wantsSpare: bool = true;
   private gate: Gate | null = null;
 
   @inline
@@ -22,17 +18,17 @@ export class FitSearch {
     return changetype<QueueAgent | null>(best === null ? usize(0) : best.target);
   }
 
-  begin(shape: Shape, gate: Gate | null): void {
+  begin(shape: Shape, gate: Gate): void {
     this.best = null;
     this.wanted = narrowLanes(shape.neededLow, shape.bundle.high);
     this.group = 1 << shape.constraints;
-    this.shape = shape;
+    this.wantsSpare = gate.wantsSpare;
     this.gate = gate;
   }
 
   @inline
   mayFind(entry: FitEntry): bool {
-    return i32x4.all_true(f32x4.ge(entry.most, this.wanted)) && (entry.groups & this.group) !== 0;
+    return isAtMost(this.wanted, this.wantsSpare ? entry.spare : entry.free) && (entry.groups & this.group) !== 0;
   }
 
   @inline
@@ -52,10 +48,7 @@ export class FitSearch {
   }
 
   private consider(entry: FitEntry): bool {
-    const agent = changetype<QueueAgent>(entry.target);
-    const shape = changetype<Shape>(this.shape);
-    const gate = this.gate;
-    if (!agent.accepts(shape) || (gate !== null && !gate.admits(agent, shape))) return false;
+    if (!changetype<Gate>(this.gate).admits(changetype<QueueAgent>(entry.target))) return false;
     this.best = entry;
     return true;
   }

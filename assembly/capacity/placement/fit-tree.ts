@@ -1,4 +1,4 @@
-import { QueueAgent } from "../agents/queue-agent";
+import { QueueAgent } from "../state/queue-agent";
 import { BLOCK_ENTRIES, FitBlock, FitEntry } from "./fit-block";
 
 /**

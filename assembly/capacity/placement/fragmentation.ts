@@ -3,8 +3,9 @@
 // such ask fits. Here the GPU that a run of them would strand, for lack of cpus or memory, counts too.
 import { GPUS, LANES } from "../../../src/kernel/protocol";
 import { Attributes } from "../../agents/attributes";
-import { Space, WHOLE_GPU } from "../agents/space";
-import { Shape } from "../work/shape";
+import { UNIT } from "../../resources/entry";
+import { Shape } from "../room/shape";
+import { Space } from "../room/space";
 import { Pattern, workload } from "./workload";
 
 /** Below 1, since asks of other patterns may yet use that GPU. */
@@ -33,15 +34,15 @@ export function fragmentationOf(space: Space, attributes: Attributes): f64 {
 /** For a pattern that fits. */
 function lostTo(pattern: Pattern, space: Space, idle: f64): f64 {
   const gpus = pattern.lane(GPUS);
-  const piece = min(i32(gpus), WHOLE_GPU);
-  let scraps = 0;
-  let pieces = 0;
+  const piece = min(gpus, UNIT);
+  let scraps: f64 = 0;
+  let pieces: f64 = 0;
   for (let i = 0; i < space.gpuCount; i++) {
     const free = max(0, space.freeOfGpu(i));
     if (free < piece) scraps += free;
-    else pieces += free / piece;
+    else pieces += floor(free / piece);
   }
-  const byGpus = f64(pieces * piece) / gpus;
+  const byGpus = (pieces * piece) / gpus;
   let byRest = byGpus;
   for (let name = 0; name < LANES; name++) {
     if (name !== GPUS && pattern.lane(name) > 0) byRest = min(byRest, space.free.lane(name) / pattern.lane(name));
@@ -64,7 +65,7 @@ class Descent {
     this.score = -1;
     for (let i = 0; i < space.gpuCount; i++) {
       const free = space.freeOfGpu(i);
-      if (free < shape.gpuShare || hasEarlierTwin(space, i)) continue;
+      if (free < shape.gpuPart || hasEarlierTwin(space, i)) continue;
       oneGpu[0] = i;
       const score = scoreOf(space, attributes, before, shape, oneGpu);
       if (score < this.score || (score === this.score && free > space.freeOfGpu(this.gpuIndex))) continue;
@@ -82,7 +83,7 @@ function hasEarlierTwin(space: Space, index: i32): bool {
 
 function scoreOf(space: Space, attributes: Attributes, before: f64, shape: Shape, gpuIndices: StaticArray<i32>): i32 {
   after.copy(space).take(shape, gpuIndices);
-  return i32(BEST_SCORE / (1 + Math.exp((fragmentationOf(after, attributes) - before) / WHOLE_GPU)));
+  return i32(BEST_SCORE / (1 + Math.exp((fragmentationOf(after, attributes) - before) / UNIT)));
 }
 
 export const descent = new Descent();

@@ -1,7 +1,9 @@
-import { QueueAgent } from "../agents/queue-agent";
-import { Shape } from "../work/shape";
+import { QueueAgent } from "../state/queue-agent";
 
-/** A further test of the agents that a search finds room on. */
+/** Decides on the agents that a search finds, which only may have room. */
 export abstract class Gate {
-  abstract admits(agent: QueueAgent, shape: Shape): bool;
+  /** Whether it admits only agents that have room beside every plan, which lets the search skip more. */
+  wantsSpare: bool = true;
+
+  abstract admits(agent: QueueAgent): bool;
 }

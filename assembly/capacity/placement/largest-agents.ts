@@ -1,6 +1,6 @@
 import { Lanes } from "../../resources/lanes";
 import { Quantities } from "../../resources/quantities";
-import { Shape } from "../work/shape";
+import { Shape } from "../room/shape";
 
 const MOST_KEPT = 32;
 

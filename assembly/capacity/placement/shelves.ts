@@ -1,9 +1,11 @@
 import { NONE } from "../../../src/kernel/protocol";
 import { constraintsDefined } from "../../agents/attributes";
-import { QueueAgent } from "../agents/queue-agent";
-import { Shape } from "../work/shape";
+import { isAtMost, narrowLanes } from "../../collections/vectors";
+import { Shape } from "../room/shape";
+import { Space } from "../room/space";
+import { QueueAgent } from "../state/queue-agent";
 import { FitEntry } from "./fit-block";
-import { FitSearch, narrowLanes } from "./fit-search";
+import { FitSearch } from "./fit-search";
 import { FitTree } from "./fit-tree";
 import { Gate } from "./gate";
 
@@ -24,12 +26,13 @@ export class Shelves {
   private constraintsKnown: u32 = 0;
 
   add(agent: QueueAgent, score: f64): void {
-    entry.most = narrowLanes(agent.free.low, f64x2.replace_lane(agent.free.high, 1, agent.space.gpuRoom));
+    entry.spare = lanesOf(agent.spare);
+    entry.free = agent.plans === null ? entry.spare : f32x4.pmax(lanesOf(agent.space), lanesOf(agent.future));
     entry.score = agent.shelvedScore = score;
     entry.serial = u32(i64(agent.serial));
     entry.groups = agent.attributes.admitterGroups;
     entry.target = changetype<usize>(agent);
-    agent.shelf = shelfOf(entry.most);
+    agent.shelf = shelfOf(entry.spare);
     this.treeAt(agent.shelf).add(entry);
     this.inUse |= 1 << agent.shelf;
   }
@@ -43,7 +46,25 @@ export class Shelves {
     agent.shelf = NONE;
   }
 
-  find(shape: Shape, gate: Gate | null): QueueAgent | null {
+  /** Whether some agent may have that much that no plan keeps. Of the lanes, the disk is left out. */
+  @inline
+  maySpare(need: v128): bool {
+    need = f32x4.replace_lane(need, 2, 0);
+    for (let shelves = this.inUse; shelves !== 0; shelves &= shelves - 1) {
+      if (isAtMost(need, this.treeAt(ctz(shelves)).spare)) return true;
+    }
+    return false;
+  }
+
+  /** In each lane, the most that any agent has free. */
+  get mostFree(): v128 {
+    let most = f32x4.splat(0);
+    for (let shelves = this.inUse; shelves !== 0; shelves &= shelves - 1)
+      most = f32x4.pmax(most, this.treeAt(ctz(shelves)).free);
+    return most;
+  }
+
+  find(shape: Shape, gate: Gate): QueueAgent | null {
     if (this.constraintsKnown !== constraintsDefined) {
       this.constraintsKnown = constraintsDefined;
       for (let i = 0; i < 2 * RATIOS; i++) this.treeAt(i).regroup();
@@ -70,6 +91,10 @@ export class Shelves {
   private treeAt(shelf: i32): FitTree {
     return changetype<FitTree>(changetype<usize>(this.trees) + shelf * offsetof<FitTree>());
   }
+}
+
+function lanesOf(space: Space): v128 {
+  return narrowLanes(space.free.low, f64x2.replace_lane(space.free.high, 1, space.gpuRoom));
 }
 
 function shelfOf(free: v128): i32 {

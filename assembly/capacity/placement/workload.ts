@@ -1,7 +1,7 @@
 import { MAX_PATTERNS } from "../../../src/kernel/queue-protocol";
 import { Bundle } from "../../resources/bundle";
 import { Lanes } from "../../resources/lanes";
-import { Shape } from "../work/shape";
+import { Shape } from "../room/shape";
 
 /** The commonest patterns that make up this much of all asks are the typical ones. */
 const TYPICAL_FRACTION: f64 = 0.95;

@@ -1,267 +1,149 @@
-import { NONE } from "../../../src/kernel/protocol";
-import { AskFlag, Locality } from "../../../src/kernel/queue-protocol";
-import { Quantities } from "../../resources/quantities";
-import { futures } from "../agents/futures";
-import { QueueAgent } from "../agents/queue-agent";
-import { nameOver } from "../calculator";
-import { Gate } from "../placement/gate";
-import { beside } from "../schedule/limits";
-import { emptied } from "../agents/emptied";
-import { Ask } from "../work/ask";
-import { Container } from "../work/container";
-import { Shape } from "../work/shape";
-import { Stream } from "../work/stream";
-import { Account } from "./account";
-import { history } from "../work/preemption-history";
-import { Progress, ProgressTable } from "./search-progress";
-import { Selection } from "./selection";
+import { GPUS } from "../../../src/kernel/protocol";
+import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { UNIT } from "../../resources/entry";
+import { MutableBundle } from "../../resources/mutable-bundle";
+import { Attempt } from "../pipeline/attempt";
+import { Container } from "../state/container";
+import { Claim } from "../state/plan";
+import { QueueAgent } from "../state/queue-agent";
+import { Victim, cheapestFirst } from "../state/victim-index";
+import { rights, spareVictim, takeVictim } from "./rights";
 
-/** How far a search for victims may go. */
-export const enum Reach {
-  Targets,
-  /** Any queue that is beyond its guarantee, for when there is room enough in all, but not on one agent. */
-  Excess,
-  Masters,
-}
+const lacking = new MutableBundle();
+const stillLacking = new MutableBundle();
 
-/** A round looks at candidates this often at most, so that its time follows the size of the cluster. */
-const LEAST_LOOKS: f64 = 1e6;
-const LOOKS_A_CANDIDATE: f64 = 16;
+/** The victims on one agent that let a container fit, of which none can be spared. */
+export class Clearing {
+  victims: Array<Victim> = new Array<Victim>(0);
+  /** Where GPUs are shared: those that are to be cleared. */
+  private cards: Array<i32> | null = null;
+  /** The dearest kind among the victims, the sum of their losses, and their highest priority. */
+  private kind: f64 = 0;
+  private loss: f64 = 0;
+  private priority: f64 = -Infinity;
 
-const obtainable = new Quantities();
+  constructor(
+    readonly agent: QueueAgent,
+    private readonly attempt: Attempt,
+    private readonly claim: Claim,
+  ) {}
 
-/** Finds agents for one batch after another, and the victims that stand in its way there. */
-export class Clearing extends Gate {
-  reach: Reach = Reach.Targets;
-  /** A holder for which no way was made, and which keeps its part of the maximums above it. */
-  unservedHolder: Stream | null = null;
-  private byAgent: Map<QueueAgent, Array<Container>> = new Map<QueueAgent, Array<Container>>();
-  /** The containers that the current ask would have. They count against its preference until `endAsk`. */
-  private drafts: Array<Container> = new Array<Container>(0);
-  private ask: Ask | null = null;
-  /** The agents of the victims, in the order those were settled on. */
-  private vacated: Array<QueueAgent> = new Array<QueueAgent>(0);
-  private progress: ProgressTable = new ProgressTable();
-  private looksLeft: f64 = 0;
-
-  constructor(private selection: Selection) {
-    super();
-  }
-
-  begin(): void {
-    const selection = this.selection;
-    futures.begin();
-    for (let i = 0; i < selection.victims.length; i++) this.vacate(selection.victims[i]);
-    this.noteVacatedFrom(0);
-    this.looksLeft = LEAST_LOOKS + LOOKS_A_CANDIDATE * selection.candidates.length;
-    // Those that are marked come first, so that a round does not change its mind.
-    const marked = selection.candidates.filter((each: Container): bool => each.markedAt !== Infinity);
-    selection.candidates = marked.concat(
-      selection.candidates.filter((each: Container): bool => each.markedAt === Infinity),
-    );
-    for (let i = 0; i < selection.candidates.length; i++) {
-      const agent = selection.candidates[i].agent;
-      if (!this.byAgent.has(agent)) this.byAgent.set(agent, new Array<Container>(0));
-      this.byAgent.get(agent).push(selection.candidates[i]);
+  /** `cheapest` is the first there that may be taken. It leaves the victims untaken. */
+  find(cheapest: Victim): bool {
+    // A gang may use up its queue's excess on other agents, where single containers would have done.
+    if (!this.isEnough(cheapest) && !this.takeInOrder(true) && !this.takeInOrder(false)) return false;
+    for (let i = 0; i < this.victims.length; i++) {
+      const victim = this.victims[i];
+      this.kind = max(this.kind, victim.tier);
+      this.loss += victim.share;
+      this.priority = max(this.priority, victim.tie);
     }
+    return true;
   }
 
-  beginAsk(ask: Ask): void {
-    this.ask = ask;
-    this.reach = Reach.Targets;
+  isCheaperThan(other: Clearing): bool {
+    return this.compare(other.kind, other.loss, other.priority) < 0;
   }
 
-  endAsk(): void {
-    while (this.drafts.length > 0) countPreferred(this.drafts.pop(), 1);
+  /** Whether any set with that victim costs at least as much. */
+  isAsCheapAs(victim: Victim): bool {
+    return this.compare(victim.tier, victim.share, victim.tie) <= 0;
   }
 
-  /** An agent that has room as it is. */
-  admits(agent: QueueAgent, shape: Shape): bool {
-    return futures.peek(agent).fits(shape) && this.isOpen(agent, shape);
+  private compare(kind: f64, loss: f64, priority: f64): f64 {
+    return this.kind !== kind ? this.kind - kind : this.loss !== loss ? this.loss - loss : this.priority - priority;
   }
 
-  private isOpen(agent: QueueAgent, shape: Shape): bool {
-    const ask = this.ask!;
-    return agent.isOpenTo(shape) && !(ask.is(AskFlag.Strict) && ask.localityOf(agent) === Locality.OffSwitch);
+  private get fits(): bool {
+    return this.attempt.roomOn(this.agent).fits(this.attempt.ask.shape);
   }
 
-  /** Makes way for the whole batch, or changes nothing. */
-  serveBatch(stream: Stream, account: Account): bool {
-    const progress = this.progress.of(stream, this.reach);
-    if (stream.batch >= progress.failedBatch || this.looksLeft <= 0) return false;
-    const nextVacated = progress.nextVacated;
-    const nextCandidate = progress.nextCandidate;
-    const vacated = this.vacated.length;
-    const victims = this.selection.victims.length;
-    const drafts = this.drafts;
-    const first = drafts.length;
-    while (drafts.length < first + stream.batch) {
-      const agent = this.findAgent(stream.shape, account, progress);
-      if (agent === null) break;
-      const draft = Container.make(this.ask!, stream.shape, agent, futures.of(agent).pickGpus(stream.shape));
-      // It is needed for this round only.
-      draft.discard();
-      draft.locality = draft.ask.localityOf(agent);
-      countPreferred(draft, -1);
-      futures.of(agent).take(draft.shape, draft.gpuIndices);
-      drafts.push(draft);
+  /** The usual case, which needs no look at the agent's other containers. */
+  private isEnough(cheapest: Victim): bool {
+    if (this.attempt.ask.shape.gpus > 0 && this.hasShares()) return false;
+    takeVictim(cheapest.container, this.claim);
+    if (this.fits) this.victims.push(cheapest);
+    spareVictim(cheapest.container, this.claim);
+    return this.victims.length > 0;
+  }
+
+  private takeInOrder(takesGangs: bool): bool {
+    const candidates = this.findCandidates(takesGangs);
+    const taken = new Array<Victim>(0);
+    this.cards = this.hasShares() ? this.findCards(candidates) : null;
+    for (let i = 0; i < candidates.length && !this.fits; i++) {
+      if (!rights.mayTake(candidates[i]) || !this.helps(candidates[i].container)) continue;
+      takeVictim(candidates[i].container, this.claim);
+      taken.push(candidates[i]);
     }
-    if (drafts.length === first + stream.batch && this.makeRoomAbove(account, stream.wanted)) {
-      account.project(stream.wanted, 1);
-      // Room that is idle only because it is held stays the holder's.
-      const isPromised =
-        this.unservedHolder === null || this.selection.victims.length > victims || this.hasVictimsFrom(first);
-      for (let i = first; isPromised && i < drafts.length; i++) history.promise(drafts[i].agent);
-      return true;
-    }
-    if (drafts.length < first + stream.batch) progress.failedBatch = drafts.length - first + 1;
-    if (drafts.length > first) progress.failedAgents.clear();
-    progress.nextVacated = nextVacated;
-    progress.nextCandidate = nextCandidate;
-    this.vacated.length = vacated;
-    while (drafts.length > first) {
-      const draft = drafts.pop();
-      countPreferred(draft, 1);
-      this.vacate(draft);
-    }
-    this.reprieveFrom(victims);
-    return false;
-  }
-
-  /** Whether a victim runs on the agent of any draft from that one on. */
-  private hasVictimsFrom(first: i32): bool {
-    for (let i = first; i < this.drafts.length; i++) {
-      const containers = this.drafts[i].agent.containers;
-      for (let j = 0; j < containers.length; j++) if (this.selection.has(containers.at(j))) return true;
-    }
-    return false;
-  }
-
-  private findAgent(shape: Shape, account: Account, progress: Progress): QueueAgent | null {
-    for (; progress.nextVacated < this.vacated.length; progress.nextVacated++) {
-      if (this.admits(this.vacated[progress.nextVacated], shape)) return this.vacated[progress.nextVacated];
-    }
-    const idle = this.selection.partition.index.find(shape, this);
-    if (idle !== null) return idle;
-    const candidates = this.selection.candidates;
-    const victims = this.selection.victims.length;
-    for (; progress.nextCandidate < candidates.length && this.looksLeft > 0; progress.nextCandidate++) {
-      const first = candidates[progress.nextCandidate];
-      const agent = first.agent;
-      if (!this.mayBeTaken(first, account) || progress.failedAgents.has(agent)) continue;
-      if (this.isOpen(agent, shape) && this.clear(agent, shape, account)) {
-        this.noteVacatedFrom(victims);
-        return agent;
-      }
-      progress.failedAgents.add(agent);
-    }
-    return null;
-  }
-
-  /** Selects victims on the agent until the shape fits, and none that it would fit without. */
-  private clear(agent: QueueAgent, shape: Shape, account: Account): bool {
-    const before = this.selection.victims.length;
-    const here = this.byAgent.get(agent);
-    if (!this.mayClear(agent, here, shape, account)) return false;
-    const chosen = new Array<Container>(0);
-    for (let i = 0; i < here.length && !futures.of(agent).fits(shape); i++) {
-      if (!this.mayBeTaken(here[i], account)) continue;
-      this.select(here[i]);
-      chosen.push(here[i]);
-    }
-    const fits = futures.of(agent).fits(shape);
+    const isClear = this.fits;
     // The last is needed, but the earlier ones may be too small to matter.
-    for (let i = chosen.length - 2; fits && i >= 0; i--) {
-      this.reprieveFrom(before);
-      for (let j = 0; j < chosen.length; j++) if (j !== i) this.select(chosen[j]);
-      if (futures.of(agent).fits(shape)) chosen.splice(i, 1);
-      else this.select(chosen[i]);
+    for (let i = taken.length - 2; isClear && i >= 0; i--) {
+      spareVictim(taken[i].container, this.claim);
+      if (this.fits) taken.splice(i, 1);
+      else takeVictim(taken[i].container, this.claim);
     }
-    if (!fits) this.reprieveFrom(before);
-    return fits;
+    for (let i = 0; i < taken.length; i++) spareVictim(taken[i].container, this.claim);
+    if (isClear) this.victims = taken;
+    return isClear;
   }
 
-  /** A quick test that errs towards yes: whether the agent's lanes would do if all that may go from it went. */
-  private mayClear(agent: QueueAgent, here: Array<Container>, shape: Shape, account: Account): bool {
-    if (!emptied(agent).fits(shape)) return false;
-    obtainable.setToBundle(futures.peek(agent).free);
-    for (let i = 0; i < here.length && !shape.fitsLanes(obtainable); i++) {
-      if (here[i].ask.is(AskFlag.Gang) || this.mayBeTaken(here[i], account)) obtainable.add(here[i].shape.size);
+  private findCandidates(takesGangs: bool): Array<Victim> {
+    const candidates = new Array<Victim>(0);
+    for (let i = 0; i < this.agent.containers.length; i++) {
+      const container = this.agent.containers.at(i);
+      if ((takesGangs || !container.ask.is(AskFlag.Gang)) && rights.mayTake(container.victim!))
+        candidates.push(container.victim!);
     }
-    return shape.fitsLanes(obtainable);
+    return candidates.sort(cheapestFirst);
   }
 
-  private noteVacatedFrom(first: i32): void {
-    const victims = this.selection.victims;
-    for (let i = first; i < victims.length; i++) {
-      if (victims[i].agent.partition === this.selection.partition) this.vacated.push(victims[i].agent);
-    }
+  private hasShares(): bool {
+    const containers = this.agent.containers;
+    for (let i = 0; i < containers.length; i++)
+      if (containers.at(i).shape.gpuShare > 0 && !containers.at(i).isLeaving) return true;
+    return false;
   }
 
-  /** Takes from siblings until every queue above has room under its maximum. */
-  private makeRoomAbove(account: Account, wanted: Quantities): bool {
-    const candidates = this.selection.candidates;
-    const holder = this.unservedHolder;
-    for (let above: Account | null = account; above !== null; above = above.above) {
-      const kept: Stream | null = holder !== null && holder.leaf.isWithin(above.branch) ? holder : null;
-      const needed = beside(wanted, kept);
-      for (let i = 0; nameOver(above.projected, needed, above.branch.ceiling) !== NONE; i++) {
-        if (i === candidates.length || --this.looksLeft <= 0) return false;
-        const container = candidates[i];
-        const helps = container.leaf.isWithin(above.branch) && freesLacking(container.shape.size, above, needed);
-        if (!helps || !this.mayBeTaken(container, account)) continue;
-        const victims = this.selection.victims.length;
-        this.select(container);
-        this.noteVacatedFrom(victims);
+  /** The emptiest of the GPUs that can be cleared, as many as the container needs. */
+  private findCards(candidates: Array<Victim>): Array<i32> {
+    const shape = this.attempt.ask.shape;
+    const room = this.attempt.roomOn(this.agent);
+    const takeable = new StaticArray<f64>(room.gpuCount);
+    for (let i = 0; i < candidates.length; i++) {
+      const container = candidates[i].container;
+      for (let j = 0; j < container.gpuIndices.length; j++) {
+        if (container.gpuIndices[j] < room.gpuCount) takeable[container.gpuIndices[j]] += container.shape.ofEachGpu;
       }
     }
-    return true;
-  }
-
-  private mayBeTaken(container: Container, beneficiary: Account): bool {
-    const selection = this.selection;
-    const account = selection.accountOf(container);
-    this.looksLeft--;
-    if (selection.has(container) || account === beneficiary) return false;
-    if (container.ask.is(AskFlag.Master) && (this.reach < Reach.Masters || selection.isSpared(container))) return false;
-    if (selection.isWithinTarget(container)) return true;
-    if (this.reach === Reach.Targets) return false;
-    for (let above = account; !beneficiary.branch.isWithin(above.branch); above = above.above!) {
-      if (!above.staysOverIn(container.shape.size)) return false;
+    const cards = new Array<i32>(0);
+    for (let card = 0; card < room.gpuCount; card++) {
+      if (room.freeOfGpu(card) + takeable[card] < shape.ofEachGpu) continue;
+      let place = cards.push(card) - 1;
+      for (; place > 0 && room.freeOfGpu(cards[place - 1]) < room.freeOfGpu(card); place--)
+        cards[place] = cards[place - 1];
+      cards[place] = card;
     }
-    return true;
+    return cards.slice(0, i32(ceil(shape.gpus / UNIT)));
   }
 
-  private select(container: Container): void {
-    const victims = this.selection.victims;
-    const before = victims.length;
-    this.selection.add(container);
-    for (let i = before; i < victims.length; i++) this.vacate(victims[i]);
-  }
-
-  private vacate(container: Container): void {
-    futures.of(container.agent).giveBack(container.shape, container.gpuIndices);
-  }
-
-  private reprieveFrom(count: i32): void {
-    while (this.selection.victims.length > count) {
-      const container = this.selection.reprieve();
-      futures.of(container.agent).take(container.shape, container.gpuIndices);
+  /** Whether the container has something that is still lacking. */
+  private helps(container: Container): bool {
+    const shape = this.attempt.ask.shape;
+    const room = this.attempt.roomOn(this.agent);
+    lacking.copy(shape.bundle);
+    lacking.low = shape.neededLow;
+    lacking.subtract(room.free);
+    const lacksGpus = lacking.lane(GPUS) > 0 || room.gpuRoom < shape.gpus;
+    lacking.setLane(GPUS, 0);
+    stillLacking.copy(lacking);
+    stillLacking.subtract(container.shape.bundle);
+    if (!stillLacking.contains(lacking)) return true;
+    const cards = this.cards;
+    for (let i = 0; lacksGpus && i < container.gpuIndices.length; i++) {
+      const card = container.gpuIndices[i];
+      if (cards === null || (cards.includes(card) && room.freeOfGpu(card) < shape.ofEachGpu)) return true;
     }
+    return false;
   }
-}
-
-function countPreferred(draft: Container, change: f64): void {
-  const preference = draft.ask.preference;
-  if (preference !== null) preference.count(draft.agent, draft.locality, change);
-}
-
-/** Whether the size has a name in which the queue's maximum has no room for what is needed. */
-function freesLacking(size: Quantities, account: Account, needed: Quantities): bool {
-  for (let i = 0; i < size.length; i++) {
-    const name = size.nameAt(i);
-    if (size.amountAt(i) === 0 || needed.get(name) === 0) continue;
-    if (account.projected.get(name) + needed.get(name) > account.branch.ceiling.get(name)) return true;
-  }
-  return false;
 }

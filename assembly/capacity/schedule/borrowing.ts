@@ -1,57 +1,63 @@
-// After the passes, a shared partition lends what is idle to asks for the unlabelled one.
+// Once the passes have ended, a shared partition lends what is idle to asks for the unlabelled one.
 import { AskFlag } from "../../../src/kernel/queue-protocol";
-import { Partition, defaultPartition } from "../partition";
-import { Branch } from "../queues/branch";
-import { settings } from "../settings";
-import { DEMAND, wanting } from "../work/appetite";
-import { Ask } from "../work/ask";
-import { AskOrder } from "../work/ask-order";
-import { passOnPlaced } from "../work/placed";
-import { Stream } from "../work/stream";
-import { firstFull } from "./limits";
-import { placer } from "./placer";
+import { Present } from "../filters/views";
+import { placed } from "../ledger/placed";
+import { Attempt } from "../pipeline/attempt";
+import { place } from "../pipeline/commit";
+import { settle } from "../pipeline/settle";
+import { AskGroup } from "../state/ask-group";
+import { Branch } from "../state/branch";
+import { call } from "../state/call";
+import { Partition, defaultPartition } from "../state/partition";
+import { Part, Unit } from "../state/unit";
+import { Node } from "../tree/node";
 
-const order = new AskOrder();
-/** The streams that lack room, which only shrinks meanwhile. */
-const failed = new Set<Stream>();
+const attempt = new Attempt();
+const view = new Present();
+/** The groups that cannot borrow, and the queues that have none that can. Room only shrinks meanwhile. */
+const failed = new Set<Node>();
 
-export function lend(partition: Partition, now: f64): void {
-  const hold = partition.hold;
-  partition.settle();
-  if (hold.ask !== null && !hold.plan(hold.ask!, now)) hold.drop();
+/** Returns whether anything was lent. */
+export function lend(partition: Partition): bool {
+  const from = placed.length;
+  if (!partition.isShared) return false;
   do {
-    passOnPlaced();
-    partition.settle();
-    defaultPartition.settle();
-  } while (lendWithin(partition.root, now));
+    settle(partition);
+    settle(defaultPartition);
+  } while (call.budget > 0 && lendWithin(partition.root));
   failed.clear();
+  return placed.length > from;
 }
 
-/** Places one batch, if it can. */
-function lendWithin(branch: Branch, now: f64): bool {
+/** Places one unit, if it can. */
+function lendWithin(branch: Branch): bool {
   const home = defaultPartition.branchOf(branch.queue);
-  if (!v128.any_true(home.children.appetite)) return false;
-  if (!branch.queue.isLeaf) {
-    for (let child = branch.children.first; child !== null; child = child!.next) {
-      if (lendWithin(changetype<Branch>(child), now)) return true;
-    }
+  if (!home.waits || failed.has(branch)) return false;
+  if (branch.isLeaf) {
+    if (lendTo(home, branch.partition)) return true;
+  } else {
+    for (let child = branch.firstChild; child !== null; child = child!.next)
+      if (lendWithin(changetype<Branch>(child))) return true;
+  }
+  failed.add(branch);
+  return false;
+}
+
+/** For a leaf, a user or a group of the unlabelled partition. */
+function lendTo(node: Node, partition: Partition): bool {
+  if (failed.has(node)) return false;
+  if (node instanceof AskGroup) {
+    const unit = changetype<AskGroup>(node).unit;
+    attempt.begin(unit, partition, view.prepare(unit, partition, Infinity));
+    if (mayBorrow(unit) && place(attempt)) return true;
+    failed.add(node);
     return false;
   }
-  order.begin(home);
-  for (let ask = order.next(wanting(DEMAND)); ask !== null; ask = order.next(wanting(DEMAND))) {
-    if (!ask.is(AskFlag.Master) && !failed.has(ask.stream!) && lendTo(ask, branch, now)) return true;
-  }
+  for (let child = node.firstChild; child !== null; child = child!.next) if (lendTo(child, partition)) return true;
   return false;
 }
 
-function lendTo(ask: Ask, leaf: Branch, now: f64): bool {
-  const stream = ask.stream!;
-  const hold = leaf.partition.hold;
-  placer.prepare(ask, stream.wanted, leaf.partition, now);
-  const holder: Stream | null = placer.isLate ? hold.ask!.stream : null;
-  const isAllowed = !settings.isExact || firstFull(leaf, stream.wanted, holder) === null;
-  if (isAllowed && placer.place(ask, now)) return true;
-  if (placer.isLate && hold.isTimed) order.revisit(hold.nextInTime(ask, now));
-  else failed.add(stream);
-  return false;
+export function mayBorrow(unit: Unit): bool {
+  for (let part = unit.parts; part !== null; part = part!.next) if (part.ask.is(AskFlag.Master)) return false;
+  return unit.lead.partition.isDefault;
 }

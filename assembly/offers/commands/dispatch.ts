@@ -1,5 +1,5 @@
 import { Op } from "../../../src/kernel/protocol";
-import { restoreCounter } from "../../counters";
+import { restoreCounter } from "../../wire/counters";
 import { activateAgent, addAgent, deactivateAgent, removeAgent, updateAgent } from "./agent-commands";
 import { configure } from "./configure";
 import {

@@ -1,6 +1,6 @@
 // Commands that only read.
 import { Status } from "../../../src/kernel/protocol";
-import { writeCounters } from "../../counters";
+import { writeCounters } from "../../wire/counters";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { answer } from "../../wire/answers";

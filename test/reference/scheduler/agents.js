@@ -51,14 +51,13 @@ export class Room {
     return roomy.sort((a, b) => this.gpus[a] - this.gpus[b]).slice(0, 1);
   }
 
-  /** With room kept for one container, which need not fit. While it lacks GPUs, it keeps them all. */
-  keeping(shape) {
-    if (this.hasGpusFor(shape)) return this.with(shape, this.pickGpus(shape));
-    return new Room(
-      this.total,
-      plus(this.used, shape.size),
-      this.gpus.map((free) => free - UNIT),
-    );
+  /** With room kept for one container, which need not fit, on the emptiest GPUs. */
+  keeping({ size, share }) {
+    const gpus = [...this.gpus];
+    for (let left = Math.ceil(get(size, "gpus") / UNIT); left > 0 && gpus.length > 0; left--) {
+      gpus[gpus.indexOf(Math.max(...gpus))] -= share || UNIT;
+    }
+    return new Room(this.total, plus(this.used, size), gpus);
   }
 
   /** What is free in both. */

@@ -1,6 +1,6 @@
 // Preemption. A claim is the room that a unit will start in once its victims have gone.
 import { Room } from "./agents.js";
-import { minus, sum, without } from "./amounts.js";
+import { minus, namesIn, sum, without } from "./amounts.js";
 import { countPreferred, localityOf, masterOf } from "./asks.js";
 import { admits, isUnder, refusalOf } from "./filters.js";
 import { containersOf, draftUnit, startUnit } from "./fitting.js";
@@ -79,7 +79,9 @@ const markedOf = ({ victims }) => victims.filter(({ isPreempted }) => !isPreempt
 function spareVictims(survey, claim, holds) {
   const { state } = survey;
   const seen = new Set();
-  for (const victim of cheapestFirst(survey, markedOf(claim)).reverse()) {
+  for (const victim of cheapestFirst(survey, markedOf(claim))
+    .filter(({ agent }) => agent.partition === survey.label)
+    .reverse()) {
     if (seen.has(victim)) continue;
     const gang = gangOf(state, victim).filter((each) => each.claim === claim && !each.isPreempted);
     for (const each of gang) seen.add(each);
@@ -135,6 +137,17 @@ function findSpots(survey, claim, search, view) {
   return true;
 }
 
+/** The queues that the claim leaves with less. */
+function losersTo({ label }, { unit, victims }) {
+  const isBelow = (queue, { application }) => pathOf(application.queue).includes(queue);
+  const loses = (queue) => {
+    const here = victims.filter(({ ask, agent }) => agent.partition === label && isBelow(queue, ask));
+    const lost = sum(here.map(({ shape }) => shape.size));
+    return !isBelow(queue, unit) || namesIn(minus(lost, unit.wanted)).length > 0;
+  };
+  return [...new Set(victims.flatMap(({ ask }) => pathOf(ask.application.queue)))].filter(loses);
+}
+
 /** Returns the claim, if the rights can get the unit its room. It `hasFreedRoom` if a hold or a placement was undone. */
 export function makeClaim(survey, unit, rights) {
   const { state, history, label } = survey;
@@ -146,7 +159,7 @@ export function makeClaim(survey, unit, rights) {
   for (const { ask } of claim.spots) ask.claimed++;
   if (!isFound) return void dropPlan(state, claim);
   spareVictims(surveyAgain(survey), claim, holds);
-  claim.losers = claim.victims.flatMap(({ ask }) => pathOf(ask.application.queue));
+  claim.losers = losersTo(survey, claim);
   state.note("claimed");
   if (!survey.settings.preempts) return claim;
   const holdCount = history.holds.length;

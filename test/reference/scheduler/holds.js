@@ -2,7 +2,7 @@
 import { COMMON, get, isAbove, sortedBy, sum } from "./amounts.js";
 import { masterOf } from "./asks.js";
 import { isRunningMaster, isUnder, refusalOf } from "./filters.js";
-import { Trial, couldStart, place, startUnit } from "./fitting.js";
+import { Trial, couldStart, isViable, place, startUnit } from "./fitting.js";
 import { draft } from "./ledger.js";
 import { chooseAgent } from "./placement.js";
 import { dropPlan } from "./plans.js";
@@ -40,6 +40,7 @@ function guaranteesLeaveRoom(survey, { application, wanted }) {
 
 export const couldHold = (survey, unit) =>
   entitledAt(survey, unit) < Infinity &&
+  isViable(survey, unit) &&
   couldStart(survey, unit, unit.lead.endlessBefore) &&
   guaranteesLeaveRoom(survey, unit);
 

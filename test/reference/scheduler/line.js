@@ -55,7 +55,6 @@ export class Line {
   noteServed(survey, unit) {
     this.#served.add(partyOf(unit));
     if (this.#yielder) this.#yielder.yieldedAt = survey.history.endings;
-    this.withdraw(unit);
     return this.#heads.size === 0;
   }
 

@@ -2,7 +2,7 @@
 import { admitBelow } from "./admission.js";
 import { dueAt, makeClaim, reviewMarks, serveClaim } from "./claims.js";
 import { refusalOf } from "./filters.js";
-import { draftUnit, place, startUnit } from "./fitting.js";
+import { draftUnit, isViable, place, startUnit } from "./fitting.js";
 import { isAwaitedMaster, liftsAt, serveHold } from "./holds.js";
 import { putBack } from "./ledger.js";
 import { Line } from "./line.js";
@@ -75,6 +75,7 @@ class Walk {
     const { holds } = survey.history;
     this.hasChanged = true;
     putBack(drafts);
+    this.#line.withdraw(unit);
     if (this.#line.protectFrom(survey, unit)) return true;
     const wasHolder = holds.some((hold) => hold.unit.lead === unit.lead);
     if (holds.length > 0) this.state.note("placedBesideHold");
@@ -87,16 +88,14 @@ class Walk {
 
   #claim(survey, unit) {
     const rights = rightsOf(survey, unit).filter(({ queue }) => !this.#losers.has(queue));
-    if (rights.length === 0) return undefined;
+    if (rights.length === 0 || !isViable(survey, unit)) return undefined;
     const claim = makeClaim(survey, unit, rights);
     this.hasChanged ||= !!claim;
     this.hasFailedClaim ||= !claim;
     if (claim) this.#line.withdraw(unit);
-    for (const queue of claim?.losers ?? []) if (!this.#isAbove(queue, unit)) this.#losers.add(queue);
+    for (const queue of claim?.losers ?? []) this.#losers.add(queue);
     return claim;
   }
-
-  #isAbove = (queue, { application }) => leavesOf(queue).includes(application.queue);
 }
 
 /** A hold would wait in vain for a master whose work it stops. */

@@ -70,7 +70,7 @@ export const moves = {
     const { method, args } =
       dice.pick(run.steps.filter((step) => ["submit", "ask"].includes(step.method)).slice(-8)) ?? {};
     const [id, asks = []] = method === "submit" ? [args[0].id, args[0].asks] : (args ?? []);
-    const ask = dice.pick(asks);
+    const ask = dice.pick(asks.filter(({ resources }) => resources));
     if (ask) run.call("ask", id, [{ ...ask, count: dice.between(0, ask.master ? 1 : 3) }], { add: dice.chance(0.4) });
   },
   finish(dice, run) {
@@ -80,6 +80,13 @@ export const moves = {
   },
   release(dice, run) {
     dice.times(1, 3, () => run.call("release", dice.pick(run.model.containers())?.id ?? 1));
+  },
+  /** Releases what was preempted, and mostly asks for it again. */
+  kill(dice, run) {
+    for (const { id, applicationId, askId } of run.model.containers().filter(({ preempted }) => preempted)) {
+      if (dice.chance(0.9)) run.call("release", id);
+      if (dice.chance(0.7)) run.call("ask", applicationId, [{ id: askId }], { add: true });
+    }
   },
   adopt(dice, run) {
     const shape = dice.pick(run.world.shapes);
@@ -106,7 +113,7 @@ export const moves = {
     if (run.call("configure", { queues: randomQueues(dice, run.world, listed) })) run.outline = listed;
   },
 
-  wait: (dice, run) => (run.nowMs += 1000 * dice.pick([0.5, 1, 5, 5, 10, 30, 300])),
+  wait: (dice, run) => (run.nowMs += 1000 * dice.pick([0.5, 1, 5, 5, 10, 30, 300, 4000])),
   look(dice, run) {
     for (const id of run.applications) run.call("application", id);
     run.call("containers");
@@ -124,4 +131,4 @@ export const usualWeights = {
 };
 
 /** Every run has these. */
-export const steadyWeights = { submit: 8, release: 10, look: 2 };
+export const steadyWeights = { submit: 8, release: 10, kill: 4, look: 2 };

@@ -38,13 +38,18 @@ class Run {
   }
 }
 
-function writeScript({ worldSeed, moveSeeds }, settings) {
+export function writeScript({ worldSeed, moveSeeds }, settings) {
   const dice = new Dice(worldSeed);
   const world = randomWorld(dice, settings);
   const outline = randomOutline(dice);
-  const options = { ...randomOptions(dice, world, outline), holdLimitSeconds: Infinity };
+  const options = randomOptions(dice, world, outline);
   const varied = Object.entries(usualWeights).map(([name, weight]) => [name, weight * dice.pick([0, 1, 1, 1, 3])]);
-  const weights = { ...Object.fromEntries(varied), ...steadyWeights };
+  // Where little ends by itself, the cluster fills and guarantees have to be claimed.
+  const weights = {
+    ...Object.fromEntries(varied),
+    ...steadyWeights,
+    ...(world.preempts && { release: dice.pick([1, 4]) }),
+  };
   // A decision after nearly every change is what finds a refusal that the kernel remembered for too long.
   const decideChance = dice.pick([0.3, 0.7, 1]);
   const opening = [...world.agents.map(() => "addAgent"), ...world.applications.map(() => "submit")];
@@ -62,7 +67,7 @@ function writeScript({ worldSeed, moveSeeds }, settings) {
   return { options, world, steps: run.steps, events: run.model.events };
 }
 
-function printScript({ options, steps }) {
+export function printScript({ options, steps }) {
   const print = (value) => inspect(value, { depth: null, breakLength: Infinity, compact: true });
   const calls = steps.map(({ method, args, nowMs, expected }, index) => {
     const placed = expected.result?.placed?.map(

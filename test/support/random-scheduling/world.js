@@ -19,16 +19,17 @@ function randomShape(dice, world) {
   if (dice.chance(0.1)) delete resources[dice.pick(["cpus", "mem"])];
   if (world.hasRare && dice.chance(0.3)) resources[dice.pick(["disk", "fpgas", "licences"])] = dice.between(1, 2);
   if (!world.hasGpus || dice.chance(0.35)) return { resources };
-  if (dice.chance(0.5)) return { resources, gpuShare: dice.pick([0.25, 0.3, 0.5, 0.7, 1]) };
+  if (dice.chance(0.5)) return { resources, gpuShare: dice.pick([1 / 6, 0.25, 0.3334, 0.5, 0.7, 1]) };
   return { resources: { ...resources, gpus: dice.pick([1, 1, 2, 4]) } };
 }
 
 /** Each world leaves most features out, so that the others meet often. */
-export function randomWorld(dice, { isWide, style }) {
+export function randomWorld(dice, { isWide, style, preempts = false }) {
   const often = () => dice.pick([0, 0, 0.15, 0.5]);
   const world = {
     style,
     isWide,
+    preempts,
     agents: names("n", isWide ? dice.between(15, 40) : dice.between(2, 6)),
     applications: names("app", isWide ? 70 : dice.between(3, 12)),
     users: names("u", isWide ? 12 : dice.between(1, 4)),
@@ -162,6 +163,7 @@ function randomRules(dice, { odds, users, labels }) {
     accessiblePartitions: [labels.length > 0 ? 0.12 : 0, () => dice.some(labels)],
     defaultPartition: [labels.length > 0 ? 0.08 : 0, () => dice.pick(labels)],
     stopped: [0.01, () => true],
+    preemptable: [0.05, () => false],
   });
 }
 
@@ -198,6 +200,15 @@ function randomHeartbeat(dice) {
   });
 }
 
+function randomPreemption(dice) {
+  return someOf(dice, {
+    graceSeconds: [0.7, () => dice.pick([0, 1, 10])],
+    minimumRunSeconds: [0.2, () => dice.pick([5, 60])],
+    tolerancePercent: [0.15, () => 25],
+    observeOnly: [0.1, () => true],
+  });
+}
+
 export function randomSettings(dice, world) {
   return {
     calculator: world.calculator,
@@ -205,6 +216,8 @@ export function randomSettings(dice, world) {
     placement: dice.pick(["spread", "best-fit", "least-fragmentation"]),
     backfill: dice.chance(world.isJammed ? 0.85 : 0.4),
     holdAfterSeconds: dice.pick([0, 10, 60, Infinity]),
+    holdLimitSeconds: dice.pick([5, 60, 3600, Infinity]),
+    preemption: world.preempts && randomPreemption(dice),
     minimumAllocation: dice.pick([{}, world.calculator === "exact" ? {} : { mem: GIB }, { cpus: 1, mem: GIB }]),
     maximumAllocation: dice.pick([{}, { mem: 8 * GIB }, { cpus: 4, mem: 8 * GIB }]),
     maxApplications: dice.pick([Infinity, Infinity, 10000, 4 * world.applications.length]),
@@ -237,5 +250,6 @@ export function randomOptions(dice, world, outline) {
   if (world.calculator === "exact" || dice.chance(0.75)) {
     return { ...randomSettings(dice, world), queues: randomQueues(dice, world, outline) };
   }
-  return { ...hadoopOptions(addProperties(dice, {}, "root", outline)), calculator: world.calculator };
+  const { calculator, preempts: preemption } = world;
+  return { ...hadoopOptions(addProperties(dice, {}, "root", outline)), calculator, preemption };
 }

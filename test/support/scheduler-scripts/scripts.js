@@ -1,5 +1,5 @@
 // A script is a random run with the answer that a scheduler in the calling thread gave to each call.
-import { createSchedulerSync } from "fairlot";
+import { createCheckedScheduler } from "../checked.js";
 import { Dice } from "../random/dice.js";
 import { checkProperty } from "../random/property.js";
 import { Plans, printScript, refusalOf } from "../random/scripts.js";
@@ -28,7 +28,7 @@ export function outcomeOf(scheduler, { method, args }) {
 /** A scheduler whose clock is its `nowMs`. */
 export function openClocked(options, nowMs = 0) {
   const clock = { nowMs };
-  return { clock, scheduler: createSchedulerSync({ ...options, clock: () => clock.nowMs, onWarning() {} }) };
+  return { clock, scheduler: createCheckedScheduler({ ...options, clock: () => clock.nowMs, onWarning() {} }) };
 }
 
 /** Plays the script, and yields each step twice: before it is made, and after. */
@@ -55,7 +55,7 @@ class Run {
   constructor(world, options, fixed) {
     this.world = world;
     this.fixed = fixed;
-    this.#scheduler = createSchedulerSync({ ...options, clock: () => this.nowMs, onWarning() {} });
+    this.#scheduler = createCheckedScheduler({ ...options, clock: () => this.nowMs, onWarning() {} });
   }
 
   /** Returns `{ result }`, or nothing if it was refused. */

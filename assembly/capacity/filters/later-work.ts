@@ -1,0 +1,121 @@
+// A master starts only where and when its application's later asks could run beside the masters that may be waiting
+// for it. The newest such application can then always finish, so none deadlock.
+import { Wait } from "../../../src/kernel/queue-protocol";
+import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
+import { addTimes } from "../config/arithmetic";
+import { Space } from "../room/space";
+import { mastered } from "../state/application";
+import { Ask } from "../state/ask";
+import { Branch } from "../state/branch";
+import { Container } from "../state/container";
+import { Partition } from "../state/partition";
+import { policy } from "../state/policy";
+import { QueueAgent, emptied } from "../state/queue-agent";
+import { AgentFilter, Request, UnitFilter } from "./filter";
+
+const wanted = new Quantities();
+const masters = new Quantities();
+const room = new Space();
+
+/** Whether it waits in the partition, and has nothing running. */
+function isUnstarted(ask: Ask, partition: Partition): bool {
+  return ask.count > 0 && ask.partition === partition && ask.containers.length === 0;
+}
+
+function isInTheWay(container: Container): bool {
+  const asks = container.ask.application.asks;
+  for (let i = 0; container.isMaster && i < asks.length; i++)
+    if (isUnstarted(asks.at(i), container.agent.partition)) return true;
+  return false;
+}
+
+function applies(request: Request): bool {
+  return request.unit.hasMaster && !request.view.isEventual && !policy.isHeartbeat;
+}
+
+function isLater(ask: Ask, request: Request): bool {
+  return isUnstarted(ask, request.partition) && request.unit.partOf(ask) === null;
+}
+
+export class LaterWorkUnderMaximum extends UnitFilter {
+  check(request: Request): Wait {
+    if (!applies(request)) return Wait.None;
+    const asks = request.unit.application.asks;
+    for (let branch: Branch | null = request.leaf; branch !== null; branch = branch.above) {
+      for (let i = 0; branch.hasCeiling && i < asks.length; i++) {
+        if (isLater(asks.at(i), request) && isCrowdedOut(asks.at(i), branch, request.unit.shape.size))
+          return Wait.NoRoomForWork;
+      }
+    }
+    return Wait.None;
+  }
+}
+
+function isCrowdedOut(ask: Ask, branch: Branch, master: Quantities): bool {
+  wanted.clear();
+  addTimes(wanted, ask.shape.size, ask.batch);
+  masters.copy(branch.held);
+  masters.add(master);
+  if (branch.hasRoom(masters, wanted) || !branch.hasRoom(NO_QUANTITIES, wanted)) return false;
+  masters.copy(master);
+  for (let i = 0; i < mastered.length; i++) {
+    const running = mastered.at(i).master!.containers;
+    for (let j = 0; j < running.length; j++) {
+      if (running.at(j).leaf.isWithin(branch) && isInTheWay(running.at(j))) masters.add(running.at(j).shape.size);
+    }
+  }
+  return !branch.hasRoom(masters, wanted);
+}
+
+export class LaterWorkOnAgents extends AgentFilter {
+  /** For the request with that serial: the later asks that the master's agent matters to, and the slots that each can spare. */
+  private serial: u32 = 0;
+  private readonly tight: Array<Ask> = new Array<Ask>(0);
+  private readonly spare: Array<f64> = new Array<f64>(0);
+
+  check(request: Request, agent: QueueAgent): Wait {
+    if (request.ask !== request.unit.lead || !applies(request)) return Wait.None;
+    if (this.serial !== request.serial) this.findTight(request);
+    for (let i = 0; i < this.tight.length; i++) {
+      const shape = this.tight[i].shape;
+      const before = besideMasters(agent).slotsFor(shape);
+      room.keep(request.unit.shape);
+      if ((agent.isOpenTo(shape) ? before - room.slotsFor(shape) : 0) > this.spare[i]) return Wait.NoRoomForWork;
+    }
+    return Wait.None;
+  }
+
+  private findTight(request: Request): void {
+    const asks = request.unit.application.asks;
+    this.serial = request.serial;
+    this.tight.length = this.spare.length = 0;
+    for (let i = 0; i < asks.length; i++) if (isLater(asks.at(i), request)) this.addIfTight(asks.at(i));
+  }
+
+  private addIfTight(ask: Ask): void {
+    const agents = ask.partition.agents;
+    let slots: f64 = 0;
+    let mostOnOne: f64 = 0;
+    let whenEmpty: f64 = 0;
+    for (let i = 0; i < agents.length && slots - mostOnOne < ask.batch; i++) {
+      if (!agents.at(i).isOpenTo(ask.shape)) continue;
+      const here = besideMasters(agents.at(i)).slotsFor(ask.shape);
+      slots += here;
+      mostOnOne = max(mostOnOne, here);
+      whenEmpty += emptied(agents.at(i)).slotsFor(ask.shape);
+    }
+    // One that would not fit the empty cluster keeps nobody waiting.
+    if (slots - mostOnOne >= ask.batch || whenEmpty < ask.batch) return;
+    this.tight.push(ask);
+    this.spare.push(slots - ask.batch);
+  }
+}
+
+function besideMasters(agent: QueueAgent): Space {
+  room.copy(emptied(agent));
+  for (let i = 0; i < agent.containers.length; i++) {
+    const container = agent.containers.at(i);
+    if (isInTheWay(container)) room.take(container.shape, container.gpuIndices);
+  }
+  return room;
+}

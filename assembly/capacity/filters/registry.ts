@@ -1,0 +1,21 @@
+// Every rule that a unit must pass, in the order in which they are asked.
+import { BareMasterShare } from "./bare-master-share";
+import { ContainerLimit } from "./container-limit";
+import { Eligibility } from "./eligibility";
+import { AgentFilter, UnitFilter } from "./filter";
+import { LaterWorkOnAgents, LaterWorkUnderMaximum } from "./later-work";
+import { PartitionAccess } from "./partition-access";
+import { QueueMaximum } from "./queue-maximum";
+import { RoomOnAgent } from "./room-on-agent";
+import { UserLimit } from "./user-limit";
+
+export const unitFilters: Array<UnitFilter> = [
+  new PartitionAccess(),
+  new ContainerLimit(),
+  new BareMasterShare(),
+  new LaterWorkUnderMaximum(),
+  new UserLimit(),
+  new QueueMaximum(),
+];
+
+export const agentFilters: Array<AgentFilter> = [new Eligibility(), new RoomOnAgent(), new LaterWorkOnAgents()];

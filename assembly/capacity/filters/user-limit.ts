@@ -1,0 +1,36 @@
+import { NONE } from "../../../src/kernel/protocol";
+import { Wait } from "../../../src/kernel/queue-protocol";
+import { nameOver } from "../config/arithmetic";
+import { policy } from "../state/policy";
+import { Request, UnitFilter } from "./filter";
+import { besideHolds } from "./kept";
+
+/** A user keeps to their limit in the leaf, except where they borrow. */
+export class UserLimit extends UnitFilter {
+  check(request: Request): Wait {
+    const leaf = request.leaf;
+    if (!leaf.limitsUsers || request.isBorrowing) return Wait.None;
+    if (request.view.isEventual) return checkCap(request);
+    const user = request.user;
+    const wanted = request.unit.wanted;
+    const calculator = policy.calculator;
+    const isOver = !calculator.mayTake(user, wanted);
+    if (!isOver && (leaf.holds.length === 0 || calculator.mayTake(user, besideHolds(request, leaf, user))))
+      return Wait.None;
+    request.reason.limit = user;
+    if (!isOver) return Wait.KeptForEarlier;
+    if (request.isExplaining)
+      request.reason.setAmounts(calculator.nameOverLimit(user, wanted), calculator.limitOf(user), user.held, wanted);
+    return Wait.UserAtLimit;
+  }
+}
+
+function checkCap(request: Request): Wait {
+  const cap = policy.calculator.capOf(request.user);
+  if (cap.isBlank) return Wait.None;
+  const used = request.view.usedBy(request.user);
+  const name = nameOver(used, request.unit.wanted, cap);
+  if (name === NONE) return Wait.None;
+  request.reason.setAmounts(name, cap, used, request.unit.wanted);
+  return Wait.OverUserLimit;
+}

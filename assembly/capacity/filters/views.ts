@@ -1,0 +1,152 @@
+import { Quantities } from "../../resources/quantities";
+import { Space } from "../room/space";
+import { Branch } from "../state/branch";
+import { call } from "../state/call";
+import { Container } from "../state/container";
+import { Partition } from "../state/partition";
+import { Party } from "../state/party";
+import { Hold, inOrderOfPlans } from "../state/plan";
+import { QueueAgent, emptied } from "../state/queue-agent";
+import { Unit } from "../state/unit";
+import { User } from "../state/users";
+
+/** The cluster as a unit sees it. Placing, holding and preempting run the same filters, each in a view of its own. */
+export abstract class View {
+  /** Whether it asks what could ever be, so that what depends on who waits or runs now is left out. */
+  isEventual: bool = false;
+  /** Whether every plan binds the unit, so that its room is the agents' `spare`. */
+  wantsSpare: bool = false;
+  protected readonly room: Space = new Space();
+
+  /** The result may be overwritten by the next call. */
+  abstract roomOn(agent: QueueAgent): Space;
+  /** Likewise. */
+  abstract usedBy(party: Party): Quantities;
+  /** Whether the unit must leave the hold what it keeps. */
+  abstract binds(hold: Hold): bool;
+}
+
+/** As it is now, less what is claimed and held. */
+export class Present extends View {
+  private serial: f64 = Infinity;
+  private endsAt: f64 = Infinity;
+
+  /** Only the holds with a lower serial bind the unit. */
+  @inline
+  prepare(unit: Unit, partition: Partition, serial: f64): Present {
+    const holds = partition.holds;
+    this.serial = serial;
+    this.endsAt = holds.length === 0 ? Infinity : call.now + unit.estimateMs;
+    this.wantsSpare = true;
+    if (serial < Infinity || this.endsAt < Infinity) {
+      for (let i = 0; i < holds.length && this.wantsSpare; i++) this.wantsSpare = this.binds(holds[i]);
+    }
+    return this;
+  }
+
+  roomOn(agent: QueueAgent): Space {
+    return this.wantsSpare || agent.plans === null
+      ? agent.spare
+      : agent.plans!.findRoom(this.serial, this.endsAt, this.room);
+  }
+
+  usedBy(party: Party): Quantities {
+    return party.held;
+  }
+
+  binds(hold: Hold): bool {
+    return hold.binds(this.serial, this.endsAt);
+  }
+}
+
+/** As it will be once the victims have gone and the claimants have come. */
+export class AfterPreemption extends View {
+  roomOn(agent: QueueAgent): Space {
+    const plans = agent.plans;
+    return plans === null || plans.held.length === 0 ? agent.future : keepForHolds(agent, this.room.copy(agent.future));
+  }
+
+  usedBy(party: Party): Quantities {
+    return party instanceof Branch ? changetype<Branch>(party).projected : party.held;
+  }
+
+  binds(hold: Hold): bool {
+    return hold.bindsClaim;
+  }
+}
+
+/** Takes from that room of the agent what the holds keep that bind the claim which is being made. */
+export function keepForHolds(agent: QueueAgent, room: Space): Space {
+  const held = agent.plans!.held;
+  for (let i = 0; i < held.length; i++) if (changetype<Hold>(held[i].plan).bindsClaim) room.keep(held[i].shape);
+  return room;
+}
+
+/** As it will be once containers have ended by themselves. */
+export class AfterEndings extends View {
+  /** The containers whose estimates end later stay, and so do those that are presumed endless. */
+  time: f64 = Infinity;
+  private endlessBefore: f64 = -Infinity;
+  /** The hold whose spots are being planned. Its master stays, and so does the room of the plans before it. */
+  private hold: Hold | null = null;
+  private readonly used: Quantities = new Quantities();
+
+  eventually(endlessBefore: f64): AfterEndings {
+    this.isEventual = true;
+    this.time = Infinity;
+    this.endlessBefore = endlessBefore;
+    this.hold = null;
+    return this;
+  }
+
+  forHold(hold: Hold): AfterEndings {
+    this.eventually(hold.unit.lead.endlessBefore);
+    this.isEventual = false;
+    this.hold = hold;
+    return this;
+  }
+
+  /** Whether it stays whatever its estimate says. */
+  lasts(container: Container): bool {
+    const hold = this.hold;
+    return container.isEndless(this.endlessBefore) || (hold !== null && container.ask === hold.unit.application.master);
+  }
+
+  roomOn(agent: QueueAgent): Space {
+    const hold = this.hold;
+    if (hold === null && this.endlessBefore === -Infinity) return emptied(agent);
+    const room = this.room.copy(emptied(agent));
+    for (let i = 0; i < agent.containers.length; i++) {
+      const container = agent.containers.at(i);
+      if (container.endsAt > this.time || this.lasts(container)) room.take(container.shape, container.gpuIndices);
+    }
+    const plans = agent.plans;
+    if (hold === null || plans === null) return room;
+    const spots = plans.claimed.toArray().sort(inOrderOfPlans).concat(plans.held);
+    for (let i = 0; i < spots.length; i++) {
+      if (i < plans.claimed.length || spots[i].plan!.serial < hold.serial) room.keep(spots[i].shape);
+    }
+    return room;
+  }
+
+  usedBy(party: Party): Quantities {
+    this.used.clear();
+    if (this.endlessBefore === -Infinity) return this.used;
+    const isUser = party instanceof User;
+    const branch = isUser ? changetype<User>(party).leaf : changetype<Branch>(party);
+    const agents = branch.partition.agents;
+    for (let i = 0; i < agents.length; i++) {
+      for (let j = 0; j < agents.at(i).containers.length; j++) {
+        const container = agents.at(i).containers.at(j);
+        if (!this.lasts(container)) continue;
+        if (isUser ? container.user === changetype<User>(party) : container.leaf.isWithin(branch))
+          this.used.add(container.shape.size);
+      }
+    }
+    return this.used;
+  }
+
+  binds(_hold: Hold): bool {
+    return false;
+  }
+}

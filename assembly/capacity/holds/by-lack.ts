@@ -1,0 +1,70 @@
+// A hold without estimates keeps each container's room where the least is lacking.
+import { LANES } from "../../../src/kernel/protocol";
+import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { Heap } from "../../collections/heap";
+import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
+import { settings } from "../config/settings";
+import { AfterEndings } from "../filters/views";
+import { Trial } from "../pipeline/trial";
+import { Shape } from "../room/shape";
+import { Hold, Spot } from "../state/plan";
+import { QueueAgent } from "../state/queue-agent";
+import { Part } from "../state/unit";
+
+const trial = new Trial();
+const view = new AfterEndings();
+const kept = new Quantities();
+const byLack = new Heap<QueueAgent>((a: QueueAgent, b: QueueAgent): bool =>
+  a.lack === b.lack ? a.serial < b.serial : a.lack < b.lack,
+);
+/** What the trial has taken of each agent. */
+const taken = new Map<QueueAgent, Quantities>();
+
+/** Null if its unit would not fit beside the plans before it. */
+export function planByLack(hold: Hold): Array<Spot> | null {
+  trial.begin(hold.unit, hold.partition, view.forHold(hold));
+  const parts = trial.hardestFirst();
+  let isWhole = true;
+  for (let i = 0; i < parts.length && isWhole; i++) isWhole = takeByLack(hold, parts.at(i));
+  taken.clear();
+  const spots = trial.end(isWhole);
+  if (isWhole || (parts.length === 1 && !hold.unit.lead.is(AskFlag.Strict))) return spots;
+  trial.begin(hold.unit, hold.partition, view);
+  return trial.firstFit();
+}
+
+function takeByLack(hold: Hold, part: Part): bool {
+  const agents = trial.agentsFor((trial.ask = part.ask));
+  for (let i = 0; i < agents.length; i++)
+    if (part.shape.fitsLanes(agents.at(i).total)) offer(agents.at(i), hold, part.shape);
+  let left = part.count;
+  while (left > 0 && byLack.size > 0) {
+    const agent = byLack.pop();
+    if (!trial.admits(agent)) continue;
+    trial.take(agent);
+    if (!taken.has(agent)) taken.set(agent, new Quantities());
+    taken.get(agent).add(part.shape.size);
+    offer(agent, hold, part.shape);
+    left--;
+  }
+  byLack.clear();
+  return left === 0;
+}
+
+/** Its lack is the largest part of what one more container needs that is not free beside what is kept. */
+function offer(agent: QueueAgent, hold: Hold, shape: Shape): void {
+  const plans = agent.plans;
+  kept.copy(taken.size > 0 && taken.has(agent) ? taken.get(agent) : NO_QUANTITIES);
+  if (plans !== null) {
+    for (let i = 0; i < plans.claimed.length; i++) kept.add(plans.claimed.at(i).shape.size);
+    for (let i = 0; i < plans.held.length; i++)
+      if (plans.held[i].plan!.serial < hold.serial) kept.add(plans.held[i].shape.size);
+  }
+  agent.lack = 0;
+  for (let name = 0; name < LANES; name++) {
+    const needed = shape.size.lane(name);
+    if (needed > 0 && settings.needsFree(name))
+      agent.lack = max(agent.lack, (kept.lane(name) + needed - agent.free.lane(name)) / needed);
+  }
+  byLack.push(agent);
+}

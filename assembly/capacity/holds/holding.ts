@@ -1,0 +1,95 @@
+// A hold from its making to its unit's start. A holder is tried before all that wait, and only earlier holds bind it.
+import { Wait } from "../../../src/kernel/queue-protocol";
+import { settings } from "../config/settings";
+import { Present } from "../filters/views";
+import { placed } from "../ledger/placed";
+import { dropHold, enterHold, moveSpot, releaseSpots, setSpots } from "../ledger/plans";
+import { noteTurn } from "../orders/usage";
+import { Attempt } from "../pipeline/attempt";
+import { draftSpots, place, startUnit } from "../pipeline/commit";
+import { Trial } from "../pipeline/trial";
+import { Ask } from "../state/ask";
+import { call } from "../state/call";
+import { Hold, Spot } from "../state/plan";
+import { Unit } from "../state/unit";
+import { userIn } from "../state/users";
+import { planByEstimates } from "./by-estimates";
+import { planByLack } from "./by-lack";
+import { MOST_HOLDS, couldHold, countHoldsWithSpots, lift, liftsAt } from "./entitlement";
+
+const attempt = new Attempt();
+const trial = new Trial();
+const view = new Present();
+
+/** Keeps the unit's limits, and room too if it `needsRoom`. False if no room can be kept. */
+export function makeHold(unit: Unit, needsRoom: bool): bool {
+  const hold = new Hold(unit);
+  const promisedAt = needsRoom ? planSpots(hold) : -Infinity;
+  if (needsRoom && hold.spots.length === 0) return false;
+  enterHold(hold);
+  startClock(unit.lead, promisedAt);
+  return true;
+}
+
+/** Starts its unit, ends it or lifts it, if the time has come for one of those. */
+export function serveHold(hold: Hold): void {
+  if (!couldHold(hold.unit)) dropHold(hold);
+  else if (tryToStart(hold)) noteTurn(userIn(hold.leaf, hold.unit.application));
+  else if (call.now >= liftsAt(hold)) lift(hold);
+}
+
+function tryToStart(hold: Hold): bool {
+  const unit = hold.unit;
+  attempt.begin(unit, hold.partition, view.prepare(unit, hold.partition, hold.serial));
+  const isRefused = attempt.checkUnit() !== Wait.None;
+  if (isRefused || settings.backfill || hold.isTimed) releaseSpots(hold);
+  if (isRefused) return false;
+  if (hold.spots.length === 0) {
+    if (place(attempt)) return true;
+    startClock(unit.lead, planSpots(hold));
+  }
+  const spots: Array<Spot> | null = hold.spots.length === 0 ? null : gather(hold);
+  if (spots === null) return false;
+  const from = placed.length;
+  draftSpots(spots);
+  startUnit(unit, from);
+  return true;
+}
+
+/** Returns the start that the estimates give, or -Infinity. */
+function planSpots(hold: Hold): f64 {
+  if (countHoldsWithSpots(hold.partition) >= MOST_HOLDS) return -Infinity;
+  const time = settings.backfill ? planByEstimates(hold) : Infinity;
+  if (time < Infinity) return time;
+  const spots = planByLack(hold);
+  if (spots !== null) setSpots(hold, spots, -Infinity);
+  return -Infinity;
+}
+
+/** Its time runs from when the unit first held, or from the start that the estimates gave. */
+function startClock(lead: Ask, promisedAt: f64): void {
+  lead.heldSince = max(lead.heldSince === Infinity ? call.now : lead.heldSince, promisedAt);
+}
+
+/** Returns the spots to start on, if each is free or can move to room that is. */
+function gather(hold: Hold): Array<Spot> | null {
+  const spots = hold.spots;
+  const ready = new Array<Spot | null>(spots.length);
+  trial.begin(hold.unit, hold.partition, view);
+  for (let i = 0; i < spots.length; i++) {
+    trial.ask = spots[i].ask;
+    if (trial.admits(spots[i].agent)) ready[i] = trial.take(spots[i].agent);
+  }
+  let lacking: Ask | null = null;
+  for (let i = 0; i < spots.length && !hold.isTimed; i++) {
+    if (ready[i] !== null || (trial.ask = spots[i].ask) === lacking) continue;
+    const agent = trial.chooseAgent();
+    if (agent === null) {
+      lacking = trial.ask;
+      continue;
+    }
+    ready[i] = trial.take(agent);
+    moveSpot(hold, i, ready[i]!);
+  }
+  return trial.end(trial.spots.length === spots.length) === null ? null : changetype<Array<Spot>>(ready);
+}

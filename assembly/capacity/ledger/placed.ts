@@ -1,0 +1,34 @@
+// What the current command has placed, and how the host hears of it.
+import { NONE } from "../../../src/kernel/protocol";
+import { ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { List } from "../../collections/list";
+import { sendPartIfDue } from "../../wire/parts";
+import { output } from "../../wire/words";
+import { settings } from "../config/settings";
+import { Container } from "../state/container";
+
+/** Drafts are at its end until they start or are put back. */
+export const placed = new List<Container>();
+
+let written = 0;
+
+/** Call in `schedule` when there are no drafts. It writes containers while all that they name is still in the cache. */
+export function passOnPlaced(): void {
+  // With preemption, any of them may yet be taken back.
+  if (!settings.preemption.kills) writePlaced(true);
+}
+
+/** Writes the rest, and starts afresh. */
+export function endPlaced(maySendParts: bool): void {
+  writePlaced(maySendParts);
+  output.int(NONE);
+  placed.truncate((written = 0));
+}
+
+function writePlaced(maySendParts: bool): void {
+  while (written < placed.length) {
+    const container = placed.at(written++);
+    if (!container.is(ContainerFlag.TakenBack)) container.write();
+    if (maySendParts) sendPartIfDue();
+  }
+}

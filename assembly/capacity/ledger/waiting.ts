@@ -1,0 +1,116 @@
+// Puts the asks that lead units into the ordered tree, and takes them out.
+import { NONE } from "../../../src/kernel/protocol";
+import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { fold, foldNumber, foldObject } from "../../collections/hash";
+import { settings } from "../config/settings";
+import { Application, applications } from "../state/application";
+import { Ask } from "../state/ask";
+import { AskGroup } from "../state/ask-group";
+import { Branch } from "../state/branch";
+import { marks } from "../state/marks";
+import { policy } from "../state/policy";
+import { Unit, isReady, standsAlone, unitLedBy } from "../state/unit";
+import { User, userIn } from "../state/users";
+
+/** The groups that more asks may join. */
+const groups = new Map<u64, AskGroup>();
+
+/** Call after any change to an ask. `withdraw` must come first if its terms have changed. */
+export function review(ask: Ask): void {
+  // What an ask insists on changes with each of its containers.
+  if (ask.count <= ask.claimed || !isReady(ask) || ask.is(AskFlag.Strict)) withdraw(ask);
+  if (ask.group === null && ask.count > ask.claimed && isReady(ask)) enlist(ask);
+}
+
+/** Call after a change that may join or part the application's asks. */
+export function reviewAll(application: Application): void {
+  const asks = application.asks;
+  for (let i = 0; i < asks.length; i++) {
+    if (asks.at(i).is(AskFlag.Gang | AskFlag.Master)) withdraw(asks.at(i));
+    review(asks.at(i));
+  }
+}
+
+/** Call before and `reviewEverything` after a change to the settings or the queues, which groups depend on. */
+export function withdrawEverything(): void {
+  const all = applications.values();
+  for (let i = 0; i < all.length; i++) for (let j = 0; j < all[i].asks.length; j++) withdraw(all[i].asks.at(j));
+}
+
+export function reviewEverything(): void {
+  const all = applications.values();
+  for (let i = 0; i < all.length; i++) reviewAll(all[i]);
+}
+
+export function withdraw(ask: Ask): void {
+  const group = ask.group;
+  if (group === null) return;
+  const user = group.user;
+  const leaf = user.leaf;
+  const party = group.party;
+  group.detach(ask);
+  noteChange(leaf);
+  if (group.firstChild !== null) return;
+  leaf.partition.fitMemory.remove(group);
+  party.detach(group);
+  if (party === user && user.firstChild === null) leaf.detach(user);
+  if (groups.has(group.key) && groups.get(group.key) === group) groups.delete(group.key);
+  if (group.competes) leaf.users.addGroups(user, -1);
+  if (group.placeUnjudged !== NONE) leaf.partition.unjudged.remove(group);
+  leaf.users.leave(user);
+}
+
+function enlist(ask: Ask): void {
+  const leaf = ask.partition.branchOf(ask.application.queue);
+  const user = userIn(leaf, ask.application);
+  ask.shape = ask.partition.fitMemory.intern(ask.shape);
+  const isCommon = !ask.is(AskFlag.Strict) && (policy.isHeartbeat || ask !== ask.application.master);
+  const key = isCommon ? keyOf(ask, user) : 0;
+  const known = isCommon && groups.has(key) ? groups.get(key) : null;
+  const isAlike = known !== null && known.user === user && areAlike(known.first, ask);
+  noteChange(leaf);
+  if (isAlike && standsAlone(ask)) return known!.attach(ask);
+  const unit = unitLedBy(ask);
+  if (unit === null) return;
+  if (isAlike && unit.next === null) return known!.attach(ask);
+  const group = openGroup(key, user, unit);
+  if (isCommon && unit.next === null) groups.set(key, group);
+}
+
+function keyOf(ask: Ask, user: User): u64 {
+  const key = fold(fold(foldObject(foldObject(0, user), ask.shape), ask.batch), ask.flags);
+  return policy.isHeartbeat
+    ? key
+    : foldNumber(foldNumber(key, ask.endlessBefore), settings.backfill ? ask.estimateMs : 0);
+}
+
+function areAlike(a: Ask, b: Ask): bool {
+  if (a.shape !== b.shape || a.batch !== b.batch || a.flags !== b.flags) return false;
+  return (
+    policy.isHeartbeat || (a.endlessBefore === b.endlessBefore && (!settings.backfill || a.estimateMs === b.estimateMs))
+  );
+}
+
+function openGroup(key: u64, user: User, unit: Unit): AskGroup {
+  const leaf = user.leaf;
+  const partition = leaf.partition;
+  const group = new AskGroup(key, user, unit);
+  group.largest.shape = partition.fitMemory.intern(group.largest.shape);
+  partition.fitMemory.add(group);
+  leaf.users.retain(user);
+  leaf.users.addGroups(user, 1);
+  if (leaf.limitsUsers) partition.unjudged.add(group);
+  group.attach(unit.lead);
+  if (!leaf.isFair || policy.isHeartbeat) {
+    leaf.attach(group);
+  } else {
+    user.attach(group);
+    if (user.parent === null) leaf.attach(user);
+  }
+  return group;
+}
+
+function noteChange(leaf: Branch): void {
+  leaf.version++;
+  marks.hasNews = true;
+}

@@ -1,0 +1,98 @@
+import { NO_CONSTRAINTS } from "../../../src/kernel/protocol";
+import { AskFlag, Locality, Wait } from "../../../src/kernel/queue-protocol";
+import { List } from "../../collections/list";
+import { ratioOf } from "../config/arithmetic";
+import { Request } from "../filters/filter";
+import { agentFilters, unitFilters } from "../filters/registry";
+import { indexOf } from "../placement/agent-index";
+import { QueueAgent } from "../state/queue-agent";
+import { Part } from "../state/unit";
+
+/** Runs a unit through the filters, and has the placement choose among the agents that pass. */
+export class Attempt extends Request {
+  /** After a failure to fit: the part that lacked room, and how many of its containers did fit. */
+  failedPart: Part | null = null;
+  fitted: i32 = 0;
+  private readonly sortedParts: List<Part> = new List<Part>();
+  /** While set, only the ask's preferred racks are admitted. */
+  private wantsRack: bool = false;
+
+  /** The first refusal of the unit as a whole, or Wait.None. */
+  checkUnit(): Wait {
+    this.reason.clear();
+    for (let i = 0; i < unitFilters.length; i++) {
+      const wait = unchecked(unitFilters[i]).check(this);
+      if (wait !== Wait.None) return wait;
+    }
+    return Wait.None;
+  }
+
+  /** The first refusal of a container of the ask there, or Wait.None. */
+  checkAgent(agent: QueueAgent, mindsRoom: bool = true): Wait {
+    for (let i = 0; i < agentFilters.length; i++) {
+      const filter = unchecked(agentFilters[i]);
+      const wait = mindsRoom || !filter.isAboutRoom ? filter.check(this, agent) : Wait.None;
+      if (wait !== Wait.None) return wait;
+    }
+    return Wait.None;
+  }
+
+  admits(agent: QueueAgent): bool {
+    return (
+      !(this.wantsRack && this.ask.localityOf(agent) === Locality.OffSwitch) && this.checkAgent(agent) === Wait.None
+    );
+  }
+
+  /** The order in which the parts choose agents: those with the least choice first, and then the largest. */
+  hardestFirst(): List<Part> {
+    const parts = this.sortedParts;
+    parts.truncate(0);
+    for (let part = this.unit.parts; part !== null; part = part!.next) {
+      let place = parts.push(part);
+      for (; place > 0 && this.isHarder(part, parts.at(place - 1)); place--) parts.set(place, parts.at(place - 1));
+      parts.set(place, part);
+    }
+    return parts;
+  }
+
+  /** For the ask: a preferred agent, else a preferred rack, else any. It sees them all, so it never waits for one. */
+  chooseAgent(): QueueAgent | null {
+    const ask = this.ask;
+    const index = indexOf(this.partition);
+    const preference = ask.preference;
+    if (preference !== null) {
+      let agent = this.choosePreferred(preference.agentsIn(this.partition));
+      if (agent === null && preference.racks.entries > 0) {
+        this.wantsRack = true;
+        agent = index.find(ask.shape, this);
+        this.wantsRack = false;
+      }
+      if (agent !== null) return agent;
+    }
+    return ask.is(AskFlag.Strict) ? null : index.find(ask.shape, this);
+  }
+
+  /** Returns false, for a caller to return. */
+  fail(part: Part, fitted: i32): bool {
+    this.failedPart = part;
+    this.fitted = fitted;
+    return false;
+  }
+
+  private choosePreferred(agents: Array<QueueAgent>): QueueAgent | null {
+    let best: QueueAgent | null = null;
+    for (let i = 0; i < agents.length; i++) {
+      const agent = agents[i];
+      if (this.ask.localityOf(agent) !== Locality.Node || !this.admits(agent)) continue;
+      if (best === null || indexOf(this.partition).prefers(agent, best, this.ask.shape)) best = agent;
+    }
+    return best;
+  }
+
+  private isHarder(a: Part, b: Part): bool {
+    if (a.ask.is(AskFlag.Strict) !== b.ask.is(AskFlag.Strict)) return a.ask.is(AskFlag.Strict);
+    const isConstrained = a.shape.constraints !== NO_CONSTRAINTS;
+    if (isConstrained !== (b.shape.constraints !== NO_CONSTRAINTS)) return isConstrained;
+    return ratioOf(a.shape.size, this.partition.scale) > ratioOf(b.shape.size, this.partition.scale);
+  }
+}

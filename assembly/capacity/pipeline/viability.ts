@@ -1,0 +1,76 @@
+// Whether a unit could start once containers have ended. One that could not keeps nobody waiting.
+import { NONE } from "../../../src/kernel/protocol";
+import { AskFlag, Wait } from "../../../src/kernel/queue-protocol";
+import { constraintsDefined } from "../../agents/attributes";
+import { AfterEndings } from "../filters/views";
+import { endlessEndings } from "../ledger/ledger";
+import { indexOf } from "../placement/agent-index";
+import { Partition } from "../state/partition";
+import { Part, Unit } from "../state/unit";
+import { Census } from "./census";
+import { Trial } from "./trial";
+
+/** A census costs about as much as this many looks at each agent. */
+const SCANS_BEFORE_CENSUS = 8;
+
+const trial = new Trial();
+const view = new AfterEndings();
+
+/** On the empty cluster. Its partition must be settled. */
+export function isViable(unit: Unit): bool {
+  const partition = unit.lead.partition;
+  if (unit.viabilityAt !== partition.version) unit.isViable = couldStartIn(unit, partition, -Infinity);
+  unit.viabilityAt = partition.version;
+  return unit.isViable;
+}
+
+/** Once all has ended that its lead does not presume endless. */
+export function couldStart(unit: Unit): bool {
+  const lead = unit.lead;
+  if (!isViable(unit) || lead.endlessBefore === -Infinity) return unit.isViable;
+  // Those containers only get fewer.
+  if (unit.prospectAt !== lead.partition.version || (!unit.hasProspect && unit.endlessEndings !== endlessEndings)) {
+    unit.hasProspect = couldStartIn(unit, lead.partition, lead.endlessBefore);
+    unit.prospectAt = lead.partition.version;
+    unit.endlessEndings = endlessEndings;
+  }
+  return unit.hasProspect;
+}
+
+export function couldStartIn(unit: Unit, partition: Partition, endlessBefore: f64): bool {
+  trial.begin(unit, partition, view.eventually(endlessBefore));
+  if (trial.checkUnit() !== Wait.None) return false;
+  for (let part = unit.parts; part !== null; part = part!.next) if (!censuses.mayFit(part, partition)) return false;
+  if (unit.next !== null || unit.lead.is(AskFlag.Strict)) return trial.firstFit() !== null;
+  let slots: f64 = 0;
+  for (let i = 0; i < partition.agents.length && slots < unit.count; i++, censuses.looks++) {
+    const agent = partition.agents.at(i);
+    if (trial.admits(agent)) slots += view.roomOn(agent).slotsFor(unit.shape);
+  }
+  return slots >= unit.count;
+}
+
+/** Rules out what is too large without a look at each agent, once many such looks have been in vain. */
+class Censuses {
+  looks: f64 = 0;
+  private census: Census | null = null;
+  private partition: Partition | null = null;
+  private version: f64 = NONE;
+  private constraints: u32 = 0;
+
+  mayFit(part: Part, partition: Partition): bool {
+    if (!indexOf(partition).largest.mayFit(part.shape)) return false;
+    if (partition !== this.partition || partition.version !== this.version || constraintsDefined !== this.constraints) {
+      this.partition = partition;
+      this.version = partition.version;
+      this.constraints = constraintsDefined;
+      this.census = null;
+      this.looks = 0;
+    }
+    if (this.looks <= f64(SCANS_BEFORE_CENSUS) * partition.agents.length) return true;
+    if (this.census === null) this.census = new Census(partition.agents);
+    return this.census!.slotsFor(part.shape, part.count) >= part.count;
+  }
+}
+
+const censuses = new Censuses();

@@ -1,0 +1,134 @@
+// A claim from its making to its unit's start. It is the room that the unit will start in once its victims have gone.
+import { Wait } from "../../../src/kernel/queue-protocol";
+import { Quantities } from "../../resources/quantities";
+import { AfterPreemption, Present } from "../filters/views";
+import { setClaim } from "../ledger/leaving";
+import { placed } from "../ledger/placed";
+import { abandonClaim, chargeClaim, claimSpot, countPreferred, dropClaim, enterClaim } from "../ledger/plans";
+import { Attempt } from "../pipeline/attempt";
+import { draftSpots, draftUnit, startUnit } from "../pipeline/commit";
+import { indexOf } from "../placement/agent-index";
+import { summaryVector } from "../state/ask-group";
+import { call } from "../state/call";
+import { Claim, Spot } from "../state/plan";
+import { Part, Unit } from "../state/unit";
+import { rights, takeVictim } from "./rights";
+import { fitsNow, isSound } from "./soundness";
+import { markedOf, spareVictims, takeBackFresh } from "./sparing";
+import { makeRoomFor, makeRoomUnder } from "./victim-search";
+
+const attempt = new Attempt();
+const afterPreemption = new AfterPreemption();
+const present = new Present();
+const lost = new Quantities();
+
+/** The unit's rights must have been found. Null if they cannot get it its room. */
+export function makeClaim(unit: Unit): Claim | null {
+  const claim = new Claim(unit);
+  claim.checkedIn = call.serial;
+  rights.weighHolds(unit);
+  attempt.begin(unit, claim.partition, afterPreemption);
+  if (!passMaximums(claim) || !findSpots(claim)) {
+    abandonClaim(claim);
+    return null;
+  }
+  enterClaim(claim);
+  call.budget -= claim.spots.length;
+  spareVictims(claim);
+  return claim;
+}
+
+function passMaximums(claim: Claim): bool {
+  for (let wait = attempt.checkUnit(); wait !== Wait.None; wait = attempt.checkUnit()) {
+    if (wait !== Wait.QueueAtMaximum || !makeRoomUnder(attempt.reason.branch!, claim)) return false;
+  }
+  return true;
+}
+
+function findSpots(claim: Claim): bool {
+  const parts = attempt.hardestFirst();
+  for (let i = 0; i < parts.length; i++) {
+    const ask = (attempt.ask = parts.at(i).ask);
+    for (let left = parts.at(i).count; left > 0; left--) {
+      let agent = attempt.chooseAgent();
+      if (agent === null) agent = makeRoomFor(attempt, claim);
+      if (agent === null) return false;
+      claimSpot(
+        claim,
+        new Spot(ask, ask.shape, agent, attempt.roomOn(agent).pickGpus(ask.shape), ask.localityOf(agent)),
+      );
+    }
+  }
+  return true;
+}
+
+/** Marks the queues that the claim leaves with less. They claim nothing more in that walk, so it need not look back. */
+export function noteLosers(claim: Claim, walk: u32): void {
+  for (let i = 0; i < claim.victims.length; i++) {
+    const leaf = claim.partition.branchOf(claim.victims.at(i).container.ask.application.queue);
+    for (let branch = leaf; !claim.leaf.isWithin(branch); branch = branch.above!) branch.lostIn = walk;
+  }
+  for (let branch = claim.leaf; branch.above !== null; branch = branch.above!) {
+    lost.clear();
+    for (let i = 0; i < claim.victims.length; i++) {
+      const container = claim.victims.at(i).container;
+      if (container.leaf.isWithin(branch)) lost.add(container.shape.size);
+    }
+    if (!claim.unit.wanted.covers(lost)) branch.lostIn = walk;
+  }
+}
+
+/** Starts its unit or ends it, if it can or must. Returns whether it did, or took back a placement. */
+export function serveClaim(claim: Claim): bool {
+  const isDue = claim.checkedIn !== call.serial && claim.dueAt <= call.now;
+  claim.checkedIn = call.serial;
+  if (isDue) retake(claim);
+  if (!isSound(claim)) {
+    dropClaim(claim);
+    return true;
+  }
+  if (claim.hasMarked && (isDue || fitsNow(claim))) {
+    chargeClaim(claim, -1);
+    rights.find(claim.unit, 0);
+    chargeClaim(claim, 1);
+    rights.weighHolds(claim.unit);
+    spareVictims(claim);
+  }
+  if (isDue && takeBackFresh(claim)) return true;
+  const from = placed.length;
+  const isReady = !claim.hasMarked && fitsNow(claim);
+  if (!isReady && !draftElsewhere(claim)) return false;
+  dropClaim(claim);
+  if (isReady) draftSpots(claim.spots);
+  startUnit(claim.unit, from);
+  return true;
+}
+
+/** Things have changed during the grace period, so the victims must be ones that could be taken now. */
+function retake(claim: Claim): void {
+  const victims = markedOf(claim);
+  for (let i = claim.victims.length - 1; i >= 0; i--) {
+    if (!claim.victims.at(i).isPreempted) setClaim(claim.victims.at(i).container, null);
+  }
+  chargeClaim(claim, -1);
+  rights.find(claim.unit, 0);
+  for (let i = 0; i < victims.length; i++) if (rights.mayTake(victims[i])) takeVictim(victims[i].container, claim);
+  chargeClaim(claim, 1);
+}
+
+function draftElsewhere(claim: Claim): bool {
+  const unit = claim.unit;
+  const index = indexOf(claim.partition);
+  present.prepare(unit, claim.partition, Infinity);
+  index.update();
+  for (let part = unit.parts; part !== null && present.wantsSpare; part = part!.next) {
+    if (!index.shelves.maySpare(summaryVector(part.shape.neededLow, part.shape.gpus, 0))) return false;
+  }
+  countPreferred(claim, 1);
+  chargeClaim(claim, -1);
+  attempt.begin(unit, claim.partition, present);
+  const isDrafted = attempt.checkUnit() === Wait.None && draftUnit(attempt);
+  chargeClaim(claim, 1);
+  countPreferred(claim, -1);
+  return isDrafted;
+}

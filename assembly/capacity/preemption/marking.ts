@@ -1,0 +1,51 @@
+// What the host hears of victims when a call of `schedule` ends.
+import { settings } from "../config/settings";
+import { preempt } from "../ledger/leaving";
+import { claimsIn } from "../ledger/plans";
+import { call } from "../state/call";
+import { marks } from "../state/marks";
+import { Partition, partitionsInOrder } from "../state/partition";
+import { Claim } from "../state/plan";
+
+/** Marks the new victims, lifts the marks that no claim needs, and preempts those whose grace is over. */
+export function reviewMarks(): void {
+  for (let i = marks.all.length - 1; i >= 0; i--) {
+    const mark = marks.all.at(i);
+    const claim = mark.claim;
+    if (mark.isPreempted) continue;
+    if (claim === null) {
+      marks.lift(mark);
+    } else if (mark.markedFor !== claim.unit.lead) {
+      // One that another claim takes over keeps the time of its first warning.
+      mark.markedAt = min(mark.markedAt, call.now);
+      mark.markedFor = claim.unit.lead;
+      marks.marked.push(mark.container);
+    }
+  }
+  for (let i = 0; settings.preemption.kills && i < partitionsInOrder.length; i++) {
+    const claims = claimsIn(partitionsInOrder[i]);
+    for (let j = 0; j < claims.length; j++) if (claims[j].dueAt <= call.now) preemptVictimsOf(claims[j]);
+  }
+}
+
+function preemptVictimsOf(claim: Claim): void {
+  for (let i = 0; i < claim.victims.length; i++) if (!claim.victims.at(i).isPreempted) preempt(claim.victims.at(i));
+}
+
+/** The next time at which a grace period ends, or a claim that failed may find a victim that is old enough. */
+export function nextClaimAt(partition: Partition): f64 {
+  let time: f64 = Infinity;
+  const claims = claimsIn(partition);
+  for (let i = 0; i < claims.length; i++) time = min(time, claims[i].dueAt);
+  if (!partition.hasFailedClaim || settings.preemption.minimumRunMs === 0) return time;
+  for (let i = 0; i < partition.agents.length; i++) {
+    const containers = partition.agents.at(i).containers;
+    for (let j = 0; j < containers.length; j++) {
+      const container = containers.at(j);
+      const maturesAt = container.startedAt + settings.preemption.minimumRunMs;
+      if (maturesAt <= call.now || maturesAt >= time || container.isLeaving) continue;
+      if (container.leaf.isExposed(container.leaf.projected, 0)) time = maturesAt;
+    }
+  }
+  return time;
+}

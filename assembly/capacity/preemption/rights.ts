@@ -1,0 +1,93 @@
+import { List } from "../../collections/list";
+import { settings } from "../config/settings";
+import { setClaim } from "../ledger/leaving";
+import { Branch } from "../state/branch";
+import { call } from "../state/call";
+import { Container } from "../state/container";
+import { Claim } from "../state/plan";
+import { Unit } from "../state/unit";
+import { Victim, gangOf } from "../state/victim-index";
+
+/** Whom a unit may take from: it has a right at each queue, from its leaf up, that is within its guarantee with it. */
+export class Rights {
+  private readonly branches: List<Branch> = new List<Branch>();
+
+  /** A queue that has lost victims in the walk with that serial has none. Returns whether there are any. */
+  find(unit: Unit, walk: u32): bool {
+    this.branches.truncate(0);
+    for (let branch = unit.leaf; branch.above !== null; branch = branch.above!) {
+      if ((walk === 0 || branch.lostIn !== walk) && branch.isGuaranteed(unit.wanted)) this.branches.push(branch);
+    }
+    return this.branches.length > 0;
+  }
+
+  /** The queue on the leaf's side of the lowest common ancestor, if the one on the unit's side has a right. */
+  opponentOf(leaf: Branch): Branch | null {
+    for (let i = 0; i < this.branches.length; i++) {
+      const own = this.branches.at(i);
+      for (let branch: Branch | null = leaf; branch !== null; branch = branch.above) {
+        if (branch.parent === own.parent && branch !== own) return branch;
+      }
+    }
+    return null;
+  }
+
+  /** A guarantee beats another leaf's hold. It beats its own leaf's only while nothing there is seen to end. */
+  weighHolds(unit: Unit): void {
+    const leaf = unit.leaf;
+    const isLeafWithin = this.branches.length > 0 && this.branches.at(0) === leaf;
+    const holds = leaf.partition.holds;
+    for (let i = 0; i < holds.length; i++) {
+      const hold = holds[i];
+      if (hold.unit.lead === unit.lead) hold.bindsClaim = false;
+      else if (hold.leaf !== leaf) hold.bindsClaim = this.opponentOf(hold.leaf) === null;
+      else hold.bindsClaim = !isLeafWithin || leaf.endedAt >= hold.unit.lead.waitingSince;
+    }
+  }
+
+  /** Every queue from the opponent down to the victim's leaf must be beyond its guarantee. */
+  mayTake(victim: Victim): bool {
+    const container = victim.container;
+    const leaf = container.leaf;
+    const size = container.shape.size;
+    const opponent = this.opponentOf(leaf);
+    if (opponent === null || container.isLeaving) return false;
+    for (let branch = leaf; branch !== opponent.above; branch = branch.above!) {
+      if (!branch.isBeyond(branch.projected, size, 0)) return false;
+    }
+    if (victim.isFresh) return true;
+    const preemption = settings.preemption;
+    const isMature = victim.startedAt + preemption.minimumRunMs <= call.now;
+    return isMature && leaf.queue.rules.isPreemptable && leaf.isBeyond(leaf.projected, size, preemption.tolerance);
+  }
+
+  /** False if it may take nothing from the leaf. */
+  mayTakeFrom(leaf: Branch): bool {
+    const opponent = this.opponentOf(leaf);
+    for (let branch = leaf; opponent !== null && branch !== opponent.above; branch = branch.above!) {
+      if (!branch.isExposed(branch.projected, 0)) return false;
+    }
+    return opponent !== null;
+  }
+}
+
+export const rights = new Rights();
+
+/** Makes it a victim of the claim, and the rest of its gang. */
+export function takeVictim(container: Container, claim: Claim): void {
+  const gang = gangOf(container);
+  for (let i = 0; i < gang.length; i++) if (!gang[i].isLeaving) setClaim(gang[i], claim);
+}
+
+/** Undoes that, but for those that are preempted. Returns those that it let go. */
+export function spareVictim(container: Container, claim: Claim): Array<Container> {
+  const gang = gangOf(container);
+  const spared = new Array<Container>(0);
+  for (let i = 0; i < gang.length; i++) {
+    const mark = gang[i].mark;
+    if (mark === null || mark.claim !== claim || mark.isPreempted) continue;
+    setClaim(gang[i], null);
+    spared.push(gang[i]);
+  }
+  return spared;
+}

@@ -1,0 +1,66 @@
+// Victims that need not die: those that a claim can do without, and those that have not been heard of yet.
+import { setClaim } from "../ledger/leaving";
+import { takeBack } from "../ledger/ledger";
+import { dropStalePlans, plansOf } from "../ledger/plans";
+import { reviewAll } from "../ledger/waiting";
+import { Application } from "../state/application";
+import { call } from "../state/call";
+import { Container } from "../state/container";
+import { Claim } from "../state/plan";
+import { Victim, cheapestFirst } from "../state/victim-index";
+import { spareVictim } from "./rights";
+import { fitsBeside } from "./soundness";
+
+/** Its victims in its own partition that are not preempted, the cheapest first. */
+export function markedOf(claim: Claim): Array<Victim> {
+  const victims = new Array<Victim>(0);
+  claim.partition.victims.update(claim.partition);
+  for (let i = 0; i < claim.victims.length; i++) {
+    const mark = claim.victims.at(i);
+    if (!mark.isPreempted && mark.container.agent.partition === claim.partition) victims.push(mark.container.victim!);
+  }
+  return victims.sort(cheapestFirst);
+}
+
+/** Lets go of each victim that is not needed, the dearest first. The holds must have been weighed. */
+export function spareVictims(claim: Claim): void {
+  if (claim.victims.length === 0) return;
+  const victims = markedOf(claim);
+  const seen = new Set<Container>();
+  for (let i = victims.length - 1; i >= 0; i--) {
+    if (seen.has(victims[i].container)) continue;
+    const gang = spareVictim(victims[i].container, claim);
+    const isNeeded = !fitsBeside(claim, gang);
+    for (let j = 0; j < gang.length; j++) {
+      seen.add(gang[j]);
+      if (isNeeded) setClaim(gang[j], claim);
+    }
+  }
+}
+
+/** The victims that this call placed wait again. Returns whether there were any. */
+export function takeBackFresh(claim: Claim): bool {
+  const owners = new Array<Application>(0);
+  const lostMasters = new Array<Application>(0);
+  for (let i = claim.victims.length - 1; i >= 0; i--) {
+    const container = claim.victims.at(i).container;
+    const application = container.ask.application;
+    if (!call.isFresh(container)) continue;
+    if (!owners.includes(application)) owners.push(application);
+    if (container.isMaster) lostMasters.push(application);
+    takeBack(container);
+  }
+  for (let i = 0; i < owners.length; i++) {
+    if (owners[i].master !== null) takeBackIfSplit(owners[i], lostMasters.includes(owners[i]));
+    reviewAll(owners[i]);
+  }
+  for (let i = 0; i < owners.length; i++) dropStalePlans(plansOf(owners[i]));
+  return owners.length > 0;
+}
+
+/** A master is not left without its work, nor work without its master. */
+function takeBackIfSplit(application: Application, hasLostMaster: bool): void {
+  const rest = application.addHoldingsTo(new Array<Container>(0)).filter((each: Container): bool => call.isFresh(each));
+  if (!hasLostMaster && !(rest.length === 1 && rest[0].isMaster)) return;
+  for (let i = 0; i < rest.length; i++) takeBack(rest[i]);
+}

@@ -1,0 +1,72 @@
+// Finds the victims of a claim that is being made, in the order of their cost. The claimant's rights must be known.
+import { Wait } from "../../../src/kernel/queue-protocol";
+import { isAbove } from "../config/arithmetic";
+import { Attempt } from "../pipeline/attempt";
+import { Branch } from "../state/branch";
+import { Partition } from "../state/partition";
+import { Claim } from "../state/plan";
+import { QueueAgent } from "../state/queue-agent";
+import { Victim } from "../state/victim-index";
+import { Merge } from "../tree/merge";
+import { Clearing } from "./clearing";
+import { rights, takeVictim } from "./rights";
+
+/** A search compares the first so many agents that it can clear, so that its cost does not follow the cluster's size. */
+const AGENTS_COMPARED = 16;
+
+const candidates = new Merge<Victim>();
+const seen = new Set<QueueAgent>();
+
+function beginSearch(partition: Partition): void {
+  candidates.begin(partition.victims.update(partition));
+}
+
+/** The next that may be taken, of the leaves within that queue. */
+function nextCandidate(within: Branch): Victim | null {
+  for (let victim = candidates.next(); victim !== null; victim = candidates.next()) {
+    const leaf = victim.container.leaf;
+    if (!leaf.isWithin(within) || !rights.mayTakeFrom(leaf)) continue;
+    candidates.revisitAfter(victim);
+    if (rights.mayTake(victim)) return victim;
+  }
+  return null;
+}
+
+/** Takes one victim that makes room under the queue's maximum, if there is one. */
+export function makeRoomUnder(branch: Branch, claim: Claim): bool {
+  const wanted = claim.unit.wanted;
+  beginSearch(claim.partition);
+  for (let victim = nextCandidate(branch); victim !== null; victim = nextCandidate(branch)) {
+    for (let i = 0; i < wanted.length; i++) {
+      const name = wanted.nameAt(i);
+      if (wanted.amountAt(i) === 0 || victim.container.shape.size.get(name) === 0) continue;
+      if (!isAbove(branch.projected.get(name) + wanted.amountAt(i), branch.ceiling.get(name))) continue;
+      takeVictim(victim.container, claim);
+      return true;
+    }
+  }
+  return false;
+}
+
+/** Takes the cheapest victims that make room for one container of the attempt's ask, and returns their agent. */
+export function makeRoomFor(attempt: Attempt, claim: Claim): QueueAgent | null {
+  const root = claim.partition.root;
+  let best: Clearing | null = null;
+  beginSearch(claim.partition);
+  for (let compared = 0; compared < AGENTS_COMPARED;) {
+    const victim = nextCandidate(root);
+    if (victim === null || (best !== null && best.isAsCheapAs(victim))) break;
+    const agent = victim.container.agent;
+    if (seen.has(agent)) continue;
+    seen.add(agent);
+    if (!attempt.ask.shape.fitsLanes(agent.total) || attempt.checkAgent(agent, false) !== Wait.None) continue;
+    const clearing = new Clearing(agent, attempt, claim);
+    if (!clearing.find(victim)) continue;
+    compared++;
+    if (best === null || clearing.isCheaperThan(best)) best = clearing;
+  }
+  if (seen.size > 0) seen.clear();
+  if (best === null) return null;
+  for (let i = 0; i < best.victims.length; i++) takeVictim(best.victims[i].container, claim);
+  return best.agent;
+}

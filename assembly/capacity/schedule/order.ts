@@ -1,0 +1,113 @@
+import { List } from "../../collections/list";
+import { isAtMost } from "../../collections/vectors";
+import { settings } from "../config/settings";
+import { Line } from "../holds/line";
+import { settle } from "../pipeline/settle";
+import { indexOf } from "../placement/agent-index";
+import { Shelves } from "../placement/shelves";
+import { AskGroup, MAY_BACKFILL, MAY_CLAIM, UNTRIED } from "../state/ask-group";
+import { Branch, roomUnder } from "../state/branch";
+import { call } from "../state/call";
+import { Partition } from "../state/partition";
+import { Party } from "../state/party";
+import { unbounded } from "../tree/node";
+import { firstMatching, nextMatching } from "../tree/query";
+
+/** What no summary vector is within. */
+function nowhere(): v128 {
+  return f32x4.splat(-1);
+}
+
+/**
+ * Finds the first group in the order of service that a walk has to look at: one that may fit, may claim, or may join
+ * the line. It errs towards yes, and what it skips once it could skip for the rest of the walk.
+ */
+export class ServiceOrder {
+  mayClaim: bool = false;
+  private hopefulBits: u32 = 0;
+  private shelves: Shelves = changetype<Shelves>(0);
+  /** What is free on any agent, with the longest estimate that passes a hold. */
+  private backfillRoom: v128 = nowhere();
+  // These three depend on the queues above the node that is being searched.
+  private roomUnderMaximums: v128 = nowhere();
+  private roomForLine: v128 = nowhere();
+  private roomInGuarantees: v128 = nowhere();
+  private readonly stalled: List<Party> = new List<Party>();
+
+  constructor(private readonly line: Line) {}
+
+  @inline
+  matches(bits: u32, need: v128, want: v128): bool {
+    if (isAtMost(want, this.roomUnderMaximums)) {
+      if ((bits & this.hopefulBits) !== 0 && this.shelves.maySpare(need)) return true;
+      if ((bits & MAY_BACKFILL) !== 0 && isAtMost(need, this.backfillRoom)) return true;
+    }
+    if ((bits & UNTRIED) === 0) return false;
+    if (isAtMost(want, this.roomForLine)) return true;
+    return this.mayClaim && ((bits & MAY_CLAIM) !== 0 || isAtMost(want, this.roomInGuarantees));
+  }
+
+  next(partition: Partition): AskGroup | null {
+    const index = indexOf(partition);
+    settle(partition);
+    index.update();
+    this.shelves = index.shelves;
+    this.hopefulBits = partition.fitMemory.hopefulBits;
+    this.backfillRoom = settings.backfill ? this.findBackfillRoom(partition) : nowhere();
+    // The line matters only if something is placed.
+    const top = partition.root.topChild!;
+    this.look(unbounded(), nowhere(), nowhere());
+    if (!this.matches(top.bitsBelow, top.needBelow, top.wantBelow)) return null;
+    return this.search(partition.root, unbounded(), this.line.isOpen ? unbounded() : nowhere(), nowhere());
+  }
+
+  resume(party: Party): void {
+    if (party.isStalled) party.markStale();
+    party.isStalled = false;
+  }
+
+  end(): void {
+    while (this.stalled.length > 0) this.resume(this.stalled.pop());
+  }
+
+  @inline
+  private look(underMaximums: v128, forLine: v128, inGuarantees: v128): void {
+    this.roomUnderMaximums = underMaximums;
+    this.roomForLine = forLine;
+    this.roomInGuarantees = inGuarantees;
+  }
+
+  private search(branch: Branch, underMaximums: v128, forLine: v128, inGuarantees: v128): AskGroup | null {
+    if (branch.hasCeiling) {
+      const room = roomUnder(branch.ceiling, branch.held);
+      underMaximums = f32x4.pmin(underMaximums, room);
+      if (branch.limitMetIn === this.line.serial) forLine = f32x4.pmin(forLine, room);
+    }
+    if (this.mayClaim && branch.parent !== null) inGuarantees = f32x4.pmax(inGuarantees, branch.spareGuarantee);
+    this.look(underMaximums, forLine, inGuarantees);
+    if (branch.isLeaf && !branch.isFair) return this.firstGroupOf(branch);
+    for (let node = firstMatching(branch, this); node !== null; node = nextMatching(node!, this)) {
+      const child = changetype<Party>(node);
+      const group = branch.isLeaf
+        ? this.firstGroupOf(child)
+        : this.search(changetype<Branch>(child), underMaximums, forLine, inGuarantees);
+      if (group !== null) return group;
+      child.isStalled = true;
+      child.markStale();
+      this.stalled.push(child);
+      this.look(underMaximums, forLine, inGuarantees);
+    }
+    return null;
+  }
+
+  private firstGroupOf(party: Party): AskGroup | null {
+    if (party.headIn === this.line.serial) this.roomForLine = nowhere();
+    return changetype<AskGroup | null>(firstMatching(party, this));
+  }
+
+  private findBackfillRoom(partition: Partition): v128 {
+    let latest: f64 = -Infinity;
+    for (let i = 0; i < partition.holds.length; i++) latest = max(latest, partition.holds[i].startsAt);
+    return f32x4.replace_lane(this.shelves.mostFree, 2, f32(latest - call.now + 1));
+  }
+}

@@ -1,0 +1,98 @@
+import { Counter } from "../../../src/kernel/protocol";
+import { List } from "../../collections/list";
+import { Roster } from "../../collections/roster";
+import { Table } from "../../collections/table";
+import { Quantities } from "../../resources/quantities";
+import { count } from "../../wire/counters";
+import { Ask } from "./ask";
+import { Container } from "./container";
+import { Partition } from "./partition";
+import { Queue } from "./queue";
+import { User } from "./users";
+
+/** Up to this many asks are searched one by one. */
+const FEW_ASKS = 8;
+
+/** It extends what it holds in all partitions, reservations and claims included. */
+export class Application extends Quantities {
+  readonly serial: f64 = count(Counter.ApplicationsSubmitted);
+  /** The id of the latest container that was placed for it, or 0. */
+  lastContainerId: f64 = 0;
+  isActive: bool = false;
+  placeInQueue: i32 = 0;
+  placeAmongMastered: i32 = 0;
+  reservations: i32 = 0;
+  /** How many holds and claims it has. */
+  plans: i32 = 0;
+  /** Whether a mark may name one of its asks. */
+  hasClaimed: bool = false;
+  /** The first of its asks that is marked as a master. The others wait until that is placed. */
+  master: Ask | null = null;
+  readonly asks: List<Ask> = new List<Ask>();
+  private asksById: Map<i32, Ask> | null = null;
+
+  constructor(
+    readonly slot: i32,
+    readonly queue: Queue,
+    /** In the unlabelled partition. */
+    readonly user: User,
+    readonly priority: i32,
+  ) {
+    super();
+  }
+
+  @inline
+  get used(): Quantities {
+    return this;
+  }
+
+  findAsk(id: i32): Ask | null {
+    const byId = this.asksById;
+    if (byId !== null) return byId.has(id) ? byId.get(id) : null;
+    for (let i = 0; i < this.asks.length; i++) if (this.asks.at(i).id === id) return this.asks.at(i);
+    return null;
+  }
+
+  addAsk(ask: Ask): void {
+    this.asks.push(ask);
+    if (this.asks.length <= FEW_ASKS) return;
+    if (this.asksById === null) this.asksById = new Map<i32, Ask>();
+    const byId = this.asksById!;
+    for (let i = byId.size; i < this.asks.length; i++) byId.set(this.asks.at(i).id, this.asks.at(i));
+  }
+
+  /** Call when what it holds or wants has changed, unless its leaf is fifo. */
+  @inline
+  rerank(): void {
+    for (let i = 0; i < this.asks.length; i++) this.asks.at(i).markStale();
+  }
+
+  /** Its containers and reservations, in no particular order. */
+  addHoldingsTo(holdings: Array<Container>): Array<Container> {
+    for (let i = 0; i < this.asks.length; i++) {
+      const ask = this.asks.at(i);
+      for (let j = 0; j < ask.containers.length; j++) holdings.push(ask.containers.at(j));
+      for (let j = 0; j < ask.reservationCount; j++) holdings.push(ask.reservations![j]);
+    }
+    return holdings;
+  }
+
+  findReserved(partition: Partition, reserved: Quantities): Quantities {
+    reserved.clear();
+    for (let i = 0; this.reservations > 0 && i < this.asks.length; i++) {
+      const ask = this.asks.at(i);
+      for (let j = 0; j < ask.reservationCount; j++) {
+        if (ask.reservations![j].agent.partition === partition) reserved.add(ask.shape.size);
+      }
+    }
+    return reserved;
+  }
+}
+
+export const applications = new Table<Application>();
+/** Those that have a master. */
+export const mastered = new Roster<Application>(offsetof<Application>("placeAmongMastered"));
+
+export function bySerial(a: Application, b: Application): i32 {
+  return i32(a.serial > b.serial) - i32(a.serial < b.serial);
+}

@@ -1,0 +1,117 @@
+import { NONE } from "../../../src/kernel/protocol";
+import { AskFlag, Locality } from "../../../src/kernel/queue-protocol";
+import { Roster } from "../../collections/roster";
+import { Shape } from "../room/shape";
+import { Node, PRESENT } from "../tree/node";
+import { Application } from "./application";
+import { AskGroup } from "./ask-group";
+import { Container } from "./container";
+import { Partition } from "./partition";
+import { policy } from "./policy";
+import { Preference } from "./preference";
+import { QueueAgent } from "./queue-agent";
+
+/** Puts a serial before every id. */
+const BEFORE_IDS: f64 = -9007199254740992;
+/** An ask may never get what it wants, so room for more than this is made only as they come. */
+const MOST_CONTAINERS_EXPECTED = 32;
+
+/** An application's request for like containers. It lasts as long as the application, also when none is wanted. */
+export class Ask extends Node {
+  /** How many containers are still wanted. */
+  count: i32 = 0;
+  flags: i32 = 0;
+  order: i32 = 0;
+  estimateMs: f64 = Infinity;
+  /** How many of those have a claim. */
+  claimed: i32 = 0;
+  /** When its count last rose from zero. */
+  waitingSince: f64 = 0;
+  /** When its hold began, or when the estimates said that it would end. Infinity until it holds. */
+  heldSince: f64 = Infinity;
+  /** How often its patience has doubled. */
+  liftings: i32 = 0;
+  /** Its holds do not wait for the containers that started by this time. */
+  endlessBefore: f64 = -Infinity;
+  /** Its partition's `endings` when it let others fill the room, or NONE. */
+  yieldedAt: f64 = NONE;
+  preference: Preference | null = null;
+  readonly containers: Roster<Container>;
+
+  // These four are a heartbeat's.
+  reservations: Array<Container> | null = null;
+  opportunities: f64 = 0;
+  /** How often a reservation has been tried again since the latest new one. */
+  retries: f64 = 0;
+  borrowAttempts: f64 = 0;
+
+  constructor(
+    readonly id: i32,
+    readonly application: Application,
+    /** Its place among the application's asks. */
+    readonly index: i32,
+    public shape: Shape,
+    public partition: Partition,
+    firstCount: i32,
+  ) {
+    super();
+    this.bits = PRESENT;
+    const capacity = max(1, min(firstCount, MOST_CONTAINERS_EXPECTED));
+    this.containers = new Roster<Container>(offsetof<Container>("placeInAsk"), capacity);
+  }
+
+  /** Null unless it leads a unit that waits. */
+  @inline
+  get group(): AskGroup | null {
+    return changetype<AskGroup | null>(this.parent);
+  }
+
+  @inline
+  is(flag: AskFlag): bool {
+    return (this.flags & flag) !== 0;
+  }
+
+  @inline
+  get batch(): i32 {
+    return this.is(AskFlag.Gang) ? this.count : 1;
+  }
+
+  @inline
+  get reservationCount(): i32 {
+    const reservations = this.reservations;
+    return reservations === null ? 0 : reservations.length;
+  }
+
+  @inline
+  localityOf(agent: QueueAgent): Locality {
+    const preference = this.preference;
+    return preference === null ? Locality.OffSwitch : preference.localityOf(agent);
+  }
+
+  /** A container counts against its preference. A change of 1 takes that back. */
+  @inline
+  countPreferred(agent: QueueAgent, locality: Locality, change: f64): void {
+    if (this.preference !== null) this.preference!.count(agent, locality, change);
+  }
+
+  /** Whether it takes only agents that it names. */
+  get isPinned(): bool {
+    return this.is(AskFlag.Strict) && this.preference !== null && !this.preference!.hasRacks;
+  }
+
+  /** Call when it has been served, so that its next container waits afresh for a hold. */
+  @inline
+  forgetHolding(): void {
+    this.heldSince = Infinity;
+    this.yieldedAt = NONE;
+  }
+
+  protected assess(): void {
+    const application = this.application;
+    const order = application.queue.order;
+    const standing = order.standingOf(application, this.partition);
+    // Those that hold nothing take turns, or one with endless small asks would win each time and starve a gang.
+    const lastTurn = order.isFair && standing === 0 && policy.calculator.rotatesIdle ? application.lastContainerId : 0;
+    this.setRank(standing, lastTurn === 0 ? BEFORE_IDS + application.serial : lastTurn, this.order, this.index);
+  }
+}

@@ -1,0 +1,231 @@
+import { GPUS, NONE } from "../../../src/kernel/protocol";
+import { isAtMost } from "../../collections/vectors";
+import { Quantities } from "../../resources/quantities";
+import { SLACK, isAbove, isNothing, nameOver, ratioOf, roundDown, stepOf } from "../config/arithmetic";
+import { settings } from "../config/settings";
+import { Node } from "../tree/node";
+import { MAY_CLAIM, UNTRIED, summaryVector } from "./ask-group";
+import { Partition } from "./partition";
+import { HOUR_MS, Party } from "./party";
+import { Hold } from "./plan";
+import { policy } from "./policy";
+import { Queue } from "./queue";
+import { Users } from "./users";
+
+/** The host keeps a queue's priority within this much of zero. */
+const PRIORITY_RANGE = 1 << 24;
+
+const scratch = new Quantities();
+const projection = new Quantities();
+
+/**
+ * A queue within one partition. Its children in the ordered tree are its sub-queues, or in a leaf the groups of
+ * waiting asks, or in a fair leaf the users who have those.
+ */
+export class Branch extends Party {
+  /** What its use is measured against: its guarantee, or the partition if it has none. */
+  readonly scale: Quantities = Quantities.unlimited();
+  /** Its maximum, in the names where that is less than its parent's. */
+  readonly ceiling: Quantities = Quantities.unlimited();
+  /** Of what it holds: the containers that are marked for a claim, or preempted. */
+  readonly leaving: Quantities = new Quantities();
+  // These two are as its queue is, which a walk then need not fetch.
+  isLeaf: bool = true;
+  isFair: bool = false;
+  /** False where no user can be refused. */
+  limitsUsers: bool = false;
+  hasCeiling: bool = false;
+  hasGuarantee: bool = false;
+  isAccessible: bool = true;
+  /** The place of its rank among siblings that are equally used. */
+  position: i32 = 0;
+  /** In a leaf: changes with anything that its own limits depend on. */
+  version: f64 = 0;
+  /** The version at which a heartbeat found that every user is refused. */
+  usersRefusedAt: f64 = NONE;
+  /** The highest usage at which a child has been served in its turn since the last step. */
+  served: f64 = 0;
+  /** In a leaf: when a container last ended by itself. */
+  endedAt: f64 = -Infinity;
+  /** Those of its subtree, the senior first. */
+  readonly holds: Array<Hold> = new Array<Hold>(0);
+  /** In a leaf: its containers in the partition's VictimIndex. */
+  victims: Node | null = null;
+
+  readonly guarantee: Quantities = new Quantities();
+  /** What its sub-queues divide, which is its guarantee before rounding. */
+  readonly divisible: Quantities = new Quantities();
+  readonly maximum: Quantities = new Quantities();
+  /** Its guarantee as a part of the partition, which needs no agents. */
+  fraction: f64 = 1;
+  /** Of what it holds: what is reserved by heartbeats, and what is claimed. */
+  readonly reserved: Quantities = new Quantities();
+  readonly claimed: Quantities = new Quantities();
+  /** In a leaf: the masters of its active applications. */
+  readonly masters: Quantities = new Quantities();
+  readonly users: Users = new Users();
+  /** In the configured order. */
+  readonly below: Array<Branch> = new Array<Branch>(0);
+
+  constructor(
+    readonly queue: Queue,
+    readonly partition: Partition,
+  ) {
+    super();
+  }
+
+  @inline
+  get above(): Branch | null {
+    return changetype<Branch | null>(this.parent);
+  }
+
+  /** What it will hold once its victims have gone. The result is overwritten by the next call. */
+  @inline
+  get projected(): Quantities {
+    return this.leaving.isZero ? this.held : this.project();
+  }
+
+  findRatio(): f64 {
+    return f32(ratioOf(policy.isHeartbeat ? this.held : this.projected, this.scale));
+  }
+
+  isWithin(ancestor: Branch): bool {
+    const above = this.above;
+    return this === ancestor || (above !== null && above.isWithin(ancestor));
+  }
+
+  /** Whether `used` and `wanted` together keep to its maximum. */
+  @inline
+  hasRoom(used: Quantities, wanted: Quantities): bool {
+    return !this.hasCeiling || nameOver(used, wanted, this.ceiling) === NONE;
+  }
+
+  /** Whether it will be within its guarantee with that much more, of which the guarantee must name some. */
+  isGuaranteed(wanted: Quantities): bool {
+    return (
+      this.hasGuarantee && ratioOf(wanted, this.scale) > 0 && nameOver(this.projected, wanted, this.scale) === NONE
+    );
+  }
+
+  /** Whether `used` passes its guarantee in a name that the size has, or the guarantee names nothing of the size. */
+  isBeyond(used: Quantities, size: Quantities, tolerance: f64): bool {
+    if (!this.hasGuarantee) return true;
+    let isNamed = false;
+    for (let i = 0; i < size.length; i++) {
+      const bound = this.scale.get(size.nameAt(i));
+      if (size.amountAt(i) === 0 || bound === Infinity) continue;
+      if (isAbove(used.get(size.nameAt(i)), bound * (1 + tolerance))) return true;
+      isNamed = true;
+    }
+    return !isNamed && !isNothing(size);
+  }
+
+  /** Whether `used` is beyond its guarantee in any name. */
+  isExposed(used: Quantities, tolerance: f64): bool {
+    for (let i = 0; i < used.length; i++) {
+      if (used.amountAt(i) === 0) continue;
+      if (!this.hasGuarantee) return true;
+      const bound = this.scale.get(used.nameAt(i));
+      if (bound === Infinity ? settings.counts(used.nameAt(i)) : isAbove(used.amountAt(i), bound * (1 + tolerance)))
+        return true;
+    }
+    return false;
+  }
+
+  /** What is left of its guarantee, as a summary vector. */
+  get spareGuarantee(): v128 {
+    return this.hasGuarantee ? roomUnder(this.scale, this.projected) : f32x4.splat(-1);
+  }
+
+  /** The most that it could hold if the others kept what they have. */
+  findReach(reach: Quantities): Quantities {
+    const above = this.above;
+    if (above === null) reach.copy(this.maximum);
+    else this.narrow(above.findReach(reach));
+    return reach;
+  }
+
+  /** Turns its parent's limit into its own. */
+  narrow(limit: Quantities): void {
+    scratch.copy(limit);
+    limit.clear();
+    for (let i = 0; i < this.maximum.length; i++) {
+      const name = this.maximum.nameAt(i);
+      const left = max(0, scratch.get(name) - this.above!.held.get(name) + this.held.get(name));
+      limit.set(name, min(roundDown(left, stepOf(name)), this.maximum.amountAt(i)));
+    }
+  }
+
+  /** Call when its queue has new rules. */
+  mirrorQueue(): void {
+    this.below.length = 0;
+    this.isLeaf = this.queue.isLeaf;
+    this.isFair = this.isLeaf && this.queue.order.isFair;
+    if (!this.isFair) this.users.forgetUsage();
+  }
+
+  forgetHistory(): void {
+    this.usage = this.served = 0;
+    this.endedAt = -Infinity;
+    this.users.forgetUsage();
+  }
+
+  /** Works out again what follows from its guarantee, its maximum and its rules. */
+  restate(): void {
+    this.isAccessible = this.queue.rules.mayUse(this.partition.id);
+    this.hasGuarantee = !isNothing(this.guarantee);
+    if (this.hasGuarantee) policy.calculator.findScale(this);
+    else this.scale.copy(this.partition.scale);
+    this.findCeiling();
+    this.users.restate(this);
+    this.version++;
+    this.noteUseChange();
+    if (this.isFair) this.markAllStale();
+  }
+
+  @inline
+  noteUseChange(): void {
+    this.markStale();
+    if (this.victims !== null) this.victims!.markStale();
+  }
+
+  protected assess(): void {
+    this.sumUpChildren(this.isStalled || !this.isAccessible);
+    if (settings.preemption.isOn && (this.bits & UNTRIED) !== 0 && isAtMost(this.want, this.spareGuarantee)) {
+      this.bits |= MAY_CLAIM;
+    }
+    const ratio = this.findRatio();
+    const takesTurns = !policy.isHeartbeat;
+    const above = changetype<Branch>(this.parent);
+    const goesByPriority = above.parent === null ? settings.rootGoesByPriority : above.queue.rules.goesByPriority;
+    const priority = goesByPriority ? PRIORITY_RANGE - this.queue.rules.priority : 0;
+    // With preemption, a guarantee beats a turn.
+    const isServed = ratio >= 1 && (goesByPriority || (takesTurns && settings.preemption.kills));
+    const group = (i32(!this.isAccessible) << 2) | (i32(!this.hasGuarantee) << 1) | i32(isServed);
+    const tier = (group << 27) | (priority << 1) | i32(this.isBehind);
+    this.setRank(tier, takesTurns ? ratio + this.usage / HOUR_MS : ratio, this.position, 0);
+  }
+
+  private project(): Quantities {
+    projection.copy(this.held);
+    projection.subtract(this.leaving);
+    return projection;
+  }
+
+  private findCeiling(): void {
+    const above = this.above;
+    this.ceiling.clearLimits();
+    for (let i = 0; above !== null && i < above.maximum.length; i++) {
+      const name = above.maximum.nameAt(i);
+      const maximum = this.maximum.get(name);
+      if (maximum < above.maximum.amountAt(i) && settings.counts(name)) this.ceiling.set(name, maximum);
+    }
+    this.hasCeiling = !this.ceiling.isBlank;
+  }
+}
+
+/** What `used` leaves of a bound, as a summary vector. */
+export function roomUnder(bound: Quantities, used: Quantities): v128 {
+  const low = f64x2.pmax(f64x2.splat(0), f64x2.add(f64x2.sub(bound.low, used.low), f64x2.splat(SLACK)));
+  return summaryVector(low, max(0, bound.lane(GPUS) - used.lane(GPUS) + SLACK), Infinity);
+}

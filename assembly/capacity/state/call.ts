@@ -1,0 +1,28 @@
+import { Counter } from "../../../src/kernel/protocol";
+import { MAX_PLACED } from "../../../src/kernel/queue-protocol";
+import { counters } from "../../wire/counters";
+import { Container } from "./container";
+
+/** The command that is under way. */
+class Call {
+  now: f64 = 0;
+  /** Counts the calls that decide. */
+  serial: f64 = 0;
+  /** Containers with higher ids were placed by this call, and can still be taken back. */
+  lastIdBefore: f64 = Infinity;
+  /** How many more containers it may place or claim. */
+  budget: i32 = MAX_PLACED;
+
+  beginDeciding(): void {
+    this.serial++;
+    this.lastIdBefore = counters[Counter.LastContainerId];
+    this.budget = MAX_PLACED;
+  }
+
+  @inline
+  isFresh(container: Container): bool {
+    return container.id > this.lastIdBefore;
+  }
+}
+
+export const call = new Call();

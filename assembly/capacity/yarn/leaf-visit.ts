@@ -1,0 +1,134 @@
+import { NONE } from "../../../src/kernel/protocol";
+import { AskFlag, Hindrance, Locality, Verdict } from "../../../src/kernel/queue-protocol";
+import { Quantities } from "../../resources/quantities";
+import { nameOver } from "../config/arithmetic";
+import { settings } from "../config/settings";
+import { Application } from "../state/application";
+import { Ask } from "../state/ask";
+import { Branch } from "../state/branch";
+import { defaultPartition } from "../state/partition";
+import { policy } from "../state/policy";
+import { QueueAgent, emptied, queueAgents } from "../state/queue-agent";
+import { userIn } from "../state/users";
+import { Merge } from "../tree/merge";
+import { activities } from "./activities";
+import { hasWaitedFor } from "./delay";
+import { mayAdd, placeOrReserve } from "./reserving";
+
+/** How the turn of an ask ends. */
+const enum Turn {
+  /** It has a container or a reservation. */
+  Served,
+  NextAsk,
+  NextApplication,
+  /** It and the rest of its group are refused by their user's limit. */
+  NextGroup,
+  LeaveLeaf,
+}
+
+const order = new Merge<Ask>();
+/** The reservations that the application could trade, and its leaf's and its user's use without them. */
+const credit = new Quantities();
+const net = new Quantities();
+const need = new Quantities();
+
+/** One descent's visit to a leaf, which ends with the first container or reservation. */
+export class LeafVisit {
+  verdict: Verdict = Verdict.Skipped;
+  hindrance: Hindrance = Hindrance.None;
+
+  constructor(
+    public agent: QueueAgent,
+    public isBorrowing: bool,
+  ) {}
+
+  run(leaf: Branch, limit: Quantities): void {
+    this.verdict = Verdict.Skipped;
+    this.hindrance = Hindrance.UserAtLimit;
+    const mayReuse = !activities.isOn && !this.isBorrowing;
+    if (mayReuse && leaf.usersRefusedAt === leaf.version) return;
+    const isAtLimit = policy.calculator.isAtLimit(leaf.held, limit, leaf.partition.scale);
+    let skipped: Application | null = null;
+    let areAllRefused = mayReuse;
+    order.begin(this.isBorrowing ? defaultPartition.branchOf(leaf.queue) : leaf);
+    for (let ask = order.next(); ask !== null; ask = order.next()) {
+      const turn = ask.application === skipped ? Turn.NextAsk : this.serve(ask, leaf, limit, isAtLimit);
+      if (turn === Turn.Served || turn === Turn.LeaveLeaf) return;
+      // At the limit, any application without reservations ends the visit, whoever its user is.
+      if (turn === Turn.NextGroup && !isAtLimit && !activities.isOn) continue;
+      if (turn === Turn.NextApplication) skipped = ask.application;
+      if (turn !== Turn.NextGroup) this.hindrance = Hindrance.None;
+      areAllRefused = false;
+      order.revisitAfter(ask);
+    }
+    if (areAllRefused) leaf.usersRefusedAt = leaf.version;
+  }
+
+  private serve(ask: Ask, leaf: Branch, limit: Quantities, isAtLimit: bool): Turn {
+    credit.clear();
+    if (settings.heartbeat.continueLooking) ask.application.findReserved(leaf.partition, credit);
+    net.copy(leaf.held);
+    net.subtract(credit);
+    if (isAtLimit && policy.calculator.isAtLimit(net, limit, leaf.partition.scale))
+      return this.leave(ask, Hindrance.QueueAtMaximum);
+
+    const wanted = ask.group!.wanted;
+    const user = this.isBorrowing ? userIn(leaf, ask.application) : ask.group!.user;
+    need.clear();
+    if (!policy.calculator.passesByTrading(user, ask, credit, need)) {
+      // Whoever holds reservations may pass where the user's other applications do not.
+      return skip(ask, Hindrance.UserAtLimit, user.reservations === 0 ? Turn.NextGroup : Turn.NextAsk);
+    }
+    if (!this.agent.isOpenTo(ask.shape)) return skip(ask, Hindrance.Constraints, Turn.NextAsk);
+    if (this.isBorrowing && ask.is(AskFlag.Master))
+      return skip(ask, Hindrance.MasterCannotBorrow, Turn.NextApplication);
+    if (!settings.heartbeat.continueLooking && !mayAdd(ask)) return skip(ask, Hindrance.ReservationRule, Turn.NextAsk);
+    if (nameOver(net, wanted, limit) !== NONE) return this.lackRoom(ask, leaf);
+    if (ask.partition.isDefault) ask.borrowAttempts++;
+    if (this.isBorrowing && ask.borrowAttempts < queueAgents.size)
+      return skip(ask, Hindrance.UnlabelledFirst, Turn.NextApplication);
+
+    for (let i = 0; i < wanted.length; i++) {
+      const name = wanted.nameAt(i);
+      if (wanted.amountAt(i) === 0 || !settings.counts(name)) continue;
+      need.set(name, max(need.get(name), leaf.held.get(name) + wanted.amountAt(i) - limit.get(name)));
+    }
+    return this.serveWithinLimits(ask);
+  }
+
+  /** The leaf is blocked, and keeps its room from its siblings. */
+  private lackRoom(ask: Ask, leaf: Branch): Turn {
+    if (!policy.calculator.blocksInVain) {
+      for (let branch: Branch | null = leaf; branch !== null; branch = branch.above) {
+        if (!branch.hasRoom(branch.held, ask.group!.wanted)) return skip(ask, Hindrance.QueueAtMaximum, Turn.NextAsk);
+      }
+      if (emptied(this.agent).slotsFor(ask.shape) < ask.batch) return skip(ask, Hindrance.AgentTooSmall, Turn.NextAsk);
+    }
+    return this.leave(ask, Hindrance.NoHeadroom);
+  }
+
+  private serveWithinLimits(ask: Ask): Turn {
+    let locality = ask.localityOf(this.agent);
+    if (ask.is(AskFlag.Strict) && locality === Locality.OffSwitch)
+      return skip(ask, Hindrance.NotPreferred, Turn.NextAsk);
+    ask.opportunities++;
+    // The wait for any agent can be shorter than that for a rack. The container then counts as off-switch.
+    if (!ask.is(AskFlag.Strict) && !hasWaitedFor(ask, locality)) locality = Locality.OffSwitch;
+    if (!hasWaitedFor(ask, locality)) return skip(ask, Hindrance.LocalityDelay, Turn.NextApplication);
+    const verdict = placeOrReserve(ask, this.agent, locality, need);
+    if (verdict === Verdict.Rejected) return Turn.NextApplication;
+    this.verdict = verdict;
+    this.hindrance = Hindrance.None;
+    return Turn.Served;
+  }
+
+  private leave(ask: Ask, hindrance: Hindrance): Turn {
+    this.hindrance = hindrance;
+    return skip(ask, hindrance, Turn.LeaveLeaf);
+  }
+}
+
+function skip(ask: Ask, hindrance: Hindrance, turn: Turn): Turn {
+  activities.note(ask, Verdict.Skipped, hindrance);
+  return turn;
+}
