@@ -13,7 +13,8 @@
 //   outcome    each placed container and NONE, [container, for] marked, [container] unmarked, [container, for] preempted,
 //              the next time or Infinity
 //   usage      time before which containers are presumed endless, [run time],
-//              [queue, usage, the level's rise, time of the last ending, [user, usage]]
+//              [queue, usage, time unserved, the level's rise, time held, time of the last ending,
+//              [user, usage, time unserved]]
 //   plan       application, ask, [ask, agent, Locality, [GPU index]]
 
 export const DEFAULT_PARTITION = 0;
@@ -74,7 +75,7 @@ export enum QueueOp {
   /** now, application → status, [Wait, ask, agents, queue, user, other application, name, bound, used, wanted] */
   Explain,
 
-  /** → [application, serial, active, queue, user, priority, last container id, [terms with a shown bundle, the counts of RestoreAsk]] */
+  /** → [application, serial, active, queue, user, priority, last turn, time last served, [terms with a shown bundle, the counts of RestoreAsk]] */
   DumpApplications,
   /** → [container, ContainerFlag bits, time started, time of its expected end, time marked, for] */
   DumpContainers,
@@ -82,9 +83,9 @@ export enum QueueOp {
   DumpHistory,
   /** → [partition, usage, [as RestoreHold], [as RestoreClaim]] */
   DumpPartitions,
-  /** whether a heartbeat decided last */
+  /** whether a heartbeat decided last, the minute of the last step */
   RestoreDriver,
-  /** application, active, queue, user, priority, last container id → status */
+  /** application, active, queue, user, priority, last turn, time last served → status */
   RestoreApplication,
   /** application, terms, times since which it waits and holds, time before which it presumes
    * containers endless, liftings, Yield, opportunities, retries, attempts to borrow → status */
@@ -92,7 +93,7 @@ export enum QueueOp {
   /** as Adopt without `now`, then as DumpContainers has them; it need not fit → status */
   RestoreContainer,
   /**
-   * the minute of the last step, the last round's time, whether anything has changed
+   * the last round's time, whether anything has changed
    * since, the time when a spared container is old enough, asks seen since the last weighing, asks between weighings,
    * [bundle without gpus, gpus, constraints, seen, weight], whether to report preempted containers again
    */
@@ -201,6 +202,8 @@ export enum ContainerFlag {
   Preempted = 4,
   /** The call that placed it has undone that. */
   TakenBack = 8,
+  /** A master that started before its application had asked for anything else. */
+  Bare = 16,
 }
 
 export enum Verdict {

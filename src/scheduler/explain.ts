@@ -115,7 +115,7 @@ const DESCRIPTIONS: Record<Exclude<Wait, Wait.None>, [WaitReasonCode, (finding: 
   ],
   [Wait.BareMasterLimit]: [
     "MASTER_LIMIT",
-    (f) => `${f.ask} needs ${f.wanted}, but masters that have no work running may have ${f.bound} and have ${f.used}`,
+    (f) => `${f.ask} needs ${f.wanted}, but masters that started without work may have ${f.bound} and have ${f.used}`,
   ],
   [Wait.NoRoomForWork]: [
     "MASTERS_IN_THE_WAY",

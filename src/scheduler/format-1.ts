@@ -11,6 +11,17 @@ function withGpus(pattern: Row, bundles: unknown[]): Row {
   return { ...pattern, gpuThousandths: Math.round(gpus * UNIT) };
 }
 
+function hasOnlyMaster(application: Row): boolean {
+  const asks = rowsOf(application, "asks");
+  return asks.length === 1 && asks[0]?.master === true;
+}
+
+/** Those that had never been served came first, and then the others by their latest container. */
+function lastTurnOf({ serial, lastContainerId }: Row, { applicationsSubmitted }: Row): unknown {
+  const id = checkCount("lastContainerId", lastContainerId);
+  return id === 0 ? serial : id + checkCount("applicationsSubmitted", applicationsSubmitted);
+}
+
 /**
  * Nobody has any usage yet. A holder stays one, and finds its agents again in the next `schedule`. So do the asks that
  * marked containers were making way for, whose grace periods go on.
@@ -25,22 +36,29 @@ export function fromFormat1(content: Row): Row {
   };
   const applications = rowsOf(content, "applications").map((application) => ({
     ...application,
+    lastTurn: lastTurnOf(application, checkRecord("its counters", content.counters)),
+    servedAt: content.time,
     asks: rowsOf(application, "asks").map((ask) => migrateAsk(application.id, ask)),
   }));
   const partitions = [...new Set(rowsOf(content, "agents").map((agent) => agent.partition))].map((partition) => ({
     ...{ partition, endlessBefore: null, runTimes: [], queues: [], claims: [] },
     holds: holds.filter((hold) => hold.partition === partition),
   }));
+  const containers = rowsOf(content, "containers");
+  const bare = new Set(
+    rowsOf(content, "applications")
+      .filter(hasOnlyMaster)
+      .map(({ id }) => id),
+  );
   const workload = checkRecord("its workload", content.workload);
   const bundles = checkList("bundles", content.bundles, (text) => text);
   return {
     ...content,
     applications,
     partitions,
+    containers: containers.map((container) => ({ ...container, bare: bare.has(container.applicationId) })),
     // Only heartbeats reserve.
-    decidedBy: rowsOf(content, "containers").some((container) => container.reserved === true)
-      ? "heartbeat"
-      : "schedule",
+    decidedBy: containers.some((container) => container.reserved === true) ? "heartbeat" : "schedule",
     steppedAt: null,
     workload: { ...workload, patterns: rowsOf(workload, "patterns").map((pattern) => withGpus(pattern, bundles)) },
   };

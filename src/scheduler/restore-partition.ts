@@ -17,15 +17,17 @@ function listOf(items: number[][]): number[] {
   return [items.length, ...items.flat()];
 }
 
+function checkTurn(row: Row): number[] {
+  return [checkFinite("usage", row.usage), checkTime("unservedMs", row.unservedMs)];
+}
+
 function checkUsage(link: SchedulerLink, row: Row): number[] {
-  const users = rowsOf(row, "users").map((user) => [
-    link.item(checkId("a user", user.user)),
-    checkFinite("a user's usage", user.usage),
-  ]);
+  const users = rowsOf(row, "users").map((user) => [link.item(checkId("a user", user.user)), ...checkTurn(user)]);
   return [
     link.item(checkId("a queue", row.queue)),
-    checkFinite("a queue's usage", row.usage),
+    ...checkTurn(row),
     checkFinite("served", row.served),
+    checkFinite("heldMs", row.heldMs),
     checkTime("endedAt", row.endedAt, -Infinity),
     ...listOf(users),
   ];

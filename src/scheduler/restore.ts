@@ -50,7 +50,8 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
 
   protected restoreRest(content: Row): void {
     const isHeartbeat = checkChoice("decidedBy", content.decidedBy, ["schedule", "heartbeat"]) === "heartbeat";
-    this.#post(this.link.beginQueueOp(QueueOp.RestoreDriver).flag(isHeartbeat));
+    const steppedAt = checkTime("steppedAt", content.steppedAt, -Infinity);
+    this.#post(this.link.beginQueueOp(QueueOp.RestoreDriver).flag(isHeartbeat).push(steppedAt));
     for (const row of rowsOf(content, "applications")) this.#restoreApplication(row);
     for (const row of rowsOf(content, "containers")) this.#restoreContainer(row);
     for (const row of rowsOf(content, "partitions")) restorePartition(this.link, row, (subject) => this.#end(subject));
@@ -74,11 +75,11 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
     const applicationId = checkApplicationId(row.id);
     const [queue, user] = [checkId("a queue", row.queue), checkId("a user", row.user)];
     const [isActive, priority] = [checkBoolean("active", row.active), checkPriority("priority", row.priority)];
-    const lastContainerId = checkCount("lastContainerId", row.lastContainerId);
+    const [lastTurn, servedAt] = [checkFinite("lastTurn", row.lastTurn), checkFinite("servedAt", row.servedAt)];
     this.countNext(Counter.ApplicationsSubmitted, "an application's serial", row.serial);
     const slot = link.applications.claim(applicationId);
     const writer = link.beginQueueOp(QueueOp.RestoreApplication).push(slot).flag(isActive);
-    writer.push(link.item(queue)).push(link.item(user)).push(priority).push(lastContainerId);
+    writer.push(link.item(queue)).push(link.item(user)).push(priority).push(lastTurn).push(servedAt);
     this.#end({ applicationId, queue });
     for (const ask of rowsOf(row, "asks")) this.#restoreAsk(applicationId, ask);
   }
@@ -116,7 +117,11 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
   #restoreContainer(row: Row): void {
     const flagOf = (field: string, flag: ContainerFlag): number => (checkBoolean(field, row[field]) ? flag : 0);
     const reserved = flagOf("reserved", ContainerFlag.Reserved);
-    const flags = reserved | flagOf("borrowed", ContainerFlag.Borrowed) | flagOf("preempted", ContainerFlag.Preempted);
+    const flags =
+      reserved |
+      flagOf("borrowed", ContainerFlag.Borrowed) |
+      flagOf("preempted", ContainerFlag.Preempted) |
+      flagOf("bare", ContainerFlag.Bare);
     const fields = pick(row, ["applicationId", "askId", "agentId", "gpuShare", "locality"]);
     const own = reserved ? {} : { id: checkCount("a container's id", row.id), gpuIndices: row.gpuIndices ?? null };
     const description = checkContainer({ ...fields, ...own, resources: this.resourcesOf(row) }, MAX_COUNT);
@@ -140,7 +145,6 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
       checkRecord("its workload", content.workload),
     ];
     const times = [
-      checkTime("steppedAt", content.steppedAt, -Infinity),
       checkTime("lastRoundAt", preemption.lastRoundAt, -Infinity),
       Number(checkBoolean("hasNews", preemption.hasNews)),
       checkTime("maturesAt", preemption.maturesAt),

@@ -75,7 +75,8 @@ class StateReader {
       queue: this.#readItem(),
       user: this.#readItem(),
       priority: results.next(),
-      lastContainerId: results.next(),
+      lastTurn: results.next(),
+      servedAt: results.next(),
       asks: results.list(() => this.#readAsk()),
     };
   }
@@ -124,6 +125,7 @@ class StateReader {
       reserved: (flags & ContainerFlag.Reserved) !== 0,
       borrowed: (flags & ContainerFlag.Borrowed) !== 0,
       preempted: (flags & ContainerFlag.Preempted) !== 0,
+      bare: (flags & ContainerFlag.Bare) !== 0,
       startedAt: results.next(),
       endsAt: results.next(),
       markedAt: results.next(),
@@ -145,8 +147,15 @@ class StateReader {
 
   #readUsage(): object {
     const results = this.#results;
-    const own = { queue: this.#readItem(), usage: results.next(), served: results.next(), endedAt: results.next() };
-    const users = results.list(() => ({ user: this.#readItem(), usage: results.next() }));
+    const readTurn = (): object => ({ usage: results.next(), unservedMs: results.next() });
+    const own = {
+      queue: this.#readItem(),
+      ...readTurn(),
+      served: results.next(),
+      heldMs: results.next(),
+      endedAt: results.next(),
+    };
+    const users = results.list(() => ({ user: this.#readItem(), ...readTurn() }));
     return { ...own, users: users.sort((a, b) => compareText(a.user, b.user)) };
   }
 

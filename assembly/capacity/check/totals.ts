@@ -1,6 +1,7 @@
 // The running totals, against a recount.
 import { KindFlag } from "../../../src/kernel/protocol";
-import { Quantities } from "../../resources/quantities";
+import { ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { claimsIn, plansIn } from "../ledger/plans";
 import { groupsIn } from "../pipeline/settle";
 import { Space } from "../room/space";
@@ -37,7 +38,7 @@ export function checkTotals(partition: Partition): void {
   const reserved = new Recount();
   const claimed = new Recount();
   const total = new Quantities();
-  const bareMasters = new Quantities();
+  const bareMasters = new Recount();
   for (let i = 0; i < partition.agents.length; i++) {
     const agent = partition.agents.at(i);
     const space = new Space().vacate(agent.total);
@@ -47,7 +48,7 @@ export function checkTotals(partition: Partition): void {
       space.take(container.shape, container.gpuIndices);
       held.add(container.user!, container.shape.size);
       if (container.isLeaving) leaving.add(container.user!, container.shape.size);
-      if (container.isMaster && container.ask.application.asks.length === 1) bareMasters.add(container.shape.size);
+      if (container.is(ContainerFlag.Bare)) bareMasters.add(container.user!, container.shape.size);
     }
     assert(haveSameRoom(space, agent.space));
     const reservation = agent.reservation;
@@ -61,11 +62,12 @@ export function checkTotals(partition: Partition): void {
     held.add(user, claims[i].unit.wanted);
     claimed.add(user, claims[i].unit.wanted);
   }
-  assert(areEqual(total, partition.total) && areEqual(bareMasters, partition.bareMasters));
+  assert(areEqual(total, partition.total));
   for (let i = 0; i < partition.branches.length; i++) {
     const branch = partition.branches[i];
     assert(areEqual(held.of(branch), branch.held) && areEqual(leaving.of(branch), branch.leaving));
     assert(areEqual(reserved.of(branch), branch.reserved) && areEqual(claimed.of(branch), branch.claimed));
+    assert(areEqual(bareMasters.of(branch), branch.bareMasters === null ? NO_QUANTITIES : branch.bareMasters!));
     assert(!branch.isBehind && !branch.isStalled);
     checkUsers(branch, held);
   }

@@ -51,6 +51,8 @@ export function updateAgent(): void {
     indexOf(agent.partition).noteTotalOf(agent, false);
   }
   if (attributes !== null) {
+    // A claim counts against a preference for the rack that the agent has now.
+    dropPlansOn(agent);
     agent.attributes = attributes;
     agent.rack = input.int();
   }

@@ -5,10 +5,10 @@ import { input, output } from "../../wire/words";
 import { admitAfterFinish, admitTo, mostApplications, mostApplicationsOfUser, obstacle } from "../admission/admission";
 import { settings } from "../config/settings";
 import { activate, applyTerms, close, leavePending, open, reviewAsks } from "../ledger/lifecycle";
-import { dropOutranked } from "../ledger/plans";
+import { dropOutranked, noteTimeHeld } from "../ledger/plans";
 import { Terms } from "../ledger/terms";
 import { placement } from "../placement/agent-index";
-import { clock } from "../schedule/clock";
+import { advanceTo } from "../schedule/clock";
 import { Application, applications } from "../state/application";
 import { Ask } from "../state/ask";
 import { defaultPartition } from "../state/partition";
@@ -26,7 +26,7 @@ export function submit(): void {
   const user = input.int();
   const given = input.number();
   if (!readTerms(queue, null) || !accepts(queue, user)) return;
-  clock.advanceTo(now);
+  advanceTo(now);
   const priority = min(isNaN(given) ? queue.rules.defaultPriority : given, settings.maxPriority);
   const application = open(slot, queue, user, i32(priority));
   applyStated(application, false);
@@ -41,7 +41,8 @@ export function ask(): void {
   const isAdded = input.flag();
   if (!readTerms(application.queue, isAdded ? application : null)) return;
   const hadMaster = application.master !== null;
-  clock.advanceTo(now);
+  advanceTo(now);
+  noteTimeHeld(application);
   applyStated(application, isAdded);
   dropOutranked(application);
   if (hadMaster) admitTo(application.queue);
@@ -51,7 +52,7 @@ export function finish(): void {
   const now = input.number();
   const application = knownApplication(input.int());
   if (application === null) return;
-  clock.advanceTo(now);
+  advanceTo(now);
   answerWithLosses(close(application));
   admitAfterFinish(application.queue);
 }

@@ -12,7 +12,7 @@ import { activate, applyTerms, reviewAsks, takeFromPending } from "../ledger/lif
 import { Terms } from "../ledger/terms";
 import { placement } from "../placement/agent-index";
 import { Shape } from "../room/shape";
-import { clock } from "../schedule/clock";
+import { advanceTo } from "../schedule/clock";
 import { Application } from "../state/application";
 import { Ask } from "../state/ask";
 import { Container } from "../state/container";
@@ -30,7 +30,7 @@ export function release(): void {
   const container = containers.find(input.number());
   output.flag(container !== null);
   if (container === null) return;
-  clock.advanceTo(now);
+  advanceTo(now);
   giveUp(container);
 }
 
@@ -73,12 +73,13 @@ export function adopt(): void {
     return answerInsufficient(wanted, bundle);
   }
   if (containers.size >= MAX_CONTAINERS) return answer(Status.TooManyContainers);
-  clock.advanceTo(now);
+  advanceTo(now);
   const container = make(stated, application, agent);
   container.id = stated.id === NONE ? count(Counter.LastContainerId) : stated.id;
   container.startedAt = now;
   container.endsAt = now + container.ask.estimateMs;
   if (agent.partition.isShared && container.ask.partition.isDefault) container.flags = ContainerFlag.Borrowed;
+  container.noteIfBare();
   counters[Counter.LastContainerId] = max(counters[Counter.LastContainerId], container.id);
   count(Counter.TasksStarted);
   agent.take(container);
@@ -107,7 +108,7 @@ export function restoreContainer(): void {
   } else {
     const container = make(stated, application, agent);
     container.id = stated.id;
-    container.flags = flags & ContainerFlag.Borrowed;
+    container.flags = flags & (ContainerFlag.Borrowed | ContainerFlag.Bare);
     container.startedAt = input.number();
     container.endsAt = input.number();
     const markedAt = input.number();

@@ -7,7 +7,7 @@ import { end, reservations } from "../ledger/ledger";
 import { endPlaced } from "../ledger/placed";
 import { dropPlans, plansIn } from "../ledger/plans";
 import { reviewEverything, withdrawEverything } from "../ledger/waiting";
-import { clock } from "../schedule/clock";
+import { advanceTo } from "../schedule/clock";
 import { runSchedule } from "../schedule/pass";
 import { call } from "../state/call";
 import { Container, byId, writeContainers } from "../state/container";
@@ -39,7 +39,7 @@ export function heartbeat(): void {
 
 function beginDeciding(now: f64, isHeartbeat: bool): void {
   count(Counter.Cycles);
-  clock.advanceTo(now);
+  advanceTo(now);
   call.beginDeciding();
   if (isHeartbeat !== policy.isHeartbeat) switchDriver(isHeartbeat);
   marks.reportRestored();

@@ -52,15 +52,18 @@ function writeUsage(partition: Partition): void {
   output.int(partition.branches.length);
   for (let i = 0; i < partition.branches.length; i++) {
     const branch = partition.branches[i];
-    const users = branch.users.values().filter((user: User): bool => user.usage !== 0);
+    const users = branch.users.values().filter((user: User): bool => user.hasHistory);
     output.int(branch.queue.path);
     output.number(branch.usage);
+    output.number(branch.unservedMs);
     output.number(branch.served);
+    output.number(branch.heldMs);
     output.number(branch.endedAt);
     output.int(users.length);
     for (let j = 0; j < users.length; j++) {
       output.int(users[j].name);
       output.number(users[j].usage);
+      output.number(users[j].unservedMs);
     }
   }
 }
@@ -89,12 +92,13 @@ export function restoreUsage(): void {
     const queue = queues.find(input.int());
     if (queue === null) return answer(Status.BadPlan);
     const branch = partition.branchOf(queue);
-    branch.setUsage(input.number());
+    branch.setHistory(input.number(), input.number());
     branch.served = input.number();
+    branch.heldMs = input.number();
     branch.endedAt = input.number();
     for (let users = input.int(); users > 0; users--) {
       if (!branch.isFair) return answer(Status.BadPlan);
-      branch.users.peek(input.int(), branch).setUsage(input.number());
+      branch.users.peek(input.int(), branch).setHistory(input.number(), input.number());
     }
   }
   answer(Status.Ok);

@@ -160,8 +160,8 @@ function writeBranch(branch: Branch, pending: Array<Quantities>, waiting: Array<
   writeQuantities(branch.maximum);
   writeAmounts(branch.held, branch.claimed);
   writeAmounts(pending[queue.index]);
-  // One that has nothing but usage is kept for that alone.
-  const users = branch.users.values().filter((user: User): bool => user.references > i32(user.usage !== 0));
+  // One that has nothing but a history is kept for that alone.
+  const users = branch.users.values().filter((user: User): bool => user.references > i32(user.hasHistory));
   output.ints(queue.activeApplications, waiting[queue.index], users.length);
   for (let i = 0; i < users.length; i++) {
     output.int(users[i].name);

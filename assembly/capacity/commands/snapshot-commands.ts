@@ -9,9 +9,9 @@ import { presumeEndless } from "../ledger/ledger";
 import { activate, applyTerms, leavePending, open, reviewAsks } from "../ledger/lifecycle";
 import { Terms } from "../ledger/terms";
 import { Pattern, workload } from "../placement/workload";
-import { clock } from "../schedule/clock";
 import { applications, bySerial } from "../state/application";
 import { Ask } from "../state/ask";
+import { call } from "../state/call";
 import { byId } from "../state/container";
 import { containers } from "../state/container-table";
 import { marks } from "../state/marks";
@@ -29,7 +29,8 @@ export function dumpApplications(): void {
     output.number(application.serial);
     output.flag(application.isActive);
     output.ints(application.queue.path, application.user.name, application.priority);
-    output.number(application.lastContainerId);
+    output.number(application.lastTurn);
+    output.number(application.servedAt);
     output.int(application.asks.length);
     for (let j = 0; j < application.asks.length; j++) writeAsk(application.asks.at(j));
   }
@@ -89,7 +90,7 @@ export function dumpContainers(): void {
 
 export function dumpHistory(): void {
   output.flag(policy.isHeartbeat);
-  output.number(clock.steppedAt);
+  output.number(call.steppedAt);
   // Rounds are a heartbeat's, and a switch to those is news anyway.
   output.number(marks.lastRoundAt);
   output.flag(marks.hasNews || !policy.isHeartbeat);
@@ -116,7 +117,8 @@ export function restoreApplication(): void {
   const queue = knownLeaf(input.int());
   if (queue === null) return;
   const application = open(slot, queue, input.int(), input.int());
-  application.lastContainerId = input.number();
+  application.lastTurn = input.number();
+  application.servedAt = input.number();
   if (isActive) activate(application);
   else leavePending(application);
   answer(Status.Ok);
@@ -141,10 +143,10 @@ export function restoreAsk(): void {
 
 export function restoreDriver(): void {
   policy.isHeartbeat = input.flag();
+  call.steppedAt = input.number();
 }
 
 export function restoreHistory(): void {
-  clock.steppedAt = input.number();
   marks.lastRoundAt = input.number();
   marks.hasNews = input.flag();
   marks.maturesAt = input.number();

@@ -3,7 +3,7 @@ import { NONE } from "../../../src/kernel/protocol";
 import { MAX_PLACED, Wait } from "../../../src/kernel/queue-protocol";
 import { NO_QUANTITIES } from "../../resources/quantities";
 import { obstacle } from "../admission/admission";
-import { settle } from "../pipeline/settle";
+import { settleAll } from "../pipeline/settle";
 import { couldStartIn } from "../pipeline/viability";
 import { mayBorrow } from "../schedule/borrowing";
 import { Application } from "../state/application";
@@ -11,7 +11,7 @@ import { Ask } from "../state/ask";
 import { call } from "../state/call";
 import { Partition, partitionsInOrder } from "../state/partition";
 import { queueAgents } from "../state/queue-agent";
-import { Part, Unit, isReady, unitLedBy } from "../state/unit";
+import { Unit, isReady, unitLedBy } from "../state/unit";
 import { Finding, findings, noteForAll, reportFindings } from "./findings";
 import { noteClaims, noteHold } from "./plans";
 import { noteIfRefused, noteWhyNever } from "./refusals";
@@ -19,6 +19,7 @@ import { noteIfRefused, noteWhyNever } from "./refusals";
 export function explain(application: Application): void {
   const asks = application.asks;
   const hopeless = new Set<Ask>();
+  settleAll();
   if (!application.isActive) explainPending(application);
   for (let i = 0; i < asks.length; i++) {
     if (asks.at(i).count > 0 && noteIfHopeless(Unit.ledBy(asks.at(i)))) hopeless.add(asks.at(i));
@@ -60,7 +61,8 @@ function explainUnit(unit: Unit, hopeless: Set<Ask>): void {
   for (let i = before; i < findings.length; i++) named.add(findings[i].ask);
   for (let part = unit.parts; part !== null; part = part!.next) {
     const ask = part.ask;
-    if (named.has(ask.id) || hopeless.has(ask) || !isReady(ask)) continue;
+    if (named.has(ask.id) || hopeless.has(ask) || !isReady(ask) || (ask.claimed > 0 && lead === ask.application.master))
+      continue;
     noteForAll(Wait.StartsTogether, ask, ask.partition).other = cause === null ? findings[before].ask : cause.id;
   }
 }
@@ -82,7 +84,6 @@ function lendersTo(unit: Unit): Array<Partition> {
   for (let i = 0; mayBorrow(unit) && i < partitionsInOrder.length; i++) {
     const partition = partitionsInOrder[i];
     if (!partition.isShared) continue;
-    settle(partition);
     if (couldStartIn(unit, partition, -Infinity)) lenders.push(partition);
   }
   return lenders;
@@ -90,7 +91,6 @@ function lendersTo(unit: Unit): Array<Partition> {
 
 function noteIfHopeless(unit: Unit): bool {
   const partition = unit.lead.partition;
-  settle(partition);
   if (couldStartIn(unit, partition, -Infinity) || lendersTo(unit).length > 0) return false;
   if (partition.agents.length > 0 || !unit.leaf.isAccessible) return noteWhyNever(unit);
   if (queueAgents.size > 0) noteForAll(Wait.NoAgents, unit.lead, partition).other = partition.id;

@@ -17,7 +17,7 @@ export function noteClaims(lead: Ask): void {
   let dueAt: f64 = Infinity;
   for (let i = 0; i < claims.length; i++) {
     const claim = claims[i];
-    if (claim.unit.lead !== lead) continue;
+    if (claim.unit.partOf(lead) === null) continue;
     for (let j = 0; j < claim.spots.length; j++) agents.add(claim.spots[j].agent);
     for (let j = 0; j < claim.victims.length; j++) marked += i32(!claim.victims.at(j).isPreempted);
     dueAt = min(dueAt, claim.dueAt);

@@ -2,24 +2,35 @@ import { NONE } from "../../../src/kernel/protocol";
 import { Wait } from "../../../src/kernel/queue-protocol";
 import { Quantities } from "../../resources/quantities";
 import { nameOver, setScale } from "../config/arithmetic";
+import { Branch } from "../state/branch";
+import { Party } from "../state/party";
 import { policy } from "../state/policy";
 import { Request, UnitFilter } from "./filter";
 
 const half = Quantities.unlimited();
 
-/** Masters that have asked for nothing else may together hold half of a partition, so that their work has the rest. */
+/**
+ * Masters that start before they have asked for anything may together hold half of a partition, of a maximum and of a
+ * user's limit, so that their work has the rest. The first is always let in.
+ */
 export class BareMasterShare extends UnitFilter {
   check(request: Request): Wait {
     const unit = request.unit;
-    const application = unit.application;
-    if (!unit.hasMaster || application.asks.length > 1 || request.view.isEventual || policy.isHeartbeat)
-      return Wait.None;
-    const held = request.partition.bareMasters;
-    if (application.queue.rules.masterPercent < Infinity || held.isZero) return Wait.None;
-    setScale(half, request.partition.total, 0.5);
-    const name = nameOver(held, unit.wanted, half);
-    if (name === NONE) return Wait.None;
-    request.reason.setAmounts(name, half, held, unit.wanted);
-    return Wait.BareMasterLimit;
+    if (!unit.hasMaster || request.view.isEventual || policy.isHeartbeat) return Wait.None;
+    if (unit.application.asks.length > 1 || unit.application.queue.rules.masterPercent < Infinity) return Wait.None;
+    for (let branch: Branch | null = request.leaf; branch !== null; branch = branch.above) {
+      if (passesHalf(request, branch, branch.above === null ? request.partition.scale : branch.ceiling))
+        return Wait.BareMasterLimit;
+    }
+    return passesHalf(request, request.user, policy.calculator.capOf(request.user)) ? Wait.BareMasterLimit : Wait.None;
   }
+}
+
+function passesHalf(request: Request, party: Party, limit: Quantities): bool {
+  const held = party.bareMasters;
+  if (held === null || held.isZero) return false;
+  setScale(half, limit, 0.5);
+  const name = nameOver(held, request.unit.wanted, half);
+  if (name !== NONE) request.reason.setAmounts(name, half, held, request.unit.wanted);
+  return name !== NONE;
 }

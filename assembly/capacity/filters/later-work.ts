@@ -1,31 +1,31 @@
 // A master starts only where and when its application's later asks could run beside the masters that may be waiting
 // for it. The newest such application can then always finish, so none deadlock.
+import { NONE } from "../../../src/kernel/protocol";
 import { Wait } from "../../../src/kernel/queue-protocol";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
-import { addTimes } from "../config/arithmetic";
+import { addTimes, nameOver } from "../config/arithmetic";
 import { Space } from "../room/space";
 import { mastered } from "../state/application";
 import { Ask } from "../state/ask";
 import { Branch } from "../state/branch";
 import { Container } from "../state/container";
-import { Partition } from "../state/partition";
+import { Party } from "../state/party";
 import { policy } from "../state/policy";
 import { QueueAgent, emptied } from "../state/queue-agent";
+import { userIn } from "../state/users";
 import { AgentFilter, Request, UnitFilter } from "./filter";
 
 const wanted = new Quantities();
 const masters = new Quantities();
 const room = new Space();
 
-/** Whether it waits in the partition, and has nothing running. */
-function isUnstarted(ask: Ask, partition: Partition): bool {
-  return ask.count > 0 && ask.partition === partition && ask.containers.length === 0;
+function isUnstarted(ask: Ask): bool {
+  return ask.count > 0 && ask.containers.length === 0;
 }
 
 function isInTheWay(container: Container): bool {
   const asks = container.ask.application.asks;
-  for (let i = 0; container.isMaster && i < asks.length; i++)
-    if (isUnstarted(asks.at(i), container.agent.partition)) return true;
+  for (let i = 0; container.isMaster && i < asks.length; i++) if (isUnstarted(asks.at(i))) return true;
   return false;
 }
 
@@ -34,37 +34,42 @@ function applies(request: Request): bool {
 }
 
 function isLater(ask: Ask, request: Request): bool {
-  return isUnstarted(ask, request.partition) && request.unit.partOf(ask) === null;
+  return isUnstarted(ask) && request.unit.partOf(ask) === null;
 }
 
-export class LaterWorkUnderMaximum extends UnitFilter {
+export class LaterWorkUnderLimits extends UnitFilter {
   check(request: Request): Wait {
     if (!applies(request)) return Wait.None;
-    const asks = request.unit.application.asks;
-    for (let branch: Branch | null = request.leaf; branch !== null; branch = branch.above) {
-      for (let i = 0; branch.hasCeiling && i < asks.length; i++) {
-        if (isLater(asks.at(i), request) && isCrowdedOut(asks.at(i), branch, request.unit.shape.size))
-          return Wait.NoRoomForWork;
+    const application = request.unit.application;
+    for (let i = 0; i < application.asks.length; i++) {
+      const ask = application.asks.at(i);
+      if (!isLater(ask, request)) continue;
+      const user = userIn(ask.partition.branchOf(application.queue), application);
+      const master = ask.partition === request.partition ? request.unit.shape.size : NO_QUANTITIES;
+      wanted.clear();
+      addTimes(wanted, ask.shape.size, ask.batch);
+      if (isCrowdedOut(user, policy.calculator.capOf(user), master)) return Wait.NoRoomForWork;
+      for (let branch: Branch | null = user.leaf; branch !== null; branch = branch.above) {
+        if (isCrowdedOut(branch, branch.ceiling, master)) return Wait.NoRoomForWork;
       }
     }
     return Wait.None;
   }
 }
 
-function isCrowdedOut(ask: Ask, branch: Branch, master: Quantities): bool {
-  wanted.clear();
-  addTimes(wanted, ask.shape.size, ask.batch);
-  masters.copy(branch.held);
+/** Whether `wanted` fits under the party's limit, but not beside its masters and one more. */
+function isCrowdedOut(party: Party, limit: Quantities, master: Quantities): bool {
+  masters.copy(party.held);
   masters.add(master);
-  if (branch.hasRoom(masters, wanted) || !branch.hasRoom(NO_QUANTITIES, wanted)) return false;
+  if (nameOver(masters, wanted, limit) === NONE || nameOver(NO_QUANTITIES, wanted, limit) !== NONE) return false;
   masters.copy(master);
   for (let i = 0; i < mastered.length; i++) {
     const running = mastered.at(i).master!.containers;
     for (let j = 0; j < running.length; j++) {
-      if (running.at(j).leaf.isWithin(branch) && isInTheWay(running.at(j))) masters.add(running.at(j).shape.size);
+      if (running.at(j).isHeldBy(party) && isInTheWay(running.at(j))) masters.add(running.at(j).shape.size);
     }
   }
-  return !branch.hasRoom(masters, wanted);
+  return nameOver(masters, wanted, limit) !== NONE;
 }
 
 export class LaterWorkOnAgents extends AgentFilter {
@@ -80,7 +85,8 @@ export class LaterWorkOnAgents extends AgentFilter {
       const shape = this.tight[i].shape;
       const before = besideMasters(agent).slotsFor(shape);
       room.keep(request.unit.shape);
-      if ((agent.isOpenTo(shape) ? before - room.slotsFor(shape) : 0) > this.spare[i]) return Wait.NoRoomForWork;
+      const isShared = agent.partition === this.tight[i].partition && agent.isOpenTo(shape);
+      if ((isShared ? before - room.slotsFor(shape) : 0) > this.spare[i]) return Wait.NoRoomForWork;
     }
     return Wait.None;
   }

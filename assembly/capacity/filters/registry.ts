@@ -3,17 +3,19 @@ import { BareMasterShare } from "./bare-master-share";
 import { ContainerLimit } from "./container-limit";
 import { Eligibility } from "./eligibility";
 import { AgentFilter, UnitFilter } from "./filter";
-import { LaterWorkOnAgents, LaterWorkUnderMaximum } from "./later-work";
+import { LaterWorkOnAgents, LaterWorkUnderLimits } from "./later-work";
+import { MasterFirst } from "./master-first";
 import { PartitionAccess } from "./partition-access";
 import { QueueMaximum } from "./queue-maximum";
 import { RoomOnAgent } from "./room-on-agent";
 import { UserLimit } from "./user-limit";
 
 export const unitFilters: Array<UnitFilter> = [
+  new MasterFirst(),
   new PartitionAccess(),
   new ContainerLimit(),
   new BareMasterShare(),
-  new LaterWorkUnderMaximum(),
+  new LaterWorkUnderLimits(),
   new UserLimit(),
   new QueueMaximum(),
 ];

@@ -61,9 +61,16 @@ export class Present extends View {
 
 /** As it will be once the victims have gone and the claimants have come. */
 export class AfterPreemption extends View {
+  /** Whether held room is left out. Held limits always are. */
+  mindsHolds: bool = true;
+
   roomOn(agent: QueueAgent): Space {
     const plans = agent.plans;
-    return plans === null || plans.held.length === 0 ? agent.future : keepForHolds(agent, this.room.copy(agent.future));
+    if (plans === null || plans.held.length === 0 || !this.mindsHolds) return agent.future;
+    const held = plans.held;
+    const room = this.room.copy(agent.future);
+    for (let i = 0; i < held.length; i++) if (this.binds(changetype<Hold>(held[i].plan))) room.keep(held[i].shape);
+    return room;
   }
 
   usedBy(party: Party): Quantities {
@@ -73,13 +80,6 @@ export class AfterPreemption extends View {
   binds(hold: Hold): bool {
     return hold.bindsClaim;
   }
-}
-
-/** Takes from that room of the agent what the holds keep that bind the claim which is being made. */
-export function keepForHolds(agent: QueueAgent, room: Space): Space {
-  const held = agent.plans!.held;
-  for (let i = 0; i < held.length; i++) if (changetype<Hold>(held[i].plan).bindsClaim) room.keep(held[i].shape);
-  return room;
 }
 
 /** As it will be once containers have ended by themselves. */
@@ -132,15 +132,11 @@ export class AfterEndings extends View {
   usedBy(party: Party): Quantities {
     this.used.clear();
     if (this.endlessBefore === -Infinity) return this.used;
-    const isUser = party instanceof User;
-    const branch = isUser ? changetype<User>(party).leaf : changetype<Branch>(party);
-    const agents = branch.partition.agents;
+    const agents = (party instanceof User ? changetype<User>(party).leaf : changetype<Branch>(party)).partition.agents;
     for (let i = 0; i < agents.length; i++) {
       for (let j = 0; j < agents.at(i).containers.length; j++) {
         const container = agents.at(i).containers.at(j);
-        if (!this.lasts(container)) continue;
-        if (isUser ? container.user === changetype<User>(party) : container.leaf.isWithin(branch))
-          this.used.add(container.shape.size);
+        if (this.lasts(container) && container.isHeldBy(party)) this.used.add(container.shape.size);
       }
     }
     return this.used;

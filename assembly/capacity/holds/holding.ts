@@ -27,15 +27,16 @@ export function makeHold(unit: Unit, needsRoom: bool): bool {
   const promisedAt = needsRoom ? planSpots(hold) : -Infinity;
   if (needsRoom && hold.spots.length === 0) return false;
   enterHold(hold);
-  startClock(unit.lead, promisedAt);
+  startClock(hold, promisedAt);
   return true;
 }
 
 /** Starts its unit, ends it or lifts it, if the time has come for one of those. */
 export function serveHold(hold: Hold): void {
-  if (!couldHold(hold.unit)) dropHold(hold);
-  else if (tryToStart(hold)) noteTurn(userIn(hold.leaf, hold.unit.application));
+  if (!couldHold(hold.unit)) return dropHold(hold);
+  if (tryToStart(hold)) noteTurn(userIn(hold.leaf, hold.unit.application));
   else if (call.now >= liftsAt(hold)) lift(hold);
+  if (hold.isDropped) hold.leaf.heldMs = 0;
 }
 
 function tryToStart(hold: Hold): bool {
@@ -46,7 +47,7 @@ function tryToStart(hold: Hold): bool {
   if (isRefused) return false;
   if (hold.spots.length === 0) {
     if (place(attempt)) return true;
-    startClock(unit.lead, planSpots(hold));
+    startClock(hold, planSpots(hold));
   }
   const spots: Array<Spot> | null = hold.spots.length === 0 ? null : gather(hold);
   if (spots === null) return false;
@@ -67,8 +68,9 @@ function planSpots(hold: Hold): f64 {
 }
 
 /** Its time runs from when the unit first held, or from the start that the estimates gave. */
-function startClock(lead: Ask, promisedAt: f64): void {
-  lead.heldSince = max(lead.heldSince === Infinity ? call.now : lead.heldSince, promisedAt);
+function startClock(hold: Hold, promisedAt: f64): void {
+  const lead = hold.unit.lead;
+  lead.heldSince = max(lead.heldSince === Infinity ? call.now - hold.leaf.heldMs : lead.heldSince, promisedAt);
 }
 
 /** Returns the spots to start on, if each is free or can move to room that is. */

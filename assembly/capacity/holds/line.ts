@@ -102,10 +102,17 @@ export class Line {
 
   /** Makes those holds. Returns whether it made any. */
   protectFrom(user: User): bool {
-    const partition = user.leaf.partition;
     const due = this.forRoom.splice(0);
     this.takeWaiterOf(user, due);
     for (let branch: Branch | null = user.leaf; branch !== null; branch = branch.above) this.takeWaiterOf(branch, due);
+    return this.protect(due, user.leaf.partition);
+  }
+
+  protectAll(partition: Partition): bool {
+    return this.protect(this.forRoom.concat(this.forLimits.values()), partition);
+  }
+
+  private protect(due: Array<Waiter>, partition: Partition): bool {
     due.sort((a: Waiter, b: Waiter): i32 => a.place - b.place);
     const before = partition.holds.length;
     let isBlocked = false;

@@ -56,7 +56,9 @@ export function start(lead: Ask, from: i32): void {
   for (let i = from; i < placed.length; i++) {
     const container = placed.at(i);
     const ask = container.ask;
-    container.id = lead.application.lastContainerId = count(Counter.LastContainerId);
+    container.id = count(Counter.LastContainerId);
+    ask.application.noteTurn();
+    container.noteIfBare();
     container.startedAt = call.now;
     container.endsAt = call.now + ask.estimateMs;
     count(Counter.TasksStarted);
@@ -88,8 +90,8 @@ export function enter(container: Container): void {
   partition.victims.noteChangeOf(container);
   // Its estimate bears on what a hold leaves spare.
   if (container.agent.plans !== null) container.agent.plans!.forgetSpare();
-  countRunning(container, 1);
   chargeFor(container, 1);
+  countRunning(container, 1);
 }
 
 export function reserve(ask: Ask, agent: QueueAgent): Container {
@@ -172,10 +174,16 @@ export function cancelReservations(ask: Ask): void {
 function countRunning(container: Container, sign: i32): void {
   const ask = container.ask;
   if (ask.is(AskFlag.Gang)) noteGangChange(ask.application);
-  if (container.isMaster && ask.application.asks.length === 1)
-    apply(container.agent.partition.bareMasters, container.shape.size, sign);
+  if (container.is(ContainerFlag.Bare)) countBareMaster(container, sign);
   // Guarantees are parts of what runs on inactive agents too.
   if (!container.agent.active) container.agent.partition.noteChange();
+}
+
+function countBareMaster(container: Container, sign: i32): void {
+  const size = container.shape.size;
+  apply(container.user!.makeBareMasters(), size, sign);
+  for (let branch: Branch | null = container.leaf; branch !== null; branch = branch.above)
+    apply(branch.makeBareMasters(), size, sign);
 }
 
 function chargeFor(container: Container, sign: i32): void {

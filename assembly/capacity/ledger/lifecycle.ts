@@ -10,8 +10,8 @@ import { marks } from "../state/marks";
 import { defaultPartition } from "../state/partition";
 import { Queue } from "../state/queue";
 import { changedGangs, noteGangChange } from "../state/victim-index";
-import { apply, cancelReservations, giveUpAll, presumeEndless } from "./ledger";
-import { dropOutranked, dropPlan, dropPlans, dropStalePlans, plansOf } from "./plans";
+import { cancelReservations, giveUpAll, presumeEndless } from "./ledger";
+import { dropOutranked, dropPlan, dropPlans, dropStalePlans, noteTimeHeld, plansOf } from "./plans";
 import { Terms } from "./terms";
 import { review, reviewAll, withdraw } from "./waiting";
 
@@ -23,6 +23,7 @@ let hasJointChange = false;
 export function open(slot: i32, queue: Queue, userName: i32, priority: i32): Application {
   const leaf = defaultPartition.branchOf(queue);
   const application = new Application(slot, queue, leaf.users.enter(userName, leaf), priority);
+  application.noteTurn();
   application.user.applications++;
   applications.set(slot, application);
   queue.applications.add(application);
@@ -69,6 +70,7 @@ export function activate(application: Application): void {
 
 /** Returns what it held, by id. */
 export function close(application: Application): Array<Container> {
+  noteTimeHeld(application);
   if (application.plans > 0) dropPlans(plansOf(application));
   for (let i = 0; application.hasClaimed && i < marks.all.length; i++) {
     const mark = marks.all.at(i);
@@ -99,7 +101,6 @@ export function applyTerms(application: Application, terms: Terms, isAdded: bool
   const shape = partition.fitMemory.shapeOf(terms.resources, terms.gpuShare, terms.constraints);
   const master = application.master;
   chargeMaster(application, -1);
-  countBareMaster(application, -1);
   let found = application.findAsk(terms.id);
   if (found === null) {
     found = new Ask(terms.id, application, application.asks.length, shape, partition, terms.count);
@@ -128,7 +129,6 @@ export function applyTerms(application: Application, terms: Terms, isAdded: bool
   if (master === null && application.master !== null) mastered.add(application);
   if (master !== null && application.master === null) mastered.remove(application);
   chargeMaster(application, 1);
-  countBareMaster(application, 1);
   changed.push(ask);
   return ask;
 }
@@ -147,15 +147,8 @@ export function reviewAsks(application: Application): void {
 
 function dropPlansWith(ask: Ask): void {
   const plans = plansOf(ask.application);
-  for (let i = 0; i < plans.length; i++) if (plans[i].unit.partOf(ask) !== null) dropPlan(plans[i]);
-}
-
-function countBareMaster(application: Application, sign: i32): void {
-  const master = application.master;
-  for (let i = 0; master !== null && application.asks.length === 1 && i < master.containers.length; i++) {
-    const container = master.containers.at(i);
-    apply(container.agent.partition.bareMasters, container.shape.size, sign);
-  }
+  for (let i = 0; i < plans.length; i++)
+    if (!plans[i].isDropped && plans[i].unit.partOf(ask) !== null) dropPlan(plans[i]);
 }
 
 function findMaster(application: Application): Ask | null {

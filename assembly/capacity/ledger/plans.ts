@@ -2,14 +2,15 @@
 import { Application } from "../state/application";
 import { Ask } from "../state/ask";
 import { Branch } from "../state/branch";
+import { call } from "../state/call";
 import { Partition, partitionsInOrder } from "../state/partition";
 import { Claim, Hold, Plan, Spot } from "../state/plan";
 import { QueueAgent } from "../state/queue-agent";
-import { Part, unitLedBy } from "../state/unit";
+import { unitLedBy } from "../state/unit";
 import { userIn } from "../state/users";
 import { setClaim } from "./leaving";
 import { apply, charge } from "./ledger";
-import { review } from "./waiting";
+import { review, reviewAll } from "./waiting";
 
 /** How many containers are claimed in all. */
 export let claimedCount: i32 = 0;
@@ -102,7 +103,14 @@ export function abandonClaim(claim: Claim): void {
   claim.isDropped = true;
 }
 
+/** Work cannot start without its master, so its claims end with the master's. */
 export function dropClaim(claim: Claim): void {
+  removeClaim(claim);
+  if (claim.unit.hasMaster) dropStalePlans(plansOf(claim.unit.application));
+}
+
+/** Use it alone only when the unit starts next. */
+export function removeClaim(claim: Claim): void {
   abandonClaim(claim);
   claim.unit.application.plans--;
   chargeClaim(claim, -1);
@@ -128,7 +136,8 @@ export function countPreferred(claim: Claim, change: f64): void {
 function countClaimed(claim: Claim, sign: i32): void {
   for (let part = claim.unit.parts; part !== null; part = part!.next) part.ask.claimed += sign * part.count;
   claimedCount += sign * claim.spots.length;
-  review(claim.unit.lead);
+  if (claim.unit.hasMaster) reviewAll(claim.unit.application);
+  else review(claim.unit.lead);
 }
 
 /** Returns the partition's claims, the senior first. The result does not change with them. */
@@ -142,7 +151,7 @@ const NO_CLAIMS = new Array<Claim>(0);
 
 export function dropClaimsIn(partition: Partition): void {
   const claims = claimsIn(partition);
-  for (let i = 0; i < claims.length; i++) dropClaim(claims[i]);
+  for (let i = 0; i < claims.length; i++) if (!claims[i].isDropped) dropClaim(claims[i]);
 }
 
 export function dropPlan(plan: Plan): void {
@@ -181,9 +190,19 @@ export function dropStalePlans(plans: Array<Plan>): void {
   for (let i = 0; i < plans.length; i++) {
     const plan = plans[i];
     const lead = plan.unit.lead;
+    if (plan.isDropped) continue;
     const isWanted = lead.partition === plan.partition && lead.count >= lead.claimed + i32(plan instanceof Hold);
     const unit = isWanted ? unitLedBy(lead) : null;
     if (unit === null || !unit.equals(plan.unit)) dropPlan(plan);
+  }
+}
+
+/** Call before it changes or ends, so that to withdraw an ask and state it anew does not renew its hold. */
+export function noteTimeHeld(application: Application): void {
+  for (let i = 0; application.plans > 0 && i < application.asks.length; i++) {
+    const ask = application.asks.at(i);
+    const hold = holdLedBy(ask);
+    if (hold !== null) hold.leaf.heldMs = max(hold.leaf.heldMs, call.now - ask.heldSince);
   }
 }
 

@@ -26,7 +26,7 @@ export function review(ask: Ask): void {
 export function reviewAll(application: Application): void {
   const asks = application.asks;
   for (let i = 0; i < asks.length; i++) {
-    if (asks.at(i).is(AskFlag.Gang | AskFlag.Master)) withdraw(asks.at(i));
+    withdraw(asks.at(i));
     review(asks.at(i));
   }
 }
@@ -64,7 +64,8 @@ function enlist(ask: Ask): void {
   const leaf = ask.partition.branchOf(ask.application.queue);
   const user = userIn(leaf, ask.application);
   ask.shape = ask.partition.fitMemory.intern(ask.shape);
-  const isCommon = !ask.is(AskFlag.Strict) && (policy.isHeartbeat || ask !== ask.application.master);
+  const master = ask.application.master;
+  const isCommon = !ask.is(AskFlag.Strict) && (policy.isHeartbeat || master === null || master.count === 0);
   const key = isCommon ? keyOf(ask, user) : 0;
   const known = isCommon && groups.has(key) ? groups.get(key) : null;
   const isAlike = known !== null && known.user === user && areAlike(known.first, ask);

@@ -5,7 +5,7 @@ import { setScale } from "../config/arithmetic";
 import { indexOf } from "../placement/agent-index";
 import { AskGroup } from "../state/ask-group";
 import { Branch } from "../state/branch";
-import { Partition } from "../state/partition";
+import { Partition, partitionsInOrder } from "../state/partition";
 import { policy } from "../state/policy";
 import { isViable } from "./viability";
 
@@ -18,6 +18,11 @@ export function settle(partition: Partition): void {
     judge(group);
   }
   partition.root.refresh();
+}
+
+/** A master is checked against the limits of the partitions that its work is in, too. */
+export function settleAll(): void {
+  for (let i = 0; i < partitionsInOrder.length; i++) settle(partitionsInOrder[i]);
 }
 
 function reshape(partition: Partition): void {

@@ -4,14 +4,22 @@ import { Quantities } from "../../resources/quantities";
 import { AfterPreemption, Present } from "../filters/views";
 import { setClaim } from "../ledger/leaving";
 import { placed } from "../ledger/placed";
-import { abandonClaim, chargeClaim, claimSpot, countPreferred, dropClaim, enterClaim } from "../ledger/plans";
+import {
+  abandonClaim,
+  chargeClaim,
+  claimSpot,
+  countPreferred,
+  dropClaim,
+  enterClaim,
+  removeClaim,
+} from "../ledger/plans";
 import { Attempt } from "../pipeline/attempt";
 import { draftSpots, draftUnit, startUnit } from "../pipeline/commit";
 import { indexOf } from "../placement/agent-index";
 import { summaryVector } from "../state/ask-group";
 import { call } from "../state/call";
 import { Claim, Spot } from "../state/plan";
-import { Part, Unit } from "../state/unit";
+import { Unit } from "../state/unit";
 import { rights, takeVictim } from "./rights";
 import { fitsNow, isSound } from "./soundness";
 import { markedOf, spareVictims, takeBackFresh } from "./sparing";
@@ -26,9 +34,9 @@ const lost = new Quantities();
 export function makeClaim(unit: Unit): Claim | null {
   const claim = new Claim(unit);
   claim.checkedIn = call.serial;
-  rights.weighHolds(unit);
+  const isBound = rights.weighHolds(unit);
   attempt.begin(unit, claim.partition, afterPreemption);
-  if (!passMaximums(claim) || !findSpots(claim)) {
+  if (!passMaximums(claim) || !findSpots(claim, isBound)) {
     abandonClaim(claim);
     return null;
   }
@@ -45,13 +53,18 @@ function passMaximums(claim: Claim): bool {
   return true;
 }
 
-function findSpots(claim: Claim): bool {
+function findSpots(claim: Claim, isBound: bool): bool {
   const parts = attempt.hardestFirst();
   for (let i = 0; i < parts.length; i++) {
     const ask = (attempt.ask = parts.at(i).ask);
     for (let left = parts.at(i).count; left > 0; left--) {
+      afterPreemption.mindsHolds = true;
       let agent = attempt.chooseAgent();
-      if (agent === null) agent = makeRoomFor(attempt, claim);
+      if (agent === null) {
+        afterPreemption.mindsHolds = false;
+        // Nobody dies while held room would do.
+        if (!isBound || attempt.chooseAgent() === null) agent = makeRoomFor(attempt, claim);
+      }
       if (agent === null) return false;
       claimSpot(
         claim,
@@ -87,18 +100,12 @@ export function serveClaim(claim: Claim): bool {
     dropClaim(claim);
     return true;
   }
-  if (claim.hasMarked && (isDue || fitsNow(claim))) {
-    chargeClaim(claim, -1);
-    rights.find(claim.unit, 0);
-    chargeClaim(claim, 1);
-    rights.weighHolds(claim.unit);
-    spareVictims(claim);
-  }
+  if (claim.hasMarked && (isDue || fitsNow(claim))) spareVictims(claim);
   if (isDue && takeBackFresh(claim)) return true;
   const from = placed.length;
-  const isReady = !claim.hasMarked && fitsNow(claim);
+  const isReady = !claim.hasMarked && !claim.unit.followsMaster && fitsNow(claim);
   if (!isReady && !draftElsewhere(claim)) return false;
-  dropClaim(claim);
+  removeClaim(claim);
   if (isReady) draftSpots(claim.spots);
   startUnit(claim.unit, from);
   return true;

@@ -2,6 +2,7 @@ import { GPUS } from "../../../src/kernel/protocol";
 import { AskFlag } from "../../../src/kernel/queue-protocol";
 import { UNIT } from "../../resources/entry";
 import { MutableBundle } from "../../resources/mutable-bundle";
+import { ratioOf } from "../config/arithmetic";
 import { Attempt } from "../pipeline/attempt";
 import { Container } from "../state/container";
 import { Claim } from "../state/plan";
@@ -30,8 +31,8 @@ export class Clearing {
 
   /** `cheapest` is the first there that may be taken. It leaves the victims untaken. */
   find(cheapest: Victim): bool {
-    // A gang may use up its queue's excess on other agents, where single containers would have done.
-    if (!this.isEnough(cheapest) && !this.takeInOrder(true) && !this.takeInOrder(false)) return false;
+    // A large victim or a gang may use up its queue's excess, where after the small ones it would still have had some.
+    if (!this.isEnough(cheapest) && !this.takeInOrder(cheapestFirst) && !this.takeInOrder(smallestFirst)) return false;
     for (let i = 0; i < this.victims.length; i++) {
       const victim = this.victims[i];
       this.kind = max(this.kind, victim.tier);
@@ -67,8 +68,8 @@ export class Clearing {
     return this.victims.length > 0;
   }
 
-  private takeInOrder(takesGangs: bool): bool {
-    const candidates = this.findCandidates(takesGangs);
+  private takeInOrder(order: (a: Victim, b: Victim) => i32): bool {
+    const candidates = this.findCandidates().sort(order);
     const taken = new Array<Victim>(0);
     this.cards = this.hasShares() ? this.findCards(candidates) : null;
     for (let i = 0; i < candidates.length && !this.fits; i++) {
@@ -88,14 +89,13 @@ export class Clearing {
     return isClear;
   }
 
-  private findCandidates(takesGangs: bool): Array<Victim> {
+  private findCandidates(): Array<Victim> {
     const candidates = new Array<Victim>(0);
     for (let i = 0; i < this.agent.containers.length; i++) {
       const container = this.agent.containers.at(i);
-      if ((takesGangs || !container.ask.is(AskFlag.Gang)) && rights.mayTake(container.victim!))
-        candidates.push(container.victim!);
+      if (rights.mayTake(container.victim!)) candidates.push(container.victim!);
     }
-    return candidates.sort(cheapestFirst);
+    return candidates;
   }
 
   private hasShares(): bool {
@@ -146,4 +146,12 @@ export class Clearing {
     }
     return false;
   }
+}
+
+function smallestFirst(a: Victim, b: Victim): i32 {
+  const scale = a.container.agent.partition.scale;
+  const isGang = a.container.ask.is(AskFlag.Gang);
+  if (isGang !== b.container.ask.is(AskFlag.Gang)) return isGang ? 1 : -1;
+  const order = ratioOf(a.container.shape.size, scale) - ratioOf(b.container.shape.size, scale);
+  return order === 0 ? cheapestFirst(a, b) : order < 0 ? -1 : 1;
 }

@@ -1,4 +1,5 @@
 import { List } from "../../collections/list";
+import { Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";
 import { setClaim } from "../ledger/leaving";
 import { Branch } from "../state/branch";
@@ -32,29 +33,37 @@ export class Rights {
     return null;
   }
 
-  /** A guarantee beats another leaf's hold. It beats its own leaf's only while nothing there is seen to end. */
-  weighHolds(unit: Unit): void {
-    const leaf = unit.leaf;
-    const isLeafWithin = this.branches.length > 0 && this.branches.at(0) === leaf;
-    const holds = leaf.partition.holds;
+  /**
+   * A claim leaves their room to the holds below its lowest right, which are a matter of order within one guarantee. Its
+   * own leaf's guarantee beats such a hold only while nothing there is seen to end. Returns whether any binds.
+   */
+  weighHolds(unit: Unit): bool {
+    const lowest = this.branches.at(0);
+    const holds = lowest.partition.holds;
+    let isBound = false;
     for (let i = 0; i < holds.length; i++) {
-      const hold = holds[i];
-      if (hold.unit.lead === unit.lead) hold.bindsClaim = false;
-      else if (hold.leaf !== leaf) hold.bindsClaim = this.opponentOf(hold.leaf) === null;
-      else hold.bindsClaim = !isLeafWithin || leaf.endedAt >= hold.unit.lead.waitingSince;
+      const holder = holds[i].unit.lead;
+      const isFirm = !lowest.isLeaf || lowest.endedAt >= holder.waitingSince;
+      holds[i].bindsClaim = holder !== unit.lead && holds[i].leaf.isWithin(lowest) && isFirm;
+      isBound = isBound || holds[i].bindsClaim;
     }
+    return isBound;
   }
 
-  /** Every queue from the opponent down to the victim's leaf must be beyond its guarantee. */
+  /** Every queue from the opponent down to the leaf must be beyond its guarantee in what is to be taken. */
+  outweighs(leaf: Branch, size: Quantities): bool {
+    const opponent = this.opponentOf(leaf);
+    for (let branch = leaf; opponent !== null && branch !== opponent.above; branch = branch.above!) {
+      if (!branch.isBeyond(branch.projected, size, 0)) return false;
+    }
+    return opponent !== null;
+  }
+
   mayTake(victim: Victim): bool {
     const container = victim.container;
     const leaf = container.leaf;
     const size = container.shape.size;
-    const opponent = this.opponentOf(leaf);
-    if (opponent === null || container.isLeaving) return false;
-    for (let branch = leaf; branch !== opponent.above; branch = branch.above!) {
-      if (!branch.isBeyond(branch.projected, size, 0)) return false;
-    }
+    if (container.isLeaving || !this.outweighs(leaf, size)) return false;
     if (victim.isFresh) return true;
     const preemption = settings.preemption;
     const isMature = victim.startedAt + preemption.minimumRunMs <= call.now;

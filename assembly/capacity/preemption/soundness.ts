@@ -1,6 +1,5 @@
 // Whether claims fit: once their victims have gone, without some of those, or already.
 import { Quantities } from "../../resources/quantities";
-import { keepForHolds } from "../filters/views";
 import { moveGpus } from "../ledger/plans";
 import { beginOverlay, overlayOf } from "../pipeline/trial";
 import { Space } from "../room/space";
@@ -88,7 +87,6 @@ function pickAgain(claim: Claim, agent: QueueAgent, picks: Map<Spot, StaticArray
   room.copy(agent.future);
   for (let i = 0; i < own.length; i++) room.giveBack(own[i].shape, own[i].gpuIndices);
   if ((hasPorts || !room.isSurelySound) && !takeSpots(agent, claim, Infinity)) return false;
-  keepForHolds(agent, room);
   for (let i = 0; i < own.length; i++) {
     const shape = own[i].shape;
     if (!room.fits(shape)) return false;

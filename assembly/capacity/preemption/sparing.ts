@@ -22,7 +22,7 @@ export function markedOf(claim: Claim): Array<Victim> {
   return victims.sort(cheapestFirst);
 }
 
-/** Lets go of each victim that is not needed, the dearest first. The holds must have been weighed. */
+/** Lets go of each victim that is not needed, the dearest first. */
 export function spareVictims(claim: Claim): void {
   if (claim.victims.length === 0) return;
   const victims = markedOf(claim);

@@ -154,6 +154,14 @@ export class Space {
     this.findGpuRoom();
   }
 
+  /** Leaves nothing free. Nothing can be given back afterwards. */
+  exhaust(): Space {
+    this.free.clear();
+    this.gpuUse.fill(UNIT);
+    this.findGpuRoom();
+    return this;
+  }
+
   @inline
   private findFree(): void {
     this.free.copy(this.total);

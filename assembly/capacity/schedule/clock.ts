@@ -6,27 +6,24 @@ import { policy } from "../state/policy";
 
 const MINUTE_MS: f64 = 60000;
 
-class Clock {
-  /** The minute up to which usage is counted, or -Infinity before the first. */
-  steppedAt: f64 = -Infinity;
+/** Call before anything changes, once the command cannot be refused. What is held is looked at on each minute. @inline */
+export function advanceTo(now: f64): void {
+  call.now = now;
+  if (now >= call.steppedAt + MINUTE_MS) stepTo(floor(now / MINUTE_MS) * MINUTE_MS);
+}
 
-  /** Call before anything changes, once the command cannot be refused. What is held is looked at on each minute. */
-  @inline
-  advanceTo(now: f64): void {
-    call.now = now;
-    if (now >= this.steppedAt + MINUTE_MS) this.stepTo(floor(now / MINUTE_MS) * MINUTE_MS);
-  }
-
-  private stepTo(minute: f64): void {
-    const ms = minute - this.steppedAt;
-    this.steppedAt = minute;
-    for (let i = 0; ms < Infinity && !policy.isHeartbeat && i < partitionsInOrder.length; i++) {
-      const partition = partitionsInOrder[i];
-      if (partition.agents.length === 0) continue;
-      settle(partition);
-      addUsage(partition, ms);
+function stepTo(minute: f64): void {
+  const ms = minute - call.steppedAt;
+  const hour = call.hour;
+  call.steppedAt = minute;
+  if (policy.isHeartbeat || ms === Infinity) return;
+  for (let i = 0; i < partitionsInOrder.length; i++) {
+    const partition = partitionsInOrder[i];
+    settle(partition);
+    if (partition.agents.length > 0) addUsage(partition, ms);
+    // Applications that have got nothing for a day move up.
+    for (let j = 0; call.hour !== hour && j < partition.branches.length; j++) {
+      if (partition.branches[j].isFair) partition.branches[j].markAllStale();
     }
   }
 }
-
-export const clock = new Clock();

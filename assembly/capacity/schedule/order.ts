@@ -24,6 +24,8 @@ function nowhere(): v128 {
  */
 export class ServiceOrder {
   mayClaim: bool = false;
+  /** Whether the line matters even if nothing can be placed or claimed. */
+  isLineWanted: bool = false;
   private hopefulBits: u32 = 0;
   private shelves: Shelves = changetype<Shelves>(0);
   /** What is free on any agent, with the longest estimate that passes a hold. */
@@ -54,10 +56,9 @@ export class ServiceOrder {
     this.shelves = index.shelves;
     this.hopefulBits = partition.fitMemory.hopefulBits;
     this.backfillRoom = settings.backfill ? this.findBackfillRoom(partition) : nowhere();
-    // The line matters only if something is placed.
     const top = partition.root.topChild!;
     this.look(unbounded(), nowhere(), nowhere());
-    if (!this.matches(top.bitsBelow, top.needBelow, top.wantBelow)) return null;
+    if (!this.isLineWanted && !this.matches(top.bitsBelow, top.needBelow, top.wantBelow)) return null;
     return this.search(partition.root, unbounded(), this.line.isOpen ? unbounded() : nowhere(), nowhere());
   }
 

@@ -7,16 +7,17 @@ import { serveAwaitedMasters } from "../holds/awaited-masters";
 import { liftsAt } from "../holds/entitlement";
 import { serveHold } from "../holds/holding";
 import { claimsIn, dropClaimsIn } from "../ledger/plans";
-import { settle } from "../pipeline/settle";
+import { settle, settleAll } from "../pipeline/settle";
 import { serveClaim } from "../preemption/claiming";
 import { nextClaimAt, reviewMarks } from "../preemption/marking";
 import { call } from "../state/call";
 import { Partition, partitionsInOrder } from "../state/partition";
 import { lend } from "./borrowing";
-import { walk } from "./walk";
+import { Purpose, walk } from "./walk";
 
 /** Returns the next time at which a call could decide something new, or Infinity. */
 export function runSchedule(): f64 {
+  settleAll();
   admitToAll();
   // A user who has been served no longer waits, which raises the others' limits on masters.
   while (call.budget > 0 && (forEachPartition(runPass) || forEachPartition(lend) || admitToAll()));
@@ -24,7 +25,7 @@ export function runSchedule(): f64 {
   const isObserving = settings.preemption.isOn && !settings.preemption.kills;
   if (isObserving) {
     call.lastIdBefore = counters[Counter.LastContainerId];
-    forEachPartition((partition: Partition): bool => walk.run(partition, true));
+    forEachPartition((partition: Partition): bool => walk.run(partition, Purpose.Observe));
   }
   reviewMarks();
   let nextAt = call.budget > 0 ? Infinity : call.now;
@@ -61,5 +62,7 @@ function runPass(partition: Partition): bool {
     if (hold.isDropped) hasChanged = true;
     else i++;
   }
-  return walk.run(partition, false) || hasChanged || (partition.holds.length > 0 && serveAwaitedMasters(partition));
+  return (
+    walk.run(partition, Purpose.Serve) || hasChanged || (partition.holds.length > 0 && serveAwaitedMasters(partition))
+  );
 }

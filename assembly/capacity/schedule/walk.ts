@@ -12,6 +12,7 @@ import { draftUnit, startUnit } from "../pipeline/commit";
 import { settle } from "../pipeline/settle";
 import { isViable } from "../pipeline/viability";
 import { makeClaim, noteLosers } from "../preemption/claiming";
+import { displaceClaim } from "../preemption/displacing";
 import { rights } from "../preemption/rights";
 import { takeBackFresh } from "../preemption/sparing";
 import { AskGroup } from "../state/ask-group";
@@ -19,6 +20,8 @@ import { Branch } from "../state/branch";
 import { call } from "../state/call";
 import { Partition } from "../state/partition";
 import { Claim } from "../state/plan";
+import { QueueAgent } from "../state/queue-agent";
+import { Unit } from "../state/unit";
 import { User } from "../state/users";
 import { ServiceOrder } from "./order";
 
@@ -27,32 +30,47 @@ const view = new Present();
 const line = new Line();
 const order = new ServiceOrder(line);
 
+export const enum Purpose {
+  Serve,
+  /** It only finds out what would be claimed. */
+  Observe,
+  /** It only gives holds to all in line, whom borrowers are about to overtake. */
+  Protect,
+}
+
 /**
  * The pipeline: it takes the first unit in the order, runs it through the filters, has the placement choose agents, and
  * starts it; again and again. A unit that fails may claim room, or joins the line for a hold, and is passed over.
  */
 class Walk {
   private hasChanged: bool = false;
-  /** Whether it only finds out what would be claimed. */
-  private isObserving: bool = false;
+  /** Whether the latest claim ended others. */
+  private hasDisplaced: bool = false;
+  private purpose: Purpose = Purpose.Serve;
   private readonly passed: List<AskGroup> = new List<AskGroup>();
   /** By leaf: the groups that their user's limit refused, which get another try after each placement there. */
   private readonly atUserLimit: Map<Branch, Array<AskGroup>> = new Map<Branch, Array<AskGroup>>();
+  private readonly closed: List<QueueAgent> = new List<QueueAgent>();
 
   /** Returns whether it changed anything. */
-  run(partition: Partition, isObserving: bool): bool {
-    this.hasChanged = partition.hasFailedClaim = false;
-    this.isObserving = isObserving;
+  run(partition: Partition, purpose: Purpose): bool {
+    this.hasChanged = false;
+    this.purpose = purpose;
+    if (purpose !== Purpose.Protect) partition.hasFailedClaim = false;
     settle(partition);
     if (!partition.root.waits) return false;
     partition.fitMemory.beginWalk();
-    line.begin(!isObserving);
-    order.mayClaim = (isObserving || settings.preemption.kills) && isContested(partition);
+    line.begin(purpose !== Purpose.Observe);
+    const claims = purpose === Purpose.Observe || (purpose === Purpose.Serve && settings.preemption.kills);
+    order.mayClaim = claims && isContested(partition);
+    order.isLineWanted = purpose === Purpose.Protect;
     while (call.budget > 0) {
       const group = order.next(partition);
       if (group === null || !this.serve(group)) break;
     }
+    if (purpose === Purpose.Protect) this.hasChanged = line.protectAll(partition);
     while (this.passed.length > 0) this.passed.pop().setPassed(false);
+    while (this.closed.length > 0) setClosed(this.closed.pop(), false);
     if (this.atUserLimit.size > 0) this.atUserLimit.clear();
     order.end();
     line.end();
@@ -66,16 +84,17 @@ class Walk {
     const from = placed.length;
     attempt.begin(unit, partition, view.prepare(unit, partition, Infinity));
     const wait = attempt.checkUnit();
-    if (wait === Wait.None && !this.isObserving && this.draft(group)) return this.place(group, from);
+    if (wait === Wait.None && this.purpose === Purpose.Serve && this.draft(group)) return this.place(group, from);
 
     const limit = attempt.reason.limit;
     if (!isViable(unit)) {
       partition.fitMemory.noteHopeless(group);
     } else if (order.mayClaim && claimedCount < MAX_PLACED && rights.find(unit, line.serial)) {
       const user = group.user;
-      const claim = makeClaim(unit.copy());
-      if (claim !== null) return this.enter(claim, user);
+      const claim = this.claim(unit.copy());
+      if (claim !== null) return this.enter(claim, user) && !this.hasDisplaced;
       partition.hasFailedClaim = true;
+      if (this.hasDisplaced) return false;
     }
     this.passOver(group, wait !== Wait.None && limit === group.user);
     if (wait === Wait.None) line.noteLacking(group);
@@ -119,15 +138,45 @@ class Walk {
     return !wasHolder;
   }
 
+  /** The unit's rights must have been found. */
+  private claim(unit: Unit): Claim | null {
+    const lead = unit.lead;
+    const mayDisplace = this.purpose === Purpose.Serve && lead.displacedIn !== call.serial;
+    let claim = makeClaim(unit);
+    this.hasDisplaced = false;
+    while (claim === null && mayDisplace && displaceClaim(lead.partition)) {
+      this.hasDisplaced = this.hasChanged = true;
+      settle(lead.partition);
+      // Victims of its own queues may have been let go.
+      if (!rights.find(unit, line.serial)) break;
+      claim = makeClaim(unit);
+    }
+    // Those claims are made again in the next walk, and must then be left alone.
+    if (claim === null && this.hasDisplaced) lead.displacedIn = call.serial;
+    return claim;
+  }
+
   private enter(claim: Claim, user: User): bool {
     const lead = claim.unit.lead;
     this.hasChanged = true;
     line.withdraw(lead, user);
     noteLosers(claim, line.serial);
-    if (this.isObserving) return true;
+    if (this.purpose === Purpose.Observe) return true;
+    this.closeShared(claim);
     const hold = holdLedBy(lead);
     if (hold !== null) dropHold(hold);
     return !takeBackFresh(claim) && hold === null;
+  }
+
+  /** What its victims leave over may free room that another claim kept. The next walk gives that out, in turn. */
+  private closeShared(claim: Claim): void {
+    for (let i = 0; i < claim.victims.length; i++) {
+      const agent = claim.victims.at(i).container.agent;
+      if (agent.partition !== claim.partition || agent.plans!.isClosed || !agent.plans!.isClaimedBeside(claim))
+        continue;
+      setClosed(agent, true);
+      this.closed.push(agent);
+    }
   }
 
   private passOver(group: AskGroup, isAtUserLimit: bool): void {
@@ -147,6 +196,12 @@ class Walk {
       order.resume(group.user);
     }
   }
+}
+
+function setClosed(agent: QueueAgent, isClosed: bool): void {
+  const plans = agent.plan();
+  plans.isClosed = isClosed;
+  plans.forgetSpare();
 }
 
 /** Whether a claim could find anything: a victim, what victims leave over, or held room. */

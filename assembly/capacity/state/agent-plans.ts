@@ -2,7 +2,7 @@ import { Roster } from "../../collections/roster";
 import { Shape } from "../room/shape";
 import { Space } from "../room/space";
 import { Container } from "./container";
-import { Hold, Spot, inOrderOfPlans } from "./plan";
+import { Claim, Hold, Spot, inOrderOfPlans } from "./plan";
 import { QueueAgent } from "./queue-agent";
 
 const atStart = new Space();
@@ -12,6 +12,8 @@ export class AgentPlans {
   /** In the order of their plans. */
   readonly held: Array<Spot> = new Array<Spot>(0);
   readonly claimed: Roster<Spot> = new Roster<Spot>(offsetof<Spot>("placeOnAgent"));
+  /** Nothing is placed here for the rest of the walk. */
+  isClosed: bool = false;
   private leaving: i32 = 0;
   private readonly knownFuture: Space = new Space();
   private readonly knownSpare: Space = new Space();
@@ -53,6 +55,7 @@ export class AgentPlans {
   findRoom(serial: f64, endsAt: f64, room: Space): Space {
     const held = this.held;
     room.copy(this.agent.space);
+    if (this.isClosed) return room.exhaust();
     if (this.claimed.length > 0) room.lowerTo(this.future);
     for (let i = 0; i < held.length; i++) {
       const hold = changetype<Hold>(held[i].plan);
@@ -61,6 +64,11 @@ export class AgentPlans {
       else if (i + 1 === held.length || held[i + 1].plan !== hold) room.lowerTo(this.findAtStart(i, serial, endsAt));
     }
     return room;
+  }
+
+  isClaimedBeside(claim: Claim): bool {
+    for (let i = 0; i < this.claimed.length; i++) if (this.claimed.at(i).plan !== claim) return true;
+    return false;
   }
 
   hold(spot: Spot): void {

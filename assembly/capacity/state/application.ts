@@ -3,21 +3,27 @@ import { List } from "../../collections/list";
 import { Roster } from "../../collections/roster";
 import { Table } from "../../collections/table";
 import { Quantities } from "../../resources/quantities";
-import { count } from "../../wire/counters";
+import { count, counters } from "../../wire/counters";
 import { Ask } from "./ask";
+import { call } from "./call";
 import { Container } from "./container";
 import { Partition } from "./partition";
+import { DAY_MS } from "./party";
+import { policy } from "./policy";
 import { Queue } from "./queue";
 import { User } from "./users";
 
 /** Up to this many asks are searched one by one. */
 const FEW_ASKS = 8;
 
+const ofMaster = new Quantities();
+
 /** It extends what it holds in all partitions, reservations and claims included. */
 export class Application extends Quantities {
   readonly serial: f64 = count(Counter.ApplicationsSubmitted);
-  /** The id of the latest container that was placed for it, or 0. */
-  lastContainerId: f64 = 0;
+  /** Its place in the order of all submissions and starts, and the time, when it was submitted or last served. */
+  lastTurn: f64 = 0;
+  servedAt: f64 = 0;
   isActive: bool = false;
   placeInQueue: i32 = 0;
   placeAmongMastered: i32 = 0;
@@ -44,6 +50,23 @@ export class Application extends Quantities {
   @inline
   get used(): Quantities {
     return this;
+  }
+
+  @inline
+  noteTurn(): void {
+    this.lastTurn = counters[Counter.LastContainerId] + counters[Counter.ApplicationsSubmitted];
+    this.servedAt = call.now;
+  }
+
+  /** Whether it has only its master, or has got nothing for a day, and so counts as holding nothing in a fair leaf. */
+  get isIdle(): bool {
+    const master = this.master;
+    if (policy.isHeartbeat) return false;
+    if (this.servedAt + DAY_MS <= call.hour) return true;
+    if (master === null) return false;
+    ofMaster.clear();
+    for (let i = 0; i < master.containers.length; i++) ofMaster.add(master.containers.at(i).shape.size);
+    return ofMaster.covers(this.used);
   }
 
   findAsk(id: i32): Ask | null {

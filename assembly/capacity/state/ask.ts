@@ -11,8 +11,6 @@ import { policy } from "./policy";
 import { Preference } from "./preference";
 import { QueueAgent } from "./queue-agent";
 
-/** Puts a serial before every id. */
-const BEFORE_IDS: f64 = -9007199254740992;
 /** An ask may never get what it wants, so room for more than this is made only as they come. */
 const MOST_CONTAINERS_EXPECTED = 32;
 
@@ -35,6 +33,8 @@ export class Ask extends Node {
   endlessBefore: f64 = -Infinity;
   /** Its partition's `endings` when it let others fill the room, or NONE. */
   yieldedAt: f64 = NONE;
+  /** The serial of the call in which it displaced claims in vain. */
+  displacedIn: f64 = NONE;
   preference: Preference | null = null;
   readonly containers: Roster<Container>;
 
@@ -109,9 +109,9 @@ export class Ask extends Node {
   protected assess(): void {
     const application = this.application;
     const order = application.queue.order;
-    const standing = order.standingOf(application, this.partition);
+    const standing = order.isFair && application.isIdle ? 0 : order.standingOf(application, this.partition);
     // Those that hold nothing take turns, or one with endless small asks would win each time and starve a gang.
-    const lastTurn = order.isFair && standing === 0 && policy.calculator.rotatesIdle ? application.lastContainerId : 0;
-    this.setRank(standing, lastTurn === 0 ? BEFORE_IDS + application.serial : lastTurn, this.order, this.index);
+    const takesTurns = order.isFair && standing === 0 && (policy.calculator.rotatesIdle || !policy.isHeartbeat);
+    this.setRank(standing, takesTurns ? application.lastTurn : application.serial, this.order, this.index);
   }
 }

@@ -5,7 +5,7 @@ import { SLACK, isAbove, isNothing, nameOver, ratioOf, roundDown, stepOf } from 
 import { settings } from "../config/settings";
 import { Node } from "../tree/node";
 import { MAY_CLAIM, UNTRIED, summaryVector } from "./ask-group";
-import { Partition } from "./partition";
+import { Partition, defaultPartition } from "./partition";
 import { HOUR_MS, Party } from "./party";
 import { Hold } from "./plan";
 import { policy } from "./policy";
@@ -47,6 +47,8 @@ export class Branch extends Party {
   served: f64 = 0;
   /** In a leaf: when a container last ended by itself. */
   endedAt: f64 = -Infinity;
+  /** In a leaf: how long a hold has lasted whose ask was changed or withdrawn. The next goes on from there. */
+  heldMs: f64 = 0;
   /** Those of its subtree, the senior first. */
   readonly holds: Array<Hold> = new Array<Hold>(0);
   /** In a leaf: its containers in the partition's VictimIndex. */
@@ -87,6 +89,10 @@ export class Branch extends Party {
 
   findRatio(): f64 {
     return f32(ratioOf(policy.isHeartbeat ? this.held : this.projected, this.scale));
+  }
+
+  wants(): bool {
+    return this.waits || (this.partition.isShared && defaultPartition.branchOf(this.queue).waits);
   }
 
   isWithin(ancestor: Branch): bool {
@@ -165,7 +171,8 @@ export class Branch extends Party {
   }
 
   forgetHistory(): void {
-    this.usage = this.served = 0;
+    this.setHistory(0, 0);
+    this.served = this.heldMs = 0;
     this.endedAt = -Infinity;
     this.users.forgetUsage();
   }
@@ -202,7 +209,7 @@ export class Branch extends Party {
     // With preemption, a guarantee beats a turn.
     const isServed = ratio >= 1 && (goesByPriority || (takesTurns && settings.preemption.kills));
     const group = (i32(!this.isAccessible) << 2) | (i32(!this.hasGuarantee) << 1) | i32(isServed);
-    const tier = (group << 27) | (priority << 1) | i32(this.isBehind);
+    const tier = (u32(group) << 28) | (u32(priority) << 2) | this.turnBits;
     this.setRank(tier, takesTurns ? ratio + this.usage / HOUR_MS : ratio, this.position, 0);
   }
 

@@ -9,6 +9,7 @@ import { Shape } from "../room/shape";
 import { Ask } from "./ask";
 import { Branch } from "./branch";
 import { Mark } from "./marks";
+import { Party } from "./party";
 import { QueueAgent } from "./queue-agent";
 import { User } from "./users";
 import { Victim } from "./victim-index";
@@ -90,6 +91,18 @@ export class Container {
   @inline
   get isMaster(): bool {
     return this.ask === this.ask.application.master;
+  }
+
+  isHeldBy(party: Party): bool {
+    return party instanceof Branch
+      ? this.leaf.isWithin(changetype<Branch>(party))
+      : this.user === changetype<User>(party);
+  }
+
+  /** Call when it starts. */
+  @inline
+  noteIfBare(): void {
+    if (this.isMaster && this.ask.application.asks.length === 1) this.flags |= ContainerFlag.Bare;
   }
 
   /** Whether it has outlasted a hold. With backfill, an estimate is believed until it has been overrun that long. */

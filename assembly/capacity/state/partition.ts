@@ -39,8 +39,6 @@ export class Partition {
   readonly victims: VictimIndex = new VictimIndex();
   /** Its containers that have an estimate. */
   readonly deadlines: Deadlines<Container> = new Deadlines<Container>();
-  /** The masters that run and whose applications have asked for nothing else. */
-  readonly bareMasters: Quantities = new Quantities();
 
   /** The senior first. It may still have dropped ones. */
   claims: Array<Claim> = new Array<Claim>(0);

@@ -1,7 +1,9 @@
 import { Quantities } from "../../resources/quantities";
 import { Node, PRESENT, unbounded } from "../tree/node";
+import { policy } from "./policy";
 
 export const HOUR_MS: f64 = 3600000;
+export const DAY_MS: f64 = 24 * HOUR_MS;
 
 /** A queue or a user within one partition: something that holds resources, and takes turns with its siblings. */
 export abstract class Party extends Node {
@@ -9,6 +11,10 @@ export abstract class Party extends Node {
   readonly held: Quantities = new Quantities();
   /** Its ratio summed over the milliseconds in which a sibling waited, above the level of those that are served. */
   usage: f64 = 0;
+  /** How long it has held something and waited for more without a turn. Infinity once that is too long. */
+  unservedMs: f64 = 0;
+  /** Of what it holds: the masters that started before they had asked for anything. */
+  bareMasters: Quantities | null = null;
 
   // The rest lasts for one walk of `schedule`. The numbers are those of walks.
   /** It goes after its equals. */
@@ -23,9 +29,37 @@ export abstract class Party extends Node {
   /** What it holds, as a part of what it is entitled to. */
   abstract findRatio(): f64;
 
-  setUsage(usage: f64): void {
-    if (usage !== this.usage) this.markStale();
+  /** It gets one turn whatever its usage, which what it holds would otherwise keep high for ever. */
+  @inline
+  get isStarved(): bool {
+    return this.unservedMs === Infinity;
+  }
+
+  @inline
+  get hasHistory(): bool {
+    return this.usage !== 0 || this.unservedMs !== 0;
+  }
+
+  makeBareMasters(): Quantities {
+    if (this.bareMasters === null) this.bareMasters = new Quantities();
+    return this.bareMasters!;
+  }
+
+  setHistory(usage: f64, unservedMs: f64): void {
+    if (usage !== this.usage || unservedMs !== this.unservedMs) this.markStale();
     this.usage = usage;
+    this.unservedMs = unservedMs;
+  }
+
+  /** Whether it waits for anything that it could get here. */
+  wants(): bool {
+    return this.waits;
+  }
+
+  /** The two lowest bits of its tier. */
+  @inline
+  protected get turnBits(): i32 {
+    return (i32(this.isBehind) << 1) | i32(!this.isStarved || policy.isHeartbeat);
   }
 
   @inline

@@ -12,7 +12,7 @@ import { User } from "./users";
 export abstract class Calculator {
   /** Whether a guarantee is cut to its maximum, and passed down the tree unrounded. */
   dividesExactly: bool = false;
-  /** Whether the applications of a fair leaf that hold nothing take turns. */
+  /** Whether the applications of a fair leaf that hold nothing take turns in a heartbeat too. */
   rotatesIdle: bool = false;
   /** Whether an ask that could never run makes its user active. */
   countsHopelessAsks: bool = false;

@@ -66,6 +66,13 @@ export class Unit extends Part {
     return this.ask === this.application.master;
   }
 
+  /** Whether it waits for a master that has a claim. */
+  @inline
+  get followsMaster(): bool {
+    const master = this.application.master;
+    return master !== null && master !== this.ask && master.count > 0;
+  }
+
   /** In its own partition. */
   get leaf(): Branch {
     return this.ask.partition.branchOf(this.application.queue);
@@ -133,10 +140,12 @@ export function unitLedBy(ask: Ask): Unit | null {
   return unit;
 }
 
-/** Whether it wants containers, and waits neither for admission nor for its master. */
+/** Whether it wants containers, and waits neither for admission nor for a master that has no claim. */
 export function isReady(ask: Ask): bool {
   const master = ask.application.master;
-  return ask.count > 0 && ask.application.isActive && (master === null || master === ask || master.count === 0);
+  return (
+    ask.count > 0 && ask.application.isActive && (master === null || master === ask || master.count <= master.claimed)
+  );
 }
 
 /** Whether its unit has no other ask, whatever else its application wants. */

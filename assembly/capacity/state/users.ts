@@ -9,7 +9,7 @@ import { policy } from "./policy";
 
 /** A user within one leaf and partition. In a fair leaf it is a node of the ordered tree while it waits. */
 export class User extends Party {
-  /** How many applications, groups, containers and claims refer to it, and one more while it has any usage. */
+  /** How many applications, groups, containers and claims refer to it, and one more while it has a history. */
   references: i32 = 0;
   /** It is active while it has any that compete. */
   groups: i32 = 0;
@@ -41,18 +41,18 @@ export class User extends Party {
   }
 
   /** Its usage outlasts its applications, or one that submits a job at a time would never owe anything. */
-  setUsage(usage: f64): void {
-    if (usage === this.usage) return;
-    if (this.usage === 0) this.leaf.users.retain(this);
-    if (usage === 0) this.leaf.users.leave(this);
-    super.setUsage(usage);
+  setHistory(usage: f64, unservedMs: f64): void {
+    const hadHistory = this.hasHistory;
+    super.setHistory(usage, unservedMs);
+    if (this.hasHistory && !hadHistory) this.leaf.users.retain(this);
+    if (hadHistory && !this.hasHistory) this.leaf.users.leave(this);
   }
 
   protected assess(): void {
     const first = this.firstChild;
     this.sumUpChildren(this.isStalled);
     if (first === null) return;
-    const tier = (i32(this.weight === 0) << 1) | i32(this.isBehind);
+    const tier = (i32(this.weight === 0) << 2) | this.turnBits;
     this.setRank(tier, this.findRatio() + this.usage / HOUR_MS, first.tier, first.share);
   }
 }
@@ -137,7 +137,7 @@ export class Users {
   forgetUsage(): void {
     if (this.byName.size === 0) return;
     const all = this.values();
-    for (let i = 0; i < all.length; i++) all[i].setUsage(0);
+    for (let i = 0; i < all.length; i++) all[i].setHistory(0, 0);
   }
 
   private tally(user: User, sign: f64): void {

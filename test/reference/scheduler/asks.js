@@ -1,6 +1,7 @@
 // What applications ask for, which asks wait, and in which order.
 import { fail } from "../errors.js";
-import { UNIT, get, inUnits, namesIn, parseAmounts, roundUp, sortedBy, sum, times } from "./amounts.js";
+import { UNIT, get, inUnits, minus, namesIn, parseAmounts, roundUp, sortedBy, sum, times } from "./amounts.js";
+import { DAY, HOUR } from "./history.js";
 import { largestAsk, mayUse } from "./queues.js";
 import { defined } from "./settings.js";
 
@@ -97,11 +98,26 @@ function holdingsOf(survey, application) {
   return order === "fair" || demand === 0 ? held : held / Math.log2(1 + demand / UNIT);
 }
 
-/** The lowest is served first. Under the exact calculator, those that hold nothing take turns. */
+/** Whether it has only its master, or has got nothing for a day, and so counts as holding nothing. */
+function isIdle({ driver, steppedAt }, application) {
+  if (driver !== "schedule") return false;
+  const masters = [...(masterOf(application)?.running ?? [])].map(({ shape }) => shape.size);
+  const hasWork = namesIn(minus(sum(application.used.values()), sum(masters))).length > 0;
+  return !hasWork || application.servedAt + DAY <= Math.floor(steppedAt / HOUR) * HOUR;
+}
+
+/** The lowest is served first. Those that hold nothing take turns, except in YARN. */
 export function standingOf(survey, application) {
-  const holdings = holdingsOf(survey, application);
-  const takesTurns = application.queue.order !== "fifo" && holdings === 0 && survey.settings.isExact;
-  return [holdings, takesTurns ? (application.lastId ?? 0) : 0, application.serial];
+  const { state, settings } = survey;
+  const isFair = application.queue.order !== "fifo";
+  const holdings = isFair && isIdle(state, application) ? 0 : holdingsOf(survey, application);
+  const takesTurns = isFair && holdings === 0 && (settings.isExact || state.driver === "schedule");
+  return [holdings, takesTurns ? application.lastTurn : application.serial];
+}
+
+/** Call when it is submitted or served. */
+export function noteApplicationTurn(state, application) {
+  Object.assign(application, { lastTurn: state.lastId + state.submitted, servedAt: state.now });
 }
 
 /** For each application that waits in the partition, in order of service, its asks in theirs. */

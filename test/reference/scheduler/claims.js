@@ -7,23 +7,24 @@ import { containersOf, draftUnit, startUnit } from "./fitting.js";
 import { turnOf } from "./history.js";
 import { draft, end } from "./ledger.js";
 import { chooseAgent } from "./placement.js";
-import { chargeSpots, countSpots, dropPlan, dropPlans, dropStalePlans, setClaim } from "./plans.js";
+import { chargeSpots, countSpots, dropPlan, dropPlans, dropStalePlans, removePlan, setClaim } from "./plans.js";
 import { pathOf } from "./queues.js";
 import { Survey } from "./survey.js";
+import { followsMaster } from "./units.js";
 import { VictimSearch, cheapestFirst, gangOf, isFresh, outweighs, rightsOf } from "./victims.js";
-import { afterPreemption, holdsAgainst, keeping, now, spotsOn, staying } from "./views.js";
+import { afterPreemption, holdsAgainst, now, spotsOn, staying } from "./views.js";
 
 const surveyAgain = ({ state, label }) => new Survey(state, label);
 
-/** A guarantee beats another leaf's hold. It beats its own leaf's only while nothing there is seen to end. */
-function holdsAgainstClaim(survey, { lead, application: { queue } }, rights) {
-  const { endedAt } = turnOf(survey.history, queue.path);
-  const isLeafWithin = rights.some((branch) => branch.queue === queue);
-  return survey.history.holds.filter(({ unit }) => {
-    if (unit.lead === lead) return false;
-    if (unit.application.queue !== queue) return !outweighs(rights, unit.application);
-    return !isLeafWithin || endedAt >= unit.lead.waitingSince;
-  });
+/**
+ * The holds that are a matter of order within a guarantee that the unit has no right against: those below its lowest
+ * right. Its own leaf's guarantee beats such a hold only while nothing there is seen to end.
+ */
+function holdsAgainstClaim({ history }, { lead, application: { queue } }, [lowest]) {
+  const isFirm = ({ waitingSince }) => lowest.queue !== queue || turnOf(history, queue.path).endedAt >= waitingSince;
+  return history.holds.filter(
+    ({ unit }) => unit.lead !== lead && isUnder(unit.application, lowest) && isFirm(unit.lead),
+  );
 }
 
 /** The room with the spots on their own GPUs, or undefined if one does not fit. */
@@ -54,13 +55,12 @@ function isSound(survey, claim) {
 }
 
 /** Whether every claim fits beside the containers. This one may change its GPUs for that. */
-function fitsBeside(survey, claim, containers, holds) {
+function fitsBeside(survey, claim, containers) {
   const { settings, history } = survey;
   const picks = new Map();
   for (const agent of agentsOf(containers)) {
     let room = withSpots(settings, afterVictims(survey, agent), spotsOn(agent, without(history.claims, claim)));
     if (!room) return false;
-    room = keeping(room, spotsOn(agent, holds));
     for (const spot of spotsOn(agent, [claim])) {
       if (!room.fits(settings, spot.shape)) return false;
       picks.set(spot, room.pickGpus(spot.shape));
@@ -76,7 +76,7 @@ function fitsBeside(survey, claim, containers, holds) {
 const markedOf = ({ victims }) => victims.filter(({ isPreempted }) => !isPreempted);
 
 /** Lets go of each victim that is not needed, the dearest first. */
-function spareVictims(survey, claim, holds) {
+function spareVictims(survey, claim) {
   const { state } = survey;
   const seen = new Set();
   for (const victim of cheapestFirst(survey, markedOf(claim))
@@ -86,7 +86,7 @@ function spareVictims(survey, claim, holds) {
     const gang = gangOf(state, victim).filter((each) => each.claim === claim && !each.isPreempted);
     for (const each of gang) seen.add(each);
     for (const each of gang) setClaim(state, each, undefined);
-    if (fitsBeside(survey, claim, gang, holds)) state.note("spared");
+    if (fitsBeside(survey, claim, gang)) state.note("spared");
     else for (const each of gang) setClaim(state, each, claim);
   }
 }
@@ -117,19 +117,27 @@ function takeBack(state, claim) {
 
 function findSpots(survey, claim, search, view) {
   const { unit } = claim;
+  const unheld = afterPreemption(survey, []);
   for (let refusal; (refusal = refusalOf(survey, unit, view));) {
     if (!refusal.full || !search.makeRoomUnder(refusal.full)) return false;
   }
   for (const ask of containersOf(survey, unit)) {
     const { shape } = ask;
-    const takes = (agent) => view.roomOn(agent).fits(survey.settings, shape) && admits(survey, unit, ask, agent);
-    const agent = chooseAgent(survey, ask, takes) ?? search.makeRoomFor(ask, view);
+    const chooseIn = ({ roomOn }) =>
+      chooseAgent(
+        survey,
+        ask,
+        (agent) => roomOn(agent).fits(survey.settings, shape) && admits(survey, unit, ask, agent),
+      );
+    const free = chooseIn(view);
+    // Nobody dies while held room would do.
+    const agent = free ?? (chooseIn(unheld) ? undefined : search.makeRoomFor(ask, unheld));
     if (!agent) return false;
     claim.spots.push({
       ask,
       shape,
       agent,
-      gpuIndices: view.roomOn(agent).pickGpus(shape),
+      gpuIndices: (free ? view : unheld).roomOn(agent).pickGpus(shape),
       locality: localityOf(ask, agent),
     });
     countSpots(claim.spots.slice(-1), -1);
@@ -157,15 +165,26 @@ export function makeClaim(survey, unit, rights) {
   const isFound = findSpots(survey, claim, new VictimSearch(survey, claim, rights), afterPreemption(survey, holds));
   chargeSpots(claim.spots, 1);
   for (const { ask } of claim.spots) ask.claimed++;
-  if (!isFound) return void dropPlan(state, claim);
-  spareVictims(surveyAgain(survey), claim, holds);
+  if (!isFound) return void removePlan(state, claim);
+  spareVictims(surveyAgain(survey), claim);
   claim.losers = losersTo(survey, claim);
   state.note("claimed");
   if (!survey.settings.preempts) return claim;
+  // What its victims leave over may free room that another claim kept. The next walk gives that out, in turn.
+  for (const agent of agentsOf(claim.victims))
+    if (spotsOn(agent, without(history.claims, claim)).length > 0) history.closed.add(agent);
   const holdCount = history.holds.length;
   dropPlans(state, (plan) => !plan.victims && plan.unit.lead === unit.lead);
   claim.hasFreedRoom = takeBack(state, claim) || history.holds.length < holdCount;
   return claim;
+}
+
+/** Ends the junior claim whose unit the rights could preempt once it had started, if there is one. */
+export function displaceClaim(survey, unit, rights) {
+  const isWeaker = (claim) => outweighs(survey, unit, rights, claim.unit.application, claim.unit.wanted);
+  const claim = survey.history.claims.findLast(isWeaker);
+  if (claim) dropPlan(survey.state, claim);
+  return claim !== undefined;
 }
 
 export function dueAt({ settings, now }, claim) {
@@ -222,18 +241,12 @@ export function serveClaim(survey, claim) {
     state.note("claimEnded");
     return true;
   }
-  if (markedOf(claim).length > 0 && (isDue || fitsNow(survey, claim))) {
-    spareVictims(
-      survey,
-      claim,
-      uncharged(survey, claim, (before) => holdsAgainstClaim(before, unit, rightsOf(before, unit))),
-    );
-  }
+  if (markedOf(claim).length > 0 && (isDue || fitsNow(survey, claim))) spareVictims(survey, claim);
   if (takeBack(state, claim)) return true;
-  const isReady = markedOf(claim).length === 0 && fitsNow(survey, claim);
+  const isReady = markedOf(claim).length === 0 && !followsMaster(unit) && fitsNow(survey, claim);
   const drafts = isReady ? undefined : draftElsewhere(survey, claim);
   if (!isReady && !drafts) return false;
-  dropPlan(state, claim);
+  removePlan(state, claim);
   startUnit(state, unit, drafts || spots.map(draft));
   state.note(isReady ? "claimantStarted" : "claimantStartedElsewhere");
   return true;

@@ -3,7 +3,8 @@ import { Room, emptied, isOpenTo } from "./agents.js";
 import { byName, get, namesIn, plus, sum } from "./amounts.js";
 import { OFF_SWITCH, batchOf, localityOf, masterOf, wantedBy } from "./asks.js";
 import { mayUse, pathOf } from "./queues.js";
-import { hasMaster } from "./units.js";
+import { Survey } from "./survey.js";
+import { followsMaster, hasMaster } from "./units.js";
 import { capOf, mayTake } from "./user-limits.js";
 
 /** What the unit wants, and in those same names what the holds keep. */
@@ -41,40 +42,58 @@ export const isRunningMaster = ({ ask, id }) => id !== undefined && ask === mast
 
 const sizeOf = (containers) => sum(containers.map(({ shape }) => shape.size));
 
-/** Masters that have asked for nothing else may together hold half of the partition. */
-function bareMastersRefuse(survey, { application, wanted }) {
-  const isBare = ({ asks }) => asks.length === 1;
-  if (!isBare(application) || application.queue.maxMasterPercent < Infinity) return false;
-  const running = survey.agents.flatMap(({ containers }) => containers.filter(isRunningMaster));
-  const held = sizeOf(running.filter(({ ask }) => isBare(ask.application)));
-  const half = byName(survey.settings.countedIn(survey.total), (name) => survey.total[name] / 2);
-  return namesIn(held).length > 0 && !survey.settings.staysWithin(held, wanted, half) && {};
+const containersIn = ({ agents }) => agents.flatMap(({ containers }) => containers);
+
+/** The maximums above the application and its user's cap, each with a test of whose containers count against it. */
+function limitsOf(survey, { queue, user }) {
+  const leaf = survey.branchOf(queue);
+  const ofUser = (other) => other.queue === queue && other.user === user;
+  return [
+    ...pathOf(leaf).map((branch) => [survey.ceilingOf(branch), (other) => isUnder(other, branch)]),
+    [survey.settings.isExact ? capOf(survey, leaf, user) : {}, ofUser],
+  ];
 }
 
-/** Its asks in the partition that wait and have nothing running, but for those of the unit. */
-function laterAsks({ state, label }, application, parts = []) {
-  const runs = (ask) => [...state.containers.values()].some((container) => container.ask === ask);
-  return application.asks.filter(
-    (ask) => ask.count > 0 && ask.partition === label && !runs(ask) && !parts.some((part) => part.ask === ask),
-  );
+const sizeUnder = (counts, containers) => sizeOf(containers.filter(({ ask }) => counts(ask.application)));
+
+/** Masters that start before they have asked for anything may together hold half of the partition, and of each limit. */
+function bareMastersRefuse(survey, { application, wanted }) {
+  if (application.asks.length > 1 || application.queue.maxMasterPercent < Infinity) return false;
+  const bare = containersIn(survey).filter(({ isBare }) => isBare);
+  const passesHalf = ([limit, counts]) => {
+    const half = byName(namesIn(limit), (name) => limit[name] / 2);
+    return (
+      namesIn(sizeUnder(counts, bare)).length > 0 && !survey.settings.staysWithin(sizeUnder(counts, bare), wanted, half)
+    );
+  };
+  return [[survey.total, () => true], ...limitsOf(survey, application)].some(passesHalf) && {};
 }
+
+/** Its asks that wait and have nothing running, but for those of the unit. */
+const laterAsks = ({ asks }, parts = []) =>
+  asks.filter((ask) => ask.count > 0 && ask.running.size === 0 && !parts.some((part) => part.ask === ask));
 
 /** A master whose application has yet to start an ask cannot be waited for, since that ask may wait for this one. */
-const mastersInTheWay = (survey, agent) =>
-  agent.containers.filter((each) => isRunningMaster(each) && laterAsks(survey, each.ask.application).length > 0);
+const isInTheWay = (container) => isRunningMaster(container) && laterAsks(container.ask.application).length > 0;
 
-function laterWorkRefuses(survey, { lead, application, parts }) {
-  const later = laterAsks(survey, application, parts).map(wantedBy);
-  const masters = later.length > 0 ? survey.agents.flatMap((agent) => mastersInTheWay(survey, agent)) : [];
-  const isCrowded = (branch) => {
-    const held = plus(sizeOf(masters.filter(({ ask }) => isUnder(ask.application, branch))), lead.shape.size);
-    return later.some((wanted) => survey.hasRoom(branch, {}, wanted) && !survey.hasRoom(branch, held, wanted));
+const surveyFor = (survey, ask) => (ask.partition === survey.label ? survey : new Survey(survey.state, ask.partition));
+
+function laterWorkRefuses(home, { lead, application, parts }) {
+  const { staysWithin } = home.settings;
+  const isCrowdedOut = (ask) => {
+    const survey = surveyFor(home, ask);
+    const masters = containersIn(survey).filter(isInTheWay);
+    return limitsOf(survey, application).some(([limit, counts]) => {
+      const held = plus(sizeUnder(counts, masters), survey === home ? lead.shape.size : {});
+      return staysWithin({}, wantedBy(ask), limit) && !staysWithin(held, wantedBy(ask), limit);
+    });
   };
-  return pathOf(survey.branchOf(application.queue)).some(isCrowded) && {};
+  return laterAsks(application, parts).some(isCrowdedOut) && {};
 }
 
 /** Falsy if limits allow the unit. A refusal has a `limit` if a hold could keep that. */
 export function refusalOf(survey, unit, view) {
+  if (followsMaster(unit) && !view.isFuture && !view.isAfterPreemption) return {};
   if (unit.lead.partition !== survey.label) return maximumRefuses(survey, unit, view);
   if (!mayUse(unit.application.queue, survey.label)) return {};
   const isMaster = hasMaster(unit) && !view.isFuture;
@@ -87,11 +106,11 @@ export function refusalOf(survey, unit, view) {
 
 /** Whether each later ask that fits the empty cluster would fit beside the masters, with this one on the agent. */
 function leavesRoomForWork(survey, { lead, application, parts }, agent) {
-  return laterAsks(survey, application, parts).every((ask) => {
-    const open = survey.agents.filter((each) => isOpenTo(each, ask.shape));
+  return laterAsks(application, parts).every((ask) => {
+    const open = surveyFor(survey, ask).agents.filter((each) => isOpenTo(each, ask.shape));
     const fitsIn = (roomOn) =>
       open.reduce((slots, each) => slots + roomOn(each).slotsFor(survey.settings, ask.shape), 0) >= batchOf(ask);
-    const besideMasters = (each) => Room.of(each.total, mastersInTheWay(survey, each));
+    const besideMasters = (each) => Room.of(each.total, each.containers.filter(isInTheWay));
     return (
       !fitsIn(emptied) ||
       fitsIn((each) => (each === agent ? besideMasters(each).keeping(lead.shape) : besideMasters(each)))

@@ -3,6 +3,7 @@ import { COMMON, get, isAbove, sortedBy, sum } from "./amounts.js";
 import { masterOf } from "./asks.js";
 import { isRunningMaster, isUnder, refusalOf } from "./filters.js";
 import { Trial, couldStart, isViable, place, startUnit } from "./fitting.js";
+import { medianRunTime, turnOf } from "./history.js";
 import { draft } from "./ledger.js";
 import { chooseAgent } from "./placement.js";
 import { dropPlan } from "./plans.js";
@@ -120,8 +121,9 @@ function planSpots(survey, hold) {
 }
 
 /** Its time runs from when the unit first held, or from the start that the estimates gave. */
-function startClock({ state }, { unit: { lead }, promisedAt }) {
-  lead.heldSince = Math.max(lead.heldSince === Infinity ? state.now : lead.heldSince, promisedAt);
+function startClock({ state, history }, { unit: { lead, application }, promisedAt }) {
+  const { heldMs } = turnOf(history, application.queue.path);
+  lead.heldSince = Math.max(lead.heldSince === Infinity ? state.now - heldMs : lead.heldSince, promisedAt);
 }
 
 /** Keeps the unit's limits, and room too if it `needsRoom`. False if none can be kept. */
@@ -135,8 +137,8 @@ export function makeHold(survey, unit, needsRoom) {
   return true;
 }
 
-export function liftsAt({ settings, history: { runTimes } }, { unit: { lead } }) {
-  const median = runTimes.toSorted((a, b) => a - b)[runTimes.length >> 1] ?? 0;
+export function liftsAt({ settings, history }, { unit: { lead } }) {
+  const median = medianRunTime(history);
   return lead.heldSince + Math.max(1000, settings.holdLimitSeconds * 1000, 2 * median) * 2 ** lead.liftings;
 }
 
@@ -144,6 +146,7 @@ export function liftsAt({ settings, history: { runTimes } }, { unit: { lead } })
 function lift({ state, label, history }, hold) {
   const { heldSince, liftings } = hold.unit.lead;
   dropPlan(state, hold);
+  turnOf(history, hold.unit.application.queue.path).heldMs = 0;
   history.endlessBefore = Math.max(history.endlessBefore, heldSince);
   for (const ask of [...state.applications.values()].flatMap(({ asks }) => asks)) {
     if (
@@ -197,6 +200,7 @@ export function serveHold(survey, hold) {
     dropPlan(state, hold);
   } else if (tryToStart(survey, hold)) {
     noteTurn(survey, hold.unit);
+    turnOf(survey.history, hold.unit.application.queue.path).heldMs = 0;
     state.note("holderStarted");
   } else if (state.now >= liftsAt(survey, hold)) {
     lift(survey, hold);

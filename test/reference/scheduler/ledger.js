@@ -1,7 +1,7 @@
 // Where containers and reservations begin and end, and asks change.
 import { setContainers } from "./agents.js";
 import { minus, plus, sum, without } from "./amounts.js";
-import { batchOf, countPreferred, keyOf, localityOf } from "./asks.js";
+import { batchOf, countPreferred, keyOf, localityOf, masterOf, noteApplicationTurn } from "./asks.js";
 import { historyOf, turnOf } from "./history.js";
 import { pickGpus } from "./placement.js";
 import { dropPlans } from "./plans.js";
@@ -15,6 +15,9 @@ export function charge({ application }, { partition }, change, size) {
 
 export function enter(state, container) {
   Object.assign(container, { startedAt: state.now, endsAt: state.now + container.ask.estimateMs });
+  container.isBare =
+    container.ask === masterOf(container.ask.application) && container.ask.application.asks.length === 1;
+  container.ask.running.add(container);
   state.containers.set(container.id, container);
   charge(container.ask, container.agent, plus, container.shape.size);
 }
@@ -22,6 +25,7 @@ export function enter(state, container) {
 export function end(state, container) {
   const { agent, claim } = container;
   state.containers.delete(container.id);
+  container.ask.running.delete(container);
   state.leaving.delete(container);
   if (claim) claim.victims = without(claim.victims, container);
   setContainers(agent, without(agent.containers, container));
@@ -55,7 +59,8 @@ export function putBack(drafts) {
 export function start(state, drafts) {
   for (const container of drafts) {
     const { ask } = container;
-    container.id = ask.application.lastId = ++state.lastId;
+    container.id = ++state.lastId;
+    noteApplicationTurn(state, ask.application);
     container.isBorrowed = container.agent.partition !== ask.partition;
     enter(state, container);
     state.placed.push(container);
@@ -97,7 +102,9 @@ export function applyTerms(state, application, terms, isAdded) {
   let ask = application.asks.find(({ id }) => id === terms.id);
   if (!ask) {
     ask = { ...terms, application, count: 0, claimed: 0, agents: {}, racks: {} };
-    application.asks.push(Object.assign(ask, { reservations: [], opportunities: 0, retries: 0, attempts: 0 }));
+    application.asks.push(
+      Object.assign(ask, { running: new Set(), reservations: [], opportunities: 0, retries: 0, attempts: 0 }),
+    );
   }
   const isSame = ["partition", "isGang", "isMaster", "isStrict"].every((key) => ask[key] === terms[key]);
   if (!isSame || keyOf(ask.shape) !== keyOf(terms.shape)) for (const each of ask.reservations) unreserve(each);

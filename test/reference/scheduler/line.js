@@ -35,10 +35,10 @@ export class Line {
     if (this.#isOpen) this.#front.push({ unit });
   }
 
-  /** Makes the holds that are due before the unit starts. Returns whether it made any. */
-  protectFrom(survey, { application }) {
-    const limits = [userLimitOf(application), ...pathOf(application.queue).map(({ path }) => path)];
-    const due = this.#front.filter(({ limit }) => !limit || limits.includes(limit));
+  /** Makes the holds that are due before the unit starts, or without one all. Returns whether it made any. */
+  protectFrom(survey, { application } = {}) {
+    const limits = application && [userLimitOf(application), ...pathOf(application.queue).map(({ path }) => path)];
+    const due = this.#front.filter(({ limit }) => !limit || !limits || limits.includes(limit));
     this.#front = this.#front.filter((entry) => !due.includes(entry));
     const before = survey.history.holds.length;
     let isBlocked = false;

@@ -1,7 +1,7 @@
 // Holds and claims. Both are `{ unit, spots }`; a claim also has `victims`, and a hold by estimates `startsAt`.
 import { minus, plus, without } from "./amounts.js";
-import { countPreferred, keyOf } from "./asks.js";
-import { historyOf } from "./history.js";
+import { countPreferred, keyOf, masterOf } from "./asks.js";
+import { historyOf, turnOf } from "./history.js";
 import { charge } from "./ledger.js";
 import { unitLedBy } from "./units.js";
 
@@ -22,7 +22,8 @@ export function setClaim(state, container, claim) {
   else state.leaving.delete(container);
 }
 
-export function dropPlan(state, plan) {
+/** Use it alone only when the unit starts next. */
+export function removePlan(state, plan) {
   const history = historyOf(state, plan.label);
   history.holds = without(history.holds, plan);
   history.claims = without(history.claims, plan);
@@ -33,10 +34,20 @@ export function dropPlan(state, plan) {
   for (const { ask } of plan.spots) ask.claimed--;
 }
 
+/** Work cannot start without its master, so its claims end with the master's. */
+export function dropPlan(state, plan) {
+  const { lead, application } = plan.unit;
+  removePlan(state, plan);
+  if (plan.victims && lead === masterOf(application))
+    dropPlans(state, ({ unit }) => unit.application === application && unit.lead !== lead && lead.count > 0);
+}
+
 /** The newest is tested first. */
 export function dropPlans(state, test) {
-  for (const { holds, claims } of state.histories.values()) {
-    for (const plan of [...claims.toReversed(), ...holds]) if (test(plan)) dropPlan(state, plan);
+  for (const history of state.histories.values()) {
+    for (const plan of [...history.claims.toReversed(), ...history.holds]) {
+      if ([...history.claims, ...history.holds].includes(plan) && test(plan)) dropPlan(state, plan);
+    }
   }
 }
 
@@ -58,4 +69,14 @@ export function dropOutranked(state, { isActive, queue, priority, asks }) {
     const isLower = !victims && application.queue === queue && application.priority < priority;
     return isLower && asks.some((ask) => ask.count > 0 && ask.partition === label);
   });
+}
+
+/** Call before an application changes or ends. Its leaf's next hold goes on from there, so that asking anew gains nothing. */
+export function noteTimeHeld(state, application) {
+  for (const history of state.histories.values()) {
+    for (const { unit } of history.holds.filter((hold) => hold.unit.application === application)) {
+      const turn = turnOf(history, application.queue.path);
+      turn.heldMs = Math.max(turn.heldMs, state.now - unit.lead.heldSince);
+    }
+  }
 }

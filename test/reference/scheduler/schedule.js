@@ -1,6 +1,6 @@
 // schedule(): passes over each partition, until one changes nothing.
 import { admitBelow } from "./admission.js";
-import { dueAt, makeClaim, reviewMarks, serveClaim } from "./claims.js";
+import { displaceClaim, dueAt, makeClaim, reviewMarks, serveClaim } from "./claims.js";
 import { refusalOf } from "./filters.js";
 import { draftUnit, isViable, place, startUnit } from "./fitting.js";
 import { isAwaitedMaster, liftsAt, serveHold } from "./holds.js";
@@ -39,13 +39,19 @@ class Walk {
   /** The queues that have lost a victim, and so claim nothing until the next pass. */
   #losers = new Set();
 
-  constructor(state, label, isObserving) {
-    Object.assign(this, { state, label, isObserving });
-    this.mayClaim = (isObserving || state.settings.preempts) && isContested(new Survey(state, label));
+  /** Its `purpose` is "serve", "observe" what would be claimed, or "protect" all in line from borrowers. */
+  constructor(state, label, purpose) {
+    Object.assign(this, { state, label, purpose });
+    const claims = purpose === "observe" || (purpose === "serve" && state.settings.preempts);
+    this.mayClaim = claims && isContested(new Survey(state, label));
   }
 
   run() {
+    const { history } = new Survey(this.state, this.label);
+    history.closed = new Set();
     while (this.#step(new Survey(this.state, this.label)));
+    history.closed = undefined;
+    if (this.purpose === "protect") this.hasChanged = this.#line.protectFrom(new Survey(this.state, this.label));
     return this;
   }
 
@@ -56,14 +62,14 @@ class Walk {
         const likeness = likenessOf(survey.settings, unit);
         if (this.#passed.has(likeness)) continue;
         const refusal = refusalOf(survey, unit, viewFor(survey, unit));
-        const drafts = !refusal && !this.isObserving && draftUnit(survey, unit, viewFor(survey, unit));
+        const drafts = !refusal && this.purpose === "serve" && draftUnit(survey, unit, viewFor(survey, unit));
         if (drafts) return this.#place(survey, unit, drafts);
         const claim = this.mayClaim && this.#claim(survey, unit);
         if (claim) return !claim.hasFreedRoom;
         if (refusal) this.state.note(refusal.isUsers ? "userAtLimit" : "queueAtMaximum");
         this.#passed.set(likeness, refusal?.isUsers && leaf.queue);
         const before = behind.size;
-        if (!this.isObserving) this.#line.note(survey, unit, refusal);
+        if (this.purpose !== "observe") this.#line.note(survey, unit, refusal);
         if (behind.size > before) return true;
       }
     }
@@ -86,15 +92,27 @@ class Walk {
     return !wasHolder;
   }
 
+  /** Returns `{ hasFreedRoom }` if it changed anything. */
   #claim(survey, unit) {
-    const rights = rightsOf(survey, unit).filter(({ queue }) => !this.#losers.has(queue));
-    if (rights.length === 0 || !isViable(survey, unit)) return undefined;
-    const claim = makeClaim(survey, unit, rights);
-    this.hasChanged ||= !!claim;
+    const rightsIn = (each) => rightsOf(each, unit).filter(({ queue }) => !this.#losers.has(queue));
+    if (rightsIn(survey).length === 0 || !isViable(survey, unit)) return undefined;
+    const mayDisplace = this.purpose === "serve" && unit.lead.displacedIn !== this.state.calls;
+    let claim = makeClaim(survey, unit, rightsIn(survey));
+    let hasDisplaced = false;
+    while (!claim && mayDisplace && displaceClaim(survey, unit, rightsIn(survey))) {
+      hasDisplaced = true;
+      survey = new Survey(this.state, this.label);
+      this.state.note("displaced");
+      if (rightsIn(survey).length === 0) break;
+      claim = makeClaim(survey, unit, rightsIn(survey));
+    }
+    if (hasDisplaced && !claim) unit.lead.displacedIn = this.state.calls;
     this.hasFailedClaim ||= !claim;
-    if (claim) this.#line.withdraw(unit);
+    if (!claim && !hasDisplaced) return undefined;
+    this.hasChanged = true;
+    this.#line.withdraw(unit);
     for (const queue of claim?.losers ?? []) this.#losers.add(queue);
-    return claim;
+    return { hasFreedRoom: hasDisplaced || claim.hasFreedRoom };
   }
 }
 
@@ -122,25 +140,36 @@ function runPass(state, label) {
     if (history.claims.includes(claim) && serveClaim(new Survey(state, label), claim)) hasChanged = true;
   }
   for (const hold of history.holds) if (serveHold(new Survey(state, label), hold)) hasChanged = true;
-  const walk = new Walk(state, label, false).run();
+  const walk = new Walk(state, label, "serve").run();
   history.hasFailedClaim = walk.hasFailedClaim;
   return hasChanged || walk.hasChanged || (history.holds.length > 0 && serveAwaitedMasters(state, label));
 }
 
 /** Borrowers meet their queues' maximums, and no user limit. */
-function lendOnce(state, label) {
+function findBorrower(state, label) {
   const [survey, home] = [new Survey(state, label), new Survey(state, "")];
   for (const { queue } of survey.leavesInOrder()) {
-    const mayBorrow = ({ parts }) => !parts.some(({ ask }) => ask.isMaster);
-    if (unitsIn(home, queue).some((unit) => mayBorrow(unit) && place(survey, unit, viewFor(survey, unit)))) return true;
+    for (const unit of unitsIn(home, queue)) {
+      const view = viewFor(survey, unit);
+      const mayBorrow = !unit.parts.some(({ ask }) => ask.isMaster) && !refusalOf(survey, unit, view);
+      const drafts = mayBorrow && draftUnit(survey, unit, view);
+      if (drafts) return { survey, unit, drafts };
+    }
   }
-  return false;
+  return undefined;
 }
 
+/** Borrowers overtake all who wait in the partition, so those get their holds first. */
 function lend(state, label) {
-  const before = state.placed.length;
-  while (state.settings.sharedPartitions.includes(label) && lendOnce(state, label)) state.note("lent");
-  return state.placed.length > before;
+  const first = state.settings.sharedPartitions.includes(label) && findBorrower(state, label);
+  if (!first) return false;
+  putBack(first.drafts);
+  if (new Walk(state, label, "protect").run().hasChanged) return true;
+  for (let next; (next = findBorrower(state, label)); state.note("lent")) {
+    startUnit(state, next.unit, next.drafts);
+    noteTurn(next.survey, next.unit);
+  }
+  return true;
 }
 
 function admitsAny(state) {
@@ -174,7 +203,7 @@ export function schedule(state) {
   if (isObserving) {
     state.lastIdBefore = state.lastId;
     for (const label of labels)
-      new Survey(state, label).history.hasFailedClaim = new Walk(state, label, true).run().hasFailedClaim;
+      new Survey(state, label).history.hasFailedClaim = new Walk(state, label, "observe").run().hasFailedClaim;
   }
   const marks = reviewMarks(state);
   if (isObserving) dropPlans(state, ({ victims }) => victims !== undefined);

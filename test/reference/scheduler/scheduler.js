@@ -5,14 +5,14 @@ import { fail } from "../errors.js";
 import { activate, admit, admitBelow, checkAccepts } from "./admission.js";
 import { setContainers } from "./agents.js";
 import { UNIT, inUnits, parseAmounts, sum } from "./amounts.js";
-import { OFF_SWITCH, masterOf, readTerms, shapeOf, withUnstated } from "./asks.js";
+import { OFF_SWITCH, masterOf, noteApplicationTurn, readTerms, shapeOf, withUnstated } from "./asks.js";
 import { refusalOf } from "./filters.js";
 import { draftUnit } from "./fitting.js";
 import { heartbeat } from "./heartbeat.js";
 import { forgetQueues, historyOf } from "./history.js";
 import { applyTerms, end, enter, noteEnding, putBack, unreserve } from "./ledger.js";
 import { pickGpus } from "./placement.js";
-import { dropOutranked, dropPlans, dropStalePlans } from "./plans.js";
+import { dropOutranked, dropPlans, dropStalePlans, noteTimeHeld } from "./plans.js";
 import { buildTree, findLeaf, leavesOf, pathOf } from "./queues.js";
 import { schedule } from "./schedule.js";
 import { Settings, defined } from "./settings.js";
@@ -92,9 +92,9 @@ export class ReferenceScheduler {
   updateAgent(id, { resources, attributes }) {
     const agent = this.#agent(id);
     if (resources !== undefined) agent.total = parseAmounts(resources);
+    this.#dropPlansOn(agent);
     agent.attributes = attributes ?? agent.attributes;
     setContainers(agent, agent.containers);
-    this.#dropPlansOn(agent);
     admitBelow(this.#state, this.#state.root);
     return this.#lose([]);
   }
@@ -146,6 +146,7 @@ export class ReferenceScheduler {
       asks: [],
       used: new Map(),
     };
+    noteApplicationTurn(state, application);
     state.applications.set(id, application);
     queue.applications.push(application);
     for (const terms of stated) applyTerms(state, application, terms, false);
@@ -160,6 +161,7 @@ export class ReferenceScheduler {
     );
     const hadMaster = masterOf(application) !== undefined;
     advance(state);
+    noteTimeHeld(state, application);
     for (const terms of stated) applyTerms(state, application, terms, add);
     dropStalePlans(state);
     dropOutranked(state, application);
@@ -171,6 +173,7 @@ export class ReferenceScheduler {
     const application = this.#application(id);
     const { queue } = application;
     advance(state);
+    noteTimeHeld(state, application);
     dropPlans(state, ({ unit }) => unit.application === application);
     for (const ask of application.asks) for (const reservation of ask.reservations) unreserve(reservation);
     const containers = [...state.containers.values()];

@@ -1,6 +1,6 @@
 // A partition's queues with their sizes and their use, worked out from nothing for each decision.
 import { byName, compareLists, get, minus, namesIn, roundDown, sortedBy, sum } from "./amounts.js";
-import { HOUR, historyOf, turnOf } from "./history.js";
+import { HOUR, historyOf, isStarved, turnOf } from "./history.js";
 import { guaranteedParts, isLeaf, leavesOf, maximumPart, mayUse, pathOf } from "./queues.js";
 
 const total = (parts, measure) => parts.reduce((all, part) => all + (part[measure] ?? 0), 0);
@@ -86,6 +86,7 @@ export class Survey {
         Number(ratio >= 1 && (order === "priority" || (takesTurns && this.settings.preempts))),
         order === "priority" ? -branch.queue.priority : 0,
         Number(behind.has(branch.queue.path)),
+        Number(takesTurns && !isStarved(turnOf(this.history, branch.queue.path))),
         ratio + (takesTurns ? turnOf(this.history, branch.queue.path).usage / HOUR : 0),
         ...this.sharesOf(branch.guarantee).map((share) => -share),
       ];

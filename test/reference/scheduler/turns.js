@@ -1,14 +1,13 @@
 // The order of service, and the usage that it goes by.
 import { sortedBy, sum } from "./amounts.js";
 import { standingOf } from "./asks.js";
-import { HOUR, isFair, turnOf, userTurnOf } from "./history.js";
+import { DAY, HOUR, isFair, isStarved, medianRunTime, turnOf, userTurnOf } from "./history.js";
 import { isLeaf, leavesOf, pathOf, weightOf } from "./queues.js";
 import { Survey, usedIn } from "./survey.js";
 import { partyOf, waitingUnitsOf } from "./units.js";
 
 const MINUTE = 60_000;
 const MOST_CREDIT = 6 * HOUR;
-const MOST_DEBT = 24 * HOUR;
 const DECAY = Math.LN2 / (168 * HOUR);
 
 function userRatioOf(survey, leaf, user) {
@@ -18,15 +17,17 @@ function userRatioOf(survey, leaf, user) {
 }
 
 /** Siblings are `{ turn, ratio, waits }`. */
-function step(parent, siblings, ms) {
+function step(history, parent, siblings, ms) {
   for (const sibling of siblings) {
     const { turn, ratio, waits } = sibling;
     let usage = Math.max(turn.usage - parent.served, waits ? -MOST_CREDIT : 0);
     if (siblings.some((other) => other !== sibling && other.waits)) {
-      usage = Math.max(usage, Math.min(usage + ratio * ms, MOST_DEBT * Math.max(1, ratio)));
+      usage = Math.max(usage, Math.min(usage + ratio * ms, DAY * Math.max(1, ratio)));
     }
     usage /= 1 + ms * DECAY;
     turn.usage = Math.abs(usage) < 1000 ? 0 : usage;
+    turn.unservedMs = waits && ratio > 0 ? turn.unservedMs + ms : 0;
+    if (turn.unservedMs >= Math.max(DAY, 4 * medianRunTime(history))) turn.unservedMs = Infinity;
   }
   parent.served = 0;
 }
@@ -35,10 +36,13 @@ function stepBelow(survey, branch, ms) {
   const { history } = survey;
   const { path, applications } = branch.queue;
   const waits = (application) => waitingUnitsOf(survey, application).length > 0;
+  const wouldBorrow = (application) =>
+    survey.settings.sharedPartitions.includes(survey.label) &&
+    waitingUnitsOf({ ...survey, label: "" }, application).length > 0;
   const queues = branch.children.map((child) => ({
     turn: turnOf(history, child.queue.path),
     ratio: Math.fround(survey.ratioOf(child, survey.projectedOf(child))),
-    waits: leavesOf(child.queue).some((leaf) => leaf.applications.some(waits)),
+    waits: leavesOf(child.queue).some((leaf) => leaf.applications.some((each) => waits(each) || wouldBorrow(each))),
   }));
   const names = new Set([...turnOf(history, path).users.keys(), ...applications.map(({ user }) => user)]);
   const users = (isFair(branch.queue) ? [...names] : []).map((user) => ({
@@ -46,7 +50,7 @@ function stepBelow(survey, branch, ms) {
     ratio: userRatioOf(survey, branch, user),
     waits: applications.some((application) => application.user === user && waits(application)),
   }));
-  step(turnOf(history, path), isLeaf(branch) ? users : queues, ms);
+  step(history, turnOf(history, path), isLeaf(branch) ? users : queues, ms);
   for (const child of branch.children) stepBelow(survey, child, ms);
 }
 
@@ -64,7 +68,10 @@ export function advance(state) {
 
 /** The level follows those that are served in their turn, and not those that take what an earlier one cannot use. */
 export function noteTurn({ history }, { application: { queue, user } }) {
-  const raise = ({ path }, { usage }) => (turnOf(history, path).served = Math.max(turnOf(history, path).served, usage));
+  const raise = ({ path }, turn) => {
+    if (!isStarved(turn)) turnOf(history, path).served = Math.max(turnOf(history, path).served, turn.usage);
+    turn.unservedMs = 0;
+  };
   if (isFair(queue)) raise(queue, userTurnOf(history, queue.path, user));
   for (const each of pathOf(queue)) if (each.parent) raise(each.parent, turnOf(history, each.path));
 }
@@ -78,11 +85,12 @@ export function unitsIn(survey, queue, behind = new Set()) {
   const firsts = units.filter((unit, index) => index === units.findIndex((each) => partyOf(each) === partyOf(unit)));
   const rankOf = (first) => {
     const { user } = first.application;
-    const usage = userTurnOf(survey.history, queue.path, user).usage / HOUR;
+    const turn = userTurnOf(survey.history, queue.path, user);
     return [
       Number(weightOf(queue, user) === 0),
       Number(behind.has(partyOf(first))),
-      userRatioOf(survey, leaf, user) + usage,
+      Number(!isStarved(turn)),
+      userRatioOf(survey, leaf, user) + turn.usage / HOUR,
     ];
   };
   return sortedBy(firsts, rankOf).flatMap((first) => units.filter((unit) => partyOf(unit) === partyOf(first)));

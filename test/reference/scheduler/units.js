@@ -16,13 +16,12 @@ const mayBorrow = ({ sharedPartitions }, ask) => ask.partition === "" && sharedP
 export function unitLedBy({ settings, driver }, ask) {
   const { asks, isActive } = ask.application;
   const master = masterOf(ask.application);
-  const masterWaits = master?.count > 0;
-  if (!isActive || ask.count === 0 || (masterWaits && ask !== master)) return undefined;
+  if (!isActive || ask.count === 0 || (master?.count > master?.claimed && ask !== master)) return undefined;
   if (driver === "heartbeat") return unitOfAsks([ask]);
   const work = asks.filter((each) => each !== master && each.count > 0 && each.partition === ask.partition);
   const together = (first) =>
     first.isGang ? work.filter((each) => each.isGang && each.order === first.order) : [first];
-  if (!masterWaits) return together(ask)[0] === ask ? unitOfAsks(together(ask)) : undefined;
+  if (ask !== master) return together(ask)[0] === ask ? unitOfAsks(together(ask)) : undefined;
   const [first] = sortedBy(work, ({ order }) => [order]);
   return unitOfAsks(first && !mayBorrow(settings, ask) ? [ask, ...together(first)] : [ask]);
 }
@@ -35,6 +34,9 @@ export function waitingUnitsOf({ state, label }, application) {
 
 export const hasMaster = ({ lead }) => lead === masterOf(lead.application);
 
+/** Whether it waits for a master that has a claim. */
+export const followsMaster = (unit) => !hasMaster(unit) && masterOf(unit.application)?.count > 0;
+
 export const isGang = ({ parts }) => parts.some(({ ask }) => ask.isGang);
 
 /** Who takes turns and may have one hold: a leaf, or a user of a fair one. */
@@ -43,7 +45,7 @@ export const partyOf = ({ application: { queue, user } }) => (isFair(queue) ? `$
 /** Units with one key fare alike, so a pass that cannot serve the first passes over them all. */
 export function likenessOf({ backfill }, unit) {
   const { lead, application, parts } = unit;
-  if (parts.length > 1 || lead.isStrict || hasMaster(unit)) return lead;
+  if (parts.length > 1 || lead.isStrict || hasMaster(unit) || followsMaster(unit)) return lead;
   const { shape, isGang, isMaster, endlessBefore, estimateMs } = lead;
   const facts = [
     application.queue.path,

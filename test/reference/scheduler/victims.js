@@ -51,9 +51,12 @@ export function rightsOf(survey, { application, wanted }) {
   return pathOf(survey.branchOf(application.queue)).filter((branch) => branch.parent && isWithin(branch));
 }
 
-/** Whether the queue on the claimant's side of the lowest common ancestor is among the rights. */
-export const outweighs = (rights, other) =>
-  rights.some((branch) => isUnder(other, branch.parent) && !isUnder(other, branch));
+/** Below the lowest common ancestor, the unit's side must have a right, and each queue on the other's be beyond its own. */
+export function outweighs(survey, unit, rights, other, size) {
+  const losers = pathOf(survey.branchOf(other.queue)).filter((branch) => !isUnder(unit.application, branch));
+  const hasRight = rights.some((branch) => isUnder(other, branch.parent) && !isUnder(other, branch));
+  return hasRight && losers.every((branch) => isBeyond(survey, branch, size));
+}
 
 export class VictimSearch {
   constructor(survey, claim, rights) {
@@ -66,16 +69,17 @@ export class VictimSearch {
       ask: { application },
       shape: { size },
     } = container;
-    if (state.leaving.has(container) || !outweighs(this.rights, application)) return false;
-    const losers = pathOf(survey.branchOf(application.queue)).filter(
-      (branch) => !isUnder(this.claim.unit.application, branch),
-    );
-    if (!losers.every((branch) => isBeyond(survey, branch, size))) return false;
+    if (state.leaving.has(container) || !outweighs(survey, this.claim.unit, this.rights, application, size))
+      return false;
     const { minimumRunSeconds, tolerancePercent } = survey.settings.preemption;
     const lost = gangOf(state, container).filter((each) => !isFresh(state, each));
     if (lost.length === 0) return true;
     const isMature = lost.every(({ startedAt }) => startedAt + minimumRunSeconds * 1000 <= state.now);
-    return isMature && application.queue.preemptable && isBeyond(survey, losers[0], size, tolerancePercent / 100);
+    return (
+      isMature &&
+      application.queue.preemptable &&
+      isBeyond(survey, survey.branchOf(application.queue), size, tolerancePercent / 100)
+    );
   }
 
   take(container) {
@@ -126,12 +130,13 @@ export class VictimSearch {
   }
 
   /** The victims on the agent that let the shape fit, of which none can be spared. It leaves them untaken. */
-  #clear(agent, shape, view, takesGangs) {
+  #clear(agent, shape, view, goesByCost) {
     const { survey } = this;
     const fits = () => view.roomOn(agent).fits(survey.settings, shape);
-    const here = cheapestFirst(survey, agent.containers).filter(
-      (each) => this.mayTake(each) && (takesGangs || !each.ask.isGang),
-    );
+    const byCost = cheapestFirst(survey, agent.containers).filter((each) => this.mayTake(each));
+    const here = goesByCost
+      ? byCost
+      : sortedBy(byCost, ({ ask, shape }) => [Number(ask.isGang), survey.shareOf(shape.size)]);
     const cards = this.#cardsToClear(agent, shape, view.roomOn(agent), here);
     let victims = [];
     for (const container of here) {

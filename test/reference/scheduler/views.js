@@ -26,8 +26,14 @@ export function holdsAgainst({ state }, { parts }, holds) {
 }
 
 export function now(survey, holds) {
-  const { claims } = survey.history;
+  const { claims, closed } = survey.history;
   function roomOn(agent) {
+    if (closed?.has(agent))
+      return new Room(
+        agent.total,
+        agent.total,
+        agent.room.gpus.map(() => 0),
+      );
     let room = spotsOn(agent, claims).length > 0 ? agent.room.within(afterClaims(survey, agent)) : agent.room;
     for (const [index, hold] of holds.entries()) {
       const spots = spotsOn(agent, [hold]);
@@ -41,6 +47,7 @@ export function now(survey, holds) {
 
 export const afterPreemption = (survey, holds) => ({
   holds,
+  isAfterPreemption: true,
   roomOn: (agent) => keeping(afterClaims(survey, agent), spotsOn(agent, holds)),
   usedBy: (branch) => survey.projectedOf(branch),
 });
