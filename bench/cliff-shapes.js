@@ -1,6 +1,7 @@
 // Clusters of n agents and n roles in which most roles can take nothing from most agents. A cycle that tries each role
 // on each agent costs a hundred times as much at ten times n. Each shape is set up, and returns what is then timed.
 import { Resources } from "fairlot";
+import { placeAllSync } from "./place-all.js";
 
 const MACHINE = "cpus:16;mem:65536;disk:100000;ports:[31000-32000]";
 const SLICE = "cpus:1;mem:1024";
@@ -132,7 +133,7 @@ export const allocatorShapes = {
   },
 };
 
-const pass = (scheduler) => () => scheduler.schedule().placed.length;
+const pass = (scheduler) => () => placeAllSync(scheduler).length;
 
 /** Five asks for each agent, no two alike. */
 function addHopeless(scheduler, n, resourcesOf, askOf) {
@@ -171,12 +172,12 @@ export const schedulerShapes = {
   /** Ten small jobs come and go, each with its own calls of `schedule`. */
   "work-beside-those"(scheduler, n) {
     addLopsided(scheduler, n);
-    scheduler.schedule();
+    placeAllSync(scheduler);
     const runOne = (i) => {
       scheduler.submit({ id: `small${i}`, asks: [{ resources: SLICE }] });
-      const { placed } = scheduler.schedule();
+      const placed = placeAllSync(scheduler);
       scheduler.finish(`small${i}`);
-      return placed.length + scheduler.schedule().placed.length;
+      return placed.length + placeAllSync(scheduler).length;
     };
     return () => repeat(10, runOne).reduce((a, b) => a + b);
   },

@@ -1,6 +1,7 @@
 // Each workload sets a cluster up through the public API, and returns the part to time, which returns what it did.
 import { hadoopOptions } from "fairlot";
 import { Dice } from "../test/support/random/dice.js";
+import { placeAll } from "./place-all.js";
 
 const range = (count) => [...Array(Math.max(1, Math.round(count))).keys()];
 
@@ -87,7 +88,7 @@ export const busyCluster = {
       };
       let placements = 0;
       for (let round = 0; ; round++) {
-        const { placed } = await scheduler.schedule();
+        const placed = await placeAll(scheduler);
         placements += placed.length;
         if (round === CHURN_ROUNDS) return placements;
         const calls = [];

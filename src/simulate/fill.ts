@@ -3,7 +3,9 @@
 import { FairlotError } from "../errors.js";
 import type { TraceJob } from "../files/traces/types.js";
 import { Resources } from "../resources/resources.js";
+import type { Container } from "../scheduler/types.js";
 import type { Chance } from "./chance.js";
+import { isCutShort } from "./cut-short.js";
 import { Pacer } from "./pacer.js";
 import type { Stage } from "./stage.js";
 import type { SimulateOptions, SimulationResult } from "./types.js";
@@ -33,7 +35,7 @@ export async function fill(
     if (pacer.isDue) await pacer.pause();
     const id = String(pacer.jobs++);
     const outcome = stage.submit(id, job);
-    const { placed } = scheduler.schedule();
+    const placed = placeAll(stage);
     if (placed.length === job.asks.reduce((sum, { count = 1 }) => sum + count, 0)) {
       outcome.startSeconds = 0;
       allocated += gpus;
@@ -53,6 +55,12 @@ export async function fill(
   const { details, ...result } = await stage.result(used);
   const gpuAllocationPercent = allocationByLoad.at(-1) ?? (100 * allocated) / capacity;
   return { ...result, gpuAllocationPercent, ...(details && { details: { ...details, allocationByLoad } }) };
+}
+
+function placeAll(stage: Stage): Container[] {
+  const decisions = stage.scheduler.schedule();
+  const { placed } = decisions;
+  return isCutShort(decisions, stage.nowMs - stage.originMs) ? placed.concat(placeAll(stage)) : placed;
 }
 
 /** All the jobs, shuffled, and then random ones again, until they have asked for that many GPUs. */

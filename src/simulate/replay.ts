@@ -1,6 +1,7 @@
 import TinyQueue from "tinyqueue";
 import type { TraceJob } from "../files/traces/types.js";
 import type { Container } from "../scheduler/types.js";
+import { isCutShort } from "./cut-short.js";
 import { type Stage, toMs } from "./stage.js";
 import type { JobOutcome } from "./types.js";
 
@@ -108,9 +109,11 @@ export class Replay {
 
   #decide(): void {
     while (this.#isUndecided) {
-      this.#isUndecided = false;
-      const { placed, preempted, nextAt = Infinity } = this.#stage.scheduler.schedule();
-      this.#wakeAtMs = Math.max(Math.ceil(nextAt) + this.#stage.originMs, this.#stage.nowMs + 1);
+      const { scheduler, nowMs, originMs } = this.#stage;
+      const decisions = scheduler.schedule();
+      const { placed, preempted, nextAt = Infinity } = decisions;
+      this.#isUndecided = isCutShort(decisions, nowMs - originMs);
+      this.#wakeAtMs = Math.max(Math.ceil(nextAt) + originMs, nowMs + 1);
       this.#start(placed);
       this.#preempt(preempted);
       for (const live of this.#arrived) if (live.waiting > 0) this.#giveUpIfHopeless(live);

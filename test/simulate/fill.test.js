@@ -29,6 +29,16 @@ test("a job that fits only in part is dropped whole", async () => {
   expect(await simulate({ agents, trace, fill: 120 })).toMatchObject({ unplaced: 1, gpuAllocationPercent: 80 });
 });
 
+test("a job of more containers than one call places is not taken for one that fits in part", async () => {
+  const asks = [
+    { id: "card", resources: "gpus:1" },
+    { resources: "mem:0.001", count: 1_000_005 },
+  ];
+  const trace = [{ id: "swarm", submitSeconds: 0, durationSeconds: 0, asks }];
+  const result = await simulate({ agents: [{ id: "m", resources: "gpus:1;mem:1001" }], trace, fill: 100 });
+  expect(result).toMatchObject({ jobs: 1, unplaced: 0, gpuAllocationPercent: 100 });
+});
+
 test("a trace with more than the load is cut short", async () => {
   const trace = Array.from({ length: 100 }, (_, index) => pod(`p${index}`, { resources: "gpus:1" }));
   expect(await simulate({ agents, trace, fill: 50 })).toMatchObject({ jobs: 10, gpuAllocationPercent: 50 });

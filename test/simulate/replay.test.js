@@ -4,6 +4,8 @@ import { scratchFile } from "../files/scratch.js";
 import { lines, swfRow } from "../files/traces.js";
 import { job, machine, replay } from "./jobs.js";
 
+const NOWHERE = [[{ attribute: "rack", exists: true }]];
+
 describe("on 4 cpus, with a job of 4 behind one of 3", () => {
   const trace = [job("a", 1000, 100, 3), job("b", 1010, 50, 4), job("long", 1020, 200), job("short", 1030, 5)];
 
@@ -112,16 +114,27 @@ describe("a job that never runs", () => {
     expect(spans.b).toEqual([10, 20]);
   });
 
-  test("is given up when masters block each other, so that the other runs", async () => {
-    const asks = [
-      { id: "driver", resources: "cpus:1", master: true },
-      { id: "work", resources: "cpus:1", count: 2, gang: true },
-    ];
-    const blocker = job("blocker", 0, 5);
-    const trace = [blocker, ...["a", "b"].map((id) => ({ id, submitSeconds: 0, durationSeconds: 10, asks }))];
-    const { unplaced, outcomes } = await replay(3, trace, { queues: { default: { order: "fair" } } });
-    expect({ unplaced, end: outcomes.b.endSeconds }).toEqual({ unplaced: 1, end: 15 });
+  test("is given up when nothing else is left to happen, so that the one behind it runs", async () => {
+    const trace = [job("picky", 0, 10, 1, { constraints: NOWHERE }), job("b", 2, 10)];
+    const { unplacedBy, spans } = await replay(4, trace, { queues: { default: { maxActiveApplications: 1 } } });
+    expect([unplacedBy, spans.b]).toEqual([{ EXCLUDED_BY_CONSTRAINTS: 1 }, [2, 12]]);
   });
+});
+
+test("jobs whose masters would block each other run in turn", async () => {
+  const asks = [
+    { id: "driver", resources: "cpus:1", master: true },
+    { id: "work", resources: "cpus:1", count: 2, gang: true },
+  ];
+  const blocker = job("blocker", 0, 5);
+  const trace = [blocker, ...["a", "b"].map((id) => ({ id, submitSeconds: 0, durationSeconds: 10, asks }))];
+  const { unplaced, spans } = await replay(3, trace, { queues: { default: { order: "fair" } } });
+  expect({ unplaced, spans }).toEqual({ unplaced: 0, spans: { blocker: [0, 5], a: [5, 15], b: [15, 25] } });
+});
+
+test("a job of more containers than one call places starts at one time", async () => {
+  const trace = [job("swarm", 3, 10, 1_000_005, { resources: "cpus:0.001", gang: false })];
+  expect((await replay(1001, trace)).spans).toEqual({ swarm: [3, 13] });
 });
 
 describe("preemption", () => {
@@ -149,7 +162,8 @@ describe("preemption", () => {
   test("comes on time when only a master runs", async () => {
     const asks = [
       { id: "driver", resources: "cpus:3", master: true },
-      { id: "work", resources: "cpus:2" },
+      { id: "first", resources: "cpus:1" },
+      { id: "picky", resources: "cpus:1", order: 1, constraints: NOWHERE },
     ];
     const stuck = { id: "stuck", submitSeconds: 0, durationSeconds: 10, queue: "a", asks };
     const { spans } = await replay(4, [stuck, owner, job("last", 1000, 1, 1, { queue: "b" })], scheduler);

@@ -1,5 +1,13 @@
-import { type ApplicationSpec, type Container, type QueueOptions, Resources, createScheduler } from "../../index.js";
+import {
+  type ApplicationSpec,
+  type Container,
+  type QueueOptions,
+  Resources,
+  type Scheduler,
+  createScheduler,
+} from "../../index.js";
 import type { Chance } from "../../simulate/chance.js";
+import { isCutShort } from "../../simulate/cut-short.js";
 import { type Team, addAgents, drawTeams, inBatches } from "./synthetic.js";
 import type { Size, Workload } from "./workload.js";
 
@@ -10,17 +18,18 @@ const SHAPES = ["cpus:8;mem:32GiB", "cpus:16;mem:32GiB", "cpus:16;mem:64GiB", "c
 const DEMAND = 1.5;
 const MOST_CONTAINERS = 40;
 const USERS_PER_QUEUE = 4;
+const NOW_MS = 0;
 
 /** Applications of mixed sizes in every leaf, which want more than there is. */
 export async function loadQueues({ agents, roles }: Size, chance: Chance): Promise<Workload<Container>> {
   const teams = drawTeams(roles, chance);
-  const scheduler = await createScheduler({ queues: treeOf(teams), clock: () => 0 });
+  const scheduler = await createScheduler({ queues: treeOf(teams), clock: () => NOW_MS });
   const cpus = await addAgents(scheduler, agents, chance);
   const applications = drawApplications(teams, DEMAND * cpus, chance);
   const submitAll = (): Promise<void> => inBatches(applications, (each) => scheduler.submit(each));
   await submitAll();
   return {
-    cycle: async () => (await scheduler.schedule()).placed,
+    cycle: () => placeAll(scheduler),
     ownerOf: ({ applicationId }) => applicationId,
     giveBack: ({ id }) => scheduler.release(id),
     async reset() {
@@ -29,6 +38,11 @@ export async function loadQueues({ agents, roles }: Size, chance: Chance): Promi
     },
     close: () => scheduler.close(),
   };
+}
+
+async function placeAll(scheduler: Scheduler): Promise<Container[]> {
+  const decisions = await scheduler.schedule();
+  return isCutShort(decisions, NOW_MS) ? decisions.placed.concat(await placeAll(scheduler)) : decisions.placed;
 }
 
 function treeOf(teams: readonly Team[]): Record<string, QueueOptions> {
