@@ -1,4 +1,5 @@
 import { compareText } from "../checks.js";
+import { UNIT } from "../resources/amount.js";
 import { Resources } from "../resources/resources.js";
 import type { AgentRecord, Assignment, RecordChange } from "./records.js";
 import type { ClusterAgent } from "./types.js";
@@ -55,13 +56,18 @@ function stateOf({ presence, drain, assignments }: Row): ClusterAgent["state"] {
   return !presence ? "away" : !drain ? "ready" : assignments.size > 0 ? "draining" : "drained";
 }
 
+/** Only the sum is rounded, or six sixths would be more than one GPU. */
+function sumOf(shares: readonly number[]): number {
+  return Math.round(UNIT * shares.reduce((sum, share) => sum + share, 0)) / UNIT;
+}
+
 function describe({ info }: AgentRecord, row: Row): ClusterAgent {
   const total = Resources.parse(info.resources);
   const all = [...row.assignments.values()];
   const gpus = Array.from({ length: total.get("gpus") }, (_, index) => {
     const { uuid, name, memoryMiB } = info.gpuDevices[index] ?? {};
     const users = all.filter(({ launch }) => launch.gpuIndices?.includes(index));
-    const used = users.reduce((sum, { launch }) => sum + Math.round(1000 * (launch.gpuShare ?? 1)), 0) / 1000;
+    const used = sumOf(users.map(({ launch }) => launch.gpuShare ?? 1));
     return { index, uuid, name, memoryMiB, used, jobIds: [...new Set(users.map(({ jobId }) => jobId))] };
   });
   return {
@@ -69,8 +75,8 @@ function describe({ info }: AgentRecord, row: Row): ClusterAgent {
     state: stateOf(row),
     total,
     used: all.reduce(
-      (sum, { launch }) => sum.add(launch.resources ?? "").add({ gpus: launch.gpuShare ?? 0 }),
-      Resources.parse(""),
+      (sum, { launch }) => sum.add(launch.resources ?? ""),
+      Resources.parse({ gpus: sumOf(all.map(({ launch }) => launch.gpuShare ?? 0)) }),
     ),
     attributes: structuredClone(info.attributes),
     partition: info.partition ?? "",

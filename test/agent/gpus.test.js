@@ -88,6 +88,16 @@ test("six sixths fit on one GPU", async () => {
   }
 });
 
+test.for([
+  [[0.3334, 0.3334], 0.3334],
+  [[1 / 6], 0.834],
+])("beside %j, a GPU has no room for a share a hair too large", async ([shares, last]) => {
+  const { start } = await open(withGpus(0));
+  const share = (gpuShare) => start(FOREVER, { resources: undefined, gpuShare });
+  for (const each of shares) expect((await share(each)).gpus).toEqual([uuidOf(0)]);
+  expect((await share(last)).state).toBe("TASK_ERROR");
+});
+
 test("shares fill one GPU before the next, and a whole task gets none that is shared", async () => {
   const { start } = await open(withGpus(0, 1));
   const share = (gpuShare) => start(FOREVER, { resources: undefined, gpuShare });

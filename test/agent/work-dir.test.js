@@ -27,6 +27,7 @@ import {
   startChild,
   testWith,
   until,
+  withGpus,
 } from "../support/agents.js";
 
 const IN_USE = { code: "WORK_DIR_IN_USE" };
@@ -94,6 +95,16 @@ test("a closed agent leaves its tasks, results and id to the next", async () => 
   expect([await ended.finished, stdout, stderr]).toEqual([result, "out\n", "err\n"]);
   release(resumed);
   expect((await resumed.finished).exitCode).toBe(5);
+});
+
+test("the next agent counts the shares of a GPU as finely as the one that started them", async () => {
+  const share = (gpuShare) => ({ resources: undefined, gpuShare });
+  const first = await openAgent(withGpus(0));
+  for (let i = 0; i < 2; i++) await first.start(FOREVER, share(0.3334));
+  await first.agent.close();
+  const { start } = await openAgent({ ...withGpus(0), workDir: first.workDir });
+  expect((await start(FOREVER, { id: "over", ...share(0.3334) })).state).toBe("TASK_ERROR");
+  expect((await start(FOREVER, { id: "rest", ...share(0.3332) })).gpus).toHaveLength(1);
 });
 
 test("a time limit holds under the next agent", async () => {

@@ -88,6 +88,17 @@ describe("an agent", () => {
     expect([cluster.agents()[0].used.get("gpus"), (await cluster.queueTree()).used.get("gpus")]).toEqual([1.3, 1.3]);
   });
 
+  it("runs six sixths on one GPU and counts them as one, but not three shares of 0.3334", async () => {
+    const { open, script } = setUp({ agent: { resources: "cpus:9;mem:1024;gpus:2", nvidiaSmi: "/absent/nvidia-smi" } });
+    const cluster = await open();
+    await allRun(await cluster.submit(script("await never", { gpuShare: 1 / 6, count: 6 })));
+    await allRun(await cluster.submit(script("await never", { gpuShare: 0.3334, count: 2 })));
+    const third = await cluster.submit(script("await never", { gpuShare: 0.3334 }));
+    expect((await third.explain()).map(({ code }) => code)).toEqual(["NOT_ENOUGH_FREE"]);
+    const [{ used, gpus }] = cluster.agents();
+    expect([used.get("gpus"), gpus.map((gpu) => gpu.used)]).toEqual([1.667, [1, 0.667]]);
+  });
+
   it("that is drained finishes its tasks, and gets none until it is undrained, even after a restart", async () => {
     const { open, script, signal } = setUp({ agent: { id: "a" } });
     const first = await open();
