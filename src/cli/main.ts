@@ -93,7 +93,7 @@ program
   .option("--queues <FILE>", "scheduler settings in YAML, or a capacity-scheduler.xml; repeat it to compare", collect)
   .option(
     "--placement <A,B>",
-    "spread, best-fit or least-fragmentation",
+    "best-fit (the default), spread or least-fragmentation",
     someOf(["spread", "best-fit", "least-fragmentation"]),
   )
   .option("--backfill", "EASY backfill, by the jobs' estimates")

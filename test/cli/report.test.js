@@ -50,8 +50,8 @@ test("shows use against the guarantee, and waits, from one file", async ({ page 
   await open(page, jobs, { "q.yaml": leaves(["a", "b"]) });
 
   const [use, waits] = await cardOf(page, "root.a").locator("figure").all();
-  expect((await readChart(use, 0.1)).slice(1)).toEqual(["q.yaml, spread", "8", "guarantee", "4"]);
-  expect((await readChart(use, 0.4)).slice(1, 3)).toEqual(["q.yaml, spread", "4"]);
+  expect((await readChart(use, 0.1)).slice(1)).toEqual(["q.yaml, best-fit", "8", "guarantee", "4"]);
+  expect((await readChart(use, 0.4)).slice(1, 3)).toEqual(["q.yaml, best-fit", "4"]);
   expect((await readChart(waits, 0.5)).at(-1)).toBe("0 s");
   expect((await readChart(waits, 0.9)).at(-1)).toBe("1.7 min");
   const stack = cardOf(page, "q.yaml").locator("figure");
@@ -69,14 +69,14 @@ test("puts configurations of different lengths and guarantees side by side", asy
   await open(page, jobs, { "even.yaml": leaves(["a", "b"]), "capped.yaml": capped });
 
   const names = page.getByRole("table", { name: "Configurations" }).locator("td:first-child");
-  expect(await names.allTextContents()).toEqual(["even.yaml, spread", "capped.yaml, spread"]);
+  expect(await names.allTextContents()).toEqual(["even.yaml, best-fit", "capped.yaml, best-fit"]);
   const use = cardOf(page, "root.a").locator("figure").first();
   const amountsAt = async (fraction) => (await readChart(use, fraction)).filter((cell) => /^\d+$/.test(cell));
   expect(await amountsAt(0.2)).toEqual(["8", "2", "4", "2"]);
   expect(await amountsAt(0.3)).toEqual(["0", "2", "4", "2"]);
 
   await page.getByRole("button", { name: "even.yaml" }).click();
-  expect((await readChart(use, 0.2)).slice(1)).toEqual(["capped.yaml, spread", "2", "guarantee", "2"]);
+  expect((await readChart(use, 0.2)).slice(1)).toEqual(["capped.yaml, best-fit", "2", "guarantee", "2"]);
   await page.getByRole("button", { name: "capped.yaml" }).click();
   expect(await page.locator("canvas").count()).toBe(0);
 });

@@ -40,9 +40,9 @@ test("prints the figures, the skipped rows and the unplaced jobs", () => {
   expect(stdout.replace(/ +/g, " ").split("\n")).toEqual(
     expect.arrayContaining([
       "log.swf (swf): 4 jobs on 1 agent. Rows skipped: 1 (no run time).",
-      "| spread, backfill | 4 | 1 | 2m30s | 86.7% | 30s | 1.60 |",
-      "| spread, backfill | root.default | 4 | 0 | 30s | 0s | 1m30s | 1m30s |",
-      "Unplaced with spread, backfill: 1 NEVER_FITS_CLUSTER.",
+      "| best-fit, backfill | 4 | 1 | 2m30s | 86.7% | 30s | 1.60 |",
+      "| best-fit, backfill | root.default | 4 | 0 | 30s | 0s | 1m30s | 1m30s |",
+      "Unplaced with best-fit, backfill: 1 NEVER_FITS_CLUSTER.",
     ]),
   );
   expect(stderr).toMatch(/^warning: job "5" is the first with NEVER_FITS_CLUSTER: .*a gang of 5.*\n$/);
@@ -68,7 +68,7 @@ test("compares queue files of both kinds, and says which a warning is about", ()
   const { configurations, stderr } = simulateJson("--trace", swf(), "--queues", yaml, "--queues", xml);
   expect(configurations).toMatchObject([
     { queuesFile: yaml, placement: "best-fit", backfill: true, meanWaitSeconds: 30, skipped: { "no run time": 1 } },
-    { queuesFile: xml, placement: "spread", backfill: false, queues: { "root.a": {}, "root.b": {} } },
+    { queuesFile: xml, placement: "best-fit", backfill: false, queues: { "root.a": {}, "root.b": {} } },
   ]);
   expect(stderr).toContain(`warning: ${xml}: no leaf is named by 4 of the jobs`);
 });

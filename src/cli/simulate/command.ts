@@ -3,6 +3,7 @@ import { InputError, quote } from "../../files/input-error.js";
 import { readAgentSpecs } from "../../files/agent-specs.js";
 import { readSchedulerSettings } from "../../files/scheduler-settings.js";
 import { FairlotError, type Placement, type SchedulerSettings, type Warning } from "../../index.js";
+import { DEFAULTS } from "../../scheduler/settings.js";
 import { type Progress, type Run, type TraceFormat, readTrace, sweep } from "../../simulate/index.js";
 import { Screen } from "../screen.js";
 import { table } from "../table.js";
@@ -102,7 +103,7 @@ async function plansOf(
         ? {}
         : await readSchedulerSettings(queuesFile, (each) => screen.warn(about(queuesFile, each)));
     const backfill = isAsked ?? settings.backfill ?? false;
-    for (const placement of placements ?? [settings.placement ?? "spread"]) {
+    for (const placement of placements ?? [settings.placement ?? DEFAULTS.placement]) {
       const name = queuesFile === undefined ? "" : `${areNamesDistinct ? basename(queuesFile) : queuesFile}, `;
       const label = `${name}${placement}${backfill ? ", backfill" : ""}`;
       plans.push({ label, placement, queuesFile, backfill, scheduler: { ...settings, placement, backfill } });
