@@ -2,8 +2,9 @@
 import { createHash } from "node:crypto";
 import { inspect } from "node:util";
 import { deflateRawSync } from "node:zlib";
-import { createAllocatorSync, createSchedulerSync } from "fairlot";
+import { createAllocatorSync } from "fairlot";
 import { describe, expect, it } from "vitest";
+import { createCheckedScheduler } from "../support/checked.js";
 import { attempt, mutateText, mutateValue } from "../support/mutations.js";
 import * as allocatorScripts from "../support/random/scripts.js";
 import * as schedulerScripts from "../support/scheduler-scripts/scripts.js";
@@ -29,7 +30,7 @@ const ENGINES = {
   },
   "a scheduler": {
     forRandomScripts: withoutShrinking(schedulerScripts.forRandomScripts),
-    create: (options) => createSchedulerSync({ ...options, onWarning() {} }),
+    create: (options) => createCheckedScheduler({ ...options, onWarning() {} }),
     workToTheEnd(scheduler, { applications }) {
       for (const { id } of scheduler.agents()) scheduler.heartbeat(id);
       scheduler.schedule();

@@ -85,7 +85,7 @@ test.each([createScheduler, createSchedulerSync])("%o reads placements that come
 
   expect(first.placed.map(({ id }) => id - first.placed[0].id)).toEqual([...Array(total).keys()]);
   expect(first.placed.filter(({ applicationId }) => applicationId === "gang")).toHaveLength(total / 2);
-  expect(second).toEqual({ placed: [], marked: [], preempted: [] });
+  expect(second).toEqual({ placed: [], marked: [], unmarked: [], preempted: [] });
   const held = [...(await scheduler.finish("gang")).lost, ...(await scheduler.finish("rest")).lost];
   expect(held.sort((a, b) => a - b)).toEqual(first.placed.map(({ id }) => id));
   await scheduler.close();

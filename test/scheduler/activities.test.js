@@ -14,6 +14,7 @@ describe("a heartbeat's activities", () => {
     expect(setUp({ agents: { n1: "cpus:1" } }).scheduler.heartbeat("n1")).toEqual({
       placed: [],
       marked: [],
+      unmarked: [],
       preempted: [],
     });
   });

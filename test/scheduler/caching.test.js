@@ -1,9 +1,9 @@
 // Small cases of what the comparison with the reference model found: shortcuts that hid an ask, and YARN's finer rules.
-import { createSchedulerSync } from "fairlot";
 import { describe, expect, it } from "vitest";
+import { createCheckedScheduler } from "../support/checked.js";
 
 function cluster(options, agents) {
-  const scheduler = createSchedulerSync({ clock: () => 0, ...options });
+  const scheduler = createCheckedScheduler({ clock: () => 0, ...options });
   for (const [id, agent] of Object.entries(agents)) {
     scheduler.addAgent({ id, ...(typeof agent === "string" ? { resources: agent } : agent) });
   }
@@ -54,36 +54,36 @@ describe("a hold", () => {
     ["fair", []],
   ])("yields to a higher priority only where priority orders the leaf: %s", (order, expected) => {
     const scheduler = cluster({ queues: { default: { order } } }, { n1: "cpus:4" });
+    scheduler.submit({ id: "running" });
+    occupy(scheduler, "running", "n1", "cpus:1");
     scheduler.submit({ id: "wide", asks: [GANG] });
-    occupy(scheduler, "wide", "n1", "cpus:1");
-    scheduler.schedule();
+    scheduler.submit({ id: "small", asks: [SMALL] });
+    expect(placements(scheduler.schedule())).toEqual([]);
     scheduler.submit({ id: "urgent", priority: 1, asks: [SMALL] });
     expect(placements(scheduler.schedule())).toEqual(expected);
   });
 
   it("keeps nothing out once it has ended, even within the same call", () => {
     const scheduler = cluster({ queues: { a: {}, b: {} } }, { n1: "cpus:4" });
-    const master = { id: "master", resources: "mem:1", master: true, ...insistingOn("n2") };
-    scheduler.submit({ id: "urgent", queue: "a", priority: 1, asks: [master, { resources: "mem:1" }] });
     scheduler.submit({ id: "wide", queue: "a", asks: [GANG] });
-    occupy(scheduler, "wide", "n1", "cpus:1");
-    scheduler.schedule();
     scheduler.submit({ id: "small", queue: "b", asks: [SMALL] });
+    occupy(scheduler, "small", "n1", "cpus:1");
     expect(placements(scheduler.schedule())).toEqual([]);
-    scheduler.addAgent({ id: "n2", resources: "mem:2" });
-    expect(placements(scheduler.schedule())).toEqual(["urgent on n2", "small on n1", "urgent on n2"]);
+    scheduler.addAgent({ id: "n2", resources: "cpus:2" });
+    expect(placements(scheduler.schedule())).toEqual(["wide on n1", "wide on n2", "small on n1"]);
   });
 });
 
 describe("one call to schedule", () => {
-  it("places on an agent that the hold has left, because a placement made another nearer to empty", () => {
+  it("places beside a hold what the holder does not need, and leaves the hold where the least is lacking", () => {
     const scheduler = cluster({ holdAfterSeconds: 0 }, { n1: "cpus:4;mem:20", n2: "cpus:4;mem:4" });
     scheduler.submit({ id: "large", asks: [{ resources: "cpus:4;mem:4" }] });
     occupy(scheduler, "large", "n1", "cpus:1");
     occupy(scheduler, "large", "n2", "cpus:2");
     scheduler.submit({ id: "small", asks: [{ resources: "cpus:1;mem:5" }] });
     scheduler.submit({ id: "cache", asks: [{ resources: "mem:12" }] });
-    expect(placements(scheduler.schedule())).toEqual(["cache on n1", "small on n1"]);
+    expect(placements(scheduler.schedule())).toEqual(["cache on n1"]);
+    expect(scheduler.explain("small").map(({ code }) => code)).toContain("HELD_FOR_EARLIER");
   });
 
   it("admits a master whose user's limit rose because the other user was served", () => {

@@ -85,8 +85,9 @@ describe("ids", () => {
         other: { resources: "cpus:8", partition: id },
         [id]: { resources: "cpus:8", partition: id, attributes: { rack: id } },
       },
-      queues: { [id]: { userLimitFactor: 0.25, userWeights: { [id]: 0.5 }, partitions: { [id]: { maximum: 50 } } } },
+      queues: { [id]: { userLimitFactor: 0.5, userWeights: { [id]: 0.5 }, partitions: { [id]: { maximum: 50 } } } },
     });
+    // The maximum cuts the guarantee to 8 cpus, so the user may have 2.
     const prefer = { agents: { [id]: 9 }, racks: { [id]: 9 } };
     const placed = run(id, "cpus:2", 9, { id, user: id, queue: `root.${id}`, partition: id, prefer });
     expect(placed).toMatchObject([{ applicationId: id, askId: id, agentId: id, locality: "node-local" }]);

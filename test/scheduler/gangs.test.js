@@ -4,8 +4,9 @@ import { alike, idsOf, ownersOf, setUp } from "../support/scheduler-examples.js"
 const gang = { gang: true };
 
 /** Ends the oldest small container, again and again. Returns how many had ended when the gang started. */
-function turnsUntilGangStarts({ scheduler }) {
+function turnsUntilGangStarts({ scheduler, clock }, secondsPerTurn = 0) {
   for (let turn = 1; turn <= 100; turn++) {
+    clock.nowMs += secondsPerTurn * 1000;
     scheduler.release(scheduler.containers().find(({ applicationId }) => applicationId === "small").id);
     if (ownersOf(scheduler.schedule().placed).includes("gang")) return turn;
   }
@@ -58,14 +59,6 @@ describe("under a frozen clock, endless small asks do not starve a gang", () => 
     expect(turnsUntilGangStarts(example)).toBe(turns);
   });
 
-  it("when the agent that is nearest to empty runs something endless", () => {
-    const example = setUp({ queues: { a: {}, b: {} }, agents: alike(3, "cpus:4"), placement: "best-fit" });
-    example.run("endless", "cpus:1", 1, { queue: "a" });
-    example.run("small", "cpus:1", 1000, { queue: "a" });
-    example.submit("gang", "cpus:4", 2, { queue: "b", ...gang });
-    expect(turnsUntilGangStarts(example)).toBeLessThan(30);
-  });
-
   it("when an earlier ask of its leaf insists on an agent that is not there", () => {
     const example = setUp({ queues: { a: {}, b: {} }, agents: alike(4, "cpus:2"), placement: "best-fit" });
     example.run("small", "cpus:1", 1000, { queue: "a" });
@@ -73,6 +66,15 @@ describe("under a frozen clock, endless small asks do not starve a gang", () => 
     example.submit("gang", "cpus:2", 2, { queue: "b", ...gang });
     expect(turnsUntilGangStarts(example)).toBe(4);
   });
+});
+
+it("a hold that waits for something endless is lifted, and the next one goes to other agents", () => {
+  const example = setUp({ queues: { a: {}, b: {} }, agents: alike(3, "cpus:4") });
+  example.run("endless", "cpus:1", 1, { queue: "a" });
+  example.run("small", "cpus:1", 1000, { queue: "a" });
+  example.submit("gang", "cpus:4", 2, { queue: "b", ...gang });
+  // n1 and n2 are held from the first minute to the 61st. Then n2 is empty, and three containers are left on n3.
+  expect(turnsUntilGangStarts(example, 60)).toBe(64);
 });
 
 describe("an ask that is no gang", () => {
@@ -97,14 +99,15 @@ describe("a holder beyond its guarantee", () => {
     expect(turnsUntilGangStarts(example)).toBe(4);
   });
 
-  it("lets another queue have its guarantee after holdLimitSeconds", () => {
+  it("gives up what it holds holdLimitSeconds after it first kept another out", () => {
     const queues = { dev: { weight: 1 }, prod: { weight: 9 } };
     const { run, submit, scheduleAt } = setUp({ queues, agents: { n1: "cpus:10" } });
     run("endless", "cpus:1", 1, { queue: "prod" });
     run("gang", "cpus:1", 10, { queue: "dev", ...gang });
     submit("more", "cpus:1", 20, { queue: "prod" });
-    expect(scheduleAt(3599)).toMatchObject({ placed: [], nextAt: 3_600_000 });
-    expect(scheduleAt(3600).placed).toHaveLength(8);
+    expect(scheduleAt(10)).toMatchObject({ placed: [], nextAt: 3_610_000 });
+    expect(scheduleAt(3609).placed).toEqual([]);
+    expect(scheduleAt(3610).placed).toHaveLength(9);
   });
 });
 
@@ -120,14 +123,14 @@ describe("applications with a master and a gang", () => {
   }
 
   it("are told when masters alone leave too little room", () => {
-    const { served, reasons } = start({});
+    const { served, reasons } = start({ maxMasterPercent: 75 });
     expect(served()).toBe("");
     expect(reasons("one")).toContain(
-      'MASTERS_IN_THE_WAY: ask "default" is a gang of 4, and masters alone leave room for 2; finish one, and set maxMasterPercent',
+      'MASTERS_IN_THE_WAY: ask "default" is a gang of 4, and masters alone leave room for 2 until one of them finishes',
     );
   });
 
-  it("run with maxMasterPercent", () => {
-    expect(start({ maxMasterPercent: 50 }).served()).toBe("one one one one");
+  it.each([{}, { maxMasterPercent: 50 }])("run with %o, since masters get only half", (leaf) => {
+    expect(start(leaf).served()).toBe("one one one one");
   });
 });

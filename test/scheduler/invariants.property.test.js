@@ -76,7 +76,9 @@ describe("on random calls", () => {
         const { askOf, containers } = stateOf(scheduler);
         for (const ask of placed.map(askOf)) if (ask.gang) expect(ask.count, where).toBe(0);
         for (const ask of preempted.map(askOf).filter(({ gang }) => gang)) {
-          const spared = containers.filter((each) => askOf(each) === ask && !each.preempted && !each.reserved);
+          // What the ask wanted anew can start in the same call, as a whole gang of its own.
+          const earlier = containers.filter((each) => askOf(each) === ask && !placed.some(({ id }) => id === each.id));
+          const spared = earlier.filter((each) => !each.preempted && !each.reserved);
           expect(spared, where).toEqual([]);
         }
       }

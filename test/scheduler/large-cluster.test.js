@@ -1,6 +1,7 @@
 import { createSchedulerSync } from "fairlot";
 import { expect, test } from "vitest";
 import { ReferenceScheduler } from "../reference/scheduler/scheduler.js";
+import { createCheckedScheduler } from "../support/checked.js";
 import { Dice } from "../support/random/dice.js";
 
 const AGENTS = 6000;
@@ -92,5 +93,5 @@ test.each([1, 2, 3, 4])("leaves with long backlogs are served as the plain model
   };
   const expected = run((options) => new ReferenceScheduler(options));
   expect(expected.flat().length).toBeGreaterThan(300);
-  expect(run(createSchedulerSync)).toEqual(expected);
+  expect(run(createCheckedScheduler)).toEqual(expected);
 });

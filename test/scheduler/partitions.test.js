@@ -33,6 +33,16 @@ describe("a shared partition", () => {
     expect([ownersOf(placed), placesOf(placed)]).toEqual(["guest owner guest", "plain fast fast"]);
   });
 
+  it("does not let endless small borrowers starve a gang of its own", () => {
+    const { scheduler, run, releaseAll, served } = setUp({ agents: { fast: agents.fast }, sharedPartitions: ["x"] });
+    const [first, second] = run("guest", "cpus:4", 1000);
+    scheduler.submit({ id: "owner", asks: [{ resources: "cpus:4", count: 2, gang: true, partition: "x" }] });
+    releaseAll([first]);
+    expect(served()).toBe("");
+    releaseAll([second]);
+    expect(served()).toBe("owner owner");
+  });
+
   it("lends nothing to a master", () => {
     const { run, codes } = setUp({ agents, sharedPartitions: ["x"] });
     expect(run("app", "cpus:6", 1, { master: true })).toEqual([]);

@@ -5,6 +5,7 @@ describe("placement", () => {
   it.each([
     ["spread", "big small big big"],
     ["best-fit", "small small big big"],
+    [undefined, "small small big big"],
     ["least-fragmentation", "small small big big"],
   ])("%s takes %s", (placement, expected) => {
     const { run } = setUp({ placement, agents: { big: "cpus:8", small: "cpus:2" } });
@@ -75,9 +76,51 @@ describe("GPUs", () => {
     expect(run("a", undefined, count, { gpuShare: 1 / count, gang: true })).toHaveLength(count);
   });
 
-  it("take nothing off a share that is a whole number of thousandths", () => {
-    const { run } = setUp({ agents: { n1: "gpus:1" } });
-    expect(run("a", undefined, 1, { gpuShare: 1 - 0.9 })).toMatchObject([{ gpuShare: 0.1 }]);
+  it("report a share as it was stated", () => {
+    const { scheduler, run } = setUp({ agents: { n1: "gpus:1" } });
+    const placed = [1 / 6, 1 - 0.9, 0.3334].flatMap((gpuShare) => run(`${gpuShare}`, undefined, 1, { gpuShare }));
+    const restored = setUp({ restore: scheduler.snapshot() }).scheduler;
+    for (const containers of [placed, restored.containers()])
+      expect(containers.map(({ gpuShare }) => gpuShare)).toEqual([1 / 6, 1 - 0.9, 0.3334]);
+  });
+
+  describe.each(["schedule", "heartbeat"])("through %s", (method) => {
+    function cardsOf(shares, options) {
+      const { scheduler, submit } = setUp({ agents: { n1: "gpus:2" }, ...options });
+      for (const [index, gpuShare] of shares.entries()) submit(`app-${index}`, undefined, 1, { gpuShare });
+      return indicesOf(scheduler[method]("n1").placed).join(" ");
+    }
+    const sixths = (count) => Array(count).fill(1 / 6);
+
+    it.each([
+      [[0.3334, 0.3334, 0.3334], "0 0 1"],
+      [[1 / 3, 1 / 3, 1 / 3], "0 0 0"],
+      [sixths(7), "0 0 0 0 0 0 1"],
+      [[1 / 6, 0.834], "0 1"],
+      [[1 / 6, 0.833], "0 0"],
+      [[1 / 6, 5 / 6], "0 0"],
+      [[0.5, 0.50000001], "0 1"],
+      [[0.9, 1 - 0.9], "0 0"],
+      [[0.1, 0.2, 0.7], "0 0 0"],
+    ])("are filled and never overfilled: %j go on cards %s", (shares, cards) => {
+      expect(cardsOf(shares)).toBe(cards);
+    });
+
+    it.each([
+      [[0.3334, 0.3334, 0.3334], "0 0"],
+      [sixths(7), "0 0 0 0 0 0"],
+      [[1 / 6, 0.834], "0"],
+    ])("count %j as finely against a queue's maximum of one GPU", (shares, cards) => {
+      expect(cardsOf(shares, { queues: { a: { maximum: { gpus: 1 } } } })).toBe(cards);
+    });
+  });
+
+  it("are whole again once odd shares have been released", () => {
+    const { run, releaseAll, served, sizes } = setUp({ agents: { n1: "gpus:1" } });
+    const shares = [1 / 7, 1 / 3, 0.3334].flatMap((gpuShare) => run(`${gpuShare}`, undefined, 1, { gpuShare }));
+    expect(run("whole", "gpus:1")).toEqual([]);
+    releaseAll(shares);
+    expect([sizes("used"), served()]).toEqual([{ default: "" }, "whole"]);
   });
 
   it("go whole only where no share runs, and come back on release", () => {

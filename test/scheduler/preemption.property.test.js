@@ -99,11 +99,12 @@ describe("on random calls with preemption", () => {
       }
     }));
 
-  it("preemption settles when every victim asks again, and leaves no agent promised", () =>
+  it("preemption settles when every victim asks again, and leaves no claim", () =>
     forRandomScripts(settings, (script, dice) => {
       for (const copy of copiesOf(script, dice)) {
         const said = settle(copy, (victims) => requeue(copy.scheduler, victims));
-        expect(stateOf(copy.scheduler).preemption.promised, `after ${copy.where}:\n${describeAll(said)}`).toEqual([]);
+        const claims = stateOf(copy.scheduler).partitions.flatMap((partition) => partition.claims);
+        expect(claims, `after ${copy.where}:\n${describeAll(said)}`).toEqual([]);
       }
     }));
 });

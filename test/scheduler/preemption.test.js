@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { alike, idsOf, ownersOf, placesOf, setUp } from "../support/scheduler-examples.js";
 
-const NOTHING = { placed: [], marked: [], preempted: [] };
+const NOTHING = { placed: [], marked: [], unmarked: [], preempted: [] };
 const [a, b, c] = ["a", "b", "c"].map((queue) => ({ queue }));
 
 /** Queue a fills 8 cpus with containers 1 to 8, and then queue b wants its half. */
@@ -18,7 +18,7 @@ describe("preemption", () => {
   it("marks the newest, preempts them after the grace, and gives their room away on release", () => {
     const { scheduleAt, releaseAll, served, used } = contested();
     const first = scheduleAt(0);
-    expect([idsOf(first.marked), first.preempted, first.nextAt]).toEqual([[8, 7, 6, 5], [], 15_000]);
+    expect([idsOf(first.marked), first.preempted, first.nextAt]).toEqual([[5, 6, 7, 8], [], 15_000]);
     expect(scheduleAt(14.999)).toMatchObject(NOTHING);
     const { preempted } = scheduleAt(15.999);
     expect(idsOf(preempted)).toEqual([5, 6, 7, 8]);
@@ -28,21 +28,76 @@ describe("preemption", () => {
     expect(served()).toBe("needy needy needy needy");
   });
 
-  it("forgets its marks when the need has gone", () => {
+  it("lifts its marks when the need has gone, and says so once", () => {
     const { scheduler, scheduleAt, submit } = contested();
     scheduleAt(0);
     scheduler.finish("needy");
+    const { unmarked, ...rest } = scheduleAt(15);
+    expect([idsOf(unmarked), rest]).toEqual([[5, 6, 7, 8], { placed: [], marked: [], preempted: [] }]);
     expect(scheduleAt(15)).toEqual(NOTHING);
     submit("again", "cpus:1", 1, b);
     expect(scheduleAt(16)).toMatchObject({ marked: [{ id: 8 }], preempted: [], nextAt: 31_000 });
   });
 
   it.each([
-    [{ roundPercent: 25 }, [8, 7]],
-    [{ reclaimPercent: 75 }, [8, 7, 6]],
-    [{ tolerancePercent: 100 }, []],
-  ])("with %o marks %o", (preemption, ids) => {
-    expect(idsOf(contested(preemption).scheduleAt(0).marked)).toEqual(ids);
+    [{ roundPercent: 25 }, [8, 7], [5, 6, 7, 8]],
+    [{ reclaimPercent: 75 }, [8, 7, 6], [5, 6, 7, 8]],
+    [{ tolerancePercent: 100 }, [], []],
+  ])("with %o marks %o in a heartbeat, and %o in schedule", (preemption, byHeartbeat, bySchedule) => {
+    expect(idsOf(contested(preemption).scheduler.heartbeat("n1").marked)).toEqual(byHeartbeat);
+    expect(idsOf(contested(preemption).scheduleAt(0).marked)).toEqual(bySchedule);
+  });
+
+  it("names the ask that each victim makes room for", () => {
+    const { scheduler, run, submit, scheduleAt } = twoQueues({ n1: "cpus:8" });
+    run("hog", "cpus:1", 8, a);
+    submit("first", "cpus:1", 1, { ...b, id: "one" });
+    submit("second", "cpus:2", 1, { ...b, id: "two" });
+    const [one, two] = [
+      { applicationId: "first", askId: "one" },
+      { applicationId: "second", askId: "two" },
+    ];
+    const victims = [
+      { id: 6, for: two },
+      { id: 7, for: two },
+      { id: 8, for: one },
+    ];
+    expect(scheduleAt(0).marked).toMatchObject(victims);
+    expect(scheduleAt(15).preempted).toMatchObject(victims);
+    expect(idsOf(scheduler.containers().filter(({ preempted }) => preempted))).toEqual([6, 7, 8]);
+  });
+
+  it("lifts the mark of a victim that another ending has made needless", () => {
+    const { scheduler, run, scheduleAt } = twoQueues({ n1: "cpus:4" });
+    run("hog", "cpus:1", 4, a);
+    run("needy", "cpus:2", 1, b);
+    scheduler.release(1);
+    const { unmarked, preempted } = scheduleAt(15);
+    expect([idsOf(unmarked), idsOf(preempted)]).toEqual([[3], [4]]);
+  });
+
+  it("lifts its marks when the ask starts elsewhere", () => {
+    const { scheduler, run, scheduleAt } = twoQueues({ n1: "cpus:4" });
+    run("hog", "cpus:1", 4, a);
+    run("needy", "cpus:2", 1, b);
+    scheduler.addAgent({ id: "n2", resources: "cpus:2" });
+    const { placed, unmarked, nextAt } = scheduleAt(1);
+    expect([placesOf(placed), idsOf(unmarked), nextAt]).toEqual(["n2", [3, 4], undefined]);
+  });
+
+  it("marks again for a new ask, and the victim keeps the grace that it had", () => {
+    const { scheduler, submit, scheduleAt } = contested();
+    scheduleAt(0);
+    scheduler.finish("needy");
+    submit("again", "cpus:1", 1, b);
+    const { marked, unmarked, nextAt } = scheduleAt(5);
+    expect(marked).toMatchObject([{ id: 8, for: { applicationId: "again", askId: "default" } }]);
+    expect([idsOf(unmarked), nextAt]).toEqual([[5, 6, 7], 15_000]);
+  });
+
+  it("names no ask in a heartbeat", () => {
+    const { marked } = contested().scheduler.heartbeat("n1");
+    expect(marked.map((victim) => "for" in victim)).toEqual([false, false, false, false]);
   });
 
   it("only marks with observeOnly", () => {
@@ -113,6 +168,17 @@ describe("victims must make an ask fit", () => {
     expect(scheduleAt(0).marked.map(({ gpuIndices }) => gpuIndices)).toEqual([[1], [1]]);
   });
 
+  it.each([
+    ["a master", { master: true }],
+    ["a higher priority", { priority: 9 }],
+  ])("so the GPU that is cleared is not that of %s, if another will do", (_, dear) => {
+    const { run, submit, scheduleAt } = twoQueues({ n1: "gpus:2" });
+    run("dear", undefined, 1, { ...a, ...dear, gpuShare: 0.9 });
+    run("cheap", undefined, 1, { ...a, gpuShare: 0.9 });
+    submit("needy", "gpus:1", 1, b);
+    expect(ownersOf(scheduleAt(0).marked)).toBe("cheap");
+  });
+
   it("so their room is not given back to them while others are still being killed", () => {
     const { scheduler, run, submit, scheduleAt, served, codes } = twoQueues({ n1: "cpus:4" }, { graceSeconds: 0 });
     run("hog", "cpus:1", 99, a);
@@ -129,6 +195,7 @@ describe("victims must make an ask fit", () => {
     const queues = { a: {}, b: { weight: 2 }, c: {}, d: { weight: 0, preemptable: false } };
     const { run, submit, scheduleAt, releaseAll, served } = setUp({
       queues,
+      placement: "spread",
       preemption: { graceSeconds: 0 },
       agents: alike(2, "cpus:4"),
     });
@@ -187,7 +254,7 @@ describe("among several queues", () => {
     for (const queue of ["a", "b"]) submit(queue, "cpus:1", 6, { queue });
     scheduler.schedule();
     submit("needy", "cpus:1", 9, c);
-    expect(ownersOf(scheduleAt(0).marked)).toBe("a a b b");
+    expect(ownersOf(scheduleAt(0).marked)).toBe("a b a b");
   });
 
   it("a leaf takes from its sibling, and not from a subtree that is within its guarantee", () => {
@@ -215,7 +282,7 @@ describe("among several queues", () => {
   it("a queue that is over in one resource keeps the containers that use none of it", () => {
     const { run, submit, scheduleAt } = twoQueues({ ...alike(2, "cpus:2"), n3: "gpus:2" });
     run("gpus", "gpus:1", 2, a);
-    run("cpus", "cpus:1", 2, a);
+    run("cpus", "cpus:1", 2, { ...a, prefer: { agents: { n1: 1, n2: 1 } } });
     submit("needy", "cpus:2", 1, b);
     expect(scheduleAt(0)).toEqual(NOTHING);
   });

@@ -29,13 +29,22 @@ describe("guarantees", () => {
     expect(setUp({ queues, agents: { n1: "cpus:100;gpus:8" } }).sizes("guarantee")).toEqual(expected);
   });
 
-  it("follow the cluster, in which a deactivated agent still counts", () => {
-    const { scheduler, sizes } = setUp({ queues: { a: {}, b: {} }, agents: alike(3, "cpus:4") });
+  it("follow the cluster, in which a deactivated agent counts only for what runs on it", () => {
+    const { scheduler, run, releaseAll, sizes } = setUp({ queues: { a: {}, b: {} }, agents: alike(3, "cpus:4") });
+    const running = run("app", "cpus:1", 1, { queue: "b", prefer: { agents: { n1: 1 } } });
     scheduler.deactivateAgent("n1");
-    expect(sizes("guarantee").a).toBe("cpus:6");
+    expect(sizes("guarantee").a).toBe("cpus:4.5");
+    releaseAll(running);
+    expect(sizes("guarantee").a).toBe("cpus:4");
     scheduler.removeAgent("n1");
     scheduler.updateAgent("n2", { resources: "cpus:1;fpga:3" });
     expect(sizes("guarantee").a).toBe("cpus:2.5;fpga:1.5");
+  });
+
+  it("by weight are cut to their maximums, and the siblings share what is cut off", () => {
+    const queues = { a: { weight: 6, maximum: 20 }, b: { weight: 3 }, c: {} };
+    const { sizes } = setUp({ queues, agents: { n1: "cpus:100" } });
+    expect(sizes("guarantee")).toEqual({ a: "cpus:20", b: "cpus:60", c: "cpus:20" });
   });
 
   it("keep nothing idle", () => {

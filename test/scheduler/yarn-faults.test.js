@@ -1,7 +1,7 @@
 import { hadoopOptions } from "fairlot";
 import { describe, expect, it } from "vitest";
 import { withCode } from "../support/examples.js";
-import { alike, ownersOf, setUp } from "../support/scheduler-examples.js";
+import { alike, ownersOf, placesOf, setUp } from "../support/scheduler-examples.js";
 
 const CALCULATORS = ["exact", "memory", "dominant"];
 const DRIVERS = {
@@ -45,6 +45,19 @@ describe.each(WAYS)("with the %s calculator and %s", (calculator, driver) => {
     expect([used("a"), used("b")]).toEqual([5, 4]);
     const [root] = scheduler.heartbeat("small", { activities: true }).activities;
     expect(JSON.stringify(root.children.find(({ name }) => name === "root.a"))).toContain("QUEUE_AT_MAXIMUM");
+  });
+
+  it("a queue that borrows a shared partition stays within its maximum there (YARN-11828)", () => {
+    const { scheduler, submit, codes } = setUp({
+      ...{ calculator, sharedPartitions: ["x"] },
+      queues: { a: { partitions: { x: { maximum: 30 } } }, b: {} },
+      agents: { plain: "cpus:2;mem:20", lender: { resources: "cpus:10;mem:100", partition: "x" } },
+    });
+    submit("guest", "cpus:1;mem:10", 99, { queue: "a" });
+    // A heartbeat lends only after the unlabelled agents have had their chances.
+    for (let round = 0; round < 20; round++) decide(scheduler, driver, "placed");
+    expect(placesOf(scheduler.containers())).toBe("plain plain lender lender lender");
+    expect(codes("guest")).toContain("QUEUE_AT_MAXIMUM");
   });
 
   it("a master beyond the limit runs if it is the first, and is told the numbers if it is not", () => {

@@ -1,5 +1,5 @@
-import { createSchedulerSync } from "fairlot";
 import { onTestFinished } from "vitest";
+import { createCheckedScheduler } from "./checked.js";
 
 /** `n1` to `nN`, all alike. */
 export const alike = (count, resources) =>
@@ -9,11 +9,14 @@ export const idsOf = (containers) => containers.map(({ id }) => id);
 export const ownersOf = (containers) => containers.map(({ applicationId }) => applicationId).join(" ");
 export const placesOf = (containers) => containers.map(({ agentId }) => agentId).join(" ");
 
-/** A scheduler for one test, with a clock that the test moves. `agents` maps ids to resources, or to a description. */
-export function setUp({ agents = {}, ...options } = {}) {
+/**
+ * A scheduler for one test, with a clock that the test moves. `agents` maps ids to resources, or to a description.
+ * The checked kernel recounts everything after each command, so a large case passes `createSchedulerSync` as `create`.
+ */
+export function setUp({ agents = {}, create = createCheckedScheduler, ...options } = {}) {
   const clock = { nowMs: 0 };
   const warnings = [];
-  const scheduler = createSchedulerSync({ clock: () => clock.nowMs, onWarning: (w) => warnings.push(w), ...options });
+  const scheduler = create({ clock: () => clock.nowMs, onWarning: (w) => warnings.push(w), ...options });
   onTestFinished(() => scheduler.close());
   for (const [id, spec] of Object.entries(agents)) {
     scheduler.addAgent({ id, ...(typeof spec === "string" ? { resources: spec } : spec) });
