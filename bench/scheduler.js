@@ -4,7 +4,7 @@ import { busyCluster, userAtLimit } from "./scheduler-workloads.js";
 import { measure } from "./timing.js";
 
 /** The part of the busy cluster that the plain model can finish in seconds. */
-const MODEL_SIZE = 0.04;
+const MODEL_SIZE = 0.002;
 
 const createModel = (options) => new ReferenceScheduler(options);
 const clock = () => 0;
