@@ -37,6 +37,10 @@ function describeMasters(whose: string, { bound, used, wanted }: Finding): strin
   return `its master needs ${wanted}, but the masters of ${whose} may have ${bound} and have ${used}; it waits for one to finish`;
 }
 
+function untilLifted({ bound }: Finding): string {
+  return Number(bound) === Infinity ? "" : `, for ${bound} s more at most`;
+}
+
 const DESCRIPTIONS: Record<Exclude<Wait, Wait.None>, [WaitReasonCode, (finding: Finding) => string]> = {
   [Wait.NoAgents]: ["NO_AGENTS", (f) => `there are no agents${f.partition()}`],
   [Wait.ActiveLimit]: ["ACTIVE_LIMIT", (f) => `${f.queue} is at its limit of ${f.bound} active applications`],
@@ -134,7 +138,7 @@ const DESCRIPTIONS: Record<Exclude<Wait, Wait.None>, [WaitReasonCode, (finding: 
   ],
   [Wait.Holding]: [
     "HOLDING",
-    (f) => `${f.agents("is", "are")} being held for ${f.ask} as containers end there, for ${f.bound} s more at most`,
+    (f) => `${f.agents("is", "are")} being held for ${f.ask} as containers end there${untilLifted(f)}`,
   ],
   [Wait.HoldingByEstimates]: [
     "HOLDING",
@@ -142,7 +146,7 @@ const DESCRIPTIONS: Record<Exclude<Wait, Wait.None>, [WaitReasonCode, (finding: 
   ],
   [Wait.HoldingLimits]: [
     "HOLDING",
-    (f) => `what ${f.ask} needs of the limits in ${f.queue} is being held for it, for ${f.bound} s more at most`,
+    (f) => `what ${f.ask} needs of the limits in ${f.queue} is being held for it${untilLifted(f)}`,
   ],
   [Wait.BehindEndless]: [
     "BEHIND_LONG_RUNNING",

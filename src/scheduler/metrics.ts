@@ -34,7 +34,7 @@ function withSubQueues(queue: QueueNode): QueueNode[] {
 function readRows(link: SchedulerLink, results: Results): Row[] {
   const partition = link.readPartition(results);
   const root = readQueue(link, results);
-  const amounts = { ...root.guarantee.quantities(), ...root.used.quantities(), ...root.pending.quantities() };
+  const amounts = { ...root.maximum.quantities(), ...root.used.quantities(), ...root.pending.quantities() };
   const names = Object.keys(amounts).sort(compareText);
   return withSubQueues(root).map((queue) => ({ partition, names, queue }));
 }

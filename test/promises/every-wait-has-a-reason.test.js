@@ -87,7 +87,7 @@ describe.each([{}, { backfill: true }, { preemption: true, releaseSeconds: 40 }]
     expect(waits).toBeGreaterThan(200);
   });
 
-  (more.preemption ? it.fails : it)("leave nothing for a second call to decide", () => {
+  it("leave nothing for a second call to decide", () => {
     withDice(6, (dice) =>
       play(dice, ({ scheduler, now }) => {
         const nothing = { placed: [], marked: [], unmarked: [], preempted: [] };

@@ -33,7 +33,6 @@ function expectNoStarving(site, loads, spec, meanwhile = () => {}) {
 describe.each(["fifo", "fair"])("no deadlock in a %s leaf", (order) => {
   const site = (leaf, agents = [{ cpus: 16 }]) => ({ queues: { default: { order, ...leaf } }, agents });
   const stages = [master(), ...[2, 12, 4].map((count, order) => ({ ...gang(cpus(1, count)), order }))];
-  const brokenIfFair = order === "fair" ? it.fails : it;
   const late = (...asks) => ({ thinkSeconds: 30, asks: [master(), ...asks] });
 
   it("of jobs with two gang asks", () => {
@@ -54,7 +53,7 @@ describe.each(["fifo", "fair"])("no deadlock in a %s leaf", (order) => {
     expectNoDeadlock(site(leaf, [{ cpus: leaf.maximum ? 64 : 16 }]), jobs);
   });
 
-  it.fails("of masters with stages, under a user's limit", () => {
+  it("of masters with stages, under a user's limit", () => {
     const jobs = several(2, () => ({ asks: [master(), cpus(1), { ...cpus(3), order: 1 }] }));
     expectNoDeadlock(site({ userLimitFactor: 0.5 }, [{ cpus: 8 }]), jobs);
   });
@@ -65,7 +64,7 @@ describe.each(["fifo", "fair"])("no deadlock in a %s leaf", (order) => {
     expectNoDeadlock({ ...site({}, agents), sharedPartitions: ["spare"] }, jobs);
   });
 
-  it.fails("of masters whose work is in another partition", () => {
+  it("of masters whose work is in another partition", () => {
     const agents = [{ cpus: 4 }, { cpus: 4, partition: "fast" }];
     const across = (from, to) => ({
       asks: [
@@ -76,23 +75,20 @@ describe.each(["fifo", "fair"])("no deadlock in a %s leaf", (order) => {
     expectNoDeadlock(site({}, agents), [across("fast", ""), across("", "fast")]);
   });
 
-  brokenIfFair("of masters that ask for their work once they run", () => {
+  it("of masters that ask for their work once they run", () => {
     const jobs = several(24, () => late(gang(cpus(2, 2))));
     expectNoDeadlock(site(), jobs);
   });
 
-  brokenIfFair("of masters that ask for one stage after another", () => {
+  it("of masters that ask for one stage after another", () => {
     const jobs = several(24, () => late(...[1, 4, 2].map((count, order) => ({ ...gang(cpus(1, count)), order }))));
     expectNoDeadlock(site(), jobs);
   });
 
-  it.fails.each([{ maximum: { cpus: 4 } }, { userLimitFactor: 0.25 }])(
-    "of masters that ask later, given %j",
-    (leaf) => {
-      const jobs = several(4, () => late(cpus(1)));
-      expectNoDeadlock(site(leaf), jobs);
-    },
-  );
+  it.each([{ maximum: { cpus: 4 } }, { userLimitFactor: 0.25 }])("of masters that ask later, given %j", (leaf) => {
+    const jobs = several(4, () => late(cpus(1)));
+    expectNoDeadlock(site(leaf), jobs);
+  });
 
   it("of masters that ask later for most of the cluster, given maxMasterPercent", () => {
     const jobs = several(12, () => late(gang(cpus(4, 3))));
@@ -100,7 +96,7 @@ describe.each(["fifo", "fair"])("no deadlock in a %s leaf", (order) => {
   });
 });
 
-it.fails("no deadlock of masters in two queues that ask for their work once they run", () => {
+it("no deadlock of masters in two queues that ask for their work once they run", () => {
   const jobs = ["a", "b"].map((queue) => ({ queue, thinkSeconds: 30, asks: [master(), cpus(1)] }));
   expectNoDeadlock({ queues: equalQueues("a", "b"), agents: [{ cpus: 2 }] }, jobs);
 });
@@ -137,14 +133,12 @@ describe("among small jobs that never stop coming", () => {
       expectNoStarving(site, loads, { queue: "a", user: "ada", asks: [gang(gpus(2, 4))] });
     });
 
-    const brokenIfFair = order === "fair" ? it.fails : it;
-
-    brokenIfFair("the last container of a job with a master starts", () => {
+    it("the last container of a job with a master starts", () => {
       const site = { queues: { a: { order } }, agents: machines(1, { gpus: 1 }) };
       expectNoStarving(site, [singles("a")], { queue: "a", asks: [master(), gpus(1, 2)] });
     });
 
-    brokenIfFair("each stage of a job starts", () => {
+    it("each stage of a job starts", () => {
       const asks = [master(), ...[1, 4, 2].map((count, order) => ({ ...gang(gpus(4, count)), order }))];
       const site = { ...two, queues: { a: { order }, b: {} } };
       expectNoStarving(site, [singles("a"), singles("b")], { queue: "a", thinkSeconds: 30, asks });
@@ -156,7 +150,7 @@ describe("among small jobs that never stop coming", () => {
     expectNoStarving({ ...two, agents: [{ cpus: 16 }] }, [load], { queue: "b", asks: [gang(cpus(4, 4))] });
   });
 
-  it.fails.each([
+  it.each([
     ["cpus that nobody else wants", cpus(64)],
     ["more than its guarantee", gpus(4)],
   ])("a job starts though a service of its queue has %s", (_, ask) => {
@@ -167,7 +161,7 @@ describe("among small jobs that never stop coming", () => {
     expectToFinish(cluster, [cluster.submit(singles("a", { seconds: MINUTE }))], 7 * DAY);
   });
 
-  it.fails("a gang starts in its partition though borrowers want it", () => {
+  it("a gang starts in its partition though borrowers want it", () => {
     const site = {
       ...two,
       agents: [...machines(1), ...machines(1, { partition: "fast" })],
@@ -227,7 +221,7 @@ describe.each([{}, { backfill: true }, { preemption: true, releaseSeconds: 40 }]
 
   // With preemption, room that is guaranteed to others may rightly be out of reach.
   if (more.preemption) return;
-  (more.backfill ? it : it.fails)("finish among small jobs that never stop coming", () => {
+  it("finish among small jobs that never stop coming", () => {
     withDice(4, (dice) => {
       const { site, leaves } = randomSite(dice);
       const cluster = new Cluster({ ...site, ...more });

@@ -135,7 +135,7 @@ describe("partitions", () => {
     expectSplit(byQueue(mean, "gpus", ["a", "b"], { partition: "fast" }), [1, 2]);
   });
 
-  it.fails("that are shared are lent in turns", () => {
+  it("that are shared are lent in turns", () => {
     const agents = [{ cpus: 4 }, ...machines(1, { partition: "fast" })];
     const site = { queues: equalQueues("a", "b", "c"), agents, sharedPartitions: ["fast"] };
     const loads = ["a", "b", "c"].map((queue) => ({ queue, asks: [gpus(4)] }));

@@ -58,7 +58,7 @@ describe("a guarantee comes back", () => {
     expectBack(occupied({}, { asks: [gpus(1, 16)] }), { asks }, "gpus", 8);
   });
 
-  it.fails("to a master and its singles", () => {
+  it("to a master and its singles", () => {
     expectBack(occupied({}, { asks: [gpus(1, 16)] }), { asks: [master(), gpus(1, 8)] }, "gpus", 8);
   });
 

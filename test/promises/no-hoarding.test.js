@@ -72,21 +72,18 @@ describe("behind an endless service", () => {
     expect(cluster.measure(2 * DAY)("gpus") / 8).toBeGreaterThan(0.9);
   });
 
-  it.fails(
-    "a blocked job that is withdrawn and submitted again every half hour does not keep the room for ever",
-    () => {
-      const blocked = { ...one.blocked, queue: "b" };
-      const site = { queues: equalQueues("default", "b"), agents: machines(1) };
-      const { cluster, job } = behindService(site, { ...one, blocked });
-      const retry = (last) =>
-        cluster.after(30 * MINUTE, () => {
-          cluster.finish(last);
-          retry(cluster.submit(blocked));
-        });
-      retry(job);
-      expect(cluster.measure(2 * DAY)("gpus") / 8).toBeGreaterThan(0.8);
-    },
-  );
+  it("a blocked job that is withdrawn and submitted again every half hour does not keep the room for ever", () => {
+    const blocked = { ...one.blocked, queue: "b" };
+    const site = { queues: equalQueues("default", "b"), agents: machines(1) };
+    const { cluster, job } = behindService(site, { ...one, blocked });
+    const retry = (last) =>
+      cluster.after(30 * MINUTE, () => {
+        cluster.finish(last);
+        retry(cluster.submit(blocked));
+      });
+    retry(job);
+    expect(cluster.measure(2 * DAY)("gpus") / 8).toBeGreaterThan(0.8);
+  });
 
   it("an estimate of a year keeps nothing from shorter estimates", () => {
     const [service, load] = [365 * DAY, 3 * HOUR].map((seconds) => ({ asks: [estimated(seconds)] }));
@@ -139,7 +136,7 @@ describe("nothing is kept", () => {
     expect(holder.startedAt).toBe(30 * MINUTE);
   });
 
-  it.fails("of the other cards, for a share that waits for one", () => {
+  it("of the other cards, for a share that waits for one", () => {
     const cluster = new Cluster({ agents: machines(1, { gpus: 2 }) });
     cluster.submit({ asks: [shares(0.5)], seconds: 30 * MINUTE });
     cluster.submit({ asks: [shares(0.6)] });

@@ -89,7 +89,7 @@ describe("the victims", () => {
     expect(marks.made).toEqual([]);
   });
 
-  it.fails("are none for an ask that fits in the room that its own leaf holds", () => {
+  it("are none for an ask that fits in the room that its own leaf holds", () => {
     const site = { queues: equalQueues("a", "b", "c"), agents: [{ cpus: 12 }] };
     const { cluster, marks } = contested(site, [{ asks: [cpus(1, 8)] }], { asks: [cpus(4)], seconds: MINUTE });
     cluster.submit({ queue: "b", asks: [gang(cpus(6))] });
@@ -98,7 +98,7 @@ describe("the victims", () => {
     expect(jobsOf(marks.kills)).toEqual([]);
   });
 
-  it.fails("were not placed by the call before, with nothing changed", () => {
+  it("were not placed by the call before, with nothing changed", () => {
     const jobs = [{ asks: [pinned("agent0", cpus(2)), pinned("agent1", cpus(6))] }];
     const site = { agents: several(2, () => ({ cpus: 8 })) };
     const { cluster, marks } = contested(site, jobs, { asks: [pinned("agent0", cpus(8))] });
@@ -164,7 +164,7 @@ describe("during the grace period", () => {
     expectAllUsed(cluster, 0);
   });
 
-  it.fails("nobody dies for a claimant whose sibling has come to take its place", () => {
+  it("nobody dies for a claimant whose sibling has come to take its place", () => {
     const site = { queues: { a: {}, b: { queues: equalQueues("x", "y") } }, agents: [{ cpus: 8 }] };
     const { cluster } = contested(site, [{ asks: [cpus(1, 8)] }], { queue: "b.y", asks: [cpus(4)] });
     cluster.run(5);
@@ -267,7 +267,7 @@ function expectUsedInMixes(more) {
 describe("in random mixes the named ask starts after each kill", () => {
   it("by default", () => expectUsedInMixes({ preemption: true }));
 
-  it.fails("with a long grace period and late releases", () => {
+  it("with a long grace period and late releases", () => {
     const preemption = { graceSeconds: 5 * MINUTE, minimumRunSeconds: 10 * MINUTE };
     expectUsedInMixes({ preemption, releaseSeconds: MINUTE });
   });

@@ -60,9 +60,17 @@ function lookIn(scheduler, { applications, labels }, dice) {
 describe("on random calls", () => {
   it("schedule decides as the reference model does", () =>
     compare({ runs: 100, style: "schedule" }, [
-      ...["userAtLimit", "queueAtMaximum", "keptForEarlier", "lent"],
-      ...["barred", "placedBesideHold", "backfilled"],
+      ...["userAtLimit", "queueAtMaximum", "lent"],
+      ...["roomHeld", "limitHeld", "placedBesideHold", "holderStarted", "backfilled", "lifted"],
     ]));
+
+  it("schedule preempts as the reference model does", () =>
+    compare({ runs: 100, style: "schedule", preempts: true }, [
+      ...["claimed", "claimantStarted", "claimantStartedElsewhere", "takenBack", "spared"],
+    ]));
+
+  it("schedule preempts so with dozens of agents, users and shapes", () =>
+    compare({ runs: 2, style: "schedule", preempts: true, isWide: true }));
 
   it("heartbeats decide as the reference model does", () =>
     compare({ runs: 60, style: "heartbeat" }, [

@@ -3,6 +3,7 @@ import { Wait } from "../../../src/kernel/queue-protocol";
 import { liftsAt } from "../holds/entitlement";
 import { claimsIn, holdLedBy } from "../ledger/plans";
 import { couldStart, isViable } from "../pipeline/viability";
+import { fitsNow } from "../preemption/soundness";
 import { Ask } from "../state/ask";
 import { call } from "../state/call";
 import { policy } from "../state/policy";
@@ -14,14 +15,18 @@ export function noteClaims(lead: Ask): void {
   const claims = claimsIn(lead.partition);
   const agents = new Set<QueueAgent>();
   let marked = 0;
+  let isReady = true;
   let dueAt: f64 = Infinity;
   for (let i = 0; i < claims.length; i++) {
     const claim = claims[i];
     if (claim.unit.partOf(lead) === null) continue;
     for (let j = 0; j < claim.spots.length; j++) agents.add(claim.spots[j].agent);
     for (let j = 0; j < claim.victims.length; j++) marked += i32(!claim.victims.at(j).isPreempted);
+    isReady = isReady && !claim.hasMarked && !claim.unit.followsMaster && fitsNow(claim);
     dueAt = min(dueAt, claim.dueAt);
   }
+  // The next call starts it.
+  if (isReady) return;
   const finding = noteForAll(marked > 0 ? Wait.Preempting : Wait.Claimed, lead, lead.partition);
   finding.agents = agents.size;
   finding.used = marked;

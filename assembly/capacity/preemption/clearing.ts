@@ -1,6 +1,5 @@
 import { GPUS } from "../../../src/kernel/protocol";
 import { AskFlag } from "../../../src/kernel/queue-protocol";
-import { UNIT } from "../../resources/entry";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { ratioOf } from "../config/arithmetic";
 import { Attempt } from "../pipeline/attempt";
@@ -8,6 +7,7 @@ import { Container } from "../state/container";
 import { Claim } from "../state/plan";
 import { QueueAgent } from "../state/queue-agent";
 import { Victim, cheapestFirst } from "../state/victim-index";
+import { cardsToClear } from "./cards";
 import { rights, spareVictim, takeVictim } from "./rights";
 
 const lacking = new MutableBundle();
@@ -71,7 +71,9 @@ export class Clearing {
   private takeInOrder(order: (a: Victim, b: Victim) => i32): bool {
     const candidates = this.findCandidates().sort(order);
     const taken = new Array<Victim>(0);
-    this.cards = this.hasShares() ? this.findCards(candidates) : null;
+    this.cards = this.hasShares()
+      ? cardsToClear(this.attempt.ask.shape, this.attempt.roomOn(this.agent), candidates)
+      : null;
     for (let i = 0; i < candidates.length && !this.fits; i++) {
       if (!rights.mayTake(candidates[i]) || !this.helps(candidates[i].container)) continue;
       takeVictim(candidates[i].container, this.claim);
@@ -103,28 +105,6 @@ export class Clearing {
     for (let i = 0; i < containers.length; i++)
       if (containers.at(i).shape.gpuShare > 0 && !containers.at(i).isLeaving) return true;
     return false;
-  }
-
-  /** The emptiest of the GPUs that can be cleared, as many as the container needs. */
-  private findCards(candidates: Array<Victim>): Array<i32> {
-    const shape = this.attempt.ask.shape;
-    const room = this.attempt.roomOn(this.agent);
-    const takeable = new StaticArray<f64>(room.gpuCount);
-    for (let i = 0; i < candidates.length; i++) {
-      const container = candidates[i].container;
-      for (let j = 0; j < container.gpuIndices.length; j++) {
-        if (container.gpuIndices[j] < room.gpuCount) takeable[container.gpuIndices[j]] += container.shape.ofEachGpu;
-      }
-    }
-    const cards = new Array<i32>(0);
-    for (let card = 0; card < room.gpuCount; card++) {
-      if (room.freeOfGpu(card) + takeable[card] < shape.ofEachGpu) continue;
-      let place = cards.push(card) - 1;
-      for (; place > 0 && room.freeOfGpu(cards[place - 1]) < room.freeOfGpu(card); place--)
-        cards[place] = cards[place - 1];
-      cards[place] = card;
-    }
-    return cards.slice(0, i32(ceil(shape.gpus / UNIT)));
   }
 
   /** Whether the container has something that is still lacking. */

@@ -179,7 +179,7 @@ export class Branch extends Party {
 
   /** Works out again what follows from its guarantee, its maximum and its rules. */
   restate(): void {
-    this.isAccessible = this.queue.rules.mayUse(this.partition.id);
+    this.isAccessible = this.queue.rules.mayUse(this.partition.id) && (this.above === null || this.above!.isAccessible);
     this.hasGuarantee = !isNothing(this.guarantee);
     if (this.hasGuarantee) policy.calculator.findScale(this);
     else this.scale.copy(this.partition.scale);

@@ -95,7 +95,7 @@ function laterWorkRefuses(home, { lead, application, parts }) {
 export function refusalOf(survey, unit, view) {
   if (followsMaster(unit) && !view.isFuture && !view.isAfterPreemption) return {};
   if (unit.lead.partition !== survey.label) return maximumRefuses(survey, unit, view);
-  if (!mayUse(unit.application.queue, survey.label)) return {};
+  if (!pathOf(unit.application.queue).every((queue) => mayUse(queue, survey.label))) return {};
   const isMaster = hasMaster(unit) && !view.isFuture;
   return (
     (isMaster && (bareMastersRefuse(survey, unit) || laterWorkRefuses(survey, unit))) ||

@@ -154,13 +154,19 @@ export class VictimSearch {
     return isClear ? victims : undefined;
   }
 
-  /** Where GPUs are shared: the emptiest of those that can be cleared, as many as the shape needs. */
+  /** Where GPUs are shared: the cheapest of those that can be cleared, as many as the shape needs. */
   #cardsToClear(agent, { size, share }, room, candidates) {
     if (!staying(this.survey, agent).some(({ shape }) => shape.share > 0)) return undefined;
-    const useOf = (index) =>
-      candidates.reduce((all, each) => all + (each.gpuIndices.includes(index) ? each.shape.share || UNIT : 0), 0);
+    const on = (index) => candidates.filter(({ gpuIndices }) => gpuIndices.includes(index));
+    const useOf = (index) => on(index).reduce((all, { shape }) => all + (shape.share || UNIT), 0);
+    const most = (index, valueOf, least) => Math.max(least, ...on(index).map(valueOf));
     const clearable = [...room.gpus.keys()].filter((index) => room.gpus[index] + useOf(index) >= (share || UNIT));
-    return sortedBy(clearable, (index) => [-room.gpus[index]]).slice(0, Math.ceil(get(size, "gpus") / UNIT));
+    return sortedBy(clearable, (index) => [
+      most(index, (each) => costOf(this.survey, each)[0], -1),
+      -room.gpus[index],
+      most(index, ({ ask }) => ask.application.priority, -Number.MAX_VALUE),
+      -most(index, ({ id }) => id, 0),
+    ]).slice(0, Math.ceil(get(size, "gpus") / UNIT));
   }
 
   #helps(victim, shape, room, cards) {
