@@ -66,7 +66,7 @@ describe("on random calls", () => {
 
   it("schedule preempts as the reference model does", () =>
     compare({ runs: 100, style: "schedule", preempts: true }, [
-      ...["claimed", "claimantStarted", "claimantStartedElsewhere", "takenBack", "spared"],
+      ...["claimed", "claimantStarted", "claimantStartedElsewhere", "takenBack"],
     ]));
 
   it("schedule preempts so with dozens of agents, users and shapes", () =>

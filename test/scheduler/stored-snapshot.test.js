@@ -12,6 +12,8 @@ describe.each(["scheduler-1", "scheduler-1-held"])("%s, of format 1,", (name) =>
   it("loses nothing of its settings, agents, applications and containers", () => {
     const stored = contentOf(read(`${name}.snapshot`));
     const { time, settings, counters, agents, applications, containers } = stored;
+    // Its `lastTurn` takes the place of this.
+    for (const application of applications) delete application.lastContainerId;
     const content = contentOf(open(name, { replay: true }).scheduler.snapshot());
     expect(content).toMatchObject({ time, settings, counters, agents, applications, containers });
   });

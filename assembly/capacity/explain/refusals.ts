@@ -36,15 +36,15 @@ export function noteIfRefused(unit: Unit, partition: Partition): bool {
   noteLimits(attempt);
   if (draftUnit(attempt)) {
     putBack(from);
-  } else {
-    const part = attempt.failedPart!;
-    const fitsAlone = noteAgents(attempt, part) >= part.count;
-    if (part.ask.is(AskFlag.Gang) || attempt.fitted > 0 || fitsAlone) {
-      noteCount(fitsAlone && unit.next !== null ? Wait.NoRoomTogether : Wait.GangIncomplete, attempt);
-    }
-    if (part.ask.is(AskFlag.Gang) && !attempt.isBorrowing) noteIfMastersAreInTheWay(part, partition);
+    return findings.length > before;
   }
-  return findings.length > before;
+  const part = attempt.failedPart!;
+  const fitsAlone = noteAgents(attempt, part) >= part.count;
+  if (part.ask.is(AskFlag.Gang) || attempt.fitted > 0 || fitsAlone) {
+    noteCount(fitsAlone && unit.next !== null ? Wait.NoRoomTogether : Wait.GangIncomplete, attempt);
+  }
+  if (part.ask.is(AskFlag.Gang) && !attempt.isBorrowing) noteIfMastersAreInTheWay(part, partition);
+  return true;
 }
 
 /** Notes why it could not start even on the empty cluster, and returns true. */

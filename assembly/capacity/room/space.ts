@@ -134,14 +134,18 @@ export class Space {
 
   /** Keeps room for one container, which need not fit, on the emptiest GPUs. Those then only get emptier. */
   keep(shape: Shape): void {
+    let freeGpus = this.free.lane(GPUS);
     this.take(shape, NO_GPUS);
     if (shape.gpus === 0 || this.gpuCount === 0) return;
     const use = this.gpuUse;
     for (let left = ceil(shape.gpus / UNIT); left > 0; left--) {
       let emptiest = 0;
       for (let i = 1; i < this.gpuCount && use[emptiest] > 0; i++) if (use[i] < use[emptiest]) emptiest = i;
+      freeGpus -= min(shape.ofEachGpu, max(0, this.freeOfGpu(emptiest)));
       use[emptiest] += shape.ofEachGpu;
     }
+    // What those lack must not be taken from the others.
+    this.free.setLane(GPUS, max(0, freeGpus));
     this.findGpuRoom();
   }
 

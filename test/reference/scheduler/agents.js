@@ -54,10 +54,13 @@ export class Room {
   /** With room kept for one container, which need not fit, on the emptiest GPUs. */
   keeping({ size, share }) {
     const gpus = [...this.gpus];
+    let kept = 0;
     for (let left = Math.ceil(get(size, "gpus") / UNIT); left > 0 && gpus.length > 0; left--) {
-      gpus[gpus.indexOf(Math.max(...gpus))] -= share || UNIT;
+      const most = Math.max(...gpus);
+      kept += Math.min(share || UNIT, Math.max(0, most));
+      gpus[gpus.indexOf(most)] -= share || UNIT;
     }
-    return new Room(this.total, plus(this.used, size), gpus);
+    return new Room(this.total, plus(this.used, { ...size, gpus: kept }), gpus);
   }
 
   /** What is free in both. */
