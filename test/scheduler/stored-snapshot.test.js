@@ -108,3 +108,18 @@ describe("a snapshot of format 1 with a hold and marks", () => {
     expect(placesOf(run("new", "cpus:1", 2, { queue: "a", partition: "y" }))).toBe("y1 y2");
   });
 });
+
+describe("a snapshot of format 2 with usage, a hold and claims", () => {
+  it("loses nothing", () => {
+    const stored = contentOf(read("scheduler-2.snapshot"));
+    expect(contentOf(open("scheduler-2", { replay: true }).scheduler.snapshot())).toEqual(stored);
+  });
+
+  it("goes on with the kill, the grace period and the hold", () => {
+    const { scheduler, scheduleAt } = open("scheduler-2");
+    expect(idsOf(scheduleAt(0).preempted)).toEqual([13]);
+    expect(idsOf(scheduleAt(20).preempted)).toEqual([8, 9]);
+    for (const id of [8, 9, 11, 12, 13]) scheduler.release(id);
+    expect(ownersOf(scheduleAt(20).placed)).toBe("first second second wide wide");
+  });
+});
