@@ -119,7 +119,8 @@ const DESCRIPTIONS: Record<Exclude<Wait, Wait.None>, [WaitReasonCode, (finding: 
   ],
   [Wait.BareMasterLimit]: [
     "MASTER_LIMIT",
-    (f) => `${f.ask} needs ${f.wanted}, but masters that started without work may have ${f.bound} and have ${f.used}`,
+    (f) =>
+      `${f.ask} needs ${f.wanted}, but masters that started without work hold ${f.used} of the ${f.bound} that they may; it waits for one to finish, or for an ask of its own work`,
   ],
   [Wait.NoRoomForWork]: [
     "MASTERS_IN_THE_WAY",

@@ -260,7 +260,7 @@ describe("explain, of a master,", () => {
     for (const id of ["one", "two", "three"]) scheduler.submit({ id, asks: [master] });
     expect(served()).toBe("one two");
     expect(reasons("three")).toEqual([
-      'MASTER_LIMIT: ask "boss" needs cpus:2, but masters that started without work may have cpus:4 and have cpus:4',
+      'MASTER_LIMIT: ask "boss" needs cpus:2, but masters that started without work hold cpus:4 of the cpus:4 that they may; it waits for one to finish, or for an ask of its own work',
     ]);
   });
 

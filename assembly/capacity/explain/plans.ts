@@ -1,9 +1,9 @@
 // What is being done for a unit that waits.
 import { Wait } from "../../../src/kernel/queue-protocol";
-import { liftsAt } from "../holds/entitlement";
+import { liftsAt } from "../holds/lifting";
 import { claimsIn, holdLedBy } from "../ledger/plans";
 import { couldStart, isViable } from "../pipeline/viability";
-import { fitsNow } from "../preemption/soundness";
+import { isRipe } from "../preemption/soundness";
 import { Ask } from "../state/ask";
 import { call } from "../state/call";
 import { policy } from "../state/policy";
@@ -22,7 +22,7 @@ export function noteClaims(lead: Ask): void {
     if (claim.unit.partOf(lead) === null) continue;
     for (let j = 0; j < claim.spots.length; j++) agents.add(claim.spots[j].agent);
     for (let j = 0; j < claim.victims.length; j++) marked += i32(!claim.victims.at(j).isPreempted);
-    isReady = isReady && !claim.hasMarked && !claim.unit.followsMaster && fitsNow(claim);
+    isReady = isReady && isRipe(claim);
     dueAt = min(dueAt, claim.dueAt);
   }
   // The next call starts it.

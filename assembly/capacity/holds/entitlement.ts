@@ -1,19 +1,12 @@
-// Which units may have a hold, and for how long.
+// Which units may have a hold.
 import { isAbove } from "../config/arithmetic";
 import { settings } from "../config/settings";
-import { presumeEndless } from "../ledger/ledger";
-import { dropHold, holdLedBy } from "../ledger/plans";
-import { review, withdraw } from "../ledger/waiting";
 import { couldStart } from "../pipeline/viability";
-import { applications } from "../state/application";
 import { Partition } from "../state/partition";
-import { Hold } from "../state/plan";
 import { Unit } from "../state/unit";
 
 /** How many holds of a partition may keep room on agents. */
 export const MOST_HOLDS = 32;
-/** Patience must be something, or doubling it would lead nowhere. */
-const LEAST_PATIENCE_MS: f64 = 1000;
 
 export function countHoldsWithSpots(partition: Partition): i32 {
   let count = 0;
@@ -40,7 +33,7 @@ export function couldHold(unit: Unit): bool {
 }
 
 /** With preemption, what the other queues use of their guarantees is theirs to keep. */
-export function guaranteesLeaveRoom(unit: Unit): bool {
+function guaranteesLeaveRoom(unit: Unit): bool {
   const leaf = unit.leaf;
   const wanted = unit.wanted;
   for (let i = 0; i < wanted.length; i++) {
@@ -56,32 +49,4 @@ export function guaranteesLeaveRoom(unit: Unit): bool {
     if (isAbove(needed, leaf.partition.root.guarantee.get(name))) return false;
   }
   return true;
-}
-
-export function liftsAt(hold: Hold): f64 {
-  const lead = hold.unit.lead;
-  const patience = max(max(LEAST_PATIENCE_MS, settings.holdLimitMs), 2 * hold.partition.runTimes.median);
-  return lead.heldSince + NativeMath.scalbn(patience, lead.liftings);
-}
-
-/** What has outlasted the hold would outlast any that is no more patient, so no such ask waits for it. */
-export function lift(hold: Hold): void {
-  const partition = hold.partition;
-  const heldSince = hold.unit.lead.heldSince;
-  const liftings = hold.unit.lead.liftings;
-  dropHold(hold);
-  partition.endlessBefore = max(partition.endlessBefore, heldSince);
-  const all = applications.values();
-  for (let i = 0; i < all.length; i++) {
-    for (let j = 0; j < all[i].asks.length; j++) {
-      const ask = all[i].asks.at(j);
-      if (ask.count === 0 || ask.partition !== partition || ask.liftings > liftings || holdLedBy(ask) !== null)
-        continue;
-      withdraw(ask);
-      ask.liftings = liftings + 1;
-      ask.heldSince = Infinity;
-      presumeEndless(ask, max(ask.endlessBefore, heldSince));
-      review(ask);
-    }
-  }
 }

@@ -15,7 +15,8 @@ import { Unit } from "../state/unit";
 import { userIn } from "../state/users";
 import { planByEstimates } from "./by-estimates";
 import { planByLack } from "./by-lack";
-import { MOST_HOLDS, couldHold, countHoldsWithSpots, lift, liftsAt } from "./entitlement";
+import { MOST_HOLDS, couldHold, countHoldsWithSpots } from "./entitlement";
+import { lift, liftsAt } from "./lifting";
 
 const attempt = new Attempt();
 const trial = new Trial();
@@ -45,10 +46,9 @@ function tryToStart(hold: Hold): bool {
   const isRefused = attempt.checkUnit() !== Wait.None;
   if (isRefused || settings.backfill || hold.isTimed) releaseSpots(hold);
   if (isRefused) return false;
-  if (hold.spots.length === 0) {
-    if (place(attempt)) return true;
-    startClock(hold, planSpots(hold));
-  }
+  // The spots of one ask may be in the way of another's, so several asks are also tried afresh.
+  if ((hold.spots.length === 0 || unit.next !== null) && place(attempt)) return true;
+  if (hold.spots.length === 0) startClock(hold, planSpots(hold));
   const spots: Array<Spot> | null = hold.spots.length === 0 ? null : gather(hold);
   if (spots === null) return false;
   const from = placed.length;

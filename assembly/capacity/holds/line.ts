@@ -55,7 +55,7 @@ export class Line {
 
   /** Whether a unit that is served now is served in its turn. */
   @inline
-  get isEmpty(): bool {
+  get isInTurn(): bool {
     return this.behind.length === 0;
   }
 

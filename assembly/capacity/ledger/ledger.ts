@@ -5,6 +5,7 @@ import { PREFETCHED, keepRead } from "../../collections/prefetch";
 import { Roster } from "../../collections/roster";
 import { Quantities } from "../../resources/quantities";
 import { count, counters } from "../../wire/counters";
+import { noteRunTime } from "../orders/usage";
 import { NO_GPUS } from "../room/space";
 import { Application } from "../state/application";
 import { Ask } from "../state/ask";
@@ -13,6 +14,7 @@ import { call } from "../state/call";
 import { Container } from "../state/container";
 import { containers } from "../state/container-table";
 import { marks } from "../state/marks";
+import { policy } from "../state/policy";
 import { QueueAgent } from "../state/queue-agent";
 import { User, userIn } from "../state/users";
 import { noteGangChange } from "../state/victim-index";
@@ -137,6 +139,7 @@ export function giveUp(container: Container): void {
     if (!container.isPreempted) {
       partition.runTimes.add(call.now - container.startedAt);
       container.leaf.endedAt = call.now;
+      if (!policy.isHeartbeat) noteRunTime(container, call.now - container.startedAt);
     }
   }
   end(container);

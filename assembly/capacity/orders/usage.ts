@@ -1,8 +1,9 @@
 // The usage by which siblings take turns. It is kept above their level, which is where those that are served stand.
 import { Branch } from "../state/branch";
+import { Container } from "../state/container";
 import { Partition } from "../state/partition";
 import { DAY_MS, HOUR_MS, Party } from "../state/party";
-import { User } from "../state/users";
+import { User, userIn } from "../state/users";
 
 /** How far below the level waiting can take a sibling. */
 const MOST_CREDIT: f64 = 6 * HOUR_MS;
@@ -12,11 +13,14 @@ const MOST_DEBT: f64 = DAY_MS;
 const DECAY: f64 = Math.LN2 / (168 * HOUR_MS);
 /** Less than this is forgotten, and with it a user who has nothing else. */
 const LEAST_USAGE: f64 = 1000;
+/** One extra turn in so many run times is too little to upset the shares. */
+const PATIENCE: f64 = 4;
+/** A container that ran for longer was a service, and says nothing of its owner's jobs. */
+const LONGEST_JOB: f64 = 30 * DAY_MS;
 
 /** Counts that many milliseconds of what is held now. The partition must be settled. */
 export function addUsage(partition: Partition, ms: f64): void {
-  // One turn in four run times is too little to upset the shares.
-  const starvedAfterMs = max(DAY_MS, 4 * partition.runTimes.median);
+  const starvedAfterMs = max(DAY_MS, PATIENCE * partition.runTimes.median);
   for (let i = 0; i < partition.branches.length; i++) {
     const branch = partition.branches[i];
     if (branch.isFair) step(branch.users.values(), branch.served, ms, starvedAfterMs);
@@ -36,7 +40,7 @@ function step<T extends Party>(siblings: Array<T>, rise: f64, ms: f64, starvedAf
     // Using what nobody wants costs nothing.
     if (waiting > i32(wants)) usage = max(usage, min(usage + ratio * ms, MOST_DEBT * max(1, ratio)));
     usage /= 1 + ms * DECAY;
-    const unservedMs = wants && ratio > 0 ? sibling.unservedMs + ms : 0;
+    const unservedMs = min(sibling.unservedMs + ms, wants && ratio > 0 ? Infinity : 0);
     sibling.setHistory(abs(usage) < LEAST_USAGE ? 0 : usage, unservedMs >= starvedAfterMs ? Infinity : unservedMs);
   }
 }
@@ -51,4 +55,17 @@ export function noteTurn(user: User): void {
 function noteTurnUnder(parent: Branch, child: Party): void {
   if (!child.isStarved) parent.served = max(parent.served, child.usage);
   if (child.unservedMs > 0) child.setHistory(child.usage, 0);
+}
+
+/** One whose containers run for long is not starved while the next does the same. */
+export function noteRunTime(container: Container, ms: f64): void {
+  const unservedMs = DAY_MS - PATIENCE * min(ms, LONGEST_JOB);
+  if (unservedMs >= 0) return;
+  const leaf = container.leaf;
+  if (leaf.isFair) lowerUnserved(userIn(leaf, container.ask.application), unservedMs);
+  for (let branch = leaf; branch.above !== null; branch = branch.above!) lowerUnserved(branch, unservedMs);
+}
+
+function lowerUnserved(party: Party, unservedMs: f64): void {
+  party.setHistory(party.usage, min(party.unservedMs, unservedMs));
 }

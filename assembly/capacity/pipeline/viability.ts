@@ -24,6 +24,11 @@ export function isViable(unit: Unit): bool {
   return unit.isViable;
 }
 
+/** Whether it is known, without a look at each agent, not to fit even the empty cluster. */
+export function isRuledOut(unit: Unit): bool {
+  return censuses.isTaken && unit.next === null && !censuses.mayFit(unit, unit.lead.partition);
+}
+
 /** Once all has ended that its lead does not presume endless. */
 export function couldStart(unit: Unit): bool {
   const lead = unit.lead;
@@ -57,6 +62,11 @@ class Censuses {
   private partition: Partition | null = null;
   private version: f64 = NONE;
   private constraints: u32 = 0;
+
+  @inline
+  get isTaken(): bool {
+    return this.census !== null;
+  }
 
   mayFit(part: Part, partition: Partition): bool {
     if (!indexOf(partition).largest.mayFit(part.shape)) return false;

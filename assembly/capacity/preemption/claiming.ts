@@ -20,9 +20,10 @@ import { summaryVector } from "../state/ask-group";
 import { call } from "../state/call";
 import { Claim, Spot } from "../state/plan";
 import { Unit } from "../state/unit";
-import { rights, takeVictim } from "./rights";
-import { fitsNow, isSound } from "./soundness";
+import { OUTSIDE_WALKS, rights } from "./rights";
+import { fitsNow, isRipe, isSound } from "./soundness";
 import { markedOf, spareVictims, takeBackFresh } from "./sparing";
+import { takeVictim } from "./taking";
 import { makeRoomFor, makeRoomUnder } from "./victim-search";
 
 const attempt = new Attempt();
@@ -34,7 +35,7 @@ const lost = new Quantities();
 export function makeClaim(unit: Unit): Claim | null {
   const claim = new Claim(unit);
   claim.checkedIn = call.serial;
-  const isBound = rights.weighHolds(unit);
+  const isBound = rights.markBindingHolds(unit);
   attempt.begin(unit, claim.partition, afterPreemption);
   if (!passMaximums(claim) || !findSpots(claim, isBound)) {
     abandonClaim(claim);
@@ -103,7 +104,7 @@ export function serveClaim(claim: Claim): bool {
   if (claim.hasMarked && (isDue || fitsNow(claim))) spareVictims(claim);
   if (isDue && takeBackFresh(claim)) return true;
   const from = placed.length;
-  const isReady = !claim.hasMarked && !claim.unit.followsMaster && fitsNow(claim);
+  const isReady = isRipe(claim);
   if (!isReady && !draftElsewhere(claim)) return false;
   removeClaim(claim);
   if (isReady) draftSpots(claim.spots);
@@ -118,7 +119,7 @@ function retake(claim: Claim): void {
     if (!claim.victims.at(i).isPreempted) setClaim(claim.victims.at(i).container, null);
   }
   chargeClaim(claim, -1);
-  rights.find(claim.unit, 0);
+  rights.find(claim.unit, OUTSIDE_WALKS);
   for (let i = 0; i < victims.length; i++) if (rights.mayTake(victims[i])) takeVictim(victims[i].container, claim);
   chargeClaim(claim, 1);
 }

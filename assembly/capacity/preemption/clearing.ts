@@ -8,7 +8,8 @@ import { Claim } from "../state/plan";
 import { QueueAgent } from "../state/queue-agent";
 import { Victim, cheapestFirst } from "../state/victim-index";
 import { cardsToClear } from "./cards";
-import { rights, spareVictim, takeVictim } from "./rights";
+import { rights } from "./rights";
+import { spareVictim, takeVictim } from "./taking";
 
 const lacking = new MutableBundle();
 const stillLacking = new MutableBundle();

@@ -6,6 +6,7 @@ import { call } from "../state/call";
 import { marks } from "../state/marks";
 import { Partition, partitionsInOrder } from "../state/partition";
 import { Claim } from "../state/plan";
+import { isRipe } from "./soundness";
 
 /** Marks the new victims, lifts the marks that no claim needs, and preempts those whose grace is over. */
 export function reviewMarks(): void {
@@ -32,11 +33,11 @@ function preemptVictimsOf(claim: Claim): void {
   for (let i = 0; i < claim.victims.length; i++) if (!claim.victims.at(i).isPreempted) preempt(claim.victims.at(i));
 }
 
-/** The next time at which a grace period ends, or a claim that failed may find a victim that is old enough. */
+/** The next time at which a claimant can start, a grace period ends, or a claim that failed may find a victim that is old enough. */
 export function nextClaimAt(partition: Partition): f64 {
   let time: f64 = Infinity;
   const claims = claimsIn(partition);
-  for (let i = 0; i < claims.length; i++) time = min(time, claims[i].dueAt);
+  for (let i = 0; i < claims.length; i++) time = min(time, isRipe(claims[i]) ? call.now : claims[i].dueAt);
   if (!partition.hasFailedClaim || settings.preemption.minimumRunMs === 0) return time;
   for (let i = 0; i < partition.agents.length; i++) {
     const containers = partition.agents.at(i).containers;

@@ -1,23 +1,27 @@
 import { List } from "../../collections/list";
 import { Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";
-import { setClaim } from "../ledger/leaving";
 import { Branch } from "../state/branch";
 import { call } from "../state/call";
-import { Container } from "../state/container";
-import { Claim } from "../state/plan";
 import { Unit } from "../state/unit";
-import { Victim, gangOf } from "../state/victim-index";
+import { Victim } from "../state/victim-index";
 
-/** Whom a unit may take from: it has a right at each queue, from its leaf up, that is within its guarantee with it. */
-export class Rights {
+/** The serial of no walk. */
+export const OUTSIDE_WALKS: u32 = 0;
+
+/**
+ * Whom a unit may take from: it has a right at each queue, from its leaf up, that is within its guarantee with it. There
+ * is one claimant at a time, so all of this folder reads the rights that `find` found last.
+ */
+class Rights {
   private readonly branches: List<Branch> = new List<Branch>();
 
   /** A queue that has lost victims in the walk with that serial has none. Returns whether there are any. */
   find(unit: Unit, walk: u32): bool {
     this.branches.truncate(0);
     for (let branch = unit.leaf; branch.above !== null; branch = branch.above!) {
-      if ((walk === 0 || branch.lostIn !== walk) && branch.isGuaranteed(unit.wanted)) this.branches.push(branch);
+      if ((walk === OUTSIDE_WALKS || branch.lostIn !== walk) && branch.isGuaranteed(unit.wanted))
+        this.branches.push(branch);
     }
     return this.branches.length > 0;
   }
@@ -35,9 +39,9 @@ export class Rights {
 
   /**
    * A claim leaves their room to the holds below its lowest right, which are a matter of order within one guarantee. Its
-   * own leaf's guarantee beats such a hold only while nothing there is seen to end. Returns whether any binds.
+   * own leaf's guarantee beats such a hold only while nothing there is seen to end. Sets `bindsClaim` of each hold, and returns whether any binds.
    */
-  weighHolds(unit: Unit): bool {
+  markBindingHolds(unit: Unit): bool {
     const lowest = this.branches.at(0);
     const holds = lowest.partition.holds;
     let isBound = false;
@@ -81,22 +85,3 @@ export class Rights {
 }
 
 export const rights = new Rights();
-
-/** Makes it a victim of the claim, and the rest of its gang. */
-export function takeVictim(container: Container, claim: Claim): void {
-  const gang = gangOf(container);
-  for (let i = 0; i < gang.length; i++) if (!gang[i].isLeaving) setClaim(gang[i], claim);
-}
-
-/** Undoes that, but for those that are preempted. Returns those that it let go. */
-export function spareVictim(container: Container, claim: Claim): Array<Container> {
-  const gang = gangOf(container);
-  const spared = new Array<Container>(0);
-  for (let i = 0; i < gang.length; i++) {
-    const mark = gang[i].mark;
-    if (mark === null || mark.claim !== claim || mark.isPreempted) continue;
-    setClaim(gang[i], null);
-    spared.push(gang[i]);
-  }
-  return spared;
-}

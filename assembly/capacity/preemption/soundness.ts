@@ -45,6 +45,11 @@ export function isSound(claim: Claim): bool {
   return true;
 }
 
+/** Whether its unit can start on its spots. */
+export function isRipe(claim: Claim): bool {
+  return !claim.hasMarked && !claim.unit.followsMaster && fitsNow(claim);
+}
+
 export function fitsNow(claim: Claim): bool {
   beginOverlay();
   for (let i = 0; i < claim.spots.length; i++) {

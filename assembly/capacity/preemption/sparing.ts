@@ -8,8 +8,8 @@ import { call } from "../state/call";
 import { Container } from "../state/container";
 import { Claim } from "../state/plan";
 import { Victim, cheapestFirst } from "../state/victim-index";
-import { spareVictim } from "./rights";
 import { fitsBeside } from "./soundness";
+import { spareVictim } from "./taking";
 
 /** Its victims in its own partition that are not preempted, the cheapest first. */
 export function markedOf(claim: Claim): Array<Victim> {

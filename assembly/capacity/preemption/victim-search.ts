@@ -9,7 +9,8 @@ import { QueueAgent } from "../state/queue-agent";
 import { Victim } from "../state/victim-index";
 import { Merge } from "../tree/merge";
 import { Clearing } from "./clearing";
-import { rights, takeVictim } from "./rights";
+import { rights } from "./rights";
+import { takeVictim } from "./taking";
 
 /** A search compares the first so many agents that it can clear, so that its cost does not follow the cluster's size. */
 const AGENTS_COMPARED = 16;

@@ -5,7 +5,7 @@ import { Line } from "../holds/line";
 import { settle } from "../pipeline/settle";
 import { indexOf } from "../placement/agent-index";
 import { Shelves } from "../placement/shelves";
-import { AskGroup, MAY_BACKFILL, MAY_CLAIM, UNTRIED } from "../state/ask-group";
+import { AskGroup, MAY_BACKFILL, MAY_CLAIM, TIME_LANE, UNTRIED } from "../state/ask-group";
 import { Branch, roomUnder } from "../state/branch";
 import { call } from "../state/call";
 import { Partition } from "../state/partition";
@@ -109,6 +109,7 @@ export class ServiceOrder {
   private findBackfillRoom(partition: Partition): v128 {
     let latest: f64 = -Infinity;
     for (let i = 0; i < partition.holds.length; i++) latest = max(latest, partition.holds[i].startsAt);
-    return f32x4.replace_lane(this.shelves.mostFree, 2, f32(latest - call.now + 1));
+    // A millisecond more, so that rounding errs towards yes.
+    return f32x4.replace_lane(this.shelves.mostFree, TIME_LANE, f32(latest - call.now + 1));
   }
 }

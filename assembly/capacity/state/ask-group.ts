@@ -20,6 +20,9 @@ export const MAY_BACKFILL: u32 = 1 << 29;
 /** Set by a queue that has room in its guarantee for an untried group below it. */
 export const MAY_CLAIM: u32 = 1 << 30;
 
+/** Where a summary vector has its time. */
+export const TIME_LANE: u8 = 2;
+
 /** The cpus, mem and gpus, and a time. Rounding to 32 bits keeps their order, so a test on these errs only towards yes. */
 export function summaryVector(low: v128, gpus: f64, ms: f64): v128 {
   return narrowLanes(low, f64x2(ms, gpus));

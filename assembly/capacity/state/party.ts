@@ -11,7 +11,7 @@ export abstract class Party extends Node {
   readonly held: Quantities = new Quantities();
   /** Its ratio summed over the milliseconds in which a sibling waited, above the level of those that are served. */
   usage: f64 = 0;
-  /** How long it has held something and waited for more without a turn. Infinity once that is too long. */
+  /** How long it has held something and waited for more without a turn. Infinity once that is too long, and below 0 after a long run. */
   unservedMs: f64 = 0;
   /** Of what it holds: the masters that started before they had asked for anything. */
   bareMasters: Quantities | null = null;

@@ -218,6 +218,10 @@ function fitsNow(survey, { unit, spots }) {
   return agentsOf(spots).every(fitsOn) && pathOf(survey.branchOf(unit.application.queue)).every(hasRoom);
 }
 
+/** Whether its unit can start on its spots. */
+export const isRipe = (survey, claim) =>
+  markedOf(claim).length === 0 && !followsMaster(claim.unit) && fitsNow(survey, claim);
+
 function draftElsewhere(survey, claim) {
   const { unit, spots } = claim;
   countSpots(spots, 1);
@@ -243,7 +247,7 @@ export function serveClaim(survey, claim) {
   }
   if (markedOf(claim).length > 0 && (isDue || fitsNow(survey, claim))) spareVictims(survey, claim);
   if (takeBack(state, claim)) return true;
-  const isReady = markedOf(claim).length === 0 && !followsMaster(unit) && fitsNow(survey, claim);
+  const isReady = isRipe(survey, claim);
   const drafts = isReady ? undefined : draftElsewhere(survey, claim);
   if (!isReady && !drafts) return false;
   removePlan(state, claim);

@@ -183,8 +183,9 @@ function tryToStart(survey, hold) {
   const isRefused = refusalOf(survey, unit, viewOf(survey, hold));
   if (isRefused || survey.settings.backfill || hold.startsAt !== undefined) releaseSpots(hold);
   if (isRefused) return false;
+  // The spots of one ask may be in the way of another's, so several asks are also tried afresh.
+  if ((hold.spots.length === 0 || unit.parts.length > 1) && place(survey, unit, viewOf(survey, hold))) return true;
   if (hold.spots.length === 0) {
-    if (place(survey, unit, viewOf(survey, hold))) return true;
     planSpots(survey, hold);
     startClock(survey, hold);
   }

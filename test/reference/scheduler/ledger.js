@@ -2,7 +2,8 @@
 import { setContainers } from "./agents.js";
 import { minus, plus, sum, without } from "./amounts.js";
 import { batchOf, countPreferred, keyOf, localityOf, masterOf, noteApplicationTurn } from "./asks.js";
-import { historyOf, turnOf } from "./history.js";
+import { DAY, historyOf, isFair, turnOf, userTurnOf } from "./history.js";
+import { pathOf } from "./queues.js";
 import { pickGpus } from "./placement.js";
 import { dropPlans } from "./plans.js";
 import { usedIn } from "./survey.js";
@@ -38,7 +39,14 @@ export function noteEnding(state, { ask, agent, startedAt, isPreempted }) {
   history.endings++;
   if (isPreempted) return;
   history.runTimes = [...history.runTimes, state.now - startedAt].slice(-RUN_TIMES_KEPT);
-  turnOf(history, ask.application.queue.path).endedAt = state.now;
+  const { queue, user } = ask.application;
+  turnOf(history, queue.path).endedAt = state.now;
+  // One whose containers run for long is not starved while the next does the same.
+  const unservedMs = DAY - 4 * Math.min(state.now - startedAt, 30 * DAY);
+  if (unservedMs >= 0 || state.driver !== "schedule") return;
+  const turns = pathOf(queue).flatMap(({ parent, path }) => (parent ? turnOf(history, path) : []));
+  if (isFair(queue)) turns.push(userTurnOf(history, queue.path, user));
+  for (const turn of turns) turn.unservedMs = Math.min(turn.unservedMs, unservedMs);
 }
 
 /** Takes the room of a spot, which is `{ ask, shape, agent, gpuIndices, locality }`. `start` or `putBack` must follow. */

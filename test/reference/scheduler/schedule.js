@@ -1,6 +1,6 @@
 // schedule(): passes over each partition, until one changes nothing.
 import { admitBelow } from "./admission.js";
-import { displaceClaim, dueAt, makeClaim, reviewMarks, serveClaim } from "./claims.js";
+import { displaceClaim, dueAt, isRipe, makeClaim, reviewMarks, serveClaim } from "./claims.js";
 import { refusalOf } from "./filters.js";
 import { draftUnit, isViable, place, startUnit } from "./fitting.js";
 import { isAwaitedMaster, liftsAt, serveHold } from "./holds.js";
@@ -186,7 +186,7 @@ function nextTimes(survey) {
     .filter(({ ask }) => isExposed(survey, survey.branchOf(ask.application.queue)))
     .map(({ startedAt }) => startedAt + settings.preemption.minimumRunSeconds * 1000);
   return [
-    ...history.claims.map((claim) => dueAt(state, claim)),
+    ...history.claims.map((claim) => (isRipe(survey, claim) ? state.now : dueAt(state, claim))),
     ...history.holds.map((hold) => Math.max(state.now, liftsAt(survey, hold))),
     ...maturities.filter((time) => time > state.now),
   ];

@@ -26,7 +26,7 @@ function step(history, parent, siblings, ms) {
     }
     usage /= 1 + ms * DECAY;
     turn.usage = Math.abs(usage) < 1000 ? 0 : usage;
-    turn.unservedMs = waits && ratio > 0 ? turn.unservedMs + ms : 0;
+    turn.unservedMs = Math.min(turn.unservedMs + ms, waits && ratio > 0 ? Infinity : 0);
     if (turn.unservedMs >= Math.max(DAY, 4 * medianRunTime(history))) turn.unservedMs = Infinity;
   }
   parent.served = 0;
@@ -70,7 +70,7 @@ export function advance(state) {
 export function noteTurn({ history }, { application: { queue, user } }) {
   const raise = ({ path }, turn) => {
     if (!isStarved(turn)) turnOf(history, path).served = Math.max(turnOf(history, path).served, turn.usage);
-    turn.unservedMs = 0;
+    turn.unservedMs = Math.min(turn.unservedMs, 0);
   };
   if (isFair(queue)) raise(queue, userTurnOf(history, queue.path, user));
   for (const each of pathOf(queue)) if (each.parent) raise(each.parent, turnOf(history, each.path));

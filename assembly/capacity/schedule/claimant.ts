@@ -1,0 +1,89 @@
+import { MAX_PLACED } from "../../../src/kernel/queue-protocol";
+import { List } from "../../collections/list";
+import { Line } from "../holds/line";
+import { claimedCount, dropHold, holdLedBy } from "../ledger/plans";
+import { settle } from "../pipeline/settle";
+import { makeClaim, noteLosers } from "../preemption/claiming";
+import { displaceClaim } from "../preemption/displacing";
+import { rights } from "../preemption/rights";
+import { takeBackFresh } from "../preemption/sparing";
+import { AskGroup } from "../state/ask-group";
+import { Branch } from "../state/branch";
+import { call } from "../state/call";
+import { Partition } from "../state/partition";
+import { Claim } from "../state/plan";
+import { QueueAgent } from "../state/queue-agent";
+
+export const enum Claiming {
+  /** Nothing has changed. */
+  Failed,
+  Claimed,
+  /** A hold, a claim or a placement has been undone, so units that the walk has passed may now fit. */
+  FreedRoom,
+}
+
+/** A walk's dealings with preemption. */
+export class Claimant {
+  private readonly closed: List<QueueAgent> = new List<QueueAgent>();
+
+  constructor(private readonly line: Line) {}
+
+  /** Claims room for the group's first unit, which is viable and does not fit. */
+  claim(group: AskGroup, isObserving: bool): Claiming {
+    if (claimedCount >= MAX_PLACED || !rights.find(group.unit, this.line.serial)) return Claiming.Failed;
+    const unit = group.unit.copy();
+    const user = group.user;
+    const lead = unit.lead;
+    const mayDisplace = !isObserving && lead.displacedIn !== call.serial;
+    let hasDisplaced = false;
+    let claim = makeClaim(unit);
+    while (claim === null && mayDisplace && displaceClaim(lead.partition)) {
+      hasDisplaced = true;
+      settle(lead.partition);
+      // Victims of its own queues may have been let go.
+      if (!rights.find(unit, this.line.serial)) break;
+      claim = makeClaim(unit);
+    }
+    if (claim === null) {
+      lead.partition.hasFailedClaim = true;
+      // Those claims are made again in the next walk, and must then be left alone.
+      if (hasDisplaced) lead.displacedIn = call.serial;
+      return hasDisplaced ? Claiming.FreedRoom : Claiming.Failed;
+    }
+    this.line.withdraw(lead, user);
+    noteLosers(claim, this.line.serial);
+    if (isObserving) return Claiming.Claimed;
+    this.closeShared(claim);
+    const hold = holdLedBy(lead);
+    if (hold !== null) dropHold(hold);
+    return takeBackFresh(claim) || hold !== null || hasDisplaced ? Claiming.FreedRoom : Claiming.Claimed;
+  }
+
+  /** Call when the walk ends. */
+  end(): void {
+    while (this.closed.length > 0) setClosed(this.closed.pop(), false);
+  }
+
+  /** What its victims leave over may free room that another claim kept. The next walk gives that out, in turn. */
+  private closeShared(claim: Claim): void {
+    for (let i = 0; i < claim.victims.length; i++) {
+      const agent = claim.victims.at(i).container.agent;
+      if (agent.partition !== claim.partition || agent.plans!.isClosed || !agent.plans!.isClaimedBeside(claim))
+        continue;
+      setClosed(agent, true);
+      this.closed.push(agent);
+    }
+  }
+}
+
+function setClosed(agent: QueueAgent, isClosed: bool): void {
+  const plans = agent.plan();
+  plans.isClosed = isClosed;
+  plans.forgetSpare();
+}
+
+/** Whether a claim could find anything: a victim, what victims leave over, or held room. */
+export function isContested(partition: Partition): bool {
+  if (partition.holds.length > 0 || !partition.root.leaving.isZero) return true;
+  return partition.branches.some((branch: Branch): bool => branch.isLeaf && branch.isExposed(branch.held, 0));
+}
