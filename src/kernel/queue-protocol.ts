@@ -13,8 +13,8 @@
 //   outcome    each placed container and NONE, [container, for] marked, [container] unmarked, [container, for] preempted,
 //              the next time or Infinity
 //   usage      time before which containers are presumed endless, [run time],
-//              [queue, usage, time unserved, the level's rise, time held, time of the last ending,
-//              [user, usage, time unserved]]
+//              [queue, usage, time unserved, long run, the level's rise, time held, time of the last ending,
+//              [user, usage, time unserved, long run]]
 //   plan       application, ask, [ask, agent, Locality, [GPU index]]
 
 export const DEFAULT_PARTITION = 0;

@@ -18,7 +18,11 @@ function listOf(items: number[][]): number[] {
 }
 
 function checkTurn(row: Row): number[] {
-  return [checkFinite("usage", row.usage), checkTime("unservedMs", row.unservedMs)];
+  return [
+    checkFinite("usage", row.usage),
+    checkTime("unservedMs", row.unservedMs),
+    checkFinite("longRunMs", row.longRunMs),
+  ];
 }
 
 function checkUsage(link: SchedulerLink, row: Row): number[] {

@@ -147,7 +147,7 @@ class StateReader {
 
   #readUsage(): object {
     const results = this.#results;
-    const readTurn = (): object => ({ usage: results.next(), unservedMs: results.next() });
+    const readTurn = (): object => ({ usage: results.next(), unservedMs: results.next(), longRunMs: results.next() });
     const own = {
       queue: this.#readItem(),
       ...readTurn(),

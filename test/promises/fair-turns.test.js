@@ -33,6 +33,16 @@ describe("queues", () => {
     expectSplit(byQueue(mean, "gpus", names), Array(20).fill(1), 0.15);
   });
 
+  it.each([1, 3])("get their parts beside one whose jobs run for three days, at a weight of %i", (weight) => {
+    const loads = [
+      { queue: "short", asks: [gpus(8)], minutes: 180 },
+      { queue: "long", asks: [gpus(8)], minutes: 3 * 24 * 60 },
+    ];
+    const cluster = loaded({ queues: { short: { weight }, long: {} }, agents: machines(1) }, loads);
+    // Debts halve in a week, so such a job is never paid for in full.
+    expect(cluster.measure(200 * DAY)("gpus", { queue: "short" })).toBeGreaterThan((0.75 * 8 * weight) / (weight + 1));
+  });
+
   it.each(["mem", "licences"])("share %s by weight, though it holds only two containers", (name) => {
     const queues = { a: { weight: 1 }, b: { weight: 2 }, c: { weight: 4 } };
     const loads = ["a", "b", "c"].map((queue) => ({ queue, asks: [{ resources: { cpus: 1, [name]: 50 } }] }));

@@ -134,3 +134,19 @@ describe("applications with a master and a gang", () => {
     expect(start(leaf).served()).toBe("one one one one");
   });
 });
+
+describe("a holder with a master", () => {
+  it("starts as soon as it fits in any way, though its master's spot is in its work's way", () => {
+    const { scheduler, run, served } = setUp({ agents: { n1: "cpus:32;gpus:8", n2: "cpus:32;gpus:4" } });
+    const on = (agentId) => ({ prefer: { agents: { [agentId]: 1 } }, relaxLocality: false });
+    run("stays", "cpus:10;gpus:2", 1, on("n1"));
+    run("ends", "cpus:5;gpus:2", 1, on("n1"));
+    run("other", "cpus:4;gpus:1", 1, on("n2"));
+    const work = { id: "work", resources: "cpus:7;gpus:2", count: 4, gang: true };
+    scheduler.submit({ id: "job", asks: [{ id: "boss", resources: "cpus:2", master: true }, work] });
+    run("overtaker", "cpus:1");
+    scheduler.finish("overtaker");
+    scheduler.finish("ends");
+    expect(served()).toBe("job job job job job");
+  });
+});

@@ -296,3 +296,14 @@ describe("among several queues", () => {
     expect(ownersOf(scheduleAt(0).marked)).toBe("cpus cpus cpus");
   });
 });
+
+describe("a claim on an agent that moves to another rack", () => {
+  it("ends, if its ask insists on the old one", () => {
+    const agents = { n1: { resources: "cpus:4", attributes: { rack: "old" } } };
+    const { scheduler, run } = setUp({ queues: { a: {}, b: {} }, preemption: true, agents });
+    run("hog", "cpus:1", 4, { queue: "a" });
+    run("needy", "cpus:1", 1, { queue: "b", prefer: { racks: { old: 1 } }, relaxLocality: false });
+    scheduler.updateAgent("n1", { attributes: { rack: "new" } });
+    expect(idsOf(scheduler.schedule().unmarked)).toEqual([4]);
+  });
+});

@@ -11,6 +11,7 @@ import { Container } from "../state/container";
 import { containers } from "../state/container-table";
 import { Mark } from "../state/marks";
 import { Partition, partitions, partitionsInOrder } from "../state/partition";
+import { Party } from "../state/party";
 import { Claim, Hold, Plan, Spot } from "../state/plan";
 import { policy } from "../state/policy";
 import { queues } from "../state/queue";
@@ -54,18 +55,26 @@ function writeUsage(partition: Partition): void {
     const branch = partition.branches[i];
     const users = branch.users.values().filter((user: User): bool => user.hasHistory);
     output.int(branch.queue.path);
-    output.number(branch.usage);
-    output.number(branch.unservedMs);
+    writeHistory(branch);
     output.number(branch.served);
     output.number(branch.heldMs);
     output.number(branch.endedAt);
     output.int(users.length);
     for (let j = 0; j < users.length; j++) {
       output.int(users[j].name);
-      output.number(users[j].usage);
-      output.number(users[j].unservedMs);
+      writeHistory(users[j]);
     }
   }
+}
+
+function writeHistory(party: Party): void {
+  output.number(party.usage);
+  output.number(party.unservedMs);
+  output.number(party.longRunMs);
+}
+
+function readHistory(party: Party): void {
+  party.setHistory(input.number(), input.number(), input.number());
 }
 
 function writePlan(plan: Plan): void {
@@ -92,13 +101,13 @@ export function restoreUsage(): void {
     const queue = queues.find(input.int());
     if (queue === null) return answer(Status.BadPlan);
     const branch = partition.branchOf(queue);
-    branch.setHistory(input.number(), input.number());
+    readHistory(branch);
     branch.served = input.number();
     branch.heldMs = input.number();
     branch.endedAt = input.number();
     for (let users = input.int(); users > 0; users--) {
       if (!branch.isFair) return answer(Status.BadPlan);
-      branch.users.peek(input.int(), branch).setHistory(input.number(), input.number());
+      readHistory(branch.users.peek(input.int(), branch));
     }
   }
   answer(Status.Ok);

@@ -7,7 +7,7 @@ import { User, userIn } from "../state/users";
 
 /** How far below the level waiting can take a sibling. */
 const MOST_CREDIT: f64 = 6 * HOUR_MS;
-/** Usage stops growing at this long of what it holds, or of its guarantee if that is more. */
+/** Usage stops growing at this long, or two of its long runs, of what it holds or of its guarantee if that is more. */
 const MOST_DEBT: f64 = DAY_MS;
 /** Distances from the level halve in a week. */
 const DECAY: f64 = Math.LN2 / (168 * HOUR_MS);
@@ -17,19 +17,21 @@ const LEAST_USAGE: f64 = 1000;
 const PATIENCE: f64 = 4;
 /** A container that ran for longer was a service, and says nothing of its owner's jobs. */
 const LONGEST_JOB: f64 = 30 * DAY_MS;
+/** A long run is forgotten after so many times its length. */
+const RUNS_REMEMBERED: f64 = 16;
 
 /** Counts that many milliseconds of what is held now. The partition must be settled. */
 export function addUsage(partition: Partition, ms: f64): void {
-  const starvedAfterMs = max(DAY_MS, PATIENCE * partition.runTimes.median);
+  const medianMs = partition.runTimes.median;
   for (let i = 0; i < partition.branches.length; i++) {
     const branch = partition.branches[i];
-    if (branch.isFair) step(branch.users.values(), branch.served, ms, starvedAfterMs);
-    else step(branch.below, branch.served, ms, starvedAfterMs);
+    if (branch.isFair) step(branch.users.values(), branch.served, ms, medianMs);
+    else step(branch.below, branch.served, ms, medianMs);
     branch.served = 0;
   }
 }
 
-function step<T extends Party>(siblings: Array<T>, rise: f64, ms: f64, starvedAfterMs: f64): void {
+function step<T extends Party>(siblings: Array<T>, rise: f64, ms: f64, medianMs: f64): void {
   let waiting = 0;
   for (let i = 0; i < siblings.length; i++) waiting += i32(siblings[i].wants());
   for (let i = 0; i < siblings.length; i++) {
@@ -37,11 +39,14 @@ function step<T extends Party>(siblings: Array<T>, rise: f64, ms: f64, starvedAf
     const wants = sibling.wants();
     const ratio = waiting === 0 ? 0 : sibling.findRatio();
     let usage = max(sibling.usage - rise, wants ? -MOST_CREDIT : 0);
+    const longRunMs = max(0, sibling.longRunMs - ms / RUNS_REMEMBERED);
+    const mostDebt = max(MOST_DEBT, 2 * longRunMs) * max(1, ratio);
     // Using what nobody wants costs nothing.
-    if (waiting > i32(wants)) usage = max(usage, min(usage + ratio * ms, MOST_DEBT * max(1, ratio)));
+    if (waiting > i32(wants)) usage = max(usage, min(usage + ratio * ms, mostDebt));
     usage /= 1 + ms * DECAY;
-    const unservedMs = min(sibling.unservedMs + ms, wants && ratio > 0 ? Infinity : 0);
-    sibling.setHistory(abs(usage) < LEAST_USAGE ? 0 : usage, unservedMs >= starvedAfterMs ? Infinity : unservedMs);
+    const unservedMs = wants && ratio > 0 ? sibling.unservedMs + ms : 0;
+    const isStarved = unservedMs >= max(DAY_MS, PATIENCE * max(medianMs, longRunMs));
+    sibling.setHistory(abs(usage) < LEAST_USAGE ? 0 : usage, isStarved ? Infinity : unservedMs, longRunMs);
   }
 }
 
@@ -54,18 +59,17 @@ export function noteTurn(user: User): void {
 /** @inline */
 function noteTurnUnder(parent: Branch, child: Party): void {
   if (!child.isStarved) parent.served = max(parent.served, child.usage);
-  if (child.unservedMs > 0) child.setHistory(child.usage, 0);
+  if (child.unservedMs > 0) child.setHistory(child.usage, 0, child.longRunMs);
 }
 
-/** One whose containers run for long is not starved while the next does the same. */
+/** One whose jobs run for days can owe as much, and is not starved while the next does the same. */
 export function noteRunTime(container: Container, ms: f64): void {
-  const unservedMs = DAY_MS - PATIENCE * min(ms, LONGEST_JOB);
-  if (unservedMs >= 0) return;
+  if (ms * PATIENCE <= DAY_MS) return;
   const leaf = container.leaf;
-  if (leaf.isFair) lowerUnserved(userIn(leaf, container.ask.application), unservedMs);
-  for (let branch = leaf; branch.above !== null; branch = branch.above!) lowerUnserved(branch, unservedMs);
+  if (leaf.isFair) noteLongRun(userIn(leaf, container.ask.application), ms);
+  for (let branch = leaf; branch.above !== null; branch = branch.above!) noteLongRun(branch, ms);
 }
 
-function lowerUnserved(party: Party, unservedMs: f64): void {
-  party.setHistory(party.usage, min(party.unservedMs, unservedMs));
+function noteLongRun(party: Party, ms: f64): void {
+  party.setHistory(party.usage, 0, max(party.longRunMs, min(ms, LONGEST_JOB)));
 }

@@ -171,7 +171,7 @@ export class Branch extends Party {
   }
 
   forgetHistory(): void {
-    this.setHistory(0, 0);
+    this.setHistory(0, 0, 0);
     this.served = this.heldMs = 0;
     this.endedAt = -Infinity;
     this.users.forgetUsage();

@@ -11,8 +11,10 @@ export abstract class Party extends Node {
   readonly held: Quantities = new Quantities();
   /** Its ratio summed over the milliseconds in which a sibling waited, above the level of those that are served. */
   usage: f64 = 0;
-  /** How long it has held something and waited for more without a turn. Infinity once that is too long, and below 0 after a long run. */
+  /** How long it has held something and waited for more without a turn. Infinity once that is too long. */
   unservedMs: f64 = 0;
+  /** The longest that one of its containers has lately run, if that was long. */
+  longRunMs: f64 = 0;
   /** Of what it holds: the masters that started before they had asked for anything. */
   bareMasters: Quantities | null = null;
 
@@ -37,7 +39,7 @@ export abstract class Party extends Node {
 
   @inline
   get hasHistory(): bool {
-    return this.usage !== 0 || this.unservedMs !== 0;
+    return this.usage !== 0 || this.unservedMs !== 0 || this.longRunMs !== 0;
   }
 
   makeBareMasters(): Quantities {
@@ -45,10 +47,11 @@ export abstract class Party extends Node {
     return this.bareMasters!;
   }
 
-  setHistory(usage: f64, unservedMs: f64): void {
+  setHistory(usage: f64, unservedMs: f64, longRunMs: f64): void {
     if (usage !== this.usage || unservedMs !== this.unservedMs) this.markStale();
     this.usage = usage;
     this.unservedMs = unservedMs;
+    this.longRunMs = longRunMs;
   }
 
   /** Whether it waits for anything that it could get here. */

@@ -41,9 +41,9 @@ export class User extends Party {
   }
 
   /** Its usage outlasts its applications, or one that submits a job at a time would never owe anything. */
-  setHistory(usage: f64, unservedMs: f64): void {
+  setHistory(usage: f64, unservedMs: f64, longRunMs: f64): void {
     const hadHistory = this.hasHistory;
-    super.setHistory(usage, unservedMs);
+    super.setHistory(usage, unservedMs, longRunMs);
     if (this.hasHistory && !hadHistory) this.leaf.users.retain(this);
     if (hadHistory && !this.hasHistory) this.leaf.users.leave(this);
   }
@@ -137,7 +137,7 @@ export class Users {
   forgetUsage(): void {
     if (this.byName.size === 0) return;
     const all = this.values();
-    for (let i = 0; i < all.length; i++) all[i].setHistory(0, 0);
+    for (let i = 0; i < all.length; i++) all[i].setHistory(0, 0, 0);
   }
 
   private tally(user: User, sign: f64): void {

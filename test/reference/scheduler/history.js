@@ -21,13 +21,21 @@ export function historyOf({ histories }, label) {
 /** Of a queue. `usage` is above its siblings' level, `served` is what its children's level will rise by. */
 export function turnOf({ turns }, path) {
   if (!turns.has(path))
-    turns.set(path, { usage: 0, unservedMs: 0, served: 0, heldMs: 0, endedAt: -Infinity, users: new Map() });
+    turns.set(path, {
+      usage: 0,
+      unservedMs: 0,
+      longRunMs: 0,
+      served: 0,
+      heldMs: 0,
+      endedAt: -Infinity,
+      users: new Map(),
+    });
   return turns.get(path);
 }
 
 export function userTurnOf(history, path, user) {
   const { users } = turnOf(history, path);
-  if (!users.has(user)) users.set(user, { usage: 0, unservedMs: 0 });
+  if (!users.has(user)) users.set(user, { usage: 0, unservedMs: 0, longRunMs: 0 });
   return users.get(user);
 }
 

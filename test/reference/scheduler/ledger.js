@@ -41,12 +41,12 @@ export function noteEnding(state, { ask, agent, startedAt, isPreempted }) {
   history.runTimes = [...history.runTimes, state.now - startedAt].slice(-RUN_TIMES_KEPT);
   const { queue, user } = ask.application;
   turnOf(history, queue.path).endedAt = state.now;
-  // One whose containers run for long is not starved while the next does the same.
-  const unservedMs = DAY - 4 * Math.min(state.now - startedAt, 30 * DAY);
-  if (unservedMs >= 0 || state.driver !== "schedule") return;
+  // One whose jobs run for days can owe as much, and is not starved while the next does the same.
+  const ms = Math.min(state.now - startedAt, 30 * DAY);
+  if (ms <= DAY / 4 || state.driver !== "schedule") return;
   const turns = pathOf(queue).flatMap(({ parent, path }) => (parent ? turnOf(history, path) : []));
   if (isFair(queue)) turns.push(userTurnOf(history, queue.path, user));
-  for (const turn of turns) turn.unservedMs = Math.min(turn.unservedMs, unservedMs);
+  for (const turn of turns) Object.assign(turn, { unservedMs: 0, longRunMs: Math.max(turn.longRunMs, ms) });
 }
 
 /** Takes the room of a spot, which is `{ ask, shape, agent, gpuIndices, locality }`. `start` or `putBack` must follow. */

@@ -21,13 +21,14 @@ function step(history, parent, siblings, ms) {
   for (const sibling of siblings) {
     const { turn, ratio, waits } = sibling;
     let usage = Math.max(turn.usage - parent.served, waits ? -MOST_CREDIT : 0);
+    turn.longRunMs = Math.max(0, turn.longRunMs - ms / 16);
     if (siblings.some((other) => other !== sibling && other.waits)) {
-      usage = Math.max(usage, Math.min(usage + ratio * ms, DAY * Math.max(1, ratio)));
+      usage = Math.max(usage, Math.min(usage + ratio * ms, Math.max(DAY, 2 * turn.longRunMs) * Math.max(1, ratio)));
     }
     usage /= 1 + ms * DECAY;
     turn.usage = Math.abs(usage) < 1000 ? 0 : usage;
-    turn.unservedMs = Math.min(turn.unservedMs + ms, waits && ratio > 0 ? Infinity : 0);
-    if (turn.unservedMs >= Math.max(DAY, 4 * medianRunTime(history))) turn.unservedMs = Infinity;
+    turn.unservedMs = waits && ratio > 0 ? turn.unservedMs + ms : 0;
+    if (turn.unservedMs >= Math.max(DAY, 4 * medianRunTime(history), 4 * turn.longRunMs)) turn.unservedMs = Infinity;
   }
   parent.served = 0;
 }
@@ -70,7 +71,7 @@ export function advance(state) {
 export function noteTurn({ history }, { application: { queue, user } }) {
   const raise = ({ path }, turn) => {
     if (!isStarved(turn)) turnOf(history, path).served = Math.max(turnOf(history, path).served, turn.usage);
-    turn.unservedMs = Math.min(turn.unservedMs, 0);
+    turn.unservedMs = 0;
   };
   if (isFair(queue)) raise(queue, userTurnOf(history, queue.path, user));
   for (const each of pathOf(queue)) if (each.parent) raise(each.parent, turnOf(history, each.path));

@@ -113,7 +113,7 @@ export const moves = {
     if (run.call("configure", { queues: randomQueues(dice, run.world, listed) })) run.outline = listed;
   },
 
-  wait: (dice, run) => (run.nowMs += 1000 * dice.pick([0.5, 1, 5, 5, 10, 30, 300, 4000])),
+  wait: (dice, run) => (run.nowMs += 1000 * dice.pick([0.5, 1, 5, 5, 10, 30, 300, 4000, 4000, 100_000])),
   look(dice, run) {
     for (const id of run.applications) run.call("application", id);
     run.call("containers");
