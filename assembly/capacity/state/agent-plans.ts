@@ -95,6 +95,16 @@ export class AgentPlans {
     this.count(container.shape, container.gpuIndices, -sign);
   }
 
+  /** A gang's drafts come one by one, and to work out the spare room anew looks at every container and spot here. */
+  countArrival(container: Container): void {
+    const shape = container.shape;
+    const isPlain = container.endsAt === Infinity && shape.gpus === 0 && shape.bundle.size === 0;
+    const staysKnown = this.isSpareKnown && isPlain;
+    this.count(shape, container.gpuIndices, 1);
+    if (staysKnown) this.knownSpare.take(shape, container.gpuIndices);
+    this.isSpareKnown = staysKnown;
+  }
+
   /** Call when something comes into its future, or with -1 goes. */
   count(shape: Shape, gpuIndices: StaticArray<i32>, sign: i32): void {
     this.isSpareKnown = false;

@@ -80,7 +80,7 @@ export class QueueAgent extends Agent {
 
   take(container: Container): void {
     this.space.take(container.shape, container.gpuIndices);
-    if (this.plans !== null) this.plans!.count(container.shape, container.gpuIndices, 1);
+    if (this.plans !== null) this.plans!.countArrival(container);
     this.noteChange();
   }
 
