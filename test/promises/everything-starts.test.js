@@ -228,8 +228,7 @@ describe.each([{}, { backfill: true }, { preemption: true, releaseSeconds: 40 }]
       for (const queue of leaves) keepBusy(cluster, dice, { queue, depth: 1, asks: [smallAsk(dice)] });
       cluster.run(HOUR);
       const jobs = several(3, () => cluster.submit(randomJob(dice, leaves)));
-      // Most take hours. A queue whose sibling fills what nobody else wants has a turn a day, which a user limit can spoil.
-      expectToFinish(cluster, jobs, 30 * DAY);
+      expectToFinish(cluster, jobs, 3 * DAY);
     });
   });
 });

@@ -53,6 +53,11 @@ export class ExactCalculator extends Calculator {
     return leaf.hasGuarantee && nameOver(user.held, wanted, limit) === NONE;
   }
 
+  /** Its master would keep it ahead of users who hold nothing, and so its work from ever starting. */
+  mayTakeForMaster(user: User, wanted: Quantities): bool {
+    return capFactor(user) === Infinity || nameOver(user.held, wanted, this.capOf(user)) === NONE;
+  }
+
   capOf(user: User): Quantities {
     setScale(limit, user.leaf.guarantee, capFactor(user));
     return limit;

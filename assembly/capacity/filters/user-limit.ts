@@ -1,5 +1,6 @@
 import { NONE } from "../../../src/kernel/protocol";
 import { Wait } from "../../../src/kernel/queue-protocol";
+import { Quantities } from "../../resources/quantities";
 import { nameOver } from "../config/arithmetic";
 import { policy } from "../state/policy";
 import { Request, UnitFilter } from "./filter";
@@ -14,15 +15,21 @@ export class UserLimit extends UnitFilter {
     const user = request.user;
     const wanted = request.unit.wanted;
     const calculator = policy.calculator;
-    const isOver = !calculator.mayTake(user, wanted);
-    if (!isOver && (leaf.holds.length === 0 || calculator.mayTake(user, besideHolds(request, leaf, user))))
-      return Wait.None;
+    const isOver = !allows(request, wanted);
+    if (!isOver && (leaf.holds.length === 0 || allows(request, besideHolds(request, leaf, user)))) return Wait.None;
     request.reason.limit = user;
     if (!isOver) return Wait.KeptForEarlier;
     if (request.isExplaining)
       request.reason.setAmounts(calculator.nameOverLimit(user, wanted), calculator.limitOf(user), user.held, wanted);
     return Wait.UserAtLimit;
   }
+}
+
+function allows(request: Request, wanted: Quantities): bool {
+  const user = request.user;
+  if (policy.calculator.mayTake(user, wanted)) return true;
+  const hasOnlyMaster = !policy.isHeartbeat && request.unit.application.masterCovers(user.held);
+  return hasOnlyMaster && policy.calculator.mayTakeForMaster(user, wanted);
 }
 
 function checkCap(request: Request): Wait {

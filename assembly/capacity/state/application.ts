@@ -60,13 +60,16 @@ export class Application extends Quantities {
 
   /** Whether it has only its master, or has got nothing for a day, and so counts as holding nothing in a fair leaf. */
   get isIdle(): bool {
+    return !policy.isHeartbeat && (this.servedAt + DAY_MS <= call.hour || this.masterCovers(this.used));
+  }
+
+  /** Whether its running master accounts for all of those amounts. */
+  masterCovers(amounts: Quantities): bool {
     const master = this.master;
-    if (policy.isHeartbeat) return false;
-    if (this.servedAt + DAY_MS <= call.hour) return true;
     if (master === null) return false;
     ofMaster.clear();
     for (let i = 0; i < master.containers.length; i++) ofMaster.add(master.containers.at(i).shape.size);
-    return ofMaster.covers(this.used);
+    return ofMaster.covers(amounts);
   }
 
   findAsk(id: i32): Ask | null {

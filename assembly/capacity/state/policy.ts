@@ -33,6 +33,10 @@ export abstract class Calculator {
   /** False if no user can be refused under these rules. */
   abstract limitsUsers(rules: QueueRules): bool;
   abstract mayTake(user: User, wanted: Quantities): bool;
+  /** The same for a user who holds only the master of that work. */
+  mayTakeForMaster(user: User, wanted: Quantities): bool {
+    return this.mayTake(user, wanted);
+  }
   /** What the user may never pass. The result is overwritten by the next call. */
   abstract capOf(user: User): Quantities;
   /** The limit as it now stands, for reports. The result is overwritten by the next call. */

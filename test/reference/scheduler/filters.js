@@ -1,11 +1,11 @@
 // Whether limits let a unit start, and which agents may take its containers.
 import { Room, emptied, isOpenTo } from "./agents.js";
-import { byName, get, namesIn, plus, sum } from "./amounts.js";
+import { byName, get, minus, namesIn, plus, sum } from "./amounts.js";
 import { OFF_SWITCH, batchOf, localityOf, masterOf, wantedBy } from "./asks.js";
 import { mayUse, pathOf } from "./queues.js";
 import { Survey } from "./survey.js";
 import { followsMaster, hasMaster } from "./units.js";
-import { capOf, mayTake } from "./user-limits.js";
+import { capOf, mayTake, usersOf } from "./user-limits.js";
 
 /** What the unit wants, and in those same names what the holds keep. */
 function beside({ wanted }, holds) {
@@ -26,6 +26,15 @@ function maximumRefuses(survey, unit, view) {
 
 export const userLimitOf = ({ queue, user }) => `the limit of ${user} in ${queue.path}`;
 
+/** A user who holds only the master of the work meets only their cap, or the master would keep them ahead for ever. */
+function isForMaster(survey, leaf, application, wanted) {
+  const master = masterOf(application);
+  const { used } = usersOf(survey, leaf, application.user).user;
+  if (!master || survey.state.driver !== "schedule" || namesIn(minus(used, sizeOf([...master.running]))).length > 0)
+    return false;
+  return survey.settings.staysWithin(used, wanted, capOf(survey, leaf, application.user));
+}
+
 function userLimitRefuses(survey, unit, view) {
   const { application, wanted } = unit;
   const { isExact, staysWithin } = survey.settings;
@@ -34,7 +43,8 @@ function userLimitRefuses(survey, unit, view) {
   const own = view.holds.filter((hold) => userLimitOf(hold.unit.application) === limit);
   const passes = view.isFuture
     ? !isExact || staysWithin(view.usedByUserOf(application), wanted, capOf(survey, leaf, application.user))
-    : mayTake(survey, leaf, application.user, beside(unit, own));
+    : mayTake(survey, leaf, application.user, beside(unit, own)) ||
+      (isExact && isForMaster(survey, leaf, application, beside(unit, own)));
   return !passes && { limit, isUsers: true };
 }
 
