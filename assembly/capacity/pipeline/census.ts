@@ -3,7 +3,6 @@ import { LANES } from "../../../src/kernel/protocol";
 import { fold, foldObject } from "../../collections/hash";
 import { List } from "../../collections/list";
 import { Quantities } from "../../resources/quantities";
-import { end } from "../ledger/ledger";
 import { Shape } from "../room/shape";
 import { QueueAgent, emptied } from "../state/queue-agent";
 
