@@ -3,22 +3,18 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import ts from "typescript-eslint";
 
-/** Folders of src/, lowest first. Each may import only from those before it. */
-const layers = [
-  "resources",
-  "system",
-  "kernel",
-  "engine",
-  "allocator",
-  "scheduler",
-  "hadoop",
-  "agent",
-  "cluster",
-  "files",
-  "simulate",
-  "service",
+/** Folders of src/, lowest first. Each may import only from those before it. docs/architecture.md has the same chain. */
+export const LAYERS = [
+  ...["resources", "kernel", "common", "allocator", "scheduler"].map((folder) => `engine/${folder}`),
+  ...["wording", "system", "hadoop", "files", "simulate"],
+  ...["agent", "cluster", "config", "service"].map((folder) => `runtime/${folder}`),
   "cli",
 ];
+
+const importsOf = (layers) => layers.map((layer) => `**/${layer.split("/").at(-1)}/*`);
+const ENGINE = LAYERS.filter((layer) => layer.startsWith("engine/"));
+const NODE = { group: ["node:*", "piscina"], message: "This runs outside Node too; see src/engine/platform.ts." };
+const forbidImports = (files, ...patterns) => ({ files, rules: { "no-restricted-imports": ["error", { patterns }] } });
 
 export default defineConfig(
   { ignores: ["dist/", "build/"] },
@@ -36,16 +32,32 @@ export default defineConfig(
       "@typescript-eslint/no-unsafe-enum-assignment": "off",
     },
   },
-  ...layers.slice(0, -1).map((layer, index) => ({
-    files: [`src/${layer}/**/*.ts`],
-    rules: {
-      "no-restricted-imports": ["error", { patterns: layers.slice(index + 1).map((above) => `**/${above}/*`) }],
-    },
-  })),
+  ...LAYERS.slice(0, -1).map((layer, index) =>
+    forbidImports(
+      [`src/${layer}/**/*.ts`],
+      { group: importsOf(LAYERS.slice(index + 1)) },
+      ...(ENGINE.includes(layer) || layer === "wording" ? [NODE] : []),
+    ),
+  ),
+  { ...forbidImports(["src/engine/*.ts"], { group: importsOf(LAYERS) }, NODE), ignores: ["src/engine/platform.ts"] },
+  {
+    files: ["src/engine/**/*.ts"],
+    ignores: ["src/engine/platform.ts"],
+    rules: { "no-restricted-globals": ["error", "Buffer", "process", "setImmediate"] },
+  },
   {
     files: ["src/browser/**/*.ts"],
     rules: {
-      "no-restricted-imports": ["error", { patterns: ["node:*", ...layers.map((layer) => `**/${layer}/*`)] }],
+      "no-restricted-imports": [
+        "error",
+        {
+          patterns: [
+            "node:*",
+            "**/engine/**",
+            ...importsOf(LAYERS.filter((layer) => !ENGINE.includes(layer) && layer !== "wording")),
+          ],
+        },
+      ],
       // Names come from users' files, and must stay text.
       "no-restricted-properties": [
         "error",

@@ -1,5 +1,5 @@
-import { Op } from "../src/kernel/protocol";
-import { QueueOp } from "../src/kernel/queue-protocol";
+import { Op } from "../src/engine/kernel/protocol";
+import { QueueOp } from "../src/engine/kernel/queue-protocol";
 import { defineAttributes, defineConstraints } from "./agents/attributes";
 import { dispatchToScheduler } from "./capacity/commands/dispatch";
 import { definePartition } from "./capacity/commands/configure";

@@ -1,5 +1,5 @@
 // The kernel's half of giving back interned names: it says which are in use, and forgets the others.
-import { Space } from "../src/kernel/protocol";
+import { Space } from "../src/engine/kernel/protocol";
 import { attributeSets, forgetConstraints } from "./agents/attributes";
 import { forgetPartition } from "./capacity/commands/configure";
 import { markQueueSymbols } from "./capacity/commands/symbols-in-use";

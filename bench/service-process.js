@@ -2,10 +2,10 @@
 import { rmSync } from "node:fs";
 import { Resources } from "fairlot";
 import { createCluster } from "fairlot/cluster";
-import { keys } from "../dist/cluster/records.js";
-import { Runner } from "../dist/cluster/runner.js";
-import { checkEtcdOptions } from "../dist/cluster/store/etcd/options.js";
-import { EtcdStore } from "../dist/cluster/store/etcd/store.js";
+import { keys } from "../dist/runtime/cluster/records.js";
+import { Runner } from "../dist/runtime/cluster/runner.js";
+import { checkEtcdOptions } from "../dist/runtime/cluster/store/etcd/options.js";
+import { EtcdStore } from "../dist/runtime/cluster/store/etcd/store.js";
 import { inLanes } from "./timing.js";
 
 const JOINING_AT_ONCE = 20;

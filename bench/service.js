@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createCluster } from "fairlot/cluster";
-import { Connection } from "../dist/cluster/store/etcd/connection.js";
-import { MOST_OPERATIONS } from "../dist/cluster/store/etcd/limits.js";
-import { checkEtcdOptions } from "../dist/cluster/store/etcd/options.js";
+import { Connection } from "../dist/runtime/cluster/store/etcd/connection.js";
+import { MOST_OPERATIONS } from "../dist/runtime/cluster/store/etcd/limits.js";
+import { checkEtcdOptions } from "../dist/runtime/cluster/store/etcd/options.js";
 import { hasEtcd, startEtcd } from "../test/support/etcd.js";
 import { inLanes } from "./timing.js";
 

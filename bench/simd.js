@@ -1,10 +1,10 @@
 // What SIMD gains: the same work in the calling thread, on the kernel with its SIMD instructions and without.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { openAllocatorSync } from "../dist/allocator/create.js";
-import { DirectChannel } from "../dist/kernel/direct-channel.js";
-import { KernelInstance } from "../dist/kernel/instance.js";
-import { openSchedulerSync } from "../dist/scheduler/create.js";
+import { openAllocatorSync } from "../dist/engine/allocator/create.js";
+import { DirectChannel } from "../dist/engine/kernel/direct-channel.js";
+import { KernelInstance } from "../dist/engine/kernel/instance.js";
+import { openSchedulerSync } from "../dist/engine/scheduler/create.js";
 import { busyCluster } from "./scheduler-workloads.js";
 import { measure } from "./timing.js";
 import { workloads } from "./workloads.js";
@@ -27,7 +27,7 @@ class WitnessedKernel extends KernelInstance {
 /** "shipped" beside "on" shows what rebuilding alone does, and how noisy the machine is. */
 async function buildModules() {
   const { rebuild } = await import("./without-simd.js");
-  const shipped = readFileSync(new URL("../dist/kernel/kernel.wasm", import.meta.url));
+  const shipped = readFileSync(new URL("../dist/engine/kernel/kernel.wasm", import.meta.url));
   const builds = { shipped, on: rebuild(shipped, { simd: true }), off: rebuild(shipped, { simd: false }) };
   return Object.entries(builds).map(([name, bytes]) => ({ name, module: new WebAssembly.Module(bytes) }));
 }

@@ -1,4 +1,4 @@
-export { createAllocator, createAllocatorSync } from "./allocator/create.js";
+export { createAllocator, createAllocatorSync } from "./engine/allocator/create.js";
 export type {
   Allocator,
   AllocatorOptions,
@@ -14,7 +14,7 @@ export type {
   RoleNode,
   Task,
   TaskSpec,
-} from "./allocator/types.js";
+} from "./engine/allocator/types.js";
 export type {
   AgentSpec,
   AgentState,
@@ -25,13 +25,13 @@ export type {
   Losses,
   Metric,
   Reason,
-} from "./engine/types.js";
-export type { Warning } from "./engine/warning.js";
-export { type ErrorCode, FairlotError } from "./errors.js";
+} from "./engine/common/types.js";
+export type { Warning } from "./engine/common/warning.js";
+export { type ErrorCode, FairlotError } from "./engine/errors.js";
 export { type HadoopLoadOptions, hadoopOptions } from "./hadoop/options.js";
-export type { ResourceJson } from "./resources/mesos-types.js";
-export { Resources, type ResourcesInput } from "./resources/resources.js";
-export { createScheduler, createSchedulerSync } from "./scheduler/create.js";
+export type { ResourceJson } from "./engine/resources/mesos-types.js";
+export { Resources, type ResourcesInput } from "./engine/resources/resources.js";
+export { createScheduler, createSchedulerSync } from "./engine/scheduler/create.js";
 export type {
   HeartbeatOptions,
   Placement,
@@ -39,7 +39,7 @@ export type {
   QueueOptions,
   SchedulerOptions,
   SchedulerSettings,
-} from "./scheduler/option-types.js";
+} from "./engine/scheduler/option-types.js";
 export type {
   Activity,
   ApplicationSpec,
@@ -53,4 +53,4 @@ export type {
   SchedulerSync,
   Victim,
   WaitReasonCode,
-} from "./scheduler/types.js";
+} from "./engine/scheduler/types.js";

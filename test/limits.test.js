@@ -1,7 +1,7 @@
 // Each limit of docs/limits.md: input at the limit is taken, and one step more is refused and changes nothing.
 import { Resources, createAllocatorSync, createSchedulerSync } from "fairlot";
 import { describe, expect, test } from "vitest";
-import { sealSnapshot } from "../dist/engine/snapshot-format.js";
+import { sealSnapshot } from "../dist/engine/common/snapshot-format.js";
 import * as json from "./support/resource-json.js";
 import { contentOf } from "./support/scheduler-scripts/state.js";
 

@@ -1,4 +1,4 @@
-import { Counter, GPUS, KindFlag } from "../../src/kernel/protocol";
+import { Counter, GPUS, KindFlag } from "../../src/engine/kernel/protocol";
 import { count } from "../wire/counters";
 import { Bundle } from "../resources/bundle";
 import { FrozenBundle } from "../resources/frozen-bundle";

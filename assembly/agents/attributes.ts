@@ -1,4 +1,4 @@
-import { NO_CONSTRAINTS } from "../../src/kernel/protocol";
+import { NO_CONSTRAINTS } from "../../src/engine/kernel/protocol";
 import { BitSet } from "../collections/bit-set";
 import { Table } from "../collections/table";
 import { input } from "../wire/words";

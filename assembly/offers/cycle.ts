@@ -1,5 +1,5 @@
 // One allocation cycle: guarantees first, then the fair share.
-import { Counter, KindFlag, NONE } from "../../src/kernel/protocol";
+import { Counter, KindFlag, NONE } from "../../src/engine/kernel/protocol";
 import { VisitOrder } from "../agents/visit-order";
 import { count, counters } from "../wire/counters";
 import { FrozenBundle } from "../resources/frozen-bundle";

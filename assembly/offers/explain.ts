@@ -1,5 +1,5 @@
 // Why a framework would get no offer now, by the predicates that the cycle itself uses.
-import { Capability, Cause, KindFlag, NONE } from "../../src/kernel/protocol";
+import { Capability, Cause, KindFlag, NONE } from "../../src/engine/kernel/protocol";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
 import { writeQuantities } from "../wire/codec";

@@ -1,4 +1,4 @@
-import { LANES } from "../../src/kernel/protocol";
+import { LANES } from "../../src/engine/kernel/protocol";
 import { bitsOfPairs } from "../collections/vectors";
 import { Bundle } from "../resources/bundle";
 import { Lanes } from "../resources/lanes";

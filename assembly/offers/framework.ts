@@ -1,4 +1,4 @@
-import { Capability, NO_CONSTRAINTS } from "../../src/kernel/protocol";
+import { Capability, NO_CONSTRAINTS } from "../../src/engine/kernel/protocol";
 import { SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";
 import {

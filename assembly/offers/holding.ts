@@ -1,4 +1,4 @@
-import { NONE } from "../../src/kernel/protocol";
+import { NONE } from "../../src/engine/kernel/protocol";
 import { Pool } from "../collections/pool";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { writeFrozen } from "../wire/codec";

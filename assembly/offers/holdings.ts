@@ -1,5 +1,5 @@
 // The beginning and the end of tasks and offers.
-import { Counter, NONE, Status } from "../../src/kernel/protocol";
+import { Counter, NONE, Status } from "../../src/engine/kernel/protocol";
 import { Table } from "../collections/table";
 import { count } from "../wire/counters";
 import { FrozenBundle } from "../resources/frozen-bundle";

@@ -1,4 +1,4 @@
-import { NONE } from "../../src/kernel/protocol";
+import { NONE } from "../../src/engine/kernel/protocol";
 import { List } from "../collections/list";
 import { PREFETCHED, keepRead } from "../collections/prefetch";
 import { Holding } from "./holding";

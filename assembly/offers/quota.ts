@@ -1,4 +1,4 @@
-import { NONE, Status } from "../../src/kernel/protocol";
+import { NONE, Status } from "../../src/engine/kernel/protocol";
 import { Lanes } from "../resources/lanes";
 import { NO_QUANTITIES, Quantities } from "../resources/quantities";
 import { output } from "../wire/words";

@@ -1,4 +1,4 @@
-import { ROOT_ROLE } from "../../src/kernel/protocol";
+import { ROOT_ROLE } from "../../src/engine/kernel/protocol";
 import { List } from "../collections/list";
 import { EMPTY_KEY, SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";

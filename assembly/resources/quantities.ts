@@ -1,4 +1,4 @@
-import { KindFlag, LANES, NONE } from "../../src/kernel/protocol";
+import { KindFlag, LANES, NONE } from "../../src/engine/kernel/protocol";
 import { Bundle } from "./bundle";
 import { Lanes } from "./lanes";
 

@@ -1,5 +1,5 @@
 // The status that a result starts with.
-import { Status } from "../../src/kernel/protocol";
+import { Status } from "../../src/engine/kernel/protocol";
 import { Bundle } from "../resources/bundle";
 import { writeBundle } from "./codec";
 import { output } from "./words";

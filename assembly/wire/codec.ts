@@ -1,4 +1,4 @@
-// The compound values of the wire format, which src/kernel/protocol.ts describes.
+// The compound values of the wire format, which src/engine/kernel/protocol.ts describes.
 import { EMPTY_KEY, END, SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";
 import { Bundle } from "../resources/bundle";

@@ -1,4 +1,4 @@
-import { Counter } from "../../src/kernel/protocol";
+import { Counter } from "../../src/engine/kernel/protocol";
 import { input, output } from "./words";
 
 /** What a snapshot must carry over: ids and shuffles are made from these. */

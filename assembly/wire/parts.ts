@@ -1,5 +1,5 @@
 // A long result leaves in parts, so that the host reads one while the kernel works on the next.
-import { NONE } from "../../src/kernel/protocol";
+import { NONE } from "../../src/engine/kernel/protocol";
 import { beginResults } from "./codec";
 import { output } from "./words";
 

@@ -1,4 +1,4 @@
-import { KindFlag, LANES, Space } from "../../src/kernel/protocol";
+import { KindFlag, LANES, Space } from "../../src/engine/kernel/protocol";
 import { BitSet } from "../collections/bit-set";
 import { Bundle } from "../resources/bundle";
 import { Quantities } from "../resources/quantities";

@@ -1,4 +1,4 @@
-import { printable } from "../browser/common/wording.js";
+import { printable } from "../wording/text.js";
 
 export { printable };
 

@@ -1,4 +1,4 @@
-import { FairlotError } from "../errors.js";
+import { FairlotError } from "../engine/errors.js";
 
 /** Where something is in a user's file. */
 export interface Place {

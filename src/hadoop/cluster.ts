@@ -1,5 +1,5 @@
-import { MAX_UNITS } from "../resources/amount.js";
-import type { HeartbeatOptions } from "../scheduler/option-types.js";
+import { MAX_UNITS } from "../engine/resources/amount.js";
+import type { HeartbeatOptions } from "../engine/scheduler/option-types.js";
 import { SITE_KEYS, clusterKey } from "./keys.js";
 import type { Properties } from "./properties.js";
 import { invalid } from "./report.js";

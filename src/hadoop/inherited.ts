@@ -1,4 +1,4 @@
-import { show } from "../checks.js";
+import { show } from "../engine/checks.js";
 import { ALLOCATION, type Cluster } from "./cluster.js";
 import { SITE_KEYS, queueKey, weightKey } from "./keys.js";
 import type { Properties } from "./properties.js";

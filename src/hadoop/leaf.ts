@@ -1,4 +1,4 @@
-import type { QueueOptions } from "../scheduler/option-types.js";
+import type { QueueOptions } from "../engine/scheduler/option-types.js";
 import type { Inherited } from "./inherited.js";
 import { clusterKey, queueKey } from "./keys.js";
 import { readLeafOrder } from "./ordering.js";

@@ -1,6 +1,7 @@
-import { checkFields, checkRecord, checkString, mismatch, show } from "../checks.js";
-import { type Warning, emitWarning } from "../engine/warning.js";
-import type { SchedulerSettings } from "../scheduler/option-types.js";
+import { checkFields, checkRecord, checkString, mismatch, show } from "../engine/checks.js";
+import type { Warning } from "../engine/common/warning.js";
+import { emitWarning } from "../engine/platform.js";
+import type { SchedulerSettings } from "../engine/scheduler/option-types.js";
 import { readCluster, readHeartbeat } from "./cluster.js";
 import { SITE_KEYS, clusterKey } from "./keys.js";
 import { reportLeftovers } from "./leftovers.js";

@@ -1,4 +1,4 @@
-import type { QueueOptions, QueueOrder } from "../scheduler/option-types.js";
+import type { QueueOptions, QueueOrder } from "../engine/scheduler/option-types.js";
 import { queueKey } from "./keys.js";
 import type { Properties } from "./properties.js";
 import { badValue, readBoolean } from "./values.js";

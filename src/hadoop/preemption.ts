@@ -1,5 +1,5 @@
-import { show } from "../checks.js";
-import type { PreemptionOptions } from "../scheduler/option-types.js";
+import { show } from "../engine/checks.js";
+import type { PreemptionOptions } from "../engine/scheduler/option-types.js";
 import { PREEMPTION, PREEMPTION_NAMES, SITE_KEYS } from "./keys.js";
 import type { Properties } from "./properties.js";
 import { COUNT, type Range, readBoolean, readList, readNumber, tidy } from "./values.js";

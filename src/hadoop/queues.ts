@@ -1,4 +1,4 @@
-import type { QueueOptions, QueueOrder, QueueSize } from "../scheduler/option-types.js";
+import type { QueueOptions, QueueOrder, QueueSize } from "../engine/scheduler/option-types.js";
 import type { Cluster } from "./cluster.js";
 import { ABOVE_ROOT, type Inherited, inherit } from "./inherited.js";
 import { queueKey, sizeKey } from "./keys.js";

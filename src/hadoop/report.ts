@@ -1,6 +1,6 @@
-import { show } from "../checks.js";
-import type { Warning } from "../engine/warning.js";
-import { FairlotError } from "../errors.js";
+import { show } from "../engine/checks.js";
+import type { Warning } from "../engine/common/warning.js";
+import { FairlotError } from "../engine/errors.js";
 
 export type WarningCode =
   "UNKNOWN_PROPERTY" | "UNSUPPORTED_PROPERTY" | "IGNORED_PROPERTY" | "ADJUSTED_PROPERTY" | "IGNORED_INCLUDE";

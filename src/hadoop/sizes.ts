@@ -1,4 +1,4 @@
-import type { QueueSize } from "../scheduler/option-types.js";
+import type { QueueSize } from "../engine/scheduler/option-types.js";
 import { sizeKey } from "./keys.js";
 import type { Properties } from "./properties.js";
 import { badValue, toNumber } from "./values.js";

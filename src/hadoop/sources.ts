@@ -1,4 +1,4 @@
-import { isRecord, mismatch, show } from "../checks.js";
+import { isRecord, mismatch, show } from "../engine/checks.js";
 import { type Report, named } from "./report.js";
 import { type Definition, XmlReader } from "./xml-reader.js";
 

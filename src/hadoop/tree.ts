@@ -1,4 +1,4 @@
-import { firstRepeated, show } from "../checks.js";
+import { firstRepeated, show } from "../engine/checks.js";
 import { namesByQueue, queueKey } from "./keys.js";
 import type { Properties } from "./properties.js";
 import { invalid, named } from "./report.js";

@@ -1,4 +1,4 @@
-import { mismatch, show } from "../checks.js";
+import { mismatch, show } from "../engine/checks.js";
 import type { Properties } from "./properties.js";
 import { named } from "./report.js";
 

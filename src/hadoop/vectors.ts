@@ -1,5 +1,5 @@
-import { show } from "../checks.js";
-import { MAX_UNITS } from "../resources/amount.js";
+import { show } from "../engine/checks.js";
+import { MAX_UNITS } from "../engine/resources/amount.js";
 import { invalid, named } from "./report.js";
 import { badValue, splitList, toNumber } from "./values.js";
 

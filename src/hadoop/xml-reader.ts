@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { show } from "../checks.js";
+import { show } from "../engine/checks.js";
 import { type Report, invalid } from "./report.js";
 import { type XmlElement, parseXml } from "./xml.js";
 

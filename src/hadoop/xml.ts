@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type * as saxes from "saxes";
-import { shorten } from "../checks.js";
-import { FairlotError } from "../errors.js";
+import { shorten } from "../engine/checks.js";
+import { FairlotError } from "../engine/errors.js";
 import { invalid } from "./report.js";
 
 const MAX_DEPTH = 32;

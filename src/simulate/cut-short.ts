@@ -1,4 +1,4 @@
-import type { Decisions } from "../scheduler/types.js";
+import type { Decisions } from "../engine/scheduler/types.js";
 
 /** One call places a million containers at most, and then names the present as the time to go on. */
 export function isCutShort({ placed, nextAt = Infinity }: Decisions, nowMs: number): boolean {

@@ -1,9 +1,9 @@
 // The packing experiment of Weng et al., "Beware of Fragmentation" (USENIX ATC 2023). Jobs come one at a time, in random
 // order, and nothing departs. One that does not fit is dropped, but counts as arrived.
-import { FairlotError } from "../errors.js";
+import { FairlotError } from "../engine/errors.js";
 import type { TraceJob } from "../files/traces/types.js";
-import { Resources } from "../resources/resources.js";
-import type { Container } from "../scheduler/types.js";
+import { Resources } from "../engine/resources/resources.js";
+import type { Container } from "../engine/scheduler/types.js";
 import type { Chance } from "./chance.js";
 import { isCutShort } from "./cut-short.js";
 import { Pacer } from "./pacer.js";

@@ -6,7 +6,7 @@ import {
   checkRecord,
   checkWholeBetween,
   mismatch,
-} from "../checks.js";
+} from "../engine/checks.js";
 import type { SimulateOptions } from "./types.js";
 
 export const RUN_FIELDS = ["scheduler", "agents", "trace", "fill", "seed", "details"] as const;

@@ -1,6 +1,6 @@
 import TinyQueue from "tinyqueue";
 import type { TraceJob } from "../files/traces/types.js";
-import type { Container } from "../scheduler/types.js";
+import type { Container } from "../engine/scheduler/types.js";
 import { isCutShort } from "./cut-short.js";
 import { type Stage, toMs } from "./stage.js";
 import type { JobOutcome } from "./types.js";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { show } from "../checks.js";
-import type { Warning } from "../engine/warning.js";
+import { show } from "../engine/checks.js";
+import type { Warning } from "../engine/common/warning.js";
 import type { TraceJob } from "../files/traces/types.js";
 
 /** Finds a leaf for each job, since a trace seldom has the queues that are being tried out. */

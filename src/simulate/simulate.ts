@@ -1,9 +1,9 @@
-import { show } from "../checks.js";
-import { FairlotError } from "../errors.js";
+import { show } from "../engine/checks.js";
+import { FairlotError } from "../engine/errors.js";
 import { checkTraceJob } from "../files/traces/check-job.js";
 import { TraceFile } from "../files/traces/read-trace.js";
 import type { TraceJob, TraceSummary } from "../files/traces/types.js";
-import { Resources } from "../resources/resources.js";
+import { Resources } from "../engine/resources/resources.js";
 import { Chance } from "./chance.js";
 import { fill } from "./fill.js";
 import { checkSimulateOptions } from "./options.js";

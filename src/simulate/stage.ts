@@ -1,10 +1,10 @@
-import { compareText, show } from "../checks.js";
-import type { Warning } from "../engine/warning.js";
-import { type ErrorCode, FairlotError } from "../errors.js";
+import { compareText, show } from "../engine/checks.js";
+import type { Warning } from "../engine/common/warning.js";
+import { type ErrorCode, FairlotError } from "../engine/errors.js";
 import type { TraceJob } from "../files/traces/types.js";
-import { checkAsks } from "../scheduler/asks.js";
-import { createSchedulerSync } from "../scheduler/create.js";
-import type { QueueNode, SchedulerSync } from "../scheduler/types.js";
+import { checkAsks } from "../engine/scheduler/asks.js";
+import { createSchedulerSync } from "../engine/scheduler/create.js";
+import type { QueueNode, SchedulerSync } from "../engine/scheduler/types.js";
 import { Routing } from "./routing.js";
 import { Tally } from "./tally.js";
 import type { JobOutcome, Run, SimulateOptions, SimulationResult } from "./types.js";

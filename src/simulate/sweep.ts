@@ -1,10 +1,10 @@
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Piscina } from "piscina";
-import { checkFields, checkList, checkWholeBetween, isRecord, mismatch } from "../checks.js";
-import { FairlotError } from "../errors.js";
+import { checkFields, checkList, checkWholeBetween, isRecord, mismatch } from "../engine/checks.js";
+import { FairlotError } from "../engine/errors.js";
 import { TraceFile } from "../files/traces/read-trace.js";
-import { Resources } from "../resources/resources.js";
+import { Resources } from "../engine/resources/resources.js";
 import { RUN_FIELDS, checkHooks, checkSimulateOptions } from "./options.js";
 import type { Run, SimulationResult, SweepOptions } from "./types.js";
 import type { Answer, Order } from "./worker.js";

@@ -1,5 +1,5 @@
-import type { Warning } from "../engine/warning.js";
-import type { Container, QueueNode } from "../scheduler/types.js";
+import type { Warning } from "../engine/common/warning.js";
+import type { Container, QueueNode } from "../engine/scheduler/types.js";
 import { type Series, Timeline } from "./timeline.js";
 import type { Details, JobOutcome, QueueDetails, QueueResult, SimulationResult } from "./types.js";
 import { Waits } from "./waits.js";

@@ -1,7 +1,7 @@
-import type { AgentSpec } from "../engine/types.js";
-import type { Warning } from "../engine/warning.js";
+import type { AgentSpec } from "../engine/common/types.js";
+import type { Warning } from "../engine/common/warning.js";
 import type { Trace, TraceJob } from "../files/traces/types.js";
-import type { SchedulerSettings } from "../scheduler/option-types.js";
+import type { SchedulerSettings } from "../engine/scheduler/option-types.js";
 
 /** One simulation, as data that can go to another thread. */
 export interface Run {

@@ -1,5 +1,5 @@
 // A thread of a sweep.
-import { type ErrorCode, FairlotError } from "../errors.js";
+import { type ErrorCode, FairlotError } from "../engine/errors.js";
 import { TraceFile } from "../files/traces/read-trace.js";
 import type { TraceJob, TraceSummary } from "../files/traces/types.js";
 import { simulate } from "./simulate.js";

@@ -1,4 +1,4 @@
-import { FairlotError } from "../errors.js";
+import { FairlotError } from "../engine/errors.js";
 import { addressOf, cFunction } from "./libc.js";
 
 const MADV_HUGEPAGE = 14;

@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { getSystemErrorName } from "node:util";
 import type * as Koffi from "koffi";
-import { FairlotError } from "../errors.js";
+import { FairlotError } from "../engine/errors.js";
 
 let loaded: { koffi: typeof Koffi; library: ReturnType<typeof Koffi.load> } | undefined;
 

@@ -1,8 +1,8 @@
 // Locks that the system gives up when their last holder dies, however it dies.
 import { closeSync, ftruncateSync, mkdirSync, openSync, readFileSync, realpathSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { show } from "../checks.js";
-import { FairlotError } from "../errors.js";
+import { show } from "../engine/checks.js";
+import { FairlotError } from "../engine/errors.js";
 import { codeOf, messageOf, tolerating } from "./failures.js";
 import { cFunction } from "./libc.js";
 

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import type { Readable } from "node:stream";
-import { shorten } from "../checks.js";
+import { shorten } from "../engine/checks.js";
 import { messageOf } from "./failures.js";
 
 const MOST_OUTPUT = 32 << 20;

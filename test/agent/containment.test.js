@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { describe, expect } from "vitest";
-import { findHierarchies } from "../../dist/agent/cgroups/hierarchies.js";
+import { findHierarchies } from "../../dist/runtime/agent/cgroups/hierarchies.js";
 import {
   AWAIT_RELEASE,
   agentCgroups,

@@ -19,7 +19,7 @@ test("an agent works in a worker thread, and the next takes over when the thread
     {
       eval: true,
       workerData: {
-        url: new URL("../../dist/agent/index.js", import.meta.url).href,
+        url: new URL("../../dist/runtime/agent/index.js", import.meta.url).href,
         options: { workDir, resources: PLENTY },
       },
     },

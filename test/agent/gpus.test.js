@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { discoverGpus } from "../../dist/agent/gpu/discover.js";
-import { GpuInventory } from "../../dist/agent/gpu/inventory.js";
+import { discoverGpus } from "../../dist/runtime/agent/gpu/discover.js";
+import { GpuInventory } from "../../dist/runtime/agent/gpu/inventory.js";
 import { FOREVER, fakeProgram, isAlive, openAgent, read, scratch, until, uuidOf, withGpus } from "../support/agents.js";
 
 /** Without cgroups, so that the warnings are only those of GPUs. */

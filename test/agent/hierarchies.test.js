@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseHierarchies } from "../../dist/agent/cgroups/hierarchies.js";
+import { parseHierarchies } from "../../dist/runtime/agent/cgroups/hierarchies.js";
 
 const mount = (root, point, type, options = "rw") =>
   `30 23 0:26 ${root} ${point} rw shared:4 - ${type} none ${options}`;

@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
 import { expect } from "vitest";
-import { ownAllowance } from "../../dist/agent/cgroups/allowance.js";
-import { cpu } from "../../dist/agent/cgroups/cpu.js";
-import { findHierarchies } from "../../dist/agent/cgroups/hierarchies.js";
+import { ownAllowance } from "../../dist/runtime/agent/cgroups/allowance.js";
+import { cpu } from "../../dist/runtime/agent/cgroups/cpu.js";
+import { findHierarchies } from "../../dist/runtime/agent/cgroups/hierarchies.js";
 import { HOG, agentCgroups, cgroupOf, hierarchyOf, linesOf, openAgent, testWith, until } from "../support/agents.js";
 
 const OOM = { state: "TASK_FAILED", reason: "REASON_CONTAINER_LIMITATION_MEMORY" };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parsePerfRows } from "../../dist/agent/perf/rows.js";
+import { parsePerfRows } from "../../dist/runtime/agent/perf/rows.js";
 
 const parse = (...rows) => Object.fromEntries(parsePerfRows(rows.join("\n")));
 

@@ -1,7 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { sampleForever } from "../../dist/agent/perf/sampler.js";
+import { sampleForever } from "../../dist/runtime/agent/perf/sampler.js";
 import { findProgram } from "../../dist/system/programs.js";
 import {
   cgroupOf,

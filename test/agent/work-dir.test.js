@@ -13,7 +13,7 @@ import {
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { Journal } from "../../dist/agent/journal.js";
+import { Journal } from "../../dist/runtime/agent/journal.js";
 import {
   AWAIT_RELEASE,
   FOREVER,

@@ -1,9 +1,9 @@
 import { deepStrictEqual } from "node:assert";
 import { Resources, createAllocatorSync } from "fairlot";
 import { describe, expect, it } from "vitest";
-import { openAllocatorSync } from "../../dist/allocator/create.js";
-import { DirectChannel } from "../../dist/kernel/direct-channel.js";
-import { KernelInstance, kernelModule } from "../../dist/kernel/instance.js";
+import { openAllocatorSync } from "../../dist/engine/allocator/create.js";
+import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
+import { KernelInstance, kernelModule } from "../../dist/engine/kernel/instance.js";
 import { withCode } from "../support/examples.js";
 
 describe("amounts near the largest", () => {

@@ -1,6 +1,6 @@
 import { createAllocator, createAllocatorSync, createScheduler, createSchedulerSync } from "fairlot";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { idsToSkip } from "../../dist/engine/fresh-ids.js";
+import { idsToSkip } from "../../dist/engine/common/fresh-ids.js";
 import { node } from "../cli/run.js";
 import { withCode } from "../support/examples.js";
 

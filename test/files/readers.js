@@ -4,7 +4,7 @@ import { readCluster } from "../../dist/cli/allocate/cluster.js";
 import { readJobsFile } from "../../dist/cli/run/jobs-file.js";
 import { readAgentSpecs } from "../../dist/files/agent-specs.js";
 import { readSchedulerSettings } from "../../dist/files/scheduler-settings.js";
-import { readServiceConfig } from "../../dist/files/service-config.js";
+import { readServiceConfig } from "../../dist/runtime/config/service-config.js";
 
 const ignore = () => undefined;
 const settings = (file) => readSchedulerSettings(file, ignore);

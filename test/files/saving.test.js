@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { endpointFinder } from "../../dist/cli/remote/endpoints.js";
 import { OTHERS, readSecret } from "../../dist/files/secret-file.js";
-import { readTls } from "../../dist/service/tls.js";
+import { readTls } from "../../dist/runtime/service/tls.js";
 import { KINDS } from "./readers.js";
 import { scratchFile, scratchFolder } from "./scratch.js";
 

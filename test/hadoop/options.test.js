@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { FairlotError } from "../../dist/errors.js";
+import { FairlotError } from "../../dist/engine/errors.js";
 import { CLUSTER_NAMES, QUEUE_NAMES } from "../../dist/hadoop/keys.js";
 import { NESTED, ONE, P, load, loadRaw, messageOf } from "./support.js";
 

@@ -1,4 +1,4 @@
-import { FairlotError } from "../../dist/errors.js";
+import { FairlotError } from "../../dist/engine/errors.js";
 import { hadoopOptions } from "../../dist/hadoop/options.js";
 import { expect } from "vitest";
 

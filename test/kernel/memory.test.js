@@ -1,8 +1,8 @@
 import { createAllocator, createAllocatorSync } from "fairlot";
 import { expect, test } from "vitest";
-import { openAllocatorSync } from "../../dist/allocator/create.js";
-import { DirectChannel } from "../../dist/kernel/direct-channel.js";
-import { KernelInstance, kernelModule } from "../../dist/kernel/instance.js";
+import { openAllocatorSync } from "../../dist/engine/allocator/create.js";
+import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
+import { KernelInstance, kernelModule } from "../../dist/engine/kernel/instance.js";
 
 /** A short life of an agent, a framework and a task, in which every name is new. Returns the outcome of each call. */
 function comeAndGo(allocator, n, offerId) {

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { createAllocator, createAllocatorSync, createScheduler, createSchedulerSync } from "fairlot";
 import { describe, expect, test } from "vitest";
-import { DirectChannel } from "../../dist/kernel/direct-channel.js";
-import { KernelInstance, kernelModule } from "../../dist/kernel/instance.js";
-import { openSchedulerSync } from "../../dist/scheduler/create.js";
+import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
+import { KernelInstance, kernelModule } from "../../dist/engine/kernel/instance.js";
+import { openSchedulerSync } from "../../dist/engine/scheduler/create.js";
 
 const AGENTS = 12_000;
 const flat = (offers) => offers.map((offer) => Object.values(offer).join(" "));

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { createAllocator } from "fairlot";
 import { describe, expect, test } from "vitest";
-import { openAllocatorSync } from "../../dist/allocator/create.js";
-import { DirectChannel } from "../../dist/kernel/direct-channel.js";
-import { WorkerChannel } from "../../dist/kernel/worker-channel.js";
+import { openAllocatorSync } from "../../dist/engine/allocator/create.js";
+import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
+import { WorkerChannel } from "../../dist/engine/kernel/worker-channel.js";
 
 const NO_SUCH_OP = 999;
 

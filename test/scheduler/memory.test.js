@@ -1,8 +1,8 @@
 import { createScheduler, createSchedulerSync } from "fairlot";
 import { expect, test } from "vitest";
-import { DirectChannel } from "../../dist/kernel/direct-channel.js";
-import { KernelInstance, kernelModule } from "../../dist/kernel/instance.js";
-import { openSchedulerSync } from "../../dist/scheduler/create.js";
+import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
+import { KernelInstance, kernelModule } from "../../dist/engine/kernel/instance.js";
+import { openSchedulerSync } from "../../dist/engine/scheduler/create.js";
 
 const OPTIONS = { backfill: true, preemption: { graceSeconds: 0, intervalSeconds: 0 }, clock: () => 0 };
 

@@ -1,5 +1,5 @@
 import { createAllocatorSync, createScheduler, createSchedulerSync } from "fairlot";
-import { sealSnapshot } from "../../dist/engine/snapshot-format.js";
+import { sealSnapshot } from "../../dist/engine/common/snapshot-format.js";
 import { contentOf } from "../support/scheduler-scripts/state.js";
 import { describe, expect, it } from "vitest";
 import { createCheckedScheduler } from "../support/checked.js";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import * as api from "../../dist/service/api.js";
+import * as api from "../../dist/runtime/service/api.js";
 import { cleanUp, clientOf, SMALL, startServer, until } from "../support/service.js";
 
 const NEVER = "cpus:1000";

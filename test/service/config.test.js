@@ -1,7 +1,7 @@
 import { chmodSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, describe, expect, test } from "vitest";
-import { readServiceConfig } from "../../dist/files/service-config.js";
+import { readServiceConfig } from "../../dist/runtime/config/service-config.js";
 import { cleanUp, startServer, temporaryFolder, until } from "../support/service.js";
 
 afterEach(cleanUp);

@@ -37,13 +37,13 @@ function partsOf(meter) {
 
 test("needs a token, and has a strict policy", async () => {
   const server = await startServer({ args: ["--no-agent"] });
-  for (const path of ["/", "/dashboard/dashboard/main.js", "/dashboard/styles.css"]) {
+  for (const path of ["/", "/dashboard/browser/dashboard/main.js", "/dashboard/styles.css"]) {
     expect((await fetch(server.url + path)).status).toBe(401);
     const { status, headers } = await server.request("GET", path);
     expect(status).toBe(200);
     expect(headers.get("content-security-policy")).toMatch(/^default-src 'none'; script-src 'self'; style-src 'self';/);
   }
-  expect((await server.request("GET", "/dashboard/report/main.js")).status).toBe(404);
+  expect((await server.request("GET", "/dashboard/browser/report/main.js")).status).toBe(404);
 });
 
 test("an empty cluster says what to do, and a job appears without a reload", async ({ page }) => {

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, it, onTestFinished } from "vitest";
-import { readAddress } from "../../dist/service/home.js";
+import { readAddress } from "../../dist/runtime/service/home.js";
 import { hasEtcd, startEtcd } from "../support/etcd.js";
 import { canMount, mountSmallDisk } from "../support/failures/small-disk.js";
 import { RESOURCES, Stream } from "../support/failures/stream.js";

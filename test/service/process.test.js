@@ -6,7 +6,7 @@ import { get } from "node:https";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { afterEach, describe, expect, test } from "vitest";
-import { readAddress } from "../../dist/service/home.js";
+import { readAddress } from "../../dist/runtime/service/home.js";
 import { cleanUp, clientOf, SMALL, startServer, temporaryFolder, until } from "../support/service.js";
 
 afterEach(cleanUp);

@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { openAllocator, openAllocatorSync } from "../../dist/allocator/create.js";
-import { DirectChannel } from "../../dist/kernel/direct-channel.js";
-import { Op } from "../../dist/kernel/protocol.js";
-import { WorkerChannel } from "../../dist/kernel/worker-channel.js";
-import { openScheduler, openSchedulerSync } from "../../dist/scheduler/create.js";
+import { openAllocator, openAllocatorSync } from "../../dist/engine/allocator/create.js";
+import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
+import { Op } from "../../dist/engine/kernel/protocol.js";
+import { WorkerChannel } from "../../dist/engine/kernel/worker-channel.js";
+import { openScheduler, openSchedulerSync } from "../../dist/engine/scheduler/create.js";
 import { AllocatorWorkload } from "./allocator.js";
 import { SchedulerWorkload } from "./scheduler.js";
 

@@ -10,9 +10,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { startAgent } from "fairlot/agent";
 import { onTestFinished, test, vi } from "vitest";
-import { Group } from "../../dist/agent/cgroups/group.js";
-import { findHierarchies } from "../../dist/agent/cgroups/hierarchies.js";
-import { startAgentIn } from "../../dist/agent/start.js";
+import { Group } from "../../dist/runtime/agent/cgroups/group.js";
+import { findHierarchies } from "../../dist/runtime/agent/cgroups/hierarchies.js";
+import { startAgentIn } from "../../dist/runtime/agent/start.js";
 import { findProgram } from "../../dist/system/programs.js";
 
 export const NOBODY = 65534;

@@ -1,9 +1,9 @@
 // The kernel's own resource arithmetic, which the package does not export.
-import { readResources, writeBundle, writeQuantities } from "../../dist/kernel/codec.js";
-import { DirectChannel } from "../../dist/kernel/direct-channel.js";
-import { Op } from "../../dist/kernel/protocol.js";
-import { Symbols } from "../../dist/kernel/symbols.js";
-import { bundleOf, quantitiesFrom } from "../../dist/resources/resources.js";
+import { readResources, writeBundle, writeQuantities } from "../../dist/engine/kernel/codec.js";
+import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
+import { Op } from "../../dist/engine/kernel/protocol.js";
+import { Symbols } from "../../dist/engine/kernel/symbols.js";
+import { bundleOf, quantitiesFrom } from "../../dist/engine/resources/resources.js";
 
 /** Each method takes a list of operand pairs, and runs them as one batch. */
 export class KernelArithmetic {

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { startAgent as openAgent } from "../../dist/agent/index.js";
+import { startAgent as openAgent } from "../../dist/runtime/agent/index.js";
 
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 export const SMALL = "cpus:0.1;mem:64";

@@ -1,6 +1,6 @@
 // Turns the configured portions into guarantees and maximums.
-import { KindFlag, MEM } from "../../../src/kernel/protocol";
-import { Measure } from "../../../src/kernel/queue-protocol";
+import { KindFlag, MEM } from "../../../src/engine/kernel/protocol";
+import { Measure } from "../../../src/engine/kernel/queue-protocol";
 import { asRatio, compareShares, roundDown } from "../config/arithmetic";
 import { Allotment } from "../config/portion";
 import { settings } from "../config/settings";

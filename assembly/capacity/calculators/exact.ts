@@ -1,4 +1,4 @@
-import { NONE } from "../../../src/kernel/protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
 import { UNIT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
 import { dominantName, nameOver, ratioOf, roundDown, setScale } from "../config/arithmetic";

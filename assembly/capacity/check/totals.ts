@@ -1,6 +1,6 @@
 // The running totals, against a recount.
-import { KindFlag } from "../../../src/kernel/protocol";
-import { ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { KindFlag } from "../../../src/engine/kernel/protocol";
+import { ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { claimsIn, plansIn } from "../ledger/plans";
 import { groupsIn } from "../pipeline/settle";

@@ -1,4 +1,4 @@
-import { CPUS, Status } from "../../../src/kernel/protocol";
+import { CPUS, Status } from "../../../src/engine/kernel/protocol";
 import { UNIT } from "../../resources/entry";
 import { answer, answerWith } from "../../wire/answers";
 import { input, output } from "../../wire/words";

@@ -1,5 +1,5 @@
-import { Status } from "../../../src/kernel/protocol";
-import { DEFAULT_PARTITION, Setting } from "../../../src/kernel/queue-protocol";
+import { Status } from "../../../src/engine/kernel/protocol";
+import { DEFAULT_PARTITION, Setting } from "../../../src/engine/kernel/queue-protocol";
 import { EMPTY_KEY } from "../../collections/sort-key";
 import { answer } from "../../wire/answers";
 import { readKey, readQuantities } from "../../wire/codec";

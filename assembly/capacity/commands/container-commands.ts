@@ -1,5 +1,5 @@
-import { Counter, GPUS, NONE, NO_CONSTRAINTS, Status } from "../../../src/kernel/protocol";
-import { AskFlag, ContainerFlag, MAX_CONTAINERS } from "../../../src/kernel/queue-protocol";
+import { Counter, GPUS, NONE, NO_CONSTRAINTS, Status } from "../../../src/engine/kernel/protocol";
+import { AskFlag, ContainerFlag, MAX_CONTAINERS } from "../../../src/engine/kernel/queue-protocol";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { answer, answerInsufficient, answerWith } from "../../wire/answers";

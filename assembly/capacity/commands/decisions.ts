@@ -1,5 +1,5 @@
 // The two commands that place and preempt.
-import { Counter, Status } from "../../../src/kernel/protocol";
+import { Counter, Status } from "../../../src/engine/kernel/protocol";
 import { answer } from "../../wire/answers";
 import { count } from "../../wire/counters";
 import { input, output } from "../../wire/words";

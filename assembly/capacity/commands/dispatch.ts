@@ -1,5 +1,5 @@
-import { Op } from "../../../src/kernel/protocol";
-import { QueueOp } from "../../../src/kernel/queue-protocol";
+import { Op } from "../../../src/engine/kernel/protocol";
+import { QueueOp } from "../../../src/engine/kernel/queue-protocol";
 import { restoreCounter, writeCounters } from "../../wire/counters";
 import { addAgent, removeAgent, setActive, updateAgent } from "./agent-commands";
 import { ask, finish, submit } from "./application-commands";

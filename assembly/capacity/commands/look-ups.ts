@@ -1,6 +1,6 @@
 // The look-ups that a command starts with. Each writes the status that refuses the command if it finds nothing.
-import { Status } from "../../../src/kernel/protocol";
-import { ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { Status } from "../../../src/engine/kernel/protocol";
+import { ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
 import { answer, answerWith } from "../../wire/answers";
 import { output } from "../../wire/words";
 import { Application, applications } from "../state/application";

@@ -1,6 +1,6 @@
 // A partition's usage, holds and claims, to and from a snapshot.
-import { Status } from "../../../src/kernel/protocol";
-import { Locality } from "../../../src/kernel/queue-protocol";
+import { Status } from "../../../src/engine/kernel/protocol";
+import { Locality } from "../../../src/engine/kernel/queue-protocol";
 import { UNIT } from "../../resources/entry";
 import { answer } from "../../wire/answers";
 import { input, output } from "../../wire/words";

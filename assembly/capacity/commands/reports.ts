@@ -1,6 +1,6 @@
 // Commands that only read.
-import { GPUS, Status } from "../../../src/kernel/protocol";
-import { ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { GPUS, Status } from "../../../src/engine/kernel/protocol";
+import { ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
 import { Bundle } from "../../resources/bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";

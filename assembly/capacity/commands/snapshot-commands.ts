@@ -1,6 +1,6 @@
 // What a snapshot and a restore need beyond the ordinary commands.
-import { GPUS, NONE, Status } from "../../../src/kernel/protocol";
-import { AskFlag, ContainerFlag, Yield } from "../../../src/kernel/queue-protocol";
+import { GPUS, NONE, Status } from "../../../src/engine/kernel/protocol";
+import { AskFlag, ContainerFlag, Yield } from "../../../src/engine/kernel/queue-protocol";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { answer } from "../../wire/answers";
 import { readBundle, writeBundle, writeFrozen } from "../../wire/codec";

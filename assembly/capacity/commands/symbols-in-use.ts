@@ -1,4 +1,4 @@
-import { NONE, Space } from "../../../src/kernel/protocol";
+import { NONE, Space } from "../../../src/engine/kernel/protocol";
 import { SymbolMarks } from "../../wire/symbol-marks";
 import { QueueRules } from "../config/queue-rules";
 import { settings } from "../config/settings";

@@ -1,4 +1,4 @@
-import { Measure } from "../../../src/kernel/queue-protocol";
+import { Measure } from "../../../src/engine/kernel/queue-protocol";
 import { input } from "../../wire/words";
 
 /** A queue's part of its parent in one name. */

@@ -1,5 +1,5 @@
-import { NONE } from "../../../src/kernel/protocol";
-import { DEFAULT_PARTITION, Order } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { DEFAULT_PARTITION, Order } from "../../../src/engine/kernel/queue-protocol";
 import { UNIT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
 import { readQuantities } from "../../wire/codec";

@@ -1,4 +1,4 @@
-import { CPUS, MEM, NONE } from "../../../src/kernel/protocol";
+import { CPUS, MEM, NONE } from "../../../src/engine/kernel/protocol";
 import { Quantities } from "../../resources/quantities";
 
 /** The numbers of a calculator. */

@@ -1,6 +1,6 @@
 // Why an application waits, by the filters that `schedule` itself runs.
-import { NONE } from "../../../src/kernel/protocol";
-import { MAX_PLACED, Wait } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { MAX_PLACED, Wait } from "../../../src/engine/kernel/queue-protocol";
 import { NO_QUANTITIES } from "../../resources/quantities";
 import { obstacle } from "../admission/admission";
 import { settleAll } from "../pipeline/settle";

@@ -1,6 +1,6 @@
 // The reasons that one `explain` has found so far.
-import { NONE } from "../../../src/kernel/protocol";
-import { Wait } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { Wait } from "../../../src/engine/kernel/queue-protocol";
 import { Quantities } from "../../resources/quantities";
 import { output } from "../../wire/words";
 import { Ask } from "../state/ask";

@@ -1,6 +1,6 @@
 // The filters' refusals of a unit, as findings.
-import { NONE } from "../../../src/kernel/protocol";
-import { AskFlag, MAX_PLACED, Wait } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { AskFlag, MAX_PLACED, Wait } from "../../../src/engine/kernel/queue-protocol";
 import { unitFilters } from "../filters/registry";
 import { AfterEndings, Present } from "../filters/views";
 import { putBack } from "../ledger/ledger";

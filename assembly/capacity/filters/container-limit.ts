@@ -1,4 +1,4 @@
-import { MAX_CONTAINERS, MAX_PLACED, Wait } from "../../../src/kernel/queue-protocol";
+import { MAX_CONTAINERS, MAX_PLACED, Wait } from "../../../src/engine/kernel/queue-protocol";
 import { containers } from "../state/container-table";
 import { Request, UnitFilter } from "./filter";
 

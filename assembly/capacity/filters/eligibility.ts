@@ -1,4 +1,4 @@
-import { AskFlag, Locality, Wait } from "../../../src/kernel/queue-protocol";
+import { AskFlag, Locality, Wait } from "../../../src/engine/kernel/queue-protocol";
 import { QueueAgent, emptied } from "../state/queue-agent";
 import { AgentFilter, Request } from "./filter";
 

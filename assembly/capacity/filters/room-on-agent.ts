@@ -1,4 +1,4 @@
-import { Wait } from "../../../src/kernel/queue-protocol";
+import { Wait } from "../../../src/engine/kernel/queue-protocol";
 import { Hold, inOrderOfPlans } from "../state/plan";
 import { QueueAgent, emptied } from "../state/queue-agent";
 import { AgentFilter, Request } from "./filter";

@@ -1,5 +1,5 @@
 // EASY backfill: a hold keeps the room in which the estimates say that its unit will first fit.
-import { Wait } from "../../../src/kernel/queue-protocol";
+import { Wait } from "../../../src/engine/kernel/queue-protocol";
 import { List, listOf } from "../../collections/list";
 import { AfterEndings, Present } from "../filters/views";
 import { setSpots } from "../ledger/plans";

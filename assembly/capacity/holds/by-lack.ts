@@ -1,6 +1,6 @@
 // A hold without estimates keeps each container's room where the least is lacking.
-import { LANES } from "../../../src/kernel/protocol";
-import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { LANES } from "../../../src/engine/kernel/protocol";
+import { AskFlag } from "../../../src/engine/kernel/queue-protocol";
 import { Heap } from "../../collections/heap";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";

@@ -1,6 +1,6 @@
 // Who holds what. Every container and reservation begins and ends here, which keeps the running totals in step.
-import { Counter } from "../../../src/kernel/protocol";
-import { AskFlag, ContainerFlag, Locality } from "../../../src/kernel/queue-protocol";
+import { Counter } from "../../../src/engine/kernel/protocol";
+import { AskFlag, ContainerFlag, Locality } from "../../../src/engine/kernel/queue-protocol";
 import { PREFETCHED, keepRead } from "../../collections/prefetch";
 import { Roster } from "../../collections/roster";
 import { Quantities } from "../../resources/quantities";

@@ -1,5 +1,5 @@
 // The beginning and the end of applications, and changes to their asks.
-import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { AskFlag } from "../../../src/engine/kernel/queue-protocol";
 import { List } from "../../collections/list";
 import { Quantities } from "../../resources/quantities";
 import { Application, applications, mastered } from "../state/application";

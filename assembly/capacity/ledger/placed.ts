@@ -1,6 +1,6 @@
 // What the current command has placed, and how the host hears of it.
-import { NONE } from "../../../src/kernel/protocol";
-import { ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
 import { List } from "../../collections/list";
 import { sendPartIfDue } from "../../wire/parts";
 import { output } from "../../wire/words";

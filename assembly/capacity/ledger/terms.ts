@@ -1,5 +1,5 @@
-import { GPUS, KindFlag, NONE, NO_CONSTRAINTS, Status } from "../../../src/kernel/protocol";
-import { AskFlag, MAX_PLACED, Unstated, gpuPartOf } from "../../../src/kernel/queue-protocol";
+import { GPUS, KindFlag, NONE, NO_CONSTRAINTS, Status } from "../../../src/engine/kernel/protocol";
+import { AskFlag, MAX_PLACED, Unstated, gpuPartOf } from "../../../src/engine/kernel/queue-protocol";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { Quantities } from "../../resources/quantities";

@@ -1,6 +1,6 @@
 // Puts the asks that lead units into the ordered tree, and takes them out.
-import { NONE } from "../../../src/kernel/protocol";
-import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { AskFlag } from "../../../src/engine/kernel/queue-protocol";
 import { fold, foldNumber, foldObject } from "../../collections/hash";
 import { settings } from "../config/settings";
 import { Application, applications } from "../state/application";

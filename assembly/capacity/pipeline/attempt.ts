@@ -1,5 +1,5 @@
-import { NO_CONSTRAINTS } from "../../../src/kernel/protocol";
-import { AskFlag, Locality, Wait } from "../../../src/kernel/queue-protocol";
+import { NO_CONSTRAINTS } from "../../../src/engine/kernel/protocol";
+import { AskFlag, Locality, Wait } from "../../../src/engine/kernel/queue-protocol";
 import { List } from "../../collections/list";
 import { ratioOf } from "../config/arithmetic";
 import { Request } from "../filters/filter";

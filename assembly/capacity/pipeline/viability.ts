@@ -1,6 +1,6 @@
 // Whether a unit could start once containers have ended. One that could not keeps nobody waiting.
-import { NONE } from "../../../src/kernel/protocol";
-import { AskFlag, Wait } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { AskFlag, Wait } from "../../../src/engine/kernel/queue-protocol";
 import { constraintsDefined } from "../../agents/attributes";
 import { AfterEndings } from "../filters/views";
 import { endlessEndings } from "../ledger/ledger";

@@ -1,5 +1,5 @@
-import { LANES } from "../../../src/kernel/protocol";
-import { MAX_PATTERNS } from "../../../src/kernel/queue-protocol";
+import { LANES } from "../../../src/engine/kernel/protocol";
+import { MAX_PATTERNS } from "../../../src/engine/kernel/queue-protocol";
 import { Attributes } from "../../agents/attributes";
 import { Deadlines } from "../../collections/deadlines";
 import { fold, foldNumber, foldObject, mix } from "../../collections/hash";

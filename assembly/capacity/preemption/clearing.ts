@@ -1,5 +1,5 @@
-import { GPUS } from "../../../src/kernel/protocol";
-import { AskFlag } from "../../../src/kernel/queue-protocol";
+import { GPUS } from "../../../src/engine/kernel/protocol";
+import { AskFlag } from "../../../src/engine/kernel/queue-protocol";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { ratioOf } from "../config/arithmetic";
 import { Attempt } from "../pipeline/attempt";

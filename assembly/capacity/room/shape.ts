@@ -1,5 +1,5 @@
-import { CPUS, GPUS, KindFlag, LANES, MEM } from "../../../src/kernel/protocol";
-import { gpuPartOf } from "../../../src/kernel/queue-protocol";
+import { CPUS, GPUS, KindFlag, LANES, MEM } from "../../../src/engine/kernel/protocol";
+import { gpuPartOf } from "../../../src/engine/kernel/queue-protocol";
 import { fold, foldNumber } from "../../collections/hash";
 import { isAnyOfPairs } from "../../collections/vectors";
 import { Bundle } from "../../resources/bundle";

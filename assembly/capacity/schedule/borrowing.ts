@@ -1,5 +1,5 @@
 // Once the passes have ended, a shared partition lends what is idle to asks for the unlabelled one.
-import { AskFlag, Wait } from "../../../src/kernel/queue-protocol";
+import { AskFlag, Wait } from "../../../src/engine/kernel/queue-protocol";
 import { Present } from "../filters/views";
 import { putBack } from "../ledger/ledger";
 import { placed } from "../ledger/placed";

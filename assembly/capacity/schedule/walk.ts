@@ -1,4 +1,4 @@
-import { AskFlag, Wait } from "../../../src/kernel/queue-protocol";
+import { AskFlag, Wait } from "../../../src/engine/kernel/queue-protocol";
 import { List } from "../../collections/list";
 import { settings } from "../config/settings";
 import { Present } from "../filters/views";

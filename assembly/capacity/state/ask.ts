@@ -1,5 +1,5 @@
-import { NONE } from "../../../src/kernel/protocol";
-import { AskFlag, Locality } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { AskFlag, Locality } from "../../../src/engine/kernel/queue-protocol";
 import { Roster } from "../../collections/roster";
 import { Shape } from "../room/shape";
 import { Node, PRESENT } from "../tree/node";

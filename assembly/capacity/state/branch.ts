@@ -1,4 +1,4 @@
-import { GPUS, NONE } from "../../../src/kernel/protocol";
+import { GPUS, NONE } from "../../../src/engine/kernel/protocol";
 import { isAtMost } from "../../collections/vectors";
 import { Quantities } from "../../resources/quantities";
 import { SLACK, isAbove, isNothing, nameOver, ratioOf, roundDown, stepOf } from "../config/arithmetic";

@@ -1,5 +1,5 @@
-import { Counter } from "../../../src/kernel/protocol";
-import { MAX_PLACED } from "../../../src/kernel/queue-protocol";
+import { Counter } from "../../../src/engine/kernel/protocol";
+import { MAX_PLACED } from "../../../src/engine/kernel/queue-protocol";
 import { counters } from "../../wire/counters";
 import { Container } from "./container";
 import { HOUR_MS } from "./party";

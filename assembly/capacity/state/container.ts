@@ -1,5 +1,5 @@
-import { NONE } from "../../../src/kernel/protocol";
-import { ContainerFlag, Locality } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { ContainerFlag, Locality } from "../../../src/engine/kernel/queue-protocol";
 import { List } from "../../collections/list";
 import { Pool } from "../../collections/pool";
 import { writeFrozen } from "../../wire/codec";

@@ -1,4 +1,4 @@
-import { DEFAULT_PARTITION } from "../../../src/kernel/queue-protocol";
+import { DEFAULT_PARTITION } from "../../../src/engine/kernel/queue-protocol";
 import { Deadlines } from "../../collections/deadlines";
 import { List } from "../../collections/list";
 import { Roster } from "../../collections/roster";

@@ -1,5 +1,5 @@
-import { NONE } from "../../../src/kernel/protocol";
-import { Locality } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { Locality } from "../../../src/engine/kernel/queue-protocol";
 import { Roster } from "../../collections/roster";
 import { settings } from "../config/settings";
 import { Shape } from "../room/shape";

@@ -1,4 +1,4 @@
-import { Locality } from "../../../src/kernel/queue-protocol";
+import { Locality } from "../../../src/engine/kernel/queue-protocol";
 import { input, output } from "../../wire/words";
 import { Partition } from "./partition";
 import { QueueAgent, agentsByName, inOrderOfJoining } from "./queue-agent";

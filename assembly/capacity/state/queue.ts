@@ -1,4 +1,4 @@
-import { NONE } from "../../../src/kernel/protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
 import { Roster } from "../../collections/roster";
 import { Quantities } from "../../resources/quantities";
 import { QueueRules } from "../config/queue-rules";

@@ -1,4 +1,4 @@
-import { RUN_TIMES_KEPT } from "../../../src/kernel/queue-protocol";
+import { RUN_TIMES_KEPT } from "../../../src/engine/kernel/queue-protocol";
 
 /** How long the containers ran that ended last in a partition. */
 export class RunTimes {

@@ -1,4 +1,4 @@
-import { CPUS, NONE } from "../../../src/kernel/protocol";
+import { CPUS, NONE } from "../../../src/engine/kernel/protocol";
 import { UNIT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
 import { dominantName, ratioOf } from "../config/arithmetic";

@@ -1,5 +1,5 @@
-import { NONE } from "../../../src/kernel/protocol";
-import { AskFlag, ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { AskFlag, ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
 import { Roster } from "../../collections/roster";
 import { Quantities } from "../../resources/quantities";
 import { ratioOf } from "../config/arithmetic";

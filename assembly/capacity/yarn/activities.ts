@@ -1,5 +1,5 @@
-import { NONE } from "../../../src/kernel/protocol";
-import { Hindrance, Verdict } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { Hindrance, Verdict } from "../../../src/engine/kernel/queue-protocol";
 import { List } from "../../collections/list";
 import { output } from "../../wire/words";
 import { Ask } from "../state/ask";

@@ -1,6 +1,6 @@
 // Delay scheduling: an ask lets some agents pass, in the hope of one that it prefers.
-import { NONE } from "../../../src/kernel/protocol";
-import { Locality } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { Locality } from "../../../src/engine/kernel/queue-protocol";
 import { settings } from "../config/settings";
 import { Ask } from "../state/ask";
 import { queueAgents } from "../state/queue-agent";

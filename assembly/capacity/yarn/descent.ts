@@ -1,6 +1,6 @@
 // A heartbeat, as YARN's CapacityScheduler runs it: descents from the root, each for one container or reservation.
-import { LANES } from "../../../src/kernel/protocol";
-import { Hindrance, Locality, Verdict } from "../../../src/kernel/queue-protocol";
+import { LANES } from "../../../src/engine/kernel/protocol";
+import { Hindrance, Locality, Verdict } from "../../../src/engine/kernel/queue-protocol";
 import { Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";
 import { placed } from "../ledger/placed";

@@ -1,5 +1,5 @@
-import { NONE } from "../../../src/kernel/protocol";
-import { AskFlag, Hindrance, Locality, Verdict } from "../../../src/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/protocol";
+import { AskFlag, Hindrance, Locality, Verdict } from "../../../src/engine/kernel/queue-protocol";
 import { Quantities } from "../../resources/quantities";
 import { nameOver } from "../config/arithmetic";
 import { settings } from "../config/settings";

@@ -1,5 +1,12 @@
 // An ask on one agent: a container if it fits, and otherwise perhaps a reservation.
-import { AskFlag, Hindrance, Locality, MAX_CONTAINERS, MAX_PLACED, Verdict } from "../../../src/kernel/queue-protocol";
+import {
+  AskFlag,
+  Hindrance,
+  Locality,
+  MAX_CONTAINERS,
+  MAX_PLACED,
+  Verdict,
+} from "../../../src/engine/kernel/queue-protocol";
 import { Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";
 import { draft, end, putBack, reserve, start } from "../ledger/ledger";

@@ -1,6 +1,6 @@
 // A heartbeat's preemption. A round selects victims afresh, by the queues' excess. One that is new is marked, and one
 // that has been selected for long enough is preempted.
-import { AskFlag, ContainerFlag } from "../../../src/kernel/queue-protocol";
+import { AskFlag, ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
 import { isNothing } from "../config/arithmetic";
 import { settings } from "../config/settings";
 import { preempt } from "../ledger/leaving";

@@ -1,4 +1,4 @@
-import { KindFlag, NONE, Status } from "../../../src/kernel/protocol";
+import { KindFlag, NONE, Status } from "../../../src/engine/kernel/protocol";
 import { attributeSets } from "../../agents/attributes";
 import { nameTooLarge } from "../../agents/exact-sums";
 import { Bundle } from "../../resources/bundle";

@@ -1,4 +1,4 @@
-import { Op } from "../../../src/kernel/protocol";
+import { Op } from "../../../src/engine/kernel/protocol";
 import { restoreCounter } from "../../wire/counters";
 import { activateAgent, addAgent, deactivateAgent, removeAgent, updateAgent } from "./agent-commands";
 import { configure } from "./configure";

@@ -1,4 +1,4 @@
-import { NONE, Status } from "../../../src/kernel/protocol";
+import { NONE, Status } from "../../../src/engine/kernel/protocol";
 import { answer } from "../../wire/answers";
 import { readKey } from "../../wire/codec";
 import { input } from "../../wire/words";

@@ -1,5 +1,5 @@
 // The look-ups that a command starts with. Each writes the status that refuses the command if it finds nothing.
-import { Status } from "../../../src/kernel/protocol";
+import { Status } from "../../../src/engine/kernel/protocol";
 import { answer, answerWith } from "../../wire/answers";
 import { Framework, Subscription, frameworks } from "../framework";
 import { OfferAgent, agents } from "../offer-agent";

@@ -1,4 +1,4 @@
-import { KindFlag, NONE, Operation, Status } from "../../../src/kernel/protocol";
+import { KindFlag, NONE, Operation, Status } from "../../../src/engine/kernel/protocol";
 import { List } from "../../collections/list";
 import { hasVolumeTwice } from "../../resources/conversions";
 import { FrozenBundle } from "../../resources/frozen-bundle";

@@ -1,5 +1,5 @@
 // Commands that only read.
-import { Status } from "../../../src/kernel/protocol";
+import { Status } from "../../../src/engine/kernel/protocol";
 import { writeCounters } from "../../wire/counters";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";

@@ -1,5 +1,5 @@
 // What a restore needs beyond the ordinary commands.
-import { Status } from "../../../src/kernel/protocol";
+import { Status } from "../../../src/engine/kernel/protocol";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { answer, answerInsufficient, answerWith } from "../../wire/answers";

@@ -1,4 +1,4 @@
-import { Status } from "../../../src/kernel/protocol";
+import { Status } from "../../../src/engine/kernel/protocol";
 import { MAX_AMOUNT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
 import { answer, answerWith } from "../../wire/answers";

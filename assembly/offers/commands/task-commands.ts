@@ -1,4 +1,4 @@
-import { NONE, Status } from "../../../src/kernel/protocol";
+import { NONE, Status } from "../../../src/engine/kernel/protocol";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { answer, answerInsufficient } from "../../wire/answers";

@@ -1,5 +1,5 @@
 import { element } from "../common/elements.js";
-import { formatSize, plural, printable } from "../common/wording.js";
+import { formatSize, plural, printable } from "../../wording/text.js";
 import type { AgentData, GpuData } from "./data.js";
 import { Pager } from "./pager.js";
 import { amountOf, badge, emptyCard, jobLink, meter, resourceLabel, searchBox, titleBar, useOf } from "./parts.js";

@@ -1,4 +1,4 @@
-// What the dashboard reads of the API's answers. src/service/dashboard.ts checks that the API has all of it.
+// What the dashboard reads of the API's answers. src/runtime/service/dashboard.ts checks that the API has all of it.
 
 export type Amounts = Readonly<Record<string, number>>;
 type Counts = Readonly<Record<string, number | undefined>>;

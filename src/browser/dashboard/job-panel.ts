@@ -1,7 +1,7 @@
 import { element } from "../common/elements.js";
-import { formatNeeds, formatResult, formatSpan, formatTaskStates, queueName } from "../common/cluster-wording.js";
-import { formatCommand } from "../common/cluster-wording.js";
-import { printable } from "../common/wording.js";
+import { formatNeeds, formatResult, formatSpan, formatTaskStates, queueName } from "../../wording/jobs.js";
+import { formatCommand } from "../../wording/jobs.js";
+import { printable } from "../../wording/text.js";
 import { Refusal, api, describeFailure } from "./api.js";
 import type { JobData, TaskData } from "./data.js";
 import { isWaiting } from "./job-section.js";

@@ -1,13 +1,6 @@
 import { element } from "../common/elements.js";
-import {
-  flattenQueues,
-  formatAge,
-  formatNeeds,
-  formatTaskStates,
-  hasEnded,
-  queueName,
-} from "../common/cluster-wording.js";
-import { printable } from "../common/wording.js";
+import { flattenQueues, formatAge, formatNeeds, formatTaskStates, hasEnded, queueName } from "../../wording/jobs.js";
+import { printable } from "../../wording/text.js";
 import { Refusal, api } from "./api.js";
 import type { JobSummaryData, QueueData } from "./data.js";
 import { Pager } from "./pager.js";

@@ -1,5 +1,5 @@
 import { element } from "../common/elements.js";
-import { printable } from "../common/wording.js";
+import { printable } from "../../wording/text.js";
 
 export const TAIL_BYTES = 16 * 1024;
 const TERMINAL_ORDERS = /\p{Cc}\[[\d;?]*[A-Za-z]/gu;

@@ -1,5 +1,5 @@
 import { element } from "../common/elements.js";
-import { printable } from "../common/wording.js";
+import { printable } from "../../wording/text.js";
 import { describeFailure } from "./api.js";
 import type { AgentData, StatusData } from "./data.js";
 import { type Content, MAIN_RESOURCES, amountOf, meter, resourceLabel, useOf } from "./parts.js";

@@ -1,7 +1,7 @@
 // Small pieces that several sections show.
 import { element } from "../common/elements.js";
-import { stateName } from "../common/cluster-wording.js";
-import { formatAmount, printable } from "../common/wording.js";
+import { stateName } from "../../wording/jobs.js";
+import { formatAmount, printable } from "../../wording/text.js";
 import type { Amounts } from "./data.js";
 import { keyed, patch } from "./patch.js";
 

@@ -1,6 +1,6 @@
 import { element } from "../common/elements.js";
-import { flattenQueues, queueName } from "../common/cluster-wording.js";
-import { formatAmount, printable } from "../common/wording.js";
+import { flattenQueues, queueName } from "../../wording/jobs.js";
+import { formatAmount, printable } from "../../wording/text.js";
 import { api } from "./api.js";
 import type { AgentData, QueueData } from "./data.js";
 import { Pager } from "./pager.js";

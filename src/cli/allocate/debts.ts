@@ -1,6 +1,6 @@
 import type { RoleNode } from "../../index.js";
-import { UNIT } from "../../resources/amount.js";
-import type { Bundle, Quantities } from "../../resources/bundle.js";
+import { UNIT } from "../../engine/resources/amount.js";
+import type { Bundle, Quantities } from "../../engine/resources/bundle.js";
 
 interface Account {
   parent: Account | undefined;

@@ -1,10 +1,10 @@
-import { checkConstraints } from "../../engine/constraints.js";
-import type { AgentSelector } from "../../kernel/agent-selector.js";
-import { type Quantities, quantitiesOf, quantityIn } from "../../resources/bundle.js";
-import { quantityOf } from "../../resources/entry.js";
-import type { Kind } from "../../resources/kind.js";
-import { bundleOf } from "../../resources/resources.js";
-import { isSubRole, splitRole } from "../../resources/role.js";
+import { checkConstraints } from "../../engine/common/constraints.js";
+import type { AgentSelector } from "../../engine/kernel/agent-selector.js";
+import { type Quantities, quantitiesOf, quantityIn } from "../../engine/resources/bundle.js";
+import { quantityOf } from "../../engine/resources/entry.js";
+import type { Kind } from "../../engine/resources/kind.js";
+import { bundleOf } from "../../engine/resources/resources.js";
+import { isSubRole, splitRole } from "../../engine/resources/role.js";
 import type { Cluster, Workload } from "./cluster.js";
 import type { Pool } from "./pools.js";
 

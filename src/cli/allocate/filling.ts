@@ -1,8 +1,8 @@
 // Progressive filling. A cycle that is open to all hands out whole agents, and an answer's worth of each, so it favours
 // large tasks. Here each task goes to whoever holds least at that moment, from an offer of one agent with room.
 import type { AllocatorSync, Offer, Resources } from "../../index.js";
-import { UNIT } from "../../resources/amount.js";
-import { bundleOf } from "../../resources/resources.js";
+import { UNIT } from "../../engine/resources/amount.js";
+import { bundleOf } from "../../engine/resources/resources.js";
 import type { Capacity } from "./capacity.js";
 import type { Cluster } from "./cluster.js";
 import { Debts } from "./debts.js";

@@ -1,5 +1,5 @@
 import { Resources } from "../../index.js";
-import { bundleOf } from "../../resources/resources.js";
+import { bundleOf } from "../../engine/resources/resources.js";
 
 type Entry = ReturnType<Resources["toJSON"]>[number];
 

@@ -1,8 +1,8 @@
 import { type AgentGroup, groupSize } from "../../files/agent-group.js";
 import type { Resources } from "../../index.js";
-import type { AttributeMap } from "../../kernel/agent-selector.js";
-import type { Bundle } from "../../resources/bundle.js";
-import { bundleOf } from "../../resources/resources.js";
+import type { AttributeMap } from "../../engine/kernel/agent-selector.js";
+import type { Bundle } from "../../engine/resources/bundle.js";
+import { bundleOf } from "../../engine/resources/resources.js";
 import type { Cluster } from "./cluster.js";
 
 /** Agents that no framework can tell apart. */

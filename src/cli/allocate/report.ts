@@ -1,7 +1,7 @@
 import type { Reason, RoleNode } from "../../index.js";
 import { table } from "../table.js";
 import { printable } from "../terminal.js";
-import { formatQuantities, plural } from "../wording.js";
+import { formatQuantities, plural } from "../../wording/text.js";
 import type { Capacity } from "./capacity.js";
 import type { FrameworkResult } from "./launch.js";
 

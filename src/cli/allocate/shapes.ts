@@ -1,4 +1,4 @@
-import { type Quantities, quantitiesOf } from "../../resources/bundle.js";
+import { type Quantities, quantitiesOf } from "../../engine/resources/bundle.js";
 import type { Demand } from "./demand.js";
 import type { Pool } from "./pools.js";
 

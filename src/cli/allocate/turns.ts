@@ -1,7 +1,7 @@
 import TinyQueue from "tinyqueue";
-import { compareText } from "../../checks.js";
+import { compareText } from "../../engine/checks.js";
 import type { RoleNode } from "../../index.js";
-import type { Bundle, Quantities } from "../../resources/bundle.js";
+import type { Bundle, Quantities } from "../../engine/resources/bundle.js";
 
 /** A role, a role's own frameworks together, or one framework under one role. */
 export class Contender<Claim> {

@@ -1,5 +1,5 @@
 import { agentIds } from "../../files/agent-group.js";
-import type { Bundle } from "../../resources/bundle.js";
+import type { Bundle } from "../../engine/resources/bundle.js";
 import type { Demand } from "./demand.js";
 import { FreeTree, type Want } from "./free-tree.js";
 import type { Lane, RankedPool } from "./lanes.js";

@@ -2,7 +2,7 @@ import { Chance } from "../../simulate/chance.js";
 import { Screen } from "../screen.js";
 import { table } from "../table.js";
 import { printableJson } from "../terminal.js";
-import { formatSize } from "../wording.js";
+import { formatSize } from "../../wording/text.js";
 import { type Figures, measure } from "./measure.js";
 import { loadOffers } from "./offers.js";
 import { loadQueues } from "./queues.js";

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startAgent } from "../../agent/index.js";
+import { startAgent } from "../../runtime/agent/index.js";
 import type { Warning } from "../../index.js";
 import { Interruption } from "../signals.js";
 import { type Conclusion, printableJson } from "../terminal.js";

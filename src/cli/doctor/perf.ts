@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Agent, type AgentInfo, startAgent } from "../../agent/index.js";
+import { type Agent, type AgentInfo, startAgent } from "../../runtime/agent/index.js";
 import { FairlotError, type Warning } from "../../index.js";
 import { findProgram } from "../../system/programs.js";
 import { trialResources } from "./trial.js";

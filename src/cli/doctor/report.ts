@@ -1,8 +1,8 @@
-import type { AgentInfo, Gpu, Isolation } from "../../agent/index.js";
+import type { AgentInfo, Gpu, Isolation } from "../../runtime/agent/index.js";
 import type { Warning } from "../../index.js";
 import { table } from "../table.js";
 import { printable } from "../terminal.js";
-import { formatDuration, formatQuantities, formatSize } from "../wording.js";
+import { formatDuration, formatQuantities, formatSize } from "../../wording/text.js";
 import type { PerfFinding } from "./perf.js";
 import type { Trial } from "./trial.js";
 

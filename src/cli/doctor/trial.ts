@@ -1,4 +1,4 @@
-import type { Agent, AgentInfo, Usage } from "../../agent/index.js";
+import type { Agent, AgentInfo, Usage } from "../../runtime/agent/index.js";
 import { lastLines } from "../last-lines.js";
 
 const GREETING = "hello";

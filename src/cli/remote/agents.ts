@@ -1,8 +1,8 @@
-import { formatAmount } from "../../browser/common/wording.js";
-import type { Agent, AgentList } from "../../service/api.js";
+import { formatAmount } from "../../wording/text.js";
+import type { Agent, AgentList } from "../../runtime/service/api.js";
 import { table } from "../table.js";
 import type { Conclusion } from "../terminal.js";
-import { plural } from "../wording.js";
+import { plural } from "../../wording/text.js";
 import { type JsonFlag, lines, present } from "./answer.js";
 import type { Client } from "./client.js";
 

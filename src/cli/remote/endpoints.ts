@@ -10,8 +10,8 @@ import {
   defaultWorkDir,
   readAddress,
   tokenFileIn,
-} from "../../service/home.js";
-import { isRunning } from "../../service/process-stamp.js";
+} from "../../runtime/service/home.js";
+import { isRunning } from "../../runtime/service/process-stamp.js";
 import { messageOf } from "../../system/failures.js";
 import { RemoteError } from "./remote-error.js";
 

@@ -1,7 +1,7 @@
 // One request to one server, with each failure put into words. Unlike fetch, node:http takes a CA and can wait for ever.
 import type { ClientRequest, IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import type { ErrorBody } from "../../service/api.js";
+import type { ErrorBody } from "../../runtime/service/api.js";
 import { codeOf, messageOf } from "../../system/failures.js";
 import type { Endpoint } from "./endpoints.js";
 import { RemoteError } from "./remote-error.js";

@@ -1,6 +1,6 @@
 // Readers of the values that only these commands take. Commander names the flag in the error.
 import { InvalidArgumentError } from "commander";
-import type { Constraint } from "../../engine/types.js";
+import type { Constraint } from "../../engine/common/types.js";
 
 const DECIMAL = String.raw`(?:\d+\.?\d*|\.\d+)`;
 const SECONDS: Readonly<Record<string, number>> = { d: 86_400, h: 3600, m: 60, s: 1 };

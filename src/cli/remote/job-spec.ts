@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
-import type { Constraint } from "../../engine/types.js";
-import { parseAmount } from "../../resources/amount.js";
-import { statedNames } from "../../resources/parse.js";
-import type { JobSpec } from "../../service/api.js";
+import type { Constraint } from "../../engine/common/types.js";
+import { parseAmount } from "../../engine/resources/amount.js";
+import { statedNames } from "../../engine/resources/parse.js";
+import type { JobSpec } from "../../runtime/service/api.js";
 
 const DEFAULTS: Readonly<Record<string, string>> = { cpus: "1", mem: "1GiB" };
 

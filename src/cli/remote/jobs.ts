@@ -1,15 +1,9 @@
-import {
-  formatAge,
-  formatCommand,
-  formatNeeds,
-  formatResult,
-  formatSpan,
-} from "../../browser/common/cluster-wording.js";
-import { formatTaskStates, queueName, stateName } from "../../browser/common/cluster-wording.js";
-import type { Job, JobList, JobTask } from "../../service/api.js";
+import { formatAge, formatCommand, formatNeeds, formatResult, formatSpan } from "../../wording/jobs.js";
+import { formatTaskStates, queueName, stateName } from "../../wording/jobs.js";
+import type { Job, JobList, JobTask } from "../../runtime/service/api.js";
 import { table } from "../table.js";
 import type { Conclusion } from "../terminal.js";
-import { formatSize, plural } from "../wording.js";
+import { formatSize, plural } from "../../wording/text.js";
 import { type JsonFlag, lines, present } from "./answer.js";
 import type { Client } from "./client.js";
 

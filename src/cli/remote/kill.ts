@@ -1,5 +1,5 @@
-import { hasEnded, stateName } from "../../browser/common/cluster-wording.js";
-import type { Job } from "../../service/api.js";
+import { hasEnded, stateName } from "../../wording/jobs.js";
+import type { Job } from "../../runtime/service/api.js";
 import { messageOf } from "../../system/failures.js";
 import { type Conclusion, printError } from "../terminal.js";
 import { type JsonFlag, lines, present } from "./answer.js";

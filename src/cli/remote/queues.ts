@@ -1,8 +1,8 @@
-import { flattenQueues, queueName } from "../../browser/common/cluster-wording.js";
-import type { QueueNode, Reloaded } from "../../service/api.js";
+import { flattenQueues, queueName } from "../../wording/jobs.js";
+import type { QueueNode, Reloaded } from "../../runtime/service/api.js";
 import { table } from "../table.js";
 import type { Conclusion } from "../terminal.js";
-import { formatQuantities } from "../wording.js";
+import { formatQuantities } from "../../wording/text.js";
 import { type JsonFlag, present, tell } from "./answer.js";
 import type { Client } from "./client.js";
 

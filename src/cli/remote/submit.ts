@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasEnded, stateName } from "../../browser/common/cluster-wording.js";
-import type { Job, JobSpec, Why } from "../../service/api.js";
+import { hasEnded, stateName } from "../../wording/jobs.js";
+import type { Job, JobSpec, Why } from "../../runtime/service/api.js";
 import { type Conclusion, printable } from "../terminal.js";
 import { type JsonFlag, present, tell } from "./answer.js";
 import type { Client } from "./client.js";

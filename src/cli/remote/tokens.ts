@@ -1,4 +1,4 @@
-import type { IssuedToken, TokenList } from "../../service/api.js";
+import type { IssuedToken, TokenList } from "../../runtime/service/api.js";
 import { table } from "../table.js";
 import type { Conclusion } from "../terminal.js";
 import { type JsonFlag, lines, present, tell } from "./answer.js";

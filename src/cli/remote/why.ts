@@ -1,5 +1,5 @@
-import { stateName } from "../../browser/common/cluster-wording.js";
-import type { Why } from "../../service/api.js";
+import { stateName } from "../../wording/jobs.js";
+import type { Why } from "../../runtime/service/api.js";
 import type { Conclusion } from "../terminal.js";
 import { type JsonFlag, lines, present } from "./answer.js";
 import type { Client } from "./client.js";

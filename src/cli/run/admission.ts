@@ -1,5 +1,5 @@
-import type { JobSpec } from "../../cluster/index.js";
-import { applicationOf, checkJob } from "../../cluster/job-request.js";
+import type { JobSpec } from "../../runtime/cluster/index.js";
+import { applicationOf, checkJob } from "../../runtime/cluster/job-request.js";
 import { blame, type Place } from "../../files/input-error.js";
 import { createSchedulerSync, FairlotError, type SchedulerSettings } from "../../index.js";
 

@@ -1,5 +1,5 @@
-import { killAllTasksNow } from "../../agent/start.js";
-import { type Cluster, type ClusterOptions, createCluster, type Job } from "../../cluster/index.js";
+import { killAllTasksNow } from "../../runtime/agent/start.js";
+import { type Cluster, type ClusterOptions, createCluster, type Job } from "../../runtime/cluster/index.js";
 import { blame } from "../../files/input-error.js";
 import { FairlotError, type Warning } from "../../index.js";
 import { Interruption } from "../signals.js";

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Job } from "../../cluster/index.js";
+import type { Job } from "../../runtime/cluster/index.js";
 import type { Reason, WaitReasonCode } from "../../index.js";
 
 /** A job shows its placement only once that is stored, so a moment with nothing running proves nothing. */

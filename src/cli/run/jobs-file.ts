@@ -1,11 +1,16 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
-import type { JobSpec } from "../../cluster/index.js";
-import { checkClusterOptions } from "../../cluster/options.js";
-import { agentSection, checkAgentSection, type FileAgentOptions, isAgentText } from "../../files/agent-options.js";
+import type { JobSpec } from "../../runtime/cluster/index.js";
+import { checkClusterOptions } from "../../runtime/cluster/options.js";
+import {
+  agentSection,
+  checkAgentSection,
+  type FileAgentOptions,
+  isAgentText,
+} from "../../runtime/config/agent-options.js";
 import { describeLine, InputError, type Place, quote } from "../../files/input-error.js";
-import { checkJobEntry, isJobText, jobEntry } from "../../files/job-spec.js";
+import { checkJobEntry, isJobText, jobEntry } from "../../runtime/config/job-spec.js";
 import { checkSettings, isSettingsText, SETTINGS_FIELDS } from "../../files/scheduler-settings.js";
 import { fields, optional } from "../../files/schemas.js";
 import { type Path, readYamlFile } from "../../files/yaml-file.js";

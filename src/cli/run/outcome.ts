@@ -1,5 +1,5 @@
 // How jobs and their tasks ended, in the words of `fairlot run`.
-import type { Attempt, Job, JobState, JobTask } from "../../cluster/index.js";
+import type { Attempt, Job, JobState, JobTask } from "../../runtime/cluster/index.js";
 
 export interface JobOutcome {
   id: string;

@@ -1,5 +1,5 @@
-import type { Attempt, Job } from "../../cluster/index.js";
-import { formatDuration } from "../wording.js";
+import type { Attempt, Job } from "../../runtime/cluster/index.js";
+import { formatDuration } from "../../wording/text.js";
 import { type JobOutcome, stateWord, taskName } from "./outcome.js";
 import type { Screen } from "../screen.js";
 

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { temporaryWorkDir } from "../../cluster/create.js";
-import { startAgent } from "../../agent/index.js";
+import { temporaryWorkDir } from "../../runtime/cluster/create.js";
+import { startAgent } from "../../runtime/agent/index.js";
 import { tolerating } from "../../system/failures.js";
 import { lockDirectory } from "../../system/lock.js";
-import { plural } from "../wording.js";
+import { plural } from "../../wording/text.js";
 import type { JobsFile } from "./jobs-file.js";
 
 /** It is there for as long as a run may have tasks, and tells which jobs those are. */

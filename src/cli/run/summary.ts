@@ -1,9 +1,9 @@
 import { dirname, relative } from "node:path";
-import type { Attempt, JobTask } from "../../cluster/index.js";
+import type { Attempt, JobTask } from "../../runtime/cluster/index.js";
 import { lastLines } from "../last-lines.js";
 import { table } from "../table.js";
 import { printable } from "../terminal.js";
-import { formatDuration, formatSize, plural } from "../wording.js";
+import { formatDuration, formatSize, plural } from "../../wording/text.js";
 import { hasFailed, type JobOutcome, stateWord, taskName } from "./outcome.js";
 
 const MOST_ROWS_PER_JOB = 10;

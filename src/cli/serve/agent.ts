@@ -1,10 +1,10 @@
-import { joinCluster } from "../../cluster/create.js";
-import type { Closeable } from "../../cluster/store/store.js";
-import { FairlotError } from "../../errors.js";
-import { readServiceConfig } from "../../files/service-config.js";
-import { type Log, openLog, warningsTo } from "../../service/log.js";
-import { watchHealth } from "../../service/store-watch.js";
-import { prepareWorkDir } from "../../service/work-dir.js";
+import { joinCluster } from "../../runtime/cluster/create.js";
+import type { Closeable } from "../../runtime/cluster/store/store.js";
+import { FairlotError } from "../../engine/errors.js";
+import { readServiceConfig } from "../../runtime/config/service-config.js";
+import { type Log, openLog, warningsTo } from "../../runtime/service/log.js";
+import { watchHealth } from "../../runtime/service/store-watch.js";
+import { prepareWorkDir } from "../../runtime/service/work-dir.js";
 import { runUntilStopped } from "./lifetime.js";
 import { agentOptionsOf, etcdOptionsOf, type SharedFlags, workDirOf } from "./options.js";
 

@@ -1,5 +1,5 @@
-import type { Closeable } from "../../cluster/store/store.js";
-import type { Log } from "../../service/log.js";
+import type { Closeable } from "../../runtime/cluster/store/store.js";
+import type { Log } from "../../runtime/service/log.js";
 
 /** Starts a service, and closes it on SIGTERM or SIGINT. A signal that comes while it starts takes effect after that. */
 export async function runUntilStopped<Service extends Closeable>(

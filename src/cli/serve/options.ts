@@ -1,17 +1,17 @@
 // A process's options, from its flags, its config, the environment and the defaults, in that order.
 import { resolve } from "node:path";
-import { checkPath } from "../../agent/program.js";
-import { show } from "../../checks.js";
-import { checkEtcdOptions } from "../../cluster/store/etcd/options.js";
-import type { EtcdOptions } from "../../cluster/types.js";
-import { FairlotError } from "../../errors.js";
-import type { FileAgentOptions } from "../../files/agent-options.js";
+import { checkPath } from "../../runtime/agent/program.js";
+import { show } from "../../engine/checks.js";
+import { checkEtcdOptions } from "../../runtime/cluster/store/etcd/options.js";
+import type { EtcdOptions } from "../../runtime/cluster/types.js";
+import { FairlotError } from "../../engine/errors.js";
+import type { FileAgentOptions } from "../../runtime/config/agent-options.js";
 import { blame, InputError } from "../../files/input-error.js";
 import { isOpenTo, OTHERS, readSecret } from "../../files/secret-file.js";
-import type { ServiceConfig } from "../../files/service-config.js";
-import { defaultWorkDir } from "../../service/home.js";
-import { checkPathSafe } from "../../service/ids.js";
-import type { Log } from "../../service/log.js";
+import type { ServiceConfig } from "../../runtime/config/service-config.js";
+import { defaultWorkDir } from "../../runtime/service/home.js";
+import { checkPathSafe } from "../../runtime/service/ids.js";
+import type { Log } from "../../runtime/service/log.js";
 
 export interface SharedFlags {
   config?: string;

@@ -1,9 +1,9 @@
-import { FairlotError } from "../../errors.js";
-import { readServiceConfig } from "../../files/service-config.js";
-import { DEFAULT_LISTEN } from "../../service/home.js";
-import { parseEndpoint } from "../../service/listener.js";
-import { type Log, openLog, warningsTo } from "../../service/log.js";
-import { type ServerPlan, startServer } from "../../service/server.js";
+import { FairlotError } from "../../engine/errors.js";
+import { readServiceConfig } from "../../runtime/config/service-config.js";
+import { DEFAULT_LISTEN } from "../../runtime/service/home.js";
+import { parseEndpoint } from "../../runtime/service/listener.js";
+import { type Log, openLog, warningsTo } from "../../runtime/service/log.js";
+import { type ServerPlan, startServer } from "../../runtime/service/server.js";
 import { runUntilStopped } from "./lifetime.js";
 import { agentOptionsOf, etcdOptionsOf, type SharedFlags, workDirOf } from "./options.js";
 

@@ -3,7 +3,7 @@ import { InputError, quote } from "../../files/input-error.js";
 import { readAgentSpecs } from "../../files/agent-specs.js";
 import { readSchedulerSettings } from "../../files/scheduler-settings.js";
 import { FairlotError, type Placement, type SchedulerSettings, type Warning } from "../../index.js";
-import { DEFAULTS } from "../../scheduler/settings.js";
+import { DEFAULTS } from "../../engine/scheduler/settings.js";
 import { type Progress, type Run, type TraceFormat, readTrace, sweep } from "../../simulate/index.js";
 import { Screen } from "../screen.js";
 import { table } from "../table.js";

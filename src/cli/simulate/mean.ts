@@ -1,4 +1,4 @@
-import { isRecord } from "../../checks.js";
+import { isRecord } from "../../engine/checks.js";
 import type { SimulationResult } from "../../simulate/index.js";
 
 export function meanOfSeeds(results: readonly SimulationResult[]): SimulationResult {

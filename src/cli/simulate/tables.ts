@@ -1,5 +1,5 @@
 import type { SimulationResult } from "../../simulate/index.js";
-import { formatDuration } from "../wording.js";
+import { formatDuration } from "../../wording/text.js";
 import type { Comparison, Configuration } from "./comparison.js";
 
 /** Cells as text, for the terminal and for the report alike. The first `labels` columns are not figures. */

@@ -1,6 +1,6 @@
-import { checkFields, checkFinite, checkId, checkList, checkRecord, mismatch, show } from "../../checks.js";
-import { checkAsks } from "../../scheduler/asks.js";
-import { checkPriority } from "../../scheduler/queue-checks.js";
+import { checkFields, checkFinite, checkId, checkList, checkRecord, mismatch, show } from "../../engine/checks.js";
+import { checkAsks } from "../../engine/scheduler/asks.js";
+import { checkPriority } from "../../engine/scheduler/queue-checks.js";
 import { blame, InputError, type Place } from "../input-error.js";
 import type { Entry } from "./notes.js";
 import type { TraceJob } from "./types.js";

@@ -1,5 +1,5 @@
 // Fairlot's own JSON Lines: a line is a job, with `asks` or with the fields of its only ask.
-import { checkRecord } from "../../checks.js";
+import { checkRecord } from "../../engine/checks.js";
 import { messageOf } from "../../system/failures.js";
 import { blame, InputError } from "../input-error.js";
 import { readLines } from "../lines.js";

@@ -1,6 +1,6 @@
 // Fairlot's own table: a row is a job with one ask.
 import { type Ask, Resources } from "../../index.js";
-import { checkPriority } from "../../scheduler/queue-checks.js";
+import { checkPriority } from "../../engine/scheduler/queue-checks.js";
 import { blame, quote } from "../input-error.js";
 import { asResource, findClash } from "../machine-columns.js";
 import { readResources } from "../resource-cells.js";

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { getHeapStatistics } from "node:v8";
 import TinyQueue from "tinyqueue";
-import { checkChoice, checkFields, checkId, compareText } from "../../checks.js";
+import { checkChoice, checkFields, checkId, compareText } from "../../engine/checks.js";
 import { InputError } from "../input-error.js";
 import { FORMATS, rowsOf } from "./formats.js";
 import { Notes } from "./notes.js";

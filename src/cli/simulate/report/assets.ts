@@ -1,7 +1,7 @@
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-
-const BROWSER_FOLDER = new URL("../../../browser/", import.meta.url);
+import { posix } from "node:path";
+import { pageModules } from "../../../system/page-modules.js";
 
 export function readUplotFile(path: string): string {
   return readFileSync(createRequire(import.meta.url).resolve(`uplot/${path}`), "utf8");
@@ -12,13 +12,9 @@ export function inlineModules(): { imports: Record<string, string> } {
   const imports: Record<string, string> = {
     uplot: dataUrl(`${readUplotFile("dist/uPlot.iife.min.js")}\nexport default uPlot;`),
   };
-  for (const folder of ["common", "report"]) {
-    for (const name of readdirSync(new URL(folder, BROWSER_FOLDER)).filter((each) => each.endsWith(".js"))) {
-      const source = readFileSync(new URL(`${folder}/${name}`, BROWSER_FOLDER), "utf8");
-      // Nothing is relative to a data: URL, so the modules name each other through the map.
-      const mapped = source.replaceAll(' from "./', ` from "${folder}/`).replaceAll(' from "../', ' from "');
-      imports[`${folder}/${name}`] = dataUrl(mapped);
-    }
+  for (const [path, source] of pageModules("report")) {
+    // Nothing is relative to a data: URL, so the modules name each other through the map.
+    imports[path] = dataUrl(source.replaceAll(/(?<= from ")\.[^"]+/g, (target) => posix.join(path, "..", target)));
   }
   return { imports };
 }

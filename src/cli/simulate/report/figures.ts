@@ -1,6 +1,6 @@
 import { configurationColor } from "../../../browser/report/colors.js";
 import type { SimulationResult } from "../../../simulate/index.js";
-import { formatDuration } from "../../wording.js";
+import { formatDuration } from "../../../wording/text.js";
 import type { Comparison, Configuration } from "../comparison.js";
 import { type Markup, html } from "./html.js";
 

@@ -76,6 +76,6 @@ function scriptsOf(data: string, nonce: string): Markup[] {
   return [
     `<script type="application/json" id="data">${data}</script>`,
     `<script type="importmap" nonce="${nonce}">${scriptJson(inlineModules())}</script>`,
-    `<script type="module" nonce="${nonce}">import "report/main.js";</script>`,
+    `<script type="module" nonce="${nonce}">import "browser/report/main.js";</script>`,
   ].map((script) => new Markup(`${script}\n`));
 }

@@ -1,1 +1,0 @@
-export { formatDuration, formatQuantities, formatSize, plural } from "../browser/common/wording.js";

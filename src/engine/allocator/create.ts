@@ -1,0 +1,79 @@
+import { checkFields } from "../checks.js";
+import { activateAgent, deactivateAgent, removeAgent, updateAgent } from "../common/agents.js";
+import { EngineClock } from "../common/clock.js";
+import type { Method } from "../common/facade.js";
+import { type Plan, openOnWorker, openSync } from "../common/open.js";
+import { openState } from "../common/restorer.js";
+import type { Channel } from "../kernel/channel.js";
+import { DirectChannel } from "../kernel/direct-channel.js";
+import { WorkerChannel } from "../kernel/worker-channel.js";
+import { addAgent, agents } from "./agents.js";
+import { explain } from "./explain.js";
+import {
+  activateFramework,
+  addFramework,
+  deactivateFramework,
+  removeFramework,
+  revive,
+  suppress,
+  updateFramework,
+} from "./frameworks.js";
+import { AllocatorLink } from "./link.js";
+import { metrics } from "./metrics.js";
+import { accept, allocate, decline, offers } from "./offers.js";
+import { AllocatorRestorer } from "./restore.js";
+import { roleTree, setQuota, setWeight } from "./roles.js";
+import { SETTING_NAMES, checkSettings } from "./settings.js";
+import { snapshot } from "./snapshot.js";
+import { adopt, release, tasks } from "./tasks.js";
+import type { Allocator, AllocatorOptions, AllocatorSync } from "./types.js";
+
+type Methods = {
+  [Name in Exclude<keyof AllocatorSync, "close">]: Method<AllocatorLink, ReturnType<AllocatorSync[Name]>>;
+};
+
+const METHODS: Methods = {
+  ...{ addAgent, updateAgent, removeAgent, deactivateAgent, activateAgent },
+  ...{ addFramework, updateFramework, removeFramework, deactivateFramework, activateFramework, suppress, revive },
+  ...{ setQuota, setWeight, allocate, accept, decline, release, adopt },
+  ...{ agents, offers, tasks, roleTree, explain, metrics, snapshot },
+};
+
+function planOf(options: unknown = {}): Plan<AllocatorLink> {
+  const names = [...SETTING_NAMES, "clock", "restore", "replay"] as const;
+  const { clock, restore, replay, ...given } = checkFields("the options", options, names);
+  const stored = openState({ restore, replay }, "allocator", checkSettings);
+  const overrides = Object.entries(given).filter(([, value]) => value !== undefined);
+  const settings = checkSettings({ ...stored?.settings, ...Object.fromEntries(overrides) });
+  const engineClock = new EngineClock(clock);
+  if (stored) engineClock.resumeAt(stored.time);
+  return {
+    methods: METHODS,
+    stored,
+    link: (channel) => new AllocatorLink(channel, engineClock, settings),
+    restorer: (link) => new AllocatorRestorer(link),
+  };
+}
+
+/** @internal */
+export async function openAllocator(
+  openChannel: () => Promise<Channel>,
+  options?: AllocatorOptions,
+): Promise<Allocator> {
+  return (await openOnWorker(planOf(options), openChannel)) as Allocator;
+}
+
+/** @internal */
+export function openAllocatorSync(channel: Channel, options?: AllocatorOptions): AllocatorSync {
+  return openSync(planOf(options), channel) as AllocatorSync;
+}
+
+/** An allocator whose kernel runs in the calling thread. */
+export function createAllocatorSync(options?: AllocatorOptions): AllocatorSync {
+  return openAllocatorSync(new DirectChannel(), options);
+}
+
+/** An allocator whose kernel runs on a worker thread. */
+export function createAllocator(options?: AllocatorOptions): Promise<Allocator> {
+  return openAllocator(() => WorkerChannel.open(), options);
+}

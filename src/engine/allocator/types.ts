@@ -1,0 +1,167 @@
+import type {
+  AgentSpec,
+  AgentState,
+  AgentUpdate,
+  Constraints,
+  EngineOptions,
+  Losses,
+  Metric,
+  Promised,
+  Reason,
+} from "../common/types.js";
+import type { ErrorCode } from "../errors.js";
+import type { Resources, ResourcesInput } from "../resources/resources.js";
+
+export interface AllocatorOptions extends EngineOptions {
+  /** The order in which a stage visits agents: a fresh seeded shuffle (the default), or the order they joined. */
+  agentOrder?: "shuffled" | "joined" | undefined;
+  /** An offer holds the quantities of at least one of these. `["cpus:0.01", "mem:32"]` by default; `[]` is no floor. */
+  minAllocatable?: readonly ResourcesInput[] | undefined;
+  /** Resource names that do not count towards a share. */
+  fairnessExcludes?: readonly string[] | undefined;
+  /** Keep agents that have GPUs from frameworks without `GPU_RESOURCES`. True by default. */
+  filterGpuAgents?: boolean | undefined;
+  /** A cycle first takes back every offer that is at least this old. None by default, or with Infinity. */
+  offerTimeoutSeconds?: number | undefined;
+}
+
+export type Capability = "GPU_RESOURCES" | "REVOCABLE_RESOURCES" | "SHARED_RESOURCES" | "RESERVATION_REFINEMENT";
+
+export interface FrameworkSpec {
+  id: string;
+  roles: readonly string[];
+  capabilities?: readonly Capability[] | undefined;
+  suppressedRoles?: readonly string[] | undefined;
+  /** By role: replaces the allocator's `minAllocatable`. */
+  minAllocatable?: Readonly<Record<string, readonly ResourcesInput[]>> | undefined;
+  /** By role: the agents that the framework wants offers from. */
+  constraints?: Readonly<Record<string, Constraints>> | undefined;
+}
+
+export interface Quota {
+  guarantees?: ResourcesInput | undefined;
+  limits?: ResourcesInput | undefined;
+}
+
+export interface Offer {
+  id: number;
+  frameworkId: string;
+  role: string;
+  agentId: string;
+  resources: Resources;
+}
+
+export interface Task {
+  taskId: string;
+  frameworkId: string;
+  role: string;
+  agentId: string;
+  resources: Resources;
+}
+
+export type TaskSpec = Omit<Task, "resources"> & { resources: ResourcesInput };
+
+export type Operation =
+  | { type: "launch"; taskId: string; resources: ResourcesInput }
+  | { type: "reserve" | "unreserve" | "createVolume" | "destroyVolume"; resources: ResourcesInput };
+
+export type OperationResult =
+  | { readonly ok: true }
+  | {
+      readonly ok: false;
+      readonly state: "TASK_ERROR" | "OPERATION_ERROR";
+      readonly code: ErrorCode;
+      readonly message: string;
+    };
+
+export interface RefusalOptions {
+  /** How long what is left is not offered again: 5 by default, 0 for not at all, else from 1 second to 365 days. */
+  refuseSeconds?: number | undefined;
+}
+
+/** A role, in the shape of Mesos' role tree dump. Children and frameworks are sorted by name. */
+export interface RoleNode {
+  basename: string;
+  role: string;
+  weight: number;
+  guarantees: Record<string, number>;
+  limits: Record<string, number>;
+  reservation_quantities: Record<string, number>;
+  offered_or_allocated_reserved_quantities: Record<string, number>;
+  offered_or_allocated_unreserved_nonrevocable_quantities: Record<string, number>;
+  frameworks: string[];
+  children: RoleNode[];
+}
+
+export type OfferReasonCode =
+  | "FRAMEWORK_INACTIVE"
+  | "NO_ROLES"
+  | "NO_AGENTS"
+  | "ROLE_SUPPRESSED"
+  | "AGENT_INACTIVE"
+  | "EXCLUDED_BY_CONSTRAINTS"
+  | "MISSING_CAPABILITY"
+  | "NOTHING_FREE"
+  | "AGENT_OVERDRAWN"
+  | "RESERVED_FOR_OTHERS"
+  | "QUOTA_LIMIT"
+  | "QUOTA_HEADROOM"
+  | "BELOW_MIN_ALLOCATABLE"
+  | "REFUSED";
+
+/** The allocator in the calling thread. A bad call throws a `FairlotError` and changes nothing. */
+export interface AllocatorSync {
+  addAgent(agent: AgentSpec): void;
+  /** Replaces what is given. Dynamic reservations and volumes are applied to a new total again. */
+  updateAgent(id: string, update: AgentUpdate): Losses;
+  removeAgent(id: string): Losses;
+  deactivateAgent(id: string): Losses;
+  activateAgent(id: string): void;
+
+  addFramework(framework: FrameworkSpec): void;
+  /** Replaces the whole description, and leaves activation alone. */
+  updateFramework(framework: FrameworkSpec): Losses;
+  removeFramework(id: string): Losses;
+  deactivateFramework(id: string): Losses;
+  activateFramework(id: string): void;
+  /** Stops offers under these roles, or under all if `roles` is absent. */
+  suppress(id: string, roles?: readonly string[]): void;
+  /** Ends suppression and clears refusals under these roles, or under all if `roles` is absent. */
+  revive(id: string, roles?: readonly string[]): void;
+
+  /** Replaces both guarantees and limits. */
+  setQuota(role: string, quota: Quota): void;
+  setWeight(role: string, weight: number): void;
+
+  /** Runs one cycle. Offers come in the order of their first grant, and count as held until answered. */
+  allocate(): Offer[];
+  /** Applies the operations in order to offers of one framework, role and agent, and refuses what is left. */
+  accept(
+    offerIds: number | readonly number[],
+    operations: readonly Operation[],
+    options?: RefusalOptions,
+  ): OperationResult[];
+  /** Refuses the offers, those of one framework, role and agent as their sum. A stale one is ignored. */
+  decline(offerIds: number | readonly number[], options?: RefusalOptions): void;
+  /** Frees what a task holds; false if there is no such task. */
+  release(taskId: string): boolean;
+  /** Records work that already runs. It ignores quota, and rescinds the agent's offers if they are in its way. */
+  adopt(task: TaskSpec): Losses;
+
+  /** In the order they joined. */
+  agents(): AgentState[];
+  /** Unanswered offers, oldest first. */
+  offers(): Offer[];
+  /** Oldest first. */
+  tasks(): Task[];
+  roleTree(): RoleNode;
+  /** Why the framework would get no offer now. An agent that no reason counts is open to it when its turn comes. */
+  explain(frameworkId: string, agentId?: string): Reason<OfferReasonCode>[];
+  metrics(): Metric[];
+  snapshot(): Uint8Array;
+  /** Finishes earlier calls and frees the engine. */
+  close(): void;
+}
+
+/** The allocator on a worker thread. Calls take effect in the order made, awaited or not. */
+export type Allocator = Promised<AllocatorSync>;

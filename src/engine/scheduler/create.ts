@@ -1,0 +1,84 @@
+import { checkFields } from "../checks.js";
+import { activateAgent, deactivateAgent, removeAgent, updateAgent } from "../common/agents.js";
+import { EngineClock } from "../common/clock.js";
+import type { Method } from "../common/facade.js";
+import { type Plan, openOnWorker, openSync } from "../common/open.js";
+import { type Row, openState } from "../common/restorer.js";
+import { checkOnWarning } from "../common/warning.js";
+import type { Channel } from "../kernel/channel.js";
+import { DirectChannel } from "../kernel/direct-channel.js";
+import { WorkerChannel } from "../kernel/worker-channel.js";
+import { addAgent, agents } from "./agents.js";
+import { application, ask, finish, submit } from "./applications.js";
+import { adopt, containers, release } from "./containers.js";
+import { heartbeat, schedule } from "./decisions.js";
+import { explain } from "./explain.js";
+import { fromFormat1 } from "./format-1.js";
+import { SchedulerLink } from "./link.js";
+import { metrics } from "./metrics.js";
+import type { SchedulerOptions } from "./option-types.js";
+import { queueTree } from "./queue-tree.js";
+import { SchedulerRestorer, reviveSettings } from "./restore.js";
+import { DEFAULTS, SETTING_NAMES, type Settings, applySettings, checkSettings, configure } from "./settings.js";
+import { snapshot } from "./snapshot.js";
+import type { Scheduler, SchedulerSync } from "./types.js";
+
+type Methods = {
+  [Name in Exclude<keyof SchedulerSync, "close">]: Method<SchedulerLink, ReturnType<SchedulerSync[Name]>>;
+};
+
+const METHODS: Methods = {
+  ...{ addAgent, updateAgent, removeAgent, deactivateAgent, activateAgent },
+  ...{ submit, ask, finish, release, adopt, schedule, heartbeat, configure },
+  ...{ agents, application, containers, queueTree, explain, metrics, snapshot },
+};
+
+function checkStored(settings: Row): Settings {
+  return checkSettings(reviveSettings(settings));
+}
+
+function planOf(options: unknown = {}): Plan<SchedulerLink> {
+  const names = [...SETTING_NAMES, "clock", "restore", "replay", "onWarning"];
+  const { clock, restore, replay, onWarning, ...rest } = checkFields("the options", options, names);
+  const warn = checkOnWarning(onWarning);
+  const given = checkSettings(rest);
+  const stored = openState({ restore, replay }, "scheduler", checkStored, fromFormat1);
+  const first = { ...DEFAULTS, ...(stored ? checkStored(stored.settings) : given) };
+  // Options that only repeat the stored ones must not disturb what is restored.
+  const changes = Object.entries(given).filter(
+    ([name, value]) => JSON.stringify(value) !== JSON.stringify(first[name as keyof Settings]),
+  );
+  const engineClock = new EngineClock(clock);
+  if (stored) engineClock.resumeAt(stored.time);
+  return {
+    methods: METHODS,
+    stored,
+    link: (channel) => new SchedulerLink(channel, engineClock, warn),
+    restorer: (link) => new SchedulerRestorer(link),
+    first: (link) => applySettings(link, first),
+    last: (link) => (changes.length > 0 ? applySettings(link, Object.fromEntries(changes)) : undefined),
+  };
+}
+
+/** @internal */
+export async function openScheduler(
+  openChannel: () => Promise<Channel>,
+  options?: SchedulerOptions,
+): Promise<Scheduler> {
+  return (await openOnWorker(planOf(options), openChannel)) as Scheduler;
+}
+
+/** @internal */
+export function openSchedulerSync(channel: Channel, options?: SchedulerOptions): SchedulerSync {
+  return openSync(planOf(options), channel) as SchedulerSync;
+}
+
+/** A scheduler whose kernel runs in the calling thread. */
+export function createSchedulerSync(options?: SchedulerOptions): SchedulerSync {
+  return openSchedulerSync(new DirectChannel(), options);
+}
+
+/** A scheduler whose kernel runs on a worker thread. */
+export function createScheduler(options?: SchedulerOptions): Promise<Scheduler> {
+  return openScheduler(() => WorkerChannel.open(), options);
+}

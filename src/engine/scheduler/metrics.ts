@@ -1,0 +1,80 @@
+import { compareText } from "../checks.js";
+import { readCounters } from "../common/counters.js";
+import { counter, gauge } from "../common/metrics.js";
+import type { Metric } from "../common/types.js";
+import type { Outcome } from "../kernel/channel.js";
+import { Counter } from "../kernel/protocol.js";
+import { QueueOp } from "../kernel/queue-protocol.js";
+import type { Results } from "../kernel/results.js";
+import type { SchedulerLink } from "./link.js";
+import { readQueue } from "./queue-tree.js";
+import type { QueueNode } from "./types.js";
+
+/** Snapshots store them by these names. */
+export const COUNTERS = {
+  agentsJoined: Counter.AgentsJoined,
+  cycles: Counter.Cycles,
+  applicationsSubmitted: Counter.ApplicationsSubmitted,
+  containersStarted: Counter.TasksStarted,
+  containersPreempted: Counter.ContainersPreempted,
+  lastContainerId: Counter.LastContainerId,
+};
+
+interface Row {
+  partition: string;
+  /** The names that the partition has or is asked for, so that a sample at zero is still there. */
+  names: string[];
+  queue: QueueNode;
+}
+
+function withSubQueues(queue: QueueNode): QueueNode[] {
+  return [queue, ...queue.children.flatMap(withSubQueues)];
+}
+
+function readRows(link: SchedulerLink, results: Results): Row[] {
+  const partition = link.readPartition(results);
+  const root = readQueue(link, results);
+  const amounts = { ...root.maximum.quantities(), ...root.used.quantities(), ...root.pending.quantities() };
+  const names = Object.keys(amounts).sort(compareText);
+  return withSubQueues(root).map((queue) => ({ partition, names, queue }));
+}
+
+/** Samples of one name stand together, as Prometheus' text format wants them. */
+function queueMetrics(rows: Row[]): Metric[] {
+  const sized = (name: string, field: "guarantee" | "maximum" | "used" | "pending"): Metric[] =>
+    rows.flatMap(({ partition, names, queue }) =>
+      names.map((resource) => gauge(name, queue[field].get(resource), { queue: queue.path, partition, resource })),
+    );
+  const unlabelled = rows.filter((row) => row.partition === "");
+  return [
+    ...sized("queue_guaranteed_resources", "guarantee"),
+    ...sized("queue_maximum_resources", "maximum"),
+    ...sized("queue_used_resources", "used"),
+    ...sized("queue_pending_resources", "pending"),
+    ...rows.map(({ partition, queue }) =>
+      gauge("queue_active_users", queue.activeUsers, { queue: queue.path, partition }),
+    ),
+    ...unlabelled.flatMap(({ queue: { path, applications } }) =>
+      Object.entries(applications).map(([state, count]) => gauge("queue_applications", count, { queue: path, state })),
+    ),
+  ];
+}
+
+export function metrics(link: SchedulerLink): Outcome<Metric[]> {
+  link.beginQueueOp(QueueOp.ReadCounters).end();
+  link.beginQueueOp(QueueOp.ReadTotals).end();
+  return link.channel.call((results) => {
+    const counters = readCounters(results, COUNTERS);
+    const [agents, activeAgents] = [results.next(), results.next()];
+    return [
+      counter("cycles", counters.cycles),
+      counter("applications_submitted", counters.applicationsSubmitted),
+      counter("containers_started", counters.containersStarted),
+      counter("containers_preempted", counters.containersPreempted),
+      gauge("agents", activeAgents, { state: "active" }),
+      gauge("agents", agents - activeAgents, { state: "inactive" }),
+      gauge("containers", results.next()),
+      gauge("reservations", results.next()),
+    ].concat(queueMetrics(results.list(() => readRows(link, results)).flat()));
+  });
+}

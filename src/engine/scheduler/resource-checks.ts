@@ -1,0 +1,49 @@
+// The resources that a scheduler can keep track of.
+import { checkWholeGpus } from "../common/task-resources.js";
+import { FairlotError } from "../errors.js";
+import { GPUS } from "../kernel/protocol.js";
+import { MAX_GPUS } from "../kernel/queue-protocol.js";
+import { UNIT } from "../resources/amount.js";
+import { type Bundle, quantityIn } from "../resources/bundle.js";
+import { checkGpuShare } from "../resources/gpu-share.js";
+import { invalidResources } from "../resources/kind.js";
+import { bundleOf } from "../resources/resources.js";
+import { describeBundle } from "../resources/text-form.js";
+
+/** What one container takes. */
+export interface Demand {
+  bundle: Bundle;
+  /** A part of one GPU, or 0. */
+  gpuShare: number;
+}
+
+function checkKinds(bundle: Bundle): Bundle {
+  for (const entry of bundle) {
+    const { shared, name, commonIndex } = entry.kind;
+    if (shared) invalidResources(`a scheduler cannot share the volume ${describeBundle([entry])}; use an allocator`);
+    if (name === "gpus" && commonIndex !== GPUS) {
+      invalidResources(`a scheduler needs gpus as a plain number, not ${describeBundle([entry])}`);
+    }
+  }
+  return bundle;
+}
+
+export function checkAgentResources(input: unknown): Bundle {
+  const total = checkWholeGpus(checkKinds(bundleOf(input)));
+  const gpus = quantityIn(total, "gpus") / UNIT;
+  if (gpus > MAX_GPUS)
+    throw new FairlotError("LIMIT_EXCEEDED", `an agent can have ${MAX_GPUS} GPUs at most, not ${gpus}`);
+  return total;
+}
+
+export function checkDemand(resources: unknown, share: unknown): Demand {
+  const gpuShare = share === undefined ? 0 : checkGpuShare(share);
+  const bundle = resources === undefined && gpuShare > 0 ? [] : checkKinds(bundleOf(resources));
+  if (gpuShare === 0) {
+    if (bundle.length === 0) invalidResources("a container must use some resources");
+    checkWholeGpus(bundle, "; ask for a part of one with gpuShare");
+  } else if (quantityIn(bundle, "gpus") > 0) {
+    invalidResources("a container has either gpus or a gpuShare; leave gpus out");
+  }
+  return { bundle, gpuShare };
+}

@@ -1,0 +1,160 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { checkFields, checkId, show } from "../../engine/checks.js";
+import { FairlotError } from "../../engine/errors.js";
+import { Resources } from "../../engine/resources/resources.js";
+import { messageOf } from "../../system/failures.js";
+import { Archive } from "./archive.js";
+import { TaskCgroups } from "./cgroups/task-cgroups.js";
+import type { Launcher } from "./launcher.js";
+import { type AgentSettings, checkCloseOptions } from "./options.js";
+import { sampleForever } from "./perf/sampler.js";
+import { PROGRAM_FIELDS, checkProgram } from "./program.js";
+import type { Recovered } from "./recovery.js";
+import type { Claim, Room } from "./room.js";
+import { type Charge, Supervisor } from "./supervisor.js";
+import { AgentTask } from "./task.js";
+import { TaskFiles } from "./task-files.js";
+import type { Agent, AgentInfo, Task, TaskResult } from "./types.js";
+import type { WorkDir } from "./work-dir.js";
+
+const LAUNCH_FIELDS = ["id", "resources", "gpuIndices", "gpuShare", ...PROGRAM_FIELDS] as const;
+const CHECK_INTERVAL_MS = 250;
+/** A grace period, or a process that cannot be killed, must not keep an agent from starting. */
+const LONGEST_RESUME_MS = 3000;
+const NOTHING = Resources.parse("");
+
+export interface Parts {
+  settings: AgentSettings;
+  workDir: WorkDir;
+  room: Room;
+  launcher: Launcher;
+  /** Removes the agent's cgroups, and gives up its directory. */
+  shutDown: () => void;
+}
+
+export class LocalAgent implements Agent {
+  readonly #parts: Parts;
+  readonly #tasks = new Set<Task>();
+  readonly #running = new Map<string, Supervisor>();
+  readonly #archive: Archive;
+  readonly #sampling = new AbortController();
+  #checking: NodeJS.Timeout | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(
+    readonly info: AgentInfo,
+    parts: Parts,
+  ) {
+    const { keepFinishedSeconds, perf, warn } = parts.settings;
+    this.#parts = parts;
+    this.#archive = new Archive(keepFinishedSeconds, warn);
+    if (perf) void sampleForever(perf, () => this.#running.values(), warn, this.#sampling.signal);
+  }
+
+  /** The same for every agent that uses this directory, and for no other. */
+  get identity(): string {
+    return this.#parts.workDir.cgroupName;
+  }
+
+  /** Takes over from the earlier agents. Resolves when the tasks that ended meanwhile have their results. */
+  async resume(recovered: Recovered[]): Promise<void> {
+    const endOf = ({ launch, result }: Recovered): number => (launch ? (result?.finishedAt ?? Infinity) : 0);
+    for (const { launch, files, cgroups, result } of recovered.toSorted((a, b) => endOf(a) - endOf(b) || 0)) {
+      if (!launch) {
+        this.#archive.add(files.folder, 0);
+        continue;
+      }
+      const claim = { ...launch, resources: Resources.parse(launch.resources) };
+      if (result) this.#keep(new AgentTask(claim, files, result), files, result);
+      else this.#supervise({ launch, journal: files.journal, cgroups, warn: this.#parts.settings.warn }, claim, files);
+    }
+    const ends = [...this.#running.values()].filter(({ isEnding }) => isEnding).map(({ ended }) => ended);
+    await Promise.race([Promise.all(ends), sleep(LONGEST_RESUME_MS, undefined, { ref: false })]);
+  }
+
+  // The methods are properties, so that they can be passed on by themselves, as the engines' can.
+  readonly launch = async (spec: unknown): Promise<Task> => {
+    const fields = checkFields("a task", spec, LAUNCH_FIELDS);
+    const id = checkId("a task's id", fields.id);
+    const program = checkProgram(fields);
+    if (this.#closing) throw new FairlotError("CLOSED", "the agent is closed");
+    const { workDir, room, launcher } = this.#parts;
+    const name = workDir.nameFor(id);
+    const files = new TaskFiles(workDir.folderOf(name));
+    const cgroups = new TaskCgroups(launcher.layout, name);
+    try {
+      if (this.#running.has(id)) throw new FairlotError("DUPLICATE_ID", `a task ${show(id)} is still running`);
+      const claim = room.claimFor(fields.resources, fields.gpuShare, fields.gpuIndices);
+      return this.#supervise(launcher.start(id, program, claim, files, cgroups), claim, files);
+    } catch (error) {
+      await cgroups.destroy(0).catch(() => false);
+      return this.#refuse(id, files, error);
+    }
+  };
+
+  readonly tasks = (): Task[] => [...this.#tasks].sort((a, b) => a.startedAt - b.startedAt);
+
+  readonly close = async (options?: unknown): Promise<void> => {
+    if (checkCloseOptions(options)) for (const supervisor of this.#running.values()) supervisor.stop("kill");
+    return (this.#closing ??= this.#close());
+  };
+
+  async #close(): Promise<void> {
+    this.#sampling.abort();
+    const running = [...this.#running.values()];
+    for (const supervisor of running) supervisor.letGo();
+    await Promise.all([...running.map(({ ended }) => ended), this.#archive.close()]);
+    this.#parts.shutDown();
+  }
+
+  #supervise(charge: Charge, claim: Claim, files: TaskFiles): Task {
+    const { id, startedAt } = charge.launch;
+    const supervisor = new Supervisor(charge);
+    this.#parts.room.take(claim);
+    this.#running.set(id, supervisor);
+    // It also keeps the process alive while tasks run.
+    this.#checking ??= setInterval(() => this.#running.forEach((each) => each.check()), CHECK_INTERVAL_MS);
+    // This comes before the task's own reaction, so that all is free again when `finished` resolves.
+    void supervisor.ended.then((result) => {
+      this.#parts.room.giveBack(claim);
+      this.#running.delete(id);
+      if (result) this.#keep(task, files, result);
+      if (this.#running.size > 0) return;
+      clearInterval(this.#checking);
+      this.#checking = undefined;
+    });
+    const task = new AgentTask({ ...claim, id, startedAt }, files, supervisor);
+    this.#tasks.add(task);
+    return task;
+  }
+
+  #refuse(id: string, files: TaskFiles, error: unknown): Task {
+    const code = error instanceof FairlotError ? error.code : undefined;
+    const reason =
+      code === "INSUFFICIENT_RESOURCES"
+        ? (`REASON_${code}` as const)
+        : code
+          ? "REASON_TASK_INVALID"
+          : "REASON_LAUNCH_FAILED";
+    const now = Date.now();
+    const result = {
+      state: "TASK_ERROR",
+      reason,
+      message: messageOf(error),
+      usage: { wallSeconds: 0 },
+      finishedAt: now,
+    } as const;
+    try {
+      files.journal.add({ result });
+    } catch {
+      // Mostly it has no folder. And if the disk is full, the next agent finds it lost.
+    }
+    this.#archive.add(files.folder, now);
+    return new AgentTask({ id, resources: NOTHING, gpus: [], startedAt: now }, files, result);
+  }
+
+  #keep(task: Task, files: TaskFiles, { finishedAt }: TaskResult): void {
+    this.#tasks.add(task);
+    this.#archive.add(files.folder, finishedAt, () => this.#tasks.delete(task));
+  }
+}

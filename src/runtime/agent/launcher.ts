@@ -1,0 +1,94 @@
+import { chmodSync, chownSync, closeSync, mkdirSync, openSync, statSync } from "node:fs";
+import { show } from "../../engine/checks.js";
+import { FairlotError } from "../../engine/errors.js";
+import { tolerating } from "../../system/failures.js";
+import type { Session } from "../../system/session.js";
+import type { Account } from "./account.js";
+import type { Layout } from "./cgroups/layout.js";
+import type { TaskCgroups } from "./cgroups/task-cgroups.js";
+import type { GpuInventory } from "./gpu/inventory.js";
+import type { Launch } from "./journal.js";
+import type { AgentSettings } from "./options.js";
+import type { Claim } from "./room.js";
+import type { Charge } from "./supervisor.js";
+import type { TaskFiles } from "./task-files.js";
+import type { Program } from "./types.js";
+import { whyUnrunnable } from "./unrunnable.js";
+import { spawnWrapper } from "./wrapper.js";
+
+const HARMLESS_VARIABLES = /^(?:PATH|LANG|LC_\w+|TZ|HOME|USER|LOGNAME)$/;
+
+/** Starts tasks, in an order of steps that lets the next agent make sense of a death between any two. */
+export class Launcher {
+  constructor(
+    private readonly settings: AgentSettings,
+    readonly layout: Layout,
+    private readonly gpus: GpuInventory,
+    private readonly account: Account | undefined,
+  ) {}
+
+  /** If it throws, nothing runs; but the files and the cgroups may be there. */
+  start(id: string, program: Program, claim: Claim, files: TaskFiles, cgroups: TaskCgroups): Charge {
+    const { settings, account } = this;
+    const { command, cwd = files.sandboxPath, timeoutSeconds, graceSeconds = settings.graceSeconds } = program;
+    if (program.cwd !== undefined && !tolerating(["ENOENT", "ENOTDIR"], () => statSync(cwd))?.isDirectory()) {
+      throw new FairlotError("INVALID_ARGUMENT", `its cwd ${show(cwd)} is no directory`);
+    }
+    const { resources, gpus, gpuPart } = claim;
+    const launch: Launch = {
+      ...{ id, resources: String(resources), gpus: [...gpus], gpuPart },
+      ...{ startedAt: Date.now(), timeoutSeconds, graceSeconds, layout: this.layout },
+    };
+    const baseEnv = this.#baseEnv();
+    const env = { ...program.env, ...variablesOf(id, claim, files) };
+
+    const opened: number[] = [];
+    const kept = (descriptor: number): number => (opened.push(descriptor), descriptor);
+    let wrapper: Session;
+    try {
+      mkdirSync(files.folder, 0o700);
+      const journal = kept(files.journal.begin(launch));
+      mkdirSync(files.sandboxPath, 0o700);
+      const [stdout, stderr] = [
+        kept(openSync(files.stdoutPath, "ax", 0o600)),
+        kept(openSync(files.stderrPath, "ax", 0o600)),
+      ];
+      if (account) handOver(files, account);
+      cgroups.create({
+        ...{ cpus: resources.get("cpus"), cpuQuota: settings.cpuQuota, memMiB: resources.get("mem") },
+        maxProcesses: Math.min(program.maxProcesses ?? Infinity, settings.maxProcesses),
+        deniedGpuMinors: this.gpus.minorsDeniedTo(gpus),
+      });
+      const descriptors = { journal, stdout, stderr };
+      wrapper = spawnWrapper({ command, cwd, baseEnv, env, joinFiles: cgroups.joinFiles, account, descriptors });
+    } finally {
+      for (const descriptor of opened) closeSync(descriptor);
+    }
+    const [name = "", path] = [command[0], program.env?.PATH ?? baseEnv.PATH];
+    const programFault = (): string | undefined => whyUnrunnable(name, path, cwd);
+    return { launch, journal: files.journal, cgroups, wrapper, programFault, warn: settings.warn };
+  }
+
+  /** Fairlot's own variables, which may be secrets or describe another task, are never inherited. */
+  #baseEnv(): NodeJS.ProcessEnv {
+    const env: NodeJS.ProcessEnv = {};
+    for (const name of Object.keys(process.env)) {
+      const isInherited = this.settings.inheritEnv ? !/^fairlot_/i.test(name) : HARMLESS_VARIABLES.test(name);
+      if (isInherited) env[name] = process.env[name];
+    }
+    return Object.assign(env, this.account?.env);
+  }
+}
+
+function handOver({ folder, sandboxPath, stdoutPath, stderrPath }: TaskFiles, { uid, gid }: Account): void {
+  for (const path of [sandboxPath, stdoutPath, stderrPath]) chownSync(path, uid, gid);
+  chmodSync(folder, 0o711);
+}
+
+function variablesOf(id: string, { gpus }: Claim, files: TaskFiles): Record<string, string> {
+  return {
+    CUDA_VISIBLE_DEVICES: gpus.join(","),
+    FAIRLOT_TASK_ID: id.replaceAll("\0", ""),
+    FAIRLOT_SANDBOX: files.sandboxPath,
+  };
+}

@@ -1,0 +1,56 @@
+import { checkFields } from "../../engine/checks.js";
+import type { Resources } from "../../engine/resources/resources.js";
+import { checkGrace } from "./program.js";
+import type { Supervisor } from "./supervisor.js";
+import type { TaskFiles } from "./task-files.js";
+import type { Task, TaskResult, TaskState, Usage } from "./types.js";
+
+interface Facts {
+  id: string;
+  resources: Resources;
+  gpus: readonly string[];
+  startedAt: number;
+}
+
+/** A task as users see it. Once it has ended, it keeps only its result. */
+export class AgentTask implements Task {
+  readonly id: string;
+  readonly resources: Resources;
+  readonly gpus: readonly string[];
+  readonly startedAt: number;
+  readonly sandboxPath: string;
+  readonly stdoutPath: string;
+  readonly stderrPath: string;
+  readonly finished: Promise<TaskResult>;
+  #course: Supervisor | TaskResult;
+
+  constructor(facts: Facts, files: TaskFiles, course: Supervisor | TaskResult) {
+    ({ id: this.id, resources: this.resources, gpus: this.gpus, startedAt: this.startedAt } = facts);
+    ({ sandboxPath: this.sandboxPath, stdoutPath: this.stdoutPath, stderrPath: this.stderrPath } = files);
+    this.#course = course;
+    this.finished =
+      "state" in course
+        ? Promise.resolve(course)
+        : course.ended.then((result) => (this.#course = result ?? leftRunning(course.usage())));
+  }
+
+  get state(): TaskState {
+    return "state" in this.#course ? this.#course.state : "TASK_RUNNING";
+  }
+
+  usage(): Usage {
+    return "state" in this.#course ? this.#course.usage : this.#course.usage();
+  }
+
+  async kill(options: unknown = {}): Promise<TaskResult> {
+    const { graceSeconds } = checkFields("the options", options, ["graceSeconds"]);
+    const grace = graceSeconds === undefined ? undefined : checkGrace(graceSeconds);
+    if (!("state" in this.#course)) this.#course.stop("kill", grace);
+    return this.finished;
+  }
+}
+
+function leftRunning(usage: Usage): TaskResult {
+  const message = "its agent was closed while it ran";
+  return { state: "TASK_RUNNING", reason: "REASON_AGENT_CLOSED", message, usage, finishedAt: Date.now() };
+}

@@ -1,0 +1,49 @@
+// Why a program could not be run. A shell says "not found" also of a script whose interpreter is missing.
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { show } from "../../engine/checks.js";
+import { findProgram, placesOf } from "../../system/programs.js";
+
+/** Linux reads no more of a script's first line. */
+const FIRST_LINE_BYTES = 256;
+
+/** Undefined if nothing is wrong with it, so that the exit status was its own. */
+export function whyUnrunnable(name: string, path: string | undefined, cwd: string): string | undefined {
+  const file = findProgram(name, path, cwd);
+  if (file !== undefined) return faultOfScript(name, file, cwd);
+  if (placesOf(name, path, cwd).some(isFile)) return `${show(name)} is not executable; chmod +x it`;
+  const missing = `there is no program ${show(name)} that can be run`;
+  if (/\s/.test(name)) return `${missing}; give each argument as an item of its own`;
+  return placesOf(name, ".", cwd).some(isFile)
+    ? `${missing}; for the file in its cwd, write ${show(`./${name}`)}`
+    : missing;
+}
+
+function faultOfScript(name: string, file: string, cwd: string): string | undefined {
+  const line = /^#![ \t]*(.*\r?)\n/.exec(startOf(file))?.[1] ?? "";
+  if (/^[^ \t]+\r$|\/env [^ \t]+\r$/.test(line))
+    return `${show(name)} has Windows line endings; convert it with dos2unix`;
+  const interpreter = /^\S+/.exec(line)?.[0];
+  if (interpreter === undefined || findProgram(interpreter, ".", cwd) !== undefined) return undefined;
+  return `there is no program ${show(interpreter)}, which the first line of ${show(name)} names`;
+}
+
+function startOf(file: string): string {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, "r");
+    const bytes = Buffer.alloc(FIRST_LINE_BYTES);
+    return bytes.toString("utf8", 0, readSync(descriptor, bytes));
+  } catch {
+    return "";
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,111 @@
+import { show } from "../../engine/checks.js";
+import { FairlotError } from "../../engine/errors.js";
+import { createSchedulerSync } from "../../engine/scheduler/create.js";
+import { applicationOf } from "./job-request.js";
+import { leniently, withoutLimits } from "./lenient.js";
+import { type Policy, leavesOf, readPolicy } from "./policy.js";
+import { type AgentRecord, type JobRecord, type JobRequest, type RecordChange } from "./records.js";
+import { storedJobsIn } from "./stored-jobs.js";
+import { reworded } from "./wording.js";
+
+/**
+ * Says whether a job or new settings can be accepted. Every server has one, so that it needs no leader for that: a
+ * scheduler that has the open jobs and the agents, and never places anything.
+ */
+export class Admission {
+  readonly #scheduler = createSchedulerSync({ onWarning: () => undefined });
+  /** The queue of each job that the scheduler has. */
+  readonly #open = new Map<string, string>();
+  /** Those among them that are on their way to the store. */
+  readonly #arriving = new Set<string>();
+  readonly #agents = new Set<string>();
+  #policy = readPolicy();
+  #leaves = leavesOf(this.#policy);
+  #stored: Policy = this.#policy;
+
+  constructor(private readonly mostOpen: number) {}
+
+  /** Throws if an open job has no queue in the given settings. */
+  load(records: readonly RecordChange[], given: Policy | undefined): void {
+    for (const record of records) if (record.kind === "settings" || record.kind === "agent") this.note(record);
+    const jobs = storedJobsIn(records).open.map(({ record }) => record);
+    if (given) this.#adopt(given);
+    const homeless = given && jobs.find(({ queue }) => !this.#leaves.has(queue));
+    if (homeless) throw needsQueue("INVALID_CONFIGURATION", homeless.request.id, homeless.queue);
+    withoutLimits(this.#scheduler, this.#policy, () => jobs.forEach((job) => this.#takeIn(job)));
+  }
+
+  note({ kind, owner, value }: RecordChange): void {
+    if (kind === "settings" && value) this.#adopt((this.#stored = readPolicy(value)));
+    if (kind === "agent") this.#noteAgent(owner, value);
+    if (kind === "job" && value && this.#arriving.delete(owner) && this.#open.get(owner) === value.queue) return;
+    if (kind === "job" || (kind === "outcome" && value)) this.#forget(owner);
+    if (kind === "job" && value) leniently(this.#scheduler, this.#policy, () => this.#takeIn(value));
+  }
+
+  /** Throws if the job is refused, and else returns its queue. Call `withdraw` once it is stored, or not. */
+  admit(request: JobRequest): string {
+    if (this.#open.size >= this.mostOpen) {
+      const message = `${this.#open.size} jobs wait or run, which is the most (maxOpenJobs); try again when some have ended`;
+      throw new FairlotError("LIMIT_EXCEEDED", message);
+    }
+    reworded(() => this.#scheduler.submit(applicationOf(request, request.queue)));
+    const { queue } = this.#scheduler.application(request.id);
+    this.#open.set(request.id, queue);
+    this.#arriving.add(request.id);
+    return queue;
+  }
+
+  withdraw(jobId: string): void {
+    if (this.#arriving.delete(jobId)) this.#forget(jobId);
+  }
+
+  /** Throws if the settings are refused, and else goes by them. Call `revert` if they are not stored after all. */
+  propose(policy: Policy): void {
+    const leaves = leavesOf(policy);
+    for (const [id, queue] of this.#open) if (!leaves.has(queue)) throw needsQueue("QUEUE_BUSY", id, queue);
+    this.#adopt(policy);
+  }
+
+  revert(): void {
+    this.#adopt(this.#stored);
+  }
+
+  get stored(): Policy {
+    return this.#stored;
+  }
+
+  close(): void {
+    this.#scheduler.close();
+  }
+
+  #adopt(policy: Policy): void {
+    const leaves = leavesOf(policy);
+    for (const [id, queue] of this.#open) if (!leaves.has(queue)) this.#forget(id);
+    this.#scheduler.configure(policy);
+    [this.#policy, this.#leaves] = [policy, leaves];
+  }
+
+  /** The leader fails one whose queue is gone. */
+  #takeIn({ request, queue }: JobRecord): void {
+    if (!this.#leaves.has(queue)) return;
+    this.#scheduler.submit(applicationOf(request, queue));
+    this.#open.set(request.id, queue);
+  }
+
+  #forget(jobId: string): void {
+    if (this.#open.delete(jobId)) this.#scheduler.finish(jobId);
+  }
+
+  /** A queue's part of `maxApplications` can depend on the cluster's size. */
+  #noteAgent(id: string, record: AgentRecord | undefined): void {
+    if (this.#agents.delete(id)) this.#scheduler.removeAgent(id);
+    if (!record) return;
+    this.#scheduler.addAgent({ id, resources: record.info.resources, partition: record.info.partition });
+    this.#agents.add(id);
+  }
+}
+
+function needsQueue(code: "INVALID_CONFIGURATION" | "QUEUE_BUSY", jobId: string, queue: string): FairlotError {
+  return new FairlotError(code, `the job ${show(jobId)} has not ended, and needs its queue ${show(queue)}`);
+}

@@ -1,0 +1,87 @@
+import { compareText } from "../../engine/checks.js";
+import { UNIT } from "../../engine/resources/amount.js";
+import { Resources } from "../../engine/resources/resources.js";
+import type { AgentRecord, Assignment, RecordChange } from "./records.js";
+import type { ClusterAgent } from "./types.js";
+
+interface Row {
+  presence?: AgentRecord | undefined;
+  agent?: AgentRecord | undefined;
+  drain?: true | undefined;
+  assignments: Map<string, Assignment>;
+}
+
+export type AgentCounts = Record<ClusterAgent["state"], number>;
+
+/** The stored agents, as their users see them. */
+export class AgentTable {
+  readonly #rows = new Map<string, Row>();
+
+  note({ kind, owner, item, value }: RecordChange): void {
+    if (kind !== "presence" && kind !== "agent" && kind !== "drain" && kind !== "assignment") return;
+    const row = this.#rows.get(owner) ?? { assignments: new Map<string, Assignment>() };
+    if (kind === "drain") row.drain = value;
+    else if (kind !== "assignment") row[kind] = value;
+    else if (value) row.assignments.set(item, value);
+    else row.assignments.delete(item);
+    if (row.presence || row.agent || row.drain || row.assignments.size > 0) this.#rows.set(owner, row);
+    else this.#rows.delete(owner);
+  }
+
+  /** Also if only its draining is remembered. */
+  has(id: string): boolean {
+    return this.#rows.has(id);
+  }
+
+  presenceOf(id: string): AgentRecord | undefined {
+    return this.#rows.get(id)?.presence;
+  }
+
+  countByState(): AgentCounts {
+    const counts = { ready: 0, draining: 0, drained: 0, away: 0 };
+    for (const row of this.#rows.values()) if (row.presence ?? row.agent) counts[stateOf(row)]++;
+    return counts;
+  }
+
+  all(): ClusterAgent[] {
+    const known = [...this.#rows.values()].flatMap((row) => {
+      const record = row.presence ?? row.agent;
+      return record ? describe(record, row) : [];
+    });
+    return known.sort((a, b) => compareText(a.id, b.id));
+  }
+}
+
+function stateOf({ presence, drain, assignments }: Row): ClusterAgent["state"] {
+  return !presence ? "away" : !drain ? "ready" : assignments.size > 0 ? "draining" : "drained";
+}
+
+/** Only the sum is rounded, or six sixths would be more than one GPU. */
+function sumOf(shares: readonly number[]): number {
+  return Math.round(UNIT * shares.reduce((sum, share) => sum + share, 0)) / UNIT;
+}
+
+function describe({ info }: AgentRecord, row: Row): ClusterAgent {
+  const total = Resources.parse(info.resources);
+  const all = [...row.assignments.values()];
+  const gpus = Array.from({ length: total.get("gpus") }, (_, index) => {
+    const { uuid, name, memoryMiB } = info.gpuDevices[index] ?? {};
+    const users = all.filter(({ launch }) => launch.gpuIndices?.includes(index));
+    const used = sumOf(users.map(({ launch }) => launch.gpuShare ?? 1));
+    return { index, uuid, name, memoryMiB, used, jobIds: [...new Set(users.map(({ jobId }) => jobId))] };
+  });
+  return {
+    id: info.id,
+    state: stateOf(row),
+    total,
+    used: all.reduce(
+      (sum, { launch }) => sum.add(launch.resources ?? ""),
+      Resources.parse({ gpus: sumOf(all.map(({ launch }) => launch.gpuShare ?? 0)) }),
+    ),
+    attributes: structuredClone(info.attributes),
+    partition: info.partition ?? "",
+    gpus,
+    tasks: all.map(({ jobId, index }) => ({ jobId, index })),
+    isolation: structuredClone(info.isolation),
+  };
+}

@@ -1,0 +1,204 @@
+import { isDeepStrictEqual } from "node:util";
+import { checkCloseOptions } from "../agent/options.js";
+import { checkId, checkString, show } from "../../engine/checks.js";
+import type { Metric } from "../../engine/common/types.js";
+import { FairlotError } from "../../engine/errors.js";
+import type { QueueNode } from "../../engine/scheduler/types.js";
+import { Admission } from "./admission.js";
+import { type AgentCounts, AgentTable } from "./agent-table.js";
+import { HopelessWatch } from "./hopeless.js";
+import { checkJob, newToken } from "./job-request.js";
+import { JobTable } from "./job-table.js";
+import { Logs } from "./logs.js";
+import type { ClusterSettings } from "./options.js";
+import { type Policy, checkPolicy } from "./policy.js";
+import { askQueueTree, askWhy } from "./questions.js";
+import { type JobRecord, type JobRequest, keys, toRecordChange } from "./records.js";
+import type { Store } from "./store/store.js";
+import type { Cluster, ClusterAgent, Job } from "./types.js";
+import { withAgentStates } from "./wording.js";
+
+export interface Parts {
+  settings: ClusterSettings;
+  store: Store;
+  ownAgentId: string | undefined;
+  /** The scheduler's, while this process leads. */
+  metrics: () => Metric[] | undefined;
+  /** Closes the controller, the agent and the store. */
+  shutDown: () => Promise<void>;
+}
+
+/** What a program holds: it submits to the store, and reads from it. What `Cluster` lacks is for the service. */
+export class OpenCluster implements Cluster {
+  readonly #parts: Parts;
+  readonly #admission: Admission;
+  readonly #table: JobTable;
+  readonly #agents = new AgentTable();
+  readonly #hopeless: HopelessWatch;
+  readonly #unfollow: () => void;
+  /** The submissions that are on their way to the store, by id. */
+  readonly #arriving = new Map<string, Promise<unknown>>();
+  readonly #submitted = new WeakSet<Job>();
+  /** Settings are stored one after another, and before the jobs that are submitted after them. It never rejects. */
+  #enacting: Promise<unknown> = Promise.resolve();
+  #closing: Promise<void> | undefined;
+
+  constructor(
+    readonly workDir: string,
+    parts: Parts,
+  ) {
+    const { store, settings, ownAgentId } = (this.#parts = parts);
+    const logs = new Logs(store, this.#agents, ownAgentId);
+    const explain = async (id: string): ReturnType<Job["explain"]> =>
+      (await askWhy(store, id)).map((reason) => withAgentStates(reason, () => this.countAgents()));
+    this.#admission = new Admission(settings.maxOpenJobs);
+    this.#hopeless = new HopelessWatch(explain, settings.warn);
+    this.#table = new JobTable(
+      {
+        kill: (record) => this.#kill(record),
+        explain: (id) => (this.#closing ? Promise.resolve([]) : explain(id)),
+        logs: (progress, options) => (this.#checkOpen(), logs.open(progress, options)),
+      },
+      settings.onChange,
+    );
+    let hasLoaded = false;
+    this.#unfollow = store.follow("", (changes) => {
+      const records = changes.map(toRecordChange);
+      if (hasLoaded) for (const record of records) this.#admission.note(record);
+      else this.#admission.load(records, settings.policy);
+      hasLoaded = true;
+      for (const record of records) this.#agents.note(record);
+      this.#table.note(records);
+    });
+  }
+
+  get store(): Store {
+    return this.#parts.store;
+  }
+
+  readonly submit = async (spec: unknown): Promise<Job> => {
+    const request = checkJob(spec);
+    const { id } = request;
+    this.#checkOpen();
+    while (this.#arriving.has(id)) await this.#arriving.get(id)?.catch(() => undefined);
+    if (!this.#table.find(id)) {
+      const stored = this.#store(request).finally(() => this.#arriving.delete(id));
+      this.#arriving.set(id, stored);
+      await stored;
+    }
+    const entry = this.#table.find(id);
+    if (entry && isDeepStrictEqual(entry.progress.record.request, request)) return entry.job;
+    throw new FairlotError("DUPLICATE_ID", `there is another job ${show(id)} already; choose another id`);
+  };
+
+  readonly jobs = (): Job[] => this.#table.all();
+
+  readonly job = (id: unknown): Job | undefined => this.#table.find(checkId("a job's id", id))?.job;
+
+  readonly agents = (): ClusterAgent[] => this.#agents.all();
+
+  readonly drain = (agentId: unknown): Promise<void> => this.#setDrain(agentId, true);
+
+  readonly undrain = (agentId: unknown): Promise<void> => this.#setDrain(agentId, undefined);
+
+  readonly queueTree = async (partition: unknown = ""): Promise<QueueNode> => {
+    this.#checkOpen();
+    return askQueueTree(this.store, checkString("a partition", partition));
+  };
+
+  readonly configure = async (settings: unknown): Promise<void> => {
+    const policy = checkPolicy(settings);
+    this.#checkOpen();
+    await this.enact(policy);
+  };
+
+  readonly close = async (options?: unknown): Promise<void> => {
+    const kills = checkCloseOptions(options);
+    return (this.#closing ??= this.#close(kills));
+  };
+
+  /** As `job`, but it also finds one that another server has only just acknowledged. */
+  async findJob(id: string): Promise<Job | undefined> {
+    if (!this.job(id) && !/\p{Surrogate}/u.test(id)) await this.store.catchUp(keys.job(id));
+    return this.job(id);
+  }
+
+  /** As a job's `kill`, but it resolves once the request is stored. */
+  async requestKill(id: string): Promise<void> {
+    const progress = this.#table.find(id)?.progress;
+    if (progress && !progress.outcome) await this.#kill(progress.record);
+  }
+
+  countAgents(): AgentCounts {
+    return this.#agents.countByState();
+  }
+
+  /** The scheduler's, and undefined unless this process leads. */
+  metrics(): Metric[] | undefined {
+    return this.#parts.metrics();
+  }
+
+  enact(policy: Policy): Promise<void> {
+    const enacted = this.#enacting.then(() => this.#enact(policy));
+    this.#enacting = enacted.catch(() => undefined);
+    return enacted;
+  }
+
+  async #enact(policy: Policy): Promise<void> {
+    this.#admission.propose(policy);
+    if (isDeepStrictEqual(policy, this.#admission.stored)) return;
+    try {
+      await this.store.commit([{ key: keys.settings, value: policy }]);
+    } catch (error) {
+      this.#admission.revert();
+      throw error;
+    }
+  }
+
+  #checkOpen(): void {
+    if (this.#closing) throw new FairlotError("CLOSED", "the cluster is closed");
+  }
+
+  #kill({ request, token }: JobRecord): Promise<void> {
+    return this.store.commit([{ key: keys.kill(request.id), value: token }]);
+  }
+
+  async #setDrain(agentId: unknown, value: true | undefined): Promise<void> {
+    const id = checkId("an agent's id", agentId);
+    this.#checkOpen();
+    if (!this.#agents.has(id)) throw new FairlotError("UNKNOWN_AGENT", `there is no agent ${show(id)}`);
+    await this.store.commit([{ key: keys.drain(id), value }]);
+  }
+
+  async #store(request: JobRequest): Promise<void> {
+    const { id } = request;
+    await this.#enacting;
+    const record = { request, queue: this.#admission.admit(request), token: newToken(), submittedAt: Date.now() };
+    try {
+      await this.store.create(keys.job(id), record);
+    } catch (cause) {
+      if (!this.#parts.settings.etcd || !(cause instanceof FairlotError)) throw cause;
+      const message = `${cause.message}; the job may or may not be stored, so submit it again with the id ${show(id)}`;
+      throw new FairlotError(cause.code, message, { cause });
+    } finally {
+      this.#admission.withdraw(id);
+    }
+    const job = this.job(id);
+    if (job) this.#submitted.add(job);
+    void this.#hopeless.check(record);
+  }
+
+  async #close(kills: boolean): Promise<void> {
+    const isOwn = (job: Job): boolean => !this.#parts.settings.etcd || this.#submitted.has(job);
+    try {
+      await this.#enacting;
+      while (this.#arriving.size > 0) await Promise.allSettled(this.#arriving.values());
+      if (kills) await Promise.all(this.jobs().flatMap((job) => (isOwn(job) ? job.kill() : [])));
+    } finally {
+      await this.#parts.shutDown();
+      this.#unfollow();
+      this.#table.close();
+      this.#admission.close();
+    }
+  }
+}

@@ -1,0 +1,206 @@
+import { show } from "../../../engine/checks.js";
+import type { Metric } from "../../../engine/common/types.js";
+import type { Warning } from "../../../engine/common/warning.js";
+import { createSchedulerSync } from "../../../engine/scheduler/create.js";
+import type { SchedulerSync } from "../../../engine/scheduler/types.js";
+import { Alarm } from "../../../system/alarm.js";
+import { applicationOf, askOf } from "../job-request.js";
+import { leniently, withoutLimits } from "../lenient.js";
+import { type JobRecord, type Outcome, type RecordChange, isLive, keys, toRecordChange } from "../records.js";
+import { type Policy, leavesOf, readPolicy } from "../policy.js";
+import { type Question, answer } from "../questions.js";
+import { Outbox } from "../store/outbox.js";
+import type { Change, Store, Writer } from "../store/store.js";
+import type { Attempt } from "../types.js";
+import { Fleet } from "./fleet.js";
+import { type Control, JobRun, type Placement } from "./job-run.js";
+import { Placements } from "./placements.js";
+import { type Keeping, Pruner } from "./pruner.js";
+import { storedJobsIn } from "../stored-jobs.js";
+
+export interface ControlSettings extends Keeping {
+  /** How long an agent may be away before its tasks are lost. */
+  agentGraceSeconds: number;
+  warn: (warning: Warning) => void;
+}
+
+/**
+ * The loop: it reads submissions and reports from the store, asks the scheduler, and writes assignments. It wakes for
+ * a change or for a time that the scheduler names. Its kernel is in this thread, so that each step is atomic.
+ */
+export class Controller {
+  readonly #scheduler: SchedulerSync;
+  readonly #outbox: Outbox;
+  readonly #placements: Placements;
+  readonly #fleet: Fleet;
+  readonly #pruner: Pruner;
+  readonly #runs = new Map<string, JobRun>();
+  readonly #alarm = new Alarm(() => this.#schedule());
+  readonly #stops: (() => void)[] = [];
+  #policy = readPolicy();
+  #leaves = leavesOf(this.#policy);
+
+  readonly #control: Control = {
+    send: (...group) => this.#outbox.send(...group),
+    want: (run, count) =>
+      leniently(this.#scheduler, this.#policy, () => this.#scheduler.ask(run.id, [askOf(run.record.request, count)])),
+    finish: (run, outcome) => {
+      this.#scheduler.finish(run.id);
+      this.#conclude(run, outcome);
+    },
+  };
+
+  private constructor(store: Store, writer: Writer, settings: ControlSettings) {
+    const { warn } = settings;
+    this.#scheduler = createSchedulerSync({ clock: Date.now, onWarning: warn });
+    this.#outbox = new Outbox(writer, warn);
+    this.#placements = new Placements(this.#scheduler);
+    this.#pruner = new Pruner(this.#outbox, settings);
+    this.#fleet = new Fleet(this.#scheduler, this.#placements, store, this.#outbox, settings, (id, cause) => {
+      const message = `its agent ${show(id)} ${cause}`;
+      const report = { state: "TASK_LOST", reason: "REASON_AGENT_LOST", message, finishedAt: Date.now() } as const;
+      for (const placement of this.#placements.on(id)) this.#end(placement, report);
+      this.#alarm.set(0);
+    });
+  }
+
+  static async start(store: Store, writer: Writer, settings: ControlSettings): Promise<Controller> {
+    const controller = new Controller(store, writer, settings);
+    let hasResumed = false;
+    const listener = (changes: readonly Change[]): void => {
+      const records = changes.map(toRecordChange);
+      if (hasResumed) for (const record of records) controller.#note(record);
+      else controller.#resume(records);
+      hasResumed = true;
+      controller.#schedule();
+    };
+    try {
+      controller.#stops.push(store.follow("", listener));
+      controller.#stops.push(store.answer(keys.leaderCalls, (each) => answer(controller.#scheduler, each as Question)));
+    } catch (error) {
+      await controller.close();
+      throw error;
+    }
+    return controller;
+  }
+
+  metrics(): Metric[] {
+    return this.#scheduler.metrics();
+  }
+
+  async close(): Promise<void> {
+    for (const stop of this.#stops) stop();
+    this.#alarm.clear();
+    this.#fleet.close();
+    this.#pruner.close();
+    await this.#outbox.close();
+    this.#scheduler.close();
+  }
+
+  #resume(records: RecordChange[]): void {
+    const replay = (...kinds: RecordChange["kind"][]): void => {
+      for (const record of records) if (kinds.includes(record.kind)) this.#note(record);
+    };
+    const { open, ended } = storedJobsIn(records);
+    replay("settings");
+    for (const { record, outcome, tasks } of ended)
+      this.#pruner.add(record.request.id, outcome.finishedAt, [...tasks.keys()]);
+    for (const { record, tasks } of open) this.#runs.set(record.request.id, new JobRun(record, tasks, this.#control));
+    for (const { kind, owner, value } of records) {
+      const run = kind === "assignment" && value && this.#runs.get(value.jobId);
+      if (!run) continue;
+      const placement = { run, agentId: owner, assignment: value };
+      run.placements.set(value.index, placement);
+      this.#placements.add(placement);
+    }
+    this.#dismissHomeless(this.#policy);
+    withoutLimits(this.#scheduler, this.#policy, () => this.#runs.forEach((run) => this.#submit(run)));
+    for (const { kind, value } of records) if (kind === "agent" && value) this.#fleet.enter(value);
+    replay("drain");
+    replay("kill");
+    for (const run of [...this.#runs.values()]) if (!run.isKilled) run.begin();
+    replay("report");
+    replay("presence");
+  }
+
+  /** The other kinds are the controller's own writes. */
+  #note({ kind, key, owner, item, value }: RecordChange): void {
+    if (kind === "presence") this.#fleet.notePresence(owner, value);
+    if (kind === "drain") this.#fleet.noteDrain(owner, value !== undefined);
+    if (value === undefined) return;
+    if (kind === "settings") this.#adopt(readPolicy(value));
+    if (kind === "job") this.#start(value);
+    if (kind === "kill") {
+      const run = this.#runs.get(owner);
+      if (run?.record.token === value) run.kill();
+      else if (!run && !this.#pruner.has(owner)) this.#outbox.send({ key });
+    }
+    if (kind === "report") {
+      const placement = this.#placements.find(owner, item);
+      if (!placement) this.#outbox.send({ key });
+      else if (isLive(value)) placement.run.noteStart(placement, value);
+      else this.#end(placement, value);
+    }
+  }
+
+  #adopt(policy: Policy): void {
+    for (const { id } of this.#dismissHomeless(policy)) this.#scheduler.finish(id);
+    this.#scheduler.configure(policy);
+    this.#policy = policy;
+    this.#leaves = leavesOf(policy);
+  }
+
+  #start(record: JobRecord): void {
+    const run = new JobRun(record, new Map(), this.#control);
+    if (!this.#leaves.has(record.queue)) {
+      this.#dismiss(run);
+      return;
+    }
+    this.#runs.set(run.id, run);
+    leniently(this.#scheduler, this.#policy, () => this.#submit(run));
+    run.begin();
+  }
+
+  #submit({ record }: JobRun): void {
+    this.#scheduler.submit(applicationOf(record.request, record.queue));
+  }
+
+  /** No server removes a queue that it knows to have jobs, but another may be storing one at that moment. */
+  #dismissHomeless(policy: Policy): JobRun[] {
+    const leaves = leavesOf(policy);
+    const homeless = [...this.#runs.values()].filter(({ record }) => !leaves.has(record.queue));
+    for (const run of homeless) this.#dismiss(run);
+    return homeless;
+  }
+
+  #dismiss(run: JobRun): void {
+    const message = `its queue ${show(run.record.queue)} was removed as it was being submitted`;
+    for (const placement of run.placements.values()) this.#placements.remove(placement);
+    run.abandon(message);
+    this.#conclude(run, { state: "JOB_FAILED", message, finishedAt: Date.now() });
+  }
+
+  #end(placement: Placement, report: Attempt): void {
+    this.#placements.remove(placement);
+    placement.run.noteEnd(placement, report);
+  }
+
+  #conclude({ id, tasks }: JobRun, outcome: Outcome): void {
+    this.#runs.delete(id);
+    this.#outbox.send({ key: keys.outcome(id), value: outcome });
+    this.#pruner.add(id, outcome.finishedAt, [...tasks.keys()]);
+  }
+
+  #schedule(): void {
+    const { placed, preempted, nextAt = Infinity } = this.#scheduler.schedule();
+    for (const container of placed) {
+      const run = this.#runs.get(container.applicationId);
+      if (run) this.#placements.add(run.place(container, this.#fleet.holderOf(container.agentId)));
+    }
+    for (const { id } of preempted) {
+      const placement = this.#placements.ofContainer(id);
+      placement?.run.stop(placement, "preemption");
+    }
+    this.#alarm.set(nextAt);
+  }
+}

@@ -1,0 +1,182 @@
+import type { Container } from "../../../engine/scheduler/types.js";
+import {
+  type Assignment,
+  type JobRecord,
+  type Outcome,
+  type StopCause,
+  type TaskRecord,
+  attemptIdOf,
+  firstAttemptOf,
+  keys,
+} from "../records.js";
+import type { Change } from "../store/store.js";
+import type { Attempt } from "../types.js";
+import { afterAttempt, mayRunAgain, requeued } from "./retries.js";
+
+/** An attempt that has been given to an agent. */
+export interface Placement {
+  run: JobRun;
+  agentId: string;
+  assignment: Assignment;
+  containerId?: number;
+}
+
+/** What a run needs of its controller. */
+export interface Control {
+  send(...group: Change[]): void;
+  /** Sets how many tasks wait for a container. */
+  want(run: JobRun, count: number): void;
+  finish(run: JobRun, outcome: Outcome): void;
+}
+
+/**
+ * A job that has not ended. Its next step follows from its stored records alone, so a controller that takes over
+ * at any point does what the last one would have done.
+ */
+export class JobRun {
+  readonly placements = new Map<number, Placement>();
+  /** The indices of the pending tasks. The next is the last. */
+  #waiting: number[] = [];
+  #isKilled = false;
+
+  constructor(
+    readonly record: JobRecord,
+    readonly tasks: Map<number, TaskRecord>,
+    private readonly control: Control,
+  ) {}
+
+  get id(): string {
+    return this.record.request.id;
+  }
+
+  get isKilled(): boolean {
+    return this.#isKilled;
+  }
+
+  /** Call once, when its placements are known. */
+  begin(): void {
+    const all = this.#allTasks();
+    this.#waiting = all.flatMap(({ task }) => (task.state === "TASK_PENDING" ? [task.index] : [])).reverse();
+    const isSound = all.every(({ task }) => this.placements.has(task.index) || task.state === "TASK_FINISHED");
+    if (this.record.request.gang && this.#waiting.length < all.length) {
+      // Its start, or its restart, may have been stored only in part.
+      this.#waiting = [];
+      if (!isSound) this.#stopAll("gang");
+    }
+    this.control.want(this, this.#waiting.length);
+    this.#settle();
+  }
+
+  place({ id, agentId, resources, gpuIndices, gpuShare }: Container, holder: string | undefined): Placement {
+    const { request } = this.record;
+    const index = this.#waiting.pop();
+    if (index === undefined) throw new Error(`job ${request.id} got a container that it did not ask for`);
+    const stored = this.#taskAt(index);
+    const { attempt } = stored.task;
+    const env = {
+      ...request.program.env,
+      ...{ FAIRLOT_JOB_ID: request.id.replaceAll("\0", ""), FAIRLOT_ATTEMPT: String(attempt) },
+      ...{ FAIRLOT_RANK: String(index), FAIRLOT_SIZE: String(request.count) },
+      ...(request.gang && { FAIRLOT_FIRST_AGENT: this.placements.get(0)?.agentId ?? agentId }),
+    };
+    const attemptId = attemptIdOf(this.record, index, attempt);
+    const launch = { ...request.program, id: attemptId, env, resources: String(resources), gpuIndices, gpuShare };
+    const placement = { run: this, agentId, containerId: id, assignment: { jobId: request.id, index, launch, holder } };
+    this.placements.set(index, placement);
+    const starting = this.#store({ ...stored, task: { ...stored.task, state: "TASK_STARTING", agentId } });
+    this.control.send(starting, { key: keys.assignment(agentId, attemptId), value: placement.assignment });
+    return placement;
+  }
+
+  noteStart({ assignment }: Placement, report: Attempt): void {
+    const stored = this.#taskAt(assignment.index);
+    if (stored.task.state === "TASK_RUNNING") return;
+    this.control.send(this.#store({ ...stored, task: { ...stored.task, ...report } }));
+  }
+
+  noteEnd({ agentId, assignment }: Placement, report: Attempt): void {
+    const { index, launch, stop } = assignment;
+    const { gang, retries } = this.record.request;
+    const ended = afterAttempt(this.#taskAt(index), report, stop);
+    const isRequeued = !gang && !this.#isKilled && stop !== "kill" && mayRunAgain(ended, retries);
+    this.placements.delete(index);
+    this.control.send(
+      this.#store(isRequeued ? requeued(ended) : ended),
+      { key: keys.assignment(agentId, launch.id) },
+      { key: keys.report(agentId, launch.id) },
+    );
+    if (isRequeued) this.control.want(this, this.#waiting.push(index));
+    if (gang && stop !== "gang" && report.state !== "TASK_FINISHED") this.#stopAll("gang");
+    this.#settle();
+  }
+
+  stop(placement: Placement, cause: StopCause): void {
+    const { agentId, assignment } = placement;
+    if (assignment.stop !== undefined) return;
+    placement.assignment = { ...assignment, stop: cause };
+    this.control.send({ key: keys.assignment(agentId, assignment.launch.id), value: placement.assignment });
+  }
+
+  kill(): void {
+    if (this.#isKilled) return;
+    this.#isKilled = true;
+    this.#waiting = [];
+    this.control.want(this, 0);
+    this.#stopAll("kill");
+    this.#settle();
+  }
+
+  /** Takes its assignments back, at which the agents kill its tasks. */
+  abandon(message: string): void {
+    const report = { state: "TASK_KILLED", reason: "REASON_KILLED", message, finishedAt: Date.now() } as const;
+    for (const { agentId, assignment } of this.placements.values()) {
+      const ended = afterAttempt(this.#taskAt(assignment.index), report, "kill");
+      const { id } = assignment.launch;
+      this.control.send(this.#store(ended), { key: keys.assignment(agentId, id) }, { key: keys.report(agentId, id) });
+    }
+  }
+
+  #stopAll(cause: StopCause): void {
+    for (const placement of this.placements.values()) this.stop(placement, cause);
+  }
+
+  /** When nothing runs or waits, the job ends, or its gang starts again. */
+  #settle(): void {
+    if (this.placements.size > 0 || this.#waiting.length > 0) return;
+    const { gang, retries, count } = this.record.request;
+    const all = this.#allTasks();
+    const finish = (state: Outcome["state"], message?: string): void =>
+      this.control.finish(this, { state, message, finishedAt: Date.now() });
+    const failed = all.find((each) => each.task.state !== "TASK_FINISHED" && !mayRunAgain(each, retries))?.task;
+    if (all.every(({ task }) => task.state === "TASK_FINISHED")) finish("JOB_FINISHED");
+    else if (this.#isKilled) finish("JOB_KILLED");
+    else if (gang && !failed) this.#restartGang(all);
+    else finish("JOB_FAILED", count > 1 && failed ? `task ${failed.index}: ${failed.message ?? ""}` : failed?.message);
+  }
+
+  /** Its tasks share their counts, so that each round's failure is counted once. */
+  #restartGang(all: TaskRecord[]): void {
+    const most = (countOf: (each: TaskRecord) => number): number => all.reduce((a, b) => Math.max(a, countOf(b)), 0);
+    const counts = { failures: most((each) => each.failures), losses: most((each) => each.losses) };
+    const attempt = most(({ task }) => task.attempt + Number(task.state !== "TASK_PENDING"));
+    for (const stored of all) {
+      const { task } = stored.task.state === "TASK_PENDING" ? stored : requeued(stored);
+      this.control.send(this.#store({ ...counts, task: { ...task, attempt } }));
+    }
+    this.#waiting = all.map(({ task }) => task.index).reverse();
+    this.control.want(this, all.length);
+  }
+
+  #taskAt(index: number): TaskRecord {
+    return this.tasks.get(index) ?? { task: firstAttemptOf(index), failures: 0, losses: 0 };
+  }
+
+  #allTasks(): TaskRecord[] {
+    return Array.from({ length: this.record.request.count }, (_, index) => this.#taskAt(index));
+  }
+
+  #store(value: TaskRecord): Change {
+    this.tasks.set(value.task.index, value);
+    return { key: keys.task(this.id, value.task.index), value };
+  }
+}

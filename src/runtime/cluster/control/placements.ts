@@ -1,0 +1,58 @@
+import { Resources } from "../../../engine/resources/resources.js";
+import type { SchedulerSync } from "../../../engine/scheduler/types.js";
+import type { Placement } from "./job-run.js";
+
+/** The attempts that agents have, by each of the names that events know them by, and their containers. */
+export class Placements {
+  readonly #byAgent = new Map<string, Map<string, Placement>>();
+  readonly #byContainer = new Map<number, Placement>();
+
+  constructor(private readonly scheduler: SchedulerSync) {}
+
+  find(agentId: string, attemptId: string): Placement | undefined {
+    return this.#byAgent.get(agentId)?.get(attemptId);
+  }
+
+  ofContainer(id: number): Placement | undefined {
+    return this.#byContainer.get(id);
+  }
+
+  on(agentId: string): Placement[] {
+    return [...(this.#byAgent.get(agentId)?.values() ?? [])];
+  }
+
+  add(placement: Placement): void {
+    const { agentId, assignment, containerId } = placement;
+    const onAgent = this.#byAgent.get(agentId) ?? new Map<string, Placement>();
+    this.#byAgent.set(agentId, onAgent.set(assignment.launch.id, placement));
+    if (containerId !== undefined) this.#byContainer.set(containerId, placement);
+  }
+
+  /** Frees its container. */
+  remove({ agentId, assignment, containerId }: Placement): void {
+    const onAgent = this.#byAgent.get(agentId);
+    onAgent?.delete(assignment.launch.id);
+    if (onAgent?.size === 0) this.#byAgent.delete(agentId);
+    if (containerId === undefined) return;
+    this.#byContainer.delete(containerId);
+    this.scheduler.release(containerId);
+  }
+
+  /** Tells the scheduler of what an agent already has. They count even if the agent has shrunk since. */
+  adoptOn(agentId: string, total: string): void {
+    const all = this.on(agentId);
+    if (all.length === 0) return;
+    const launches = all.map(({ assignment }) => assignment.launch);
+    const needed = launches.reduce((sum, { resources = "" }) => sum.add(resources), Resources.parse(""));
+    const gpus = launches.reduce((most, { gpuIndices = [] }) => Math.max(most, ...gpuIndices.map((at) => at + 1)), 0);
+    this.scheduler.updateAgent(agentId, { resources: needed.subtract({ gpus: needed.get("gpus") }).add({ gpus }) });
+    for (const placement of all) {
+      const { resources, gpuIndices, gpuShare } = placement.assignment.launch;
+      const container = { applicationId: placement.run.id, agentId, resources, gpuIndices, gpuShare };
+      this.#byContainer.delete(placement.containerId ?? NaN);
+      placement.containerId = this.scheduler.adopt(container).id;
+      this.add(placement);
+    }
+    this.scheduler.updateAgent(agentId, { resources: total });
+  }
+}

@@ -1,0 +1,173 @@
+import { inspect } from "node:util";
+import type { Reason } from "../../engine/common/types.js";
+import { FairlotError } from "../../engine/errors.js";
+import { Resources } from "../../engine/resources/resources.js";
+import type { WaitReasonCode } from "../../engine/scheduler/types.js";
+import { type JobRecord, type Outcome, firstAttemptOf } from "./records.js";
+import type { Job, JobResult, JobState, JobTask, LogOptions } from "./types.js";
+
+/** How many of a job's tasks are in each state. */
+export type TaskCounts = Partial<Record<JobTask["state"], number>>;
+
+/** What a job's methods ask of the cluster. */
+export interface JobActions {
+  kill(record: JobRecord): Promise<void>;
+  explain(id: string): Promise<Reason<WaitReasonCode>[]>;
+  logs(progress: JobProgress, options: unknown): AsyncIterable<Uint8Array>;
+}
+
+/** A job's records, as far as they have been stored. */
+export class JobProgress {
+  outcome: Outcome | undefined;
+  /** No more news of it will come. */
+  isFinal = false;
+  readonly #tasks = new Map<number, JobTask>();
+  /** Of the tasks that have a record. */
+  readonly #counts: TaskCounts = {};
+  #finished: Promise<JobResult> | undefined;
+  #settle: (() => void) | undefined;
+
+  constructor(readonly record: JobRecord) {}
+
+  /** Made on demand, since its result holds an object for each task. */
+  get finished(): Promise<JobResult> {
+    return (this.#finished ??= new Promise((resolve) => {
+      this.#settle = () => resolve({ state: this.state, message: this.outcome?.message, tasks: this.tasks });
+      if (this.isFinal) this.#settle();
+    }));
+  }
+
+  get state(): JobState {
+    const counts = this.#counts;
+    return this.outcome?.state ?? (counts.TASK_STARTING || counts.TASK_RUNNING ? "JOB_RUNNING" : "JOB_PENDING");
+  }
+
+  /** It agrees with `tasks`, without listing them. */
+  get taskStates(): TaskCounts {
+    const { TASK_PENDING: waiting = 0, ...others } = this.#counts;
+    const counts: TaskCounts = others;
+    const unstarted = waiting + this.record.request.count - this.#tasks.size;
+    add(counts, this.outcome ? "TASK_KILLED" : "TASK_PENDING", unstarted);
+    return Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
+  }
+
+  get tasks(): JobTask[] {
+    return Array.from({ length: this.record.request.count }, (_, index) => this.taskAt(index));
+  }
+
+  /** Those that were still pending when the job ended have no record of that. */
+  taskAt(index: number): JobTask {
+    const task = this.#tasks.get(index) ?? firstAttemptOf(index);
+    if (!this.outcome || task.state !== "TASK_PENDING") return { ...task };
+    return { ...task, state: "TASK_KILLED", reason: "REASON_KILLED", message: "its job ended before it started" };
+  }
+
+  noteTask(task: JobTask): void {
+    const before = this.#tasks.get(task.index);
+    if (before) add(this.#counts, before.state, -1);
+    add(this.#counts, task.state, 1);
+    this.#tasks.set(task.index, task);
+  }
+
+  /** Without an outcome, it is for a cluster that closes, or that missed the end. */
+  end(outcome = this.outcome): void {
+    this.isFinal = true;
+    this.outcome = outcome;
+    this.#settle?.();
+  }
+}
+
+function add(counts: TaskCounts, state: JobTask["state"], more: number): void {
+  counts[state] = (counts[state] ?? 0) + more;
+}
+
+/** A job as users see it. */
+export class ClusterJob implements Job {
+  readonly id: string;
+  readonly command: readonly string[];
+  readonly resources: Resources;
+  readonly gpuShare: number | undefined;
+  readonly queue: string;
+  readonly user: string;
+  readonly count: number;
+  readonly gang: boolean;
+  readonly submittedAt: number;
+  readonly #progress: JobProgress;
+  readonly #actions: JobActions;
+
+  constructor(progress: JobProgress, actions: JobActions) {
+    const { request, queue, submittedAt } = progress.record;
+    ({ id: this.id, gpuShare: this.gpuShare, user: this.user, count: this.count, gang: this.gang } = request);
+    this.command = [...request.program.command];
+    this.resources = Resources.parse(request.resources);
+    this.queue = queue;
+    this.submittedAt = submittedAt;
+    this.#progress = progress;
+    this.#actions = actions;
+  }
+
+  get state(): JobState {
+    return this.#progress.state;
+  }
+
+  get message(): string | undefined {
+    return this.#progress.outcome?.message;
+  }
+
+  get finishedAt(): number | undefined {
+    return this.#progress.outcome?.finishedAt;
+  }
+
+  get tasks(): JobTask[] {
+    return this.#progress.tasks;
+  }
+
+  /** @internal */
+  get taskStates(): TaskCounts {
+    return this.#progress.taskStates;
+  }
+
+  get finished(): Promise<JobResult> {
+    return this.#progress.finished;
+  }
+
+  async kill(options?: unknown): Promise<JobResult> {
+    if (options !== undefined) {
+      throw new FairlotError("INVALID_ARGUMENT", "a job's kill takes no options; give graceSeconds when submitting it");
+    }
+    if (!this.#progress.outcome) await this.#actions.kill(this.#progress.record);
+    return this.finished;
+  }
+
+  async explain(): Promise<Reason<WaitReasonCode>[]> {
+    return this.#progress.outcome ? [] : this.#actions.explain(this.id);
+  }
+
+  logs(options?: LogOptions): AsyncIterable<Uint8Array> {
+    return this.#actions.logs(this.#progress, options);
+  }
+
+  toJSON(): object {
+    const { id, command, gpuShare, queue, user, count, gang, submittedAt, state, message, finishedAt, tasks } = this;
+    const resources = String(this.resources);
+    return {
+      id,
+      state,
+      message,
+      command,
+      resources,
+      gpuShare,
+      queue,
+      user,
+      count,
+      gang,
+      submittedAt,
+      finishedAt,
+      tasks,
+    };
+  }
+
+  [inspect.custom](): object {
+    return this.toJSON();
+  }
+}

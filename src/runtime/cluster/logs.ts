@@ -1,0 +1,119 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { checkBoolean, checkChoice, checkFields, checkWholeBetween, mismatch, show } from "../../engine/checks.js";
+import { FairlotError } from "../../engine/errors.js";
+import type { AgentTable } from "./agent-table.js";
+import type { JobProgress } from "./job.js";
+import type { Output, OutputRequest } from "./output.js";
+import { attemptIdOf, isLive, keys } from "./records.js";
+import type { Store } from "./store/store.js";
+import type { Attempt } from "./types.js";
+
+/** Output passes through etcd, whose history must not fill up with it. */
+const REMOTE_BYTES_PER_MS = 2048;
+const CHECK_MS = 100;
+
+interface Reading {
+  progress: JobProgress;
+  index: number;
+  attempt: number | undefined;
+  stream: "stdout" | "stderr";
+  tailBytes: number;
+  follow: boolean;
+  signal: AbortSignal | undefined;
+}
+
+/** Fetches tasks' output from their agents. */
+export class Logs {
+  #freeAt = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly agents: AgentTable,
+    private readonly ownAgentId: string | undefined,
+  ) {}
+
+  /** Bad options throw at once. */
+  open(progress: JobProgress, options: unknown = {}): AsyncIterable<Uint8Array> {
+    const names = ["task", "attempt", "stream", "tailBytes", "follow", "signal"] as const;
+    const fields = checkFields("the options of logs", options, names);
+    const { task = 0, attempt, stream = "stdout", tailBytes = Infinity, follow = false, signal } = fields;
+    if (signal !== undefined && !(signal instanceof AbortSignal)) mismatch("signal", "an AbortSignal", signal);
+    const index = checkWholeBetween("task", task, 0, progress.record.request.count - 1);
+    const { attempt: latest, earlier } = progress.taskAt(index);
+    return this.#readAttempts({
+      ...{ progress, index, signal },
+      attempt:
+        attempt === undefined ? attempt : checkWholeBetween("attempt", attempt, earlier[0]?.attempt ?? 1, latest),
+      stream: checkChoice("stream", stream, ["stdout", "stderr"]),
+      tailBytes: checkWholeBetween("tailBytes", tailBytes, 1, Infinity),
+      follow: checkBoolean("follow", follow),
+    });
+  }
+
+  async *#readAttempts(reading: Reading): AsyncIterable<Uint8Array> {
+    const { progress, index, follow, signal } = reading;
+    const first = reading.attempt ?? progress.taskAt(index).attempt;
+    for (let number = first; ; number++) {
+      yield* this.#read(number === first ? reading : { ...reading, tailBytes: Infinity }, number);
+      if (!follow || reading.attempt !== undefined) return;
+      const isLast = (): boolean => progress.taskAt(index).attempt === number;
+      const isSettled = (): boolean => !progress.record.request.gang && !isLive(progress.taskAt(index));
+      while (isLast() && !isSettled() && !progress.isFinal) await sleep(CHECK_MS, undefined, { signal });
+      if (isLast()) return;
+    }
+  }
+
+  async *#read(
+    { progress, index, stream, tailBytes, follow, signal }: Reading,
+    number: number,
+  ): AsyncIterable<Uint8Array> {
+    const attemptId = attemptIdOf(progress.record, index, number);
+    let end = Infinity;
+    for (let offset = tailBytes < Infinity ? -tailBytes : 0; offset < end;) {
+      signal?.throwIfAborted();
+      const attempt = attemptOf(progress, index, number);
+      const mayWait = follow && !progress.isFinal && (isLive(attempt) || attempt.state === "TASK_PENDING");
+      const request = { attemptId, stream, offset, waits: follow };
+      const output = await this.#fetch(attempt, request).catch((error: unknown) => {
+        const isPassing = error instanceof FairlotError && ["UNAVAILABLE", "STORAGE_FAILED"].includes(error.code);
+        // Whoever follows a task goes on with its next attempt.
+        if (isPassing && (mayWait || (follow && attempt.state === "TASK_LOST"))) return null;
+        throw error;
+      });
+      if (!output && !mayWait) return;
+      if (!output) await sleep(CHECK_MS, undefined, { signal });
+      if (!output) continue;
+      if (output.base64 !== "") yield Buffer.from(output.base64, "base64");
+      offset = output.next;
+      if (!follow || output.hasEnded) end = Math.min(end, output.size);
+    }
+  }
+
+  async #fetch({ agentId }: Attempt, request: OutputRequest): Promise<Output | null> {
+    if (agentId === undefined) return null;
+    try {
+      const presence = this.agents.presenceOf(agentId);
+      if (!presence) throw new FairlotError("UNAVAILABLE", "it is away");
+      const output = (await this.store.call(keys.agentCalls(agentId, presence.holder), request)) as Output | null;
+      if (output && agentId !== this.ownAgentId) await this.#pace(output.base64.length);
+      return output;
+    } catch (cause) {
+      if (!(cause instanceof FairlotError) || cause.code !== "UNAVAILABLE") throw cause;
+      throw new FairlotError(cause.code, `the output is on agent ${show(agentId)}, but ${cause.message}`, { cause });
+    }
+  }
+
+  /** All readers share the rate. A quiet follower is also kept from asking for each line. */
+  async #pace(bytes: number): Promise<void> {
+    const now = performance.now();
+    const waitMs = this.#freeAt - now;
+    this.#freeAt = Math.max(now, this.#freeAt) + Math.max(bytes / REMOTE_BYTES_PER_MS, 10);
+    if (waitMs > 0) await sleep(waitMs);
+  }
+}
+
+/** A gang that restarts may skip a number for a task that had not started. */
+function attemptOf(progress: JobProgress, index: number, number: number): Attempt {
+  const task = progress.taskAt(index);
+  return [task, ...task.earlier].find(({ attempt }) => attempt === number) ?? { state: "TASK_KILLED" };
+}

@@ -1,0 +1,48 @@
+// What only the leader's scheduler knows, as it is asked and answered through the store.
+import type { Reason } from "../../engine/common/types.js";
+import { FairlotError } from "../../engine/errors.js";
+import { Resources } from "../../engine/resources/resources.js";
+import type { QueueNode, SchedulerSync, WaitReasonCode } from "../../engine/scheduler/types.js";
+import { keys } from "./records.js";
+import type { Store } from "./store/store.js";
+import { inJobTerms } from "./wording.js";
+
+export type Question = { explain: string } | { queueTree: string };
+
+export function answer(scheduler: SchedulerSync, question: Question): unknown {
+  if ("queueTree" in question) return convert(scheduler.queueTree(question.queueTree), String);
+  try {
+    const reasons = scheduler.explain(question.explain);
+    return reasons.map(({ code, message, agents }) => ({ code, message: inJobTerms(message), agents }));
+  } catch (error) {
+    if (error instanceof FairlotError && error.code === "UNKNOWN_APPLICATION") return [];
+    throw error;
+  }
+}
+
+export async function askWhy(store: Store, jobId: string): Promise<Reason<WaitReasonCode>[]> {
+  return (await ask(store, { explain: jobId })) as Reason<WaitReasonCode>[];
+}
+
+export async function askQueueTree(store: Store, partition: string): Promise<QueueNode> {
+  const tree = (await ask(store, { queueTree: partition })) as QueueNode;
+  return convert(tree, (text) => Resources.parse(text)) as QueueNode;
+}
+
+function ask(store: Store, question: Question): Promise<unknown> {
+  return store.call(keys.leaderCalls, question).catch((cause: unknown) => {
+    if (!(cause instanceof FairlotError) || cause.code !== "UNAVAILABLE") throw cause;
+    throw new FairlotError(cause.code, `cannot ask the cluster's leader: ${cause.message}`, { cause });
+  });
+}
+
+/** Resources travel as text. */
+function convert(node: QueueNode, each: (resources: Resources) => unknown): object {
+  const { guarantee, maximum, used, pending, users, children } = node;
+  return {
+    ...node,
+    ...{ guarantee: each(guarantee), maximum: each(maximum), used: each(used), pending: each(pending) },
+    users: users.map((user) => ({ ...user, used: each(user.used), limit: each(user.limit) })),
+    children: children.map((child) => convert(child, each)),
+  };
+}

@@ -1,0 +1,131 @@
+// What a cluster stores, and under which keys. This is a stored format: see docs/cluster.md.
+import type { AgentInfo, LaunchSpec, Program } from "../agent/types.js";
+import type { Constraints } from "../../engine/common/types.js";
+import type { Attempt, JobState, JobTask } from "./types.js";
+
+export const FORMAT_VERSION = 1;
+/** In the `workDir`, without etcd. */
+export const DATABASE_FILE = "jobs.db";
+
+/** A job as it was submitted. */
+export interface JobRequest {
+  id: string;
+  program: Program;
+  resources: string;
+  gpuShare?: number | undefined;
+  queue?: string | undefined;
+  user: string;
+  priority?: number | undefined;
+  count: number;
+  gang: boolean;
+  retries: number;
+  estimateSeconds?: number | undefined;
+  partition?: string | undefined;
+  constraints?: Constraints | undefined;
+}
+
+export interface JobRecord {
+  request: JobRequest;
+  /** The leaf's whole path. */
+  queue: string;
+  /** It tells the job from an earlier one of the same id. */
+  token: string;
+  submittedAt: number;
+}
+
+/** A task that has none is waiting for its first attempt. */
+export interface TaskRecord {
+  task: JobTask;
+  failures: number;
+  losses: number;
+}
+
+export interface Outcome {
+  state: JobState;
+  message?: string | undefined;
+  finishedAt: number;
+}
+
+export interface AgentRecord {
+  info: Omit<AgentInfo, "resources"> & { resources: string };
+  /** In etcd: it stands for the `workDir` in one boot of one machine, and tells two agents of one id apart. */
+  holder?: string | undefined;
+}
+
+export type StopCause = "kill" | "preemption" | "gang";
+
+/** An order to an agent. It stands until the controller has seen the attempt end. */
+export interface Assignment {
+  jobId: string;
+  index: number;
+  launch: LaunchSpec;
+  /** No other agent of that id may run it. */
+  holder?: string | undefined;
+  stop?: StopCause | undefined;
+}
+
+/** The value of each kind of record. */
+interface Values {
+  job: JobRecord;
+  task: TaskRecord;
+  outcome: Outcome;
+  /** The job's token. */
+  kill: string;
+  /** The agent's own word, which is there while the agent is. */
+  presence: AgentRecord;
+  /** The controller's copy of that, until it gives the agent up. */
+  agent: AgentRecord;
+  drain: true;
+  /** The scheduler's, with null for Infinity. */
+  settings: object;
+  assignment: Assignment;
+  /** An agent's word on an assignment. */
+  report: Attempt;
+}
+
+/** A change to a record. `owner` is the id of its job or agent, and `item` a task's index or an attempt's id. */
+export type RecordChange = {
+  [Kind in keyof Values]: { kind: Kind; key: string; owner: string; item: string; value: Values[Kind] | undefined };
+}[keyof Values];
+
+const encode = encodeURIComponent;
+
+/** A job's records share a prefix, so that whoever follows it sees them change in order. */
+export const keys = {
+  format: "cluster/-/format",
+  settings: "cluster/-/settings",
+  leader: "cluster/-/leader",
+  leaderCalls: "cluster/-/call/",
+  jobs: "jobs/",
+  job: (id: string) => `jobs/${encode(id)}/job`,
+  task: (id: string, index: number) => `jobs/${encode(id)}/task/${index}`,
+  outcome: (id: string) => `jobs/${encode(id)}/outcome`,
+  kill: (id: string) => `jobs/${encode(id)}/kill`,
+  agent: (id: string) => `agents/${encode(id)}/agent`,
+  presence: (id: string) => `agents/${encode(id)}/presence`,
+  drain: (id: string) => `agents/${encode(id)}/drain`,
+  /** With the holder, since another agent of that id, which was refused or replaced, would answer too. */
+  agentCalls: (agentId: string, holder = "-") => `work/${encode(agentId)}/call/${encode(holder)}/`,
+  work: (agentId: string) => `work/${encode(agentId)}/`,
+  assignment: (agentId: string, attemptId: string) => `work/${encode(agentId)}/assignment/${encode(attemptId)}`,
+  report: (agentId: string, attemptId: string) => `work/${encode(agentId)}/report/${encode(attemptId)}`,
+};
+
+/** Records of other kinds pass through, and match no kind that is asked for. */
+export function toRecordChange({ key, value }: { key: string; value?: unknown }): RecordChange {
+  const [, owner = "", kind, item = ""] = key.split("/");
+  return { kind, key, owner: decodeURIComponent(owner), item: decodeURIComponent(item), value } as RecordChange;
+}
+
+/** It is also the id of the agent's task. */
+export function attemptIdOf({ request, token }: JobRecord, index: number, attempt: number): string {
+  return `${request.id}.${index}.${attempt}.${token}`;
+}
+
+export function firstAttemptOf(index: number): JobTask {
+  return { index, attempt: 1, state: "TASK_PENDING", earlier: [] };
+}
+
+export function isLive({ state }: Attempt): boolean {
+  return state === "TASK_STARTING" || state === "TASK_RUNNING";
+}

@@ -1,0 +1,189 @@
+import type { Agent, Task, TaskResult } from "../agent/types.js";
+import { show } from "../../engine/checks.js";
+import type { Warning } from "../../engine/common/warning.js";
+import { FairlotError } from "../../engine/errors.js";
+import { messageOf } from "../../system/failures.js";
+import { type OutputRequest, readOutput } from "./output.js";
+import { type AgentRecord, type Assignment, isLive, keys, toRecordChange } from "./records.js";
+import { Outbox } from "./store/outbox.js";
+import type { Change, Store } from "./store/store.js";
+import type { Attempt } from "./types.js";
+
+/** A task that ends sooner than this is reported once, not twice. */
+const START_REPORT_MS = 50;
+const FULL_DISK_RETRY_MS = 2000;
+
+const UNKNOWN: Attempt = {
+  state: "TASK_LOST",
+  reason: "REASON_NO_EXIT_STATUS",
+  message: "its agent was restarted, and has no record of it",
+};
+
+export interface Worker {
+  agent: Agent;
+  /** Those that it had at its start, before it can have pruned one that has yet to be reported. */
+  tasks: readonly Task[];
+  holder?: string | undefined;
+}
+
+/** An assignment that has been taken up. */
+interface Duty {
+  task?: Task;
+  isStopped: boolean;
+  end?: Attempt;
+}
+
+/** An agent's side of the loop: it runs what the store assigns to it, reports on that, and kills all else. */
+export class Runner {
+  readonly #agent: Agent;
+  readonly #outbox: Outbox;
+  readonly #duties = new Map<string, Duty>();
+  /** Until the tasks that are no longer assigned have ended, their room is not free. */
+  #strays: Promise<unknown> = Promise.resolve();
+  readonly #holder: string | undefined;
+  readonly #stops: (() => void)[] = [];
+  #isClosed = false;
+  #isDiskFull = false;
+
+  private constructor(
+    agent: Agent,
+    store: Store,
+    holder: string | undefined,
+    private readonly warn: (warning: Warning) => void,
+  ) {
+    this.#agent = agent;
+    this.#outbox = new Outbox(store, warn);
+    this.#holder = holder;
+  }
+
+  static async start(
+    store: Store,
+    { agent, tasks, holder }: Worker,
+    warn: (warning: Warning) => void,
+  ): Promise<Runner> {
+    const runner = new Runner(agent, store, holder, warn);
+    const { id, resources } = agent.info;
+    let known: Map<string, Task> | undefined = new Map(tasks.map((task) => [task.id, task]));
+    const listener = (changes: readonly Change[]): void => {
+      if (known) runner.#resume(changes, known);
+      else runner.#note(changes);
+      known = undefined;
+    };
+    const find = (attemptId: string): Task | undefined =>
+      runner.#duties.get(attemptId)?.task ?? agent.tasks().find((task) => task.id === attemptId);
+    try {
+      runner.#stops.push(store.follow(keys.work(id), listener));
+      runner.#stops.push(
+        store.answer(keys.agentCalls(id, holder), (request) => readOutput(request as OutputRequest, find)),
+      );
+      const record: AgentRecord = { info: { ...agent.info, resources: String(resources) }, holder };
+      await store.announce(keys.presence(id), record);
+    } catch (cause) {
+      await runner.close();
+      if (!(cause instanceof FairlotError) || cause.code !== "DUPLICATE_ID") throw cause;
+      throw new FairlotError(cause.code, `another agent ${show(id)} is in the cluster; give this one another id`, {
+        cause,
+      });
+    }
+    return runner;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    for (const stop of this.#stops) stop();
+    await this.#outbox.close();
+  }
+
+  /** An assignment from before is never launched: it may have run, and its record been lost with the power. */
+  #resume(changes: readonly Change[], known: Map<string, Task>): void {
+    const records = changes.map(toRecordChange);
+    const reports = new Map(records.flatMap(({ kind, item, value }) => (kind === "report" ? [[item, value]] : [])));
+    for (const { kind, item: id, value } of records) {
+      if (kind !== "assignment" || !value || this.#isForAnother(value)) continue;
+      const duty: Duty = { task: known.get(id), isStopped: false };
+      known.delete(id);
+      this.#duties.set(id, duty);
+      if (duty.task) this.#watch(id, duty.task);
+      else if (reports.get(id)?.finishedAt === undefined) this.#report(id, { ...UNKNOWN, finishedAt: Date.now() });
+      if (value.stop) this.#stop(duty);
+    }
+    this.#strays = Promise.all([...known.values()].map((task) => task.kill()));
+  }
+
+  #note(changes: readonly Change[]): void {
+    for (const { kind, item: id, value } of changes.map(toRecordChange)) {
+      let duty = this.#duties.get(id);
+      // A report of its start, which had timed out, has overtaken that of its end.
+      if (kind === "report" && value && isLive(value) && duty?.end) this.#report(id, duty.end);
+      if (kind !== "assignment" || (value && this.#isForAnother(value))) continue;
+      if (!duty && value) {
+        this.#duties.set(id, (duty = { isStopped: false }));
+        void this.#launch(value, duty);
+      }
+      if (duty && (!value || value.stop)) this.#stop(duty);
+      if (value) continue;
+      this.#duties.delete(id);
+      const task = duty?.task;
+      if (task?.state === "TASK_RUNNING") this.#strays = this.#strays.then(() => task.finished);
+    }
+  }
+
+  async #launch(assignment: Assignment, duty: Duty): Promise<void> {
+    const { launch } = assignment;
+    await this.#strays;
+    if (this.#isClosed) return;
+    const end = (attempt: Attempt): void => this.#report(launch.id, { ...attempt, finishedAt: Date.now() });
+    if (duty.isStopped) {
+      end({ state: "TASK_KILLED", reason: "REASON_KILLED", message: "it was killed before it started" });
+      return;
+    }
+    try {
+      duty.task = await this.#agent.launch(launch);
+    } catch (error) {
+      end({ state: "TASK_ERROR", reason: "REASON_TASK_INVALID", message: messageOf(error) });
+      return;
+    }
+    if (this.#noteDisk(duty.task.state === "TASK_ERROR" ? await duty.task.finished : undefined)) {
+      // Nothing has run. If it failed now, so would each waiting job in its turn, within moments.
+      setTimeout(() => void this.#launch(assignment, duty), FULL_DISK_RETRY_MS);
+      return;
+    }
+    this.#watch(launch.id, duty.task);
+    if (duty.isStopped as boolean) this.#stop(duty);
+  }
+
+  /** Whether a launch was refused for a full disk. */
+  #noteDisk(refusal: TaskResult | undefined): boolean {
+    const cause = refusal?.reason === "REASON_LAUNCH_FAILED" ? (refusal.message ?? "") : "";
+    const isFull = /^(ENOSPC|EDQUOT)/.test(cause);
+    const message = `${cause}; the tasks that this agent was given wait until there is room`;
+    if (isFull && !this.#isDiskFull) this.warn({ code: "STORAGE_FAILED", message });
+    return (this.#isDiskFull = isFull);
+  }
+
+  #stop(duty: Duty): void {
+    duty.isStopped = true;
+    void duty.task?.kill();
+  }
+
+  #watch(id: string, task: Task): void {
+    const { gpus, startedAt, sandboxPath, stdoutPath, stderrPath } = task;
+    const started: Attempt = { state: "TASK_RUNNING", gpus, startedAt, sandboxPath, stdoutPath, stderrPath };
+    const timer = setTimeout(() => this.#report(id, started), START_REPORT_MS);
+    void task.finished.then((result: TaskResult) => {
+      clearTimeout(timer);
+      if (result.state !== "TASK_RUNNING") this.#report(id, { ...started, ...result });
+    });
+  }
+
+  #report(id: string, value: Attempt): void {
+    const duty = this.#duties.get(id);
+    if (!duty) return;
+    if (!isLive(value)) duty.end = value;
+    this.#outbox.send({ key: keys.report(this.#agent.info.id, id), value });
+  }
+
+  #isForAnother({ holder }: Assignment): boolean {
+    return holder !== this.#holder;
+  }
+}

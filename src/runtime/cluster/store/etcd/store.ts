@@ -1,0 +1,114 @@
+import { show } from "../../../../engine/checks.js";
+import type { Warning } from "../../../../engine/common/warning.js";
+import { FairlotError } from "../../../../engine/errors.js";
+import { FORMAT_VERSION, keys } from "../../records.js";
+import type { Change, Claim, Closeable, Listener, Store, StoreStatus, Writer } from "../store.js";
+import { Calls } from "./calls.js";
+import { Connection, valueOf } from "./connection.js";
+import { Creations } from "./creations.js";
+import { Election } from "./election.js";
+import { Lease } from "./lease.js";
+import { MOST_BYTES, MOST_OPERATIONS } from "./limits.js";
+import { Mirror } from "./mirror.js";
+import type { EtcdSettings } from "./options.js";
+
+/** A store that many processes share. Each can follow, and answer in, only its scope: a prefix that it keeps a copy of. */
+export class EtcdStore implements Store {
+  readonly mostChanges = MOST_OPERATIONS;
+  readonly mostBytes = MOST_BYTES;
+  readonly #connection: Connection;
+  readonly #mirror: Mirror;
+  readonly #lease: Lease;
+  readonly #creations: Creations;
+  readonly #calls: Calls;
+  readonly #warn: (warning: Warning) => void;
+
+  private constructor(settings: EtcdSettings, scope: string, warn: (warning: Warning) => void) {
+    const connection = (this.#connection = new Connection(settings));
+    this.#mirror = new Mirror(connection, scope);
+    this.#lease = new Lease(connection, warn);
+    this.#creations = new Creations(connection);
+    this.#calls = new Calls(connection, this.#mirror, this.#lease);
+    this.#warn = warn;
+  }
+
+  static async open(settings: EtcdSettings, scope: string, warn: (warning: Warning) => void): Promise<Store> {
+    const store = new EtcdStore(settings, scope, warn);
+    try {
+      await store.#checkFormat();
+      await store.#mirror.open();
+      await store.#lease.open();
+    } catch (error) {
+      await store.close();
+      throw error;
+    }
+    return store;
+  }
+
+  follow(prefix: string, listener: Listener): () => void {
+    return this.#mirror.follow(prefix, listener);
+  }
+
+  async commit(changes: readonly Change[]): Promise<void> {
+    const success = changes.map((change) => this.#connection.operationOf(change));
+    const { header, responses } = await this.#connection.send("KV.Txn", { success });
+    const isSeen = changes.some(({ key, value }, index) => {
+      if (!key.startsWith(this.#mirror.scope)) return false;
+      return value !== undefined || responses[index]?.response_delete_range.deleted !== "0";
+    });
+    if (isSeen) await this.#mirror.reach(Number(header.revision));
+  }
+
+  async create(key: string, value: unknown): Promise<void> {
+    await this.#mirror.reach(await this.#creations.add({ key, value }));
+  }
+
+  async catchUp(key: string): Promise<void> {
+    const { kvs } = await this.#connection.send("KV.Range", { key: this.#connection.keyOf(key), keys_only: true });
+    await this.#mirror.reach(Number(kvs[0]?.mod_revision ?? 0));
+  }
+
+  announce(key: string, value: Claim): Promise<void> {
+    return this.#lease.announce(key, value);
+  }
+
+  campaign(name: string, lead: (writer: Writer) => Promise<Closeable>): Promise<Closeable> {
+    const parts = { connection: this.#connection, mirror: this.#mirror, lease: this.#lease };
+    return Election.enter({ ...parts, name, lead, warn: this.#warn });
+  }
+
+  call(address: string, request: unknown): Promise<unknown> {
+    return this.#calls.call(address, request);
+  }
+
+  answer(address: string, handler: (request: unknown) => unknown): () => void {
+    return this.#calls.answer(address, handler);
+  }
+
+  status(): StoreStatus {
+    const leader = this.#mirror.get(keys.leader)?.value as { name: string } | undefined;
+    return { kind: "etcd", problem: this.#lease.problem, leader: leader?.name };
+  }
+
+  async close(): Promise<void> {
+    await this.#lease.revoke();
+    this.#connection.close();
+  }
+
+  async #checkFormat(): Promise<void> {
+    const connection = this.#connection;
+    const where = `the prefix ${show(connection.settings.prefix)} in etcd`;
+    const refuse = (problem: string): never => {
+      throw new FairlotError("STORAGE_FAILED", `${where} ${problem}`);
+    };
+    const key = connection.keyOf(keys.format);
+    const { succeeded, responses } = await connection.send("KV.Txn", {
+      compare: [{ ...connection.isAt("", 0), ...connection.rangeOf("") }],
+      success: [connection.operationOf({ key: keys.format, value: FORMAT_VERSION })],
+      failure: [{ request_range: { key } }],
+    });
+    if (succeeded) return;
+    const found = responses[0]?.response_range.kvs[0] ?? refuse("has keys that are not Fairlot's; choose another");
+    if (valueOf(found) !== FORMAT_VERSION) refuse("is from a newer Fairlot; upgrade");
+  }
+}

@@ -1,0 +1,181 @@
+import type { AgentOptions, Isolation, Program, TaskReason, TaskState, Usage } from "../agent/types.js";
+import type { Attributes, Constraints, Reason } from "../../engine/common/types.js";
+import type { Warning } from "../../engine/common/warning.js";
+import type { Resources, ResourcesInput } from "../../engine/resources/resources.js";
+import type { SchedulerSettings } from "../../engine/scheduler/option-types.js";
+import type { QueueNode, WaitReasonCode } from "../../engine/scheduler/types.js";
+
+/** The scheduler's settings, such as `queues` and `preemption`, and these. */
+export interface ClusterOptions extends SchedulerSettings {
+  /** Where jobs and their output are kept. By default, a new temporary directory. */
+  workDir?: string | undefined;
+  /** The options of this machine's agent, or false for none. */
+  agent?: Partial<AgentOptions> | false | undefined;
+  /** After this time, an ended job is forgotten and its files are removed. A week by default. */
+  keepFinishedSeconds?: number | undefined;
+  /** The most jobs that wait or run, and the most ended ones that are kept. 100,000 each by default. */
+  maxOpenJobs?: number | undefined;
+  maxFinishedJobs?: number | undefined;
+  /** Share the cluster with every process that uses this etcd: its URLs, or more. */
+  etcd?: string | readonly string[] | EtcdOptions | undefined;
+  /** How long an agent may be away before its tasks are lost. 60 by default. */
+  agentGraceSeconds?: number | undefined;
+  /** Called when a job has been stored, and whenever it or one of its tasks has changed. */
+  onChange?: ((job: Job) => void) | undefined;
+  /** `process.emitWarning` by default. */
+  onWarning?: ((warning: Warning) => void) | undefined;
+}
+
+export interface EtcdOptions {
+  /** Of its members: an array, or one string with commas. */
+  urls: string | readonly string[];
+  /** All keys start with this, so that clusters can share an etcd. `"/fairlot/"` by default. */
+  prefix?: string | undefined;
+  user?: string | undefined;
+  password?: string | undefined;
+  /** PEM files: the authority of etcd's certificates, and this client's certificate and key. */
+  caFile?: string | undefined;
+  certFile?: string | undefined;
+  keyFile?: string | undefined;
+  /** After this long without a sign of life, a leader is replaced and an agent is away. 10 by default. */
+  leaseSeconds?: number | undefined;
+  /** The leader compacts all of etcd's history that is older. 60 by default; Infinity leaves that to etcd. */
+  historySeconds?: number | undefined;
+}
+
+export interface JobSpec extends Program {
+  /** A new one by default. Submitting the same job again under its id returns the one that is there. */
+  id?: string | undefined;
+  /** What each task takes. It may be left out if there is a `gpuShare`. */
+  resources?: ResourcesInput | undefined;
+  gpuShare?: number | undefined;
+  queue?: string | undefined;
+  /** A label for fairness, not a system user. `"default"` by default. */
+  user?: string | undefined;
+  priority?: number | undefined;
+  /** How many tasks run the command. 1 by default. */
+  count?: number | undefined;
+  /** Start all the tasks at once, and stop them all if one fails. */
+  gang?: boolean | undefined;
+  /** How often a task, or a gang, is run again after a failure. 0 by default. */
+  retries?: number | undefined;
+  /** For backfill. `timeoutSeconds` by default. */
+  estimateSeconds?: number | undefined;
+  partition?: string | undefined;
+  constraints?: Constraints | undefined;
+}
+
+export type JobState = "JOB_PENDING" | "JOB_RUNNING" | "JOB_FINISHED" | "JOB_FAILED" | "JOB_KILLED";
+
+/** One run of a task. Its paths are on its agent's machine. */
+export interface Attempt {
+  state: TaskState | "TASK_PENDING" | "TASK_STARTING";
+  agentId?: string | undefined;
+  gpus?: readonly string[] | undefined;
+  startedAt?: number | undefined;
+  finishedAt?: number | undefined;
+  sandboxPath?: string | undefined;
+  stdoutPath?: string | undefined;
+  stderrPath?: string | undefined;
+  exitCode?: number | undefined;
+  reason?: TaskReason | "REASON_PREEMPTED" | "REASON_GANG_STOPPED" | "REASON_AGENT_LOST" | undefined;
+  message?: string | undefined;
+  /** Once it has ended. */
+  usage?: Usage | undefined;
+}
+
+/** A task with its current attempt. */
+export interface JobTask extends Attempt {
+  /** Its rank, from 0. */
+  index: number;
+  /** From 1. */
+  attempt: number;
+  /** The last ten attempts before this one, oldest first. */
+  earlier: readonly (Attempt & { attempt: number })[];
+}
+
+export interface JobResult {
+  /** It is JOB_PENDING or JOB_RUNNING only if the cluster was closed first, or out of touch until the job was forgotten. */
+  state: JobState;
+  /** Why it failed. */
+  message?: string | undefined;
+  tasks: JobTask[];
+}
+
+/** It stays up to date for as long as the cluster is open. */
+export interface Job {
+  readonly id: string;
+  readonly command: readonly string[];
+  readonly resources: Resources;
+  readonly gpuShare: number | undefined;
+  /** The leaf's whole path. */
+  readonly queue: string;
+  readonly user: string;
+  readonly count: number;
+  readonly gang: boolean;
+  readonly submittedAt: number;
+  readonly finishedAt: number | undefined;
+  readonly state: JobState;
+  readonly message: string | undefined;
+  readonly tasks: JobTask[];
+  /** It never rejects. */
+  readonly finished: Promise<JobResult>;
+  /** Stops its tasks, with their grace period. Resolves as `finished` does. */
+  kill(): Promise<JobResult>;
+  /** Why its pending tasks wait. */
+  explain(): Promise<Reason<WaitReasonCode>[]>;
+  /** A task's output, from whichever machine has it. */
+  logs(options?: LogOptions): AsyncIterable<Uint8Array>;
+}
+
+export interface LogOptions {
+  /** Its index. 0 by default. */
+  task?: number | undefined;
+  /** The current one by default, and with `follow` those after it. */
+  attempt?: number | undefined;
+  /** `"stdout"` by default. */
+  stream?: "stdout" | "stderr" | undefined;
+  /** Start this many bytes before the end. */
+  tailBytes?: number | undefined;
+  /** Wait for the task to start, and go on until it has ended. */
+  follow?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface ClusterAgent {
+  id: string;
+  /** Only a ready one is given tasks. One that is draining has some left. */
+  state: "ready" | "draining" | "drained" | "away";
+  total: Resources;
+  /** Its `gpus` count shares too. */
+  used: Resources;
+  attributes: Attributes;
+  partition: string;
+  /** `used` is from 0 to 1. */
+  gpus: { index: number; uuid?: string; name?: string; memoryMiB?: number; used: number; jobIds: string[] }[];
+  tasks: { jobId: string; index: number }[];
+  isolation: Isolation;
+}
+
+export interface Cluster {
+  readonly workDir: string;
+  /** Resolves once the job is stored. */
+  submit(job: JobSpec): Promise<Job>;
+  /** Oldest first, with the ended ones that are still kept. */
+  jobs(): Job[];
+  job(id: string): Job | undefined;
+  /** By id. One that has been away for `agentGraceSeconds` is no longer among them. */
+  agents(): ClusterAgent[];
+  /** The agent is given no more tasks, until `undrain`. Those that it has go on. */
+  drain(agentId: string): Promise<void>;
+  undrain(agentId: string): Promise<void>;
+  /** For the unlabelled partition by default. */
+  queueTree(partition?: string): Promise<QueueNode>;
+  /** Replaces all of the scheduler's settings: what is left out has its default. */
+  configure(settings: SchedulerSettings): Promise<void>;
+  /**
+   * Jobs stay, and their tasks go on running, for the next cluster on this `workDir`, unless `kill` is true. With etcd,
+   * that kills only the jobs that were submitted through this object.
+   */
+  close(options?: { kill?: boolean | undefined }): Promise<void>;
+}

@@ -1,0 +1,250 @@
+// What travels over HTTP. The server checks requests with these schemas, and describes itself with them.
+// Clients need only the types.
+import { z } from "zod";
+import { fields, number } from "../../files/schemas.js";
+
+const count = z.number().int();
+const time = z.number().describe("Milliseconds since the epoch.");
+const amounts = z.record(z.string(), z.number()).describe("By resource. mem and disk are in MiB.");
+export type Amounts = z.infer<typeof amounts>;
+
+export const errorBody = z.object({ error: z.object({ code: z.string(), message: z.string() }) }).meta({ id: "Error" });
+export type ErrorBody = z.infer<typeof errorBody>;
+
+export const health = z.object({ status: z.enum(["ok", "unavailable"]) });
+export type Health = z.infer<typeof health>;
+
+const jobState = z.enum(["JOB_PENDING", "JOB_RUNNING", "JOB_FINISHED", "JOB_FAILED", "JOB_KILLED"]);
+export type JobState = z.infer<typeof jobState>;
+
+const taskState = z.enum([
+  ...(["TASK_PENDING", "TASK_STARTING", "TASK_RUNNING", "TASK_FINISHED"] as const),
+  ...(["TASK_FAILED", "TASK_KILLED", "TASK_ERROR", "TASK_LOST"] as const),
+]);
+export type TaskState = z.infer<typeof taskState>;
+
+const caller = z.object({ user: z.string(), admin: z.boolean() });
+export type Caller = z.infer<typeof caller>;
+
+export const status = z.object({
+  version: z.string(),
+  store: z.enum(["embedded", "etcd"]),
+  problem: z.string().optional().describe("Why nothing can be stored now."),
+  leader: z.string().optional().describe("HOST:PID of the server that schedules."),
+  isLeader: z.boolean(),
+  caller,
+  jobs: z.record(jobState, count),
+});
+export type Status = z.infer<typeof status>;
+
+const constraint = fields({
+  attribute: z.string(),
+  equals: z.string().optional(),
+  notEquals: z.string().optional(),
+  matches: z.string().optional(),
+  notMatches: z.string().optional(),
+  exists: z.boolean().optional(),
+});
+
+/** It is described as one, but refused by the cluster, which names the bounds. */
+const integer = z.number().meta({ type: "integer" });
+
+/** Only the shape. The cluster has the rules. */
+export const jobSpec = fields({
+  id: z.string().optional().describe("A new one by default. Give one, so that the request can be repeated safely."),
+  command: z.array(z.string()).describe("The program and its arguments, which no shell reads."),
+  resources: z
+    .unknown()
+    .optional()
+    .describe('For each task: "cpus:2;mem:4GiB", { "cpus": 2, "mem": "4GiB" }, or Mesos JSON.'),
+  gpuShare: z.number().optional(),
+  queue: z.string().optional(),
+  user: z.string().optional().describe("The token's by default. Only an administrator may name another."),
+  priority: integer.optional(),
+  count: integer.optional(),
+  gang: z.boolean().optional(),
+  retries: integer.optional(),
+  env: z
+    .unknown()
+    .optional()
+    .meta({ type: "object", additionalProperties: { type: "string" } }),
+  cwd: z.string().optional().describe("An absolute path on the agent. The task's sandbox by default."),
+  timeoutSeconds: z.number().optional(),
+  graceSeconds: z.number().optional(),
+  estimateSeconds: z.number().optional(),
+  maxProcesses: integer.optional(),
+  partition: z.string().optional(),
+  constraints: z.array(z.array(constraint)).optional().describe("An agent must pass all of any one group."),
+}).meta({ id: "JobSpec" });
+export type JobSpec = z.infer<typeof jobSpec>;
+
+const usage = z.object({
+  wallSeconds: z.number(),
+  cpuSeconds: z.number().optional(),
+  throttledSeconds: z.number().optional(),
+  memoryMiB: z.number().optional(),
+  peakMemoryMiB: z.number().optional(),
+  oomKills: z.number().optional(),
+  processes: z.number().optional(),
+  refusedForks: z.number().optional(),
+  perf: z.object({ startedAt: time, durationSeconds: z.number(), counts: z.record(z.string(), z.number()) }).optional(),
+});
+
+const attempt = z
+  .object({
+    attempt: count.describe("From 1."),
+    state: taskState,
+    agentId: z.string().optional(),
+    gpus: z.array(z.string()).readonly().optional(),
+    startedAt: time.optional(),
+    finishedAt: time.optional(),
+    sandboxPath: z.string().optional(),
+    stdoutPath: z.string().optional(),
+    stderrPath: z.string().optional(),
+    exitCode: count.optional(),
+    reason: z.string().optional(),
+    message: z.string().optional(),
+    usage: usage.optional(),
+  })
+  .meta({ id: "Attempt" });
+
+const jobTask = attempt.extend({ index: count, earlier: z.array(attempt).readonly() }).meta({ id: "JobTask" });
+export type JobTask = z.infer<typeof jobTask>;
+
+const jobSummary = z
+  .object({
+    id: z.string(),
+    state: jobState,
+    message: z.string().optional(),
+    command: z.array(z.string()).readonly().optional().describe("Only for its owner and administrators."),
+    resources: z.string().describe("Of each task, as Mesos text."),
+    gpuShare: z.number().optional(),
+    queue: z.string(),
+    user: z.string(),
+    count,
+    gang: z.boolean(),
+    submittedAt: time,
+    finishedAt: time.optional(),
+    taskStates: z.partialRecord(taskState, count).describe("States that no task has are left out."),
+  })
+  .meta({ id: "JobSummary" });
+export type JobSummary = z.infer<typeof jobSummary>;
+
+export const job = jobSummary.extend({ tasks: z.array(jobTask) }).meta({ id: "Job" });
+export type Job = z.infer<typeof job>;
+
+export const jobList = z.object({ jobs: z.array(jobSummary), total: count.describe("Of all that match.") });
+export type JobList = z.infer<typeof jobList>;
+
+export const why = z.object({
+  state: jobState,
+  reasons: z.array(z.object({ code: z.string(), message: z.string(), agents: count })),
+});
+export type Why = z.infer<typeof why>;
+
+export const queueNode = z
+  .object({
+    path: z.string(),
+    guarantee: amounts,
+    maximum: amounts,
+    used: amounts,
+    pending: amounts,
+    applications: z.object({ active: count, pending: count }),
+    activeUsers: count,
+    users: z.array(z.object({ user: z.string(), active: z.boolean(), used: amounts, limit: amounts })),
+    get children() {
+      return z.array(queueNode);
+    },
+  })
+  .meta({ id: "QueueNode" });
+export type QueueNode = z.infer<typeof queueNode>;
+
+export const reloaded = z
+  .object({ needsRestart: z.array(z.string()).describe("Fields that have changed, and that a reload does not enact.") })
+  .meta({ id: "Reloaded" });
+export type Reloaded = z.infer<typeof reloaded>;
+
+export const agent = z
+  .object({
+    id: z.string(),
+    state: z.enum(["ready", "draining", "drained", "away"]),
+    total: amounts,
+    used: amounts,
+    attributes: z.record(z.string(), z.string()),
+    partition: z.string(),
+    gpus: z.array(
+      z.object({
+        index: count,
+        uuid: z.string().optional(),
+        name: z.string().optional(),
+        memoryMiB: z.number().optional(),
+        used: z.number().describe("From 0 to 1."),
+        jobIds: z.array(z.string()),
+      }),
+    ),
+    tasks: z.array(z.object({ jobId: z.string(), index: count })),
+    isolation: z.object({
+      mode: z.enum(["cgroups", "none"]),
+      version: z.enum(["v1", "v2", "hybrid"]).optional(),
+      enforced: z.array(z.string()),
+      missing: z.array(z.object({ feature: z.string(), cause: z.string(), mend: z.string() })),
+    }),
+  })
+  .meta({ id: "Agent" });
+export type Agent = z.infer<typeof agent>;
+
+export const agentList = z.object({ agents: z.array(agent) });
+export type AgentList = z.infer<typeof agentList>;
+
+export const tokenRequest = fields({ user: z.string(), admin: z.boolean().optional() });
+
+export const token = z.object({ id: z.string(), ...caller.shape, createdAt: time }).meta({ id: "Token" });
+export type Token = z.infer<typeof token>;
+
+export const issuedToken = token.extend({ token: z.string().describe("The secret, which is shown only here.") });
+export type IssuedToken = z.infer<typeof issuedToken>;
+
+export const tokenList = z.object({ tokens: z.array(token) });
+export type TokenList = z.infer<typeof tokenList>;
+
+const MOST_LISTED = 1000;
+const LONGEST_WAIT_SECONDS = 60;
+
+/** A query has only text. */
+function inQuery(schema: z.ZodType<number>): z.ZodType<number> {
+  return z.preprocess((input) => number.safeParse(input).data ?? input, schema);
+}
+
+function whole(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
+  const error = `must be a whole number from ${least}${most < Number.MAX_SAFE_INTEGER ? ` to ${most}` : ""}`;
+  return inQuery(z.number().multipleOf(1, error).min(least, error).max(most, error).meta({ type: "integer" }));
+}
+
+export const idParams = z.object({ id: z.string().min(1, "must not be empty") });
+
+export const jobsQuery = fields({
+  state: z.string().optional().describe("Some of pending, running, finished, failed and killed, joined by commas."),
+  queue: z.string().optional().describe("A leaf's name, or any queue's path, with or without `root.`."),
+  user: z.string().optional(),
+  limit: whole(0, MOST_LISTED).default(100).describe("100 by default."),
+  offset: whole(0).default(0),
+});
+export type JobsQuery = z.infer<typeof jobsQuery>;
+
+export const jobQuery = fields({
+  waitSeconds: inQuery(
+    z.number().min(0, "must not be negative").max(LONGEST_WAIT_SECONDS, `may be ${LONGEST_WAIT_SECONDS} at most`),
+  )
+    .default(0)
+    .describe("Answer when the job has ended, or after this long."),
+});
+
+export const logsQuery = fields({
+  task: whole(0).optional().describe("Its index. 0 by default."),
+  attempt: whole(1).optional().describe("The current one by default."),
+  stream: z.enum(["stdout", "stderr"]).optional(),
+  tailBytes: whole(1).optional(),
+  follow: z.enum(["true", "false"]).optional().describe("Wait for the task to start, and go on until it has ended."),
+});
+
+export const queuesQuery = fields({ partition: z.string().optional() });

@@ -1,0 +1,89 @@
+import { show } from "../../engine/checks.js";
+import { openCluster } from "../cluster/create.js";
+import type { Closeable } from "../cluster/store/store.js";
+import type { ClusterOptions } from "../cluster/types.js";
+import { isOpenTo, OTHERS } from "../../files/secret-file.js";
+import type { StartOptions } from "../config/service-config.js";
+import { buildApp } from "./app.js";
+import { version } from "./context.js";
+import { Endings } from "./endings.js";
+import { Holds } from "./holds.js";
+import { type Endpoint, Listener } from "./listener.js";
+import { type Log, warningsTo } from "./log.js";
+import { Metrics } from "./metrics.js";
+import { Reloader } from "./reload.js";
+import { logMembers, watchHealth } from "./store-watch.js";
+import { readTls, type TlsFiles } from "./tls.js";
+import { Tokens } from "./tokens.js";
+import { prepareWorkDir, ServerFiles } from "./work-dir.js";
+
+export interface ServerPlan {
+  workDir: string;
+  endpoint: Endpoint;
+  tlsFiles: TlsFiles | undefined;
+  cluster: ClusterOptions;
+  /** As it was at the start. */
+  config: { file: string; options: StartOptions } | undefined;
+}
+
+/** Closing it leaves tasks running. */
+export interface Server extends Closeable {
+  reloader: Reloader;
+}
+
+export async function startServer(plan: ServerPlan, log: Log): Promise<Server> {
+  const undoing: (() => unknown)[] = [];
+  const close = async (): Promise<void> => {
+    for (const undo of undoing.splice(0).reverse()) await undo();
+  };
+  try {
+    return { reloader: await assemble(plan, log, undoing), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** What can be refused comes before the cluster, whose opening enacts settings and starts tasks. */
+async function assemble(plan: ServerPlan, log: Log, undoing: (() => unknown)[]): Promise<Reloader> {
+  const { workDir, tlsFiles } = plan;
+  const tls = tlsFiles && (await readTls(tlsFiles));
+  if (tlsFiles && isOpenTo(tlsFiles.keyFile, OTHERS)) {
+    log.warn({ code: "KEY_EXPOSED" }, `any user can read ${show(tlsFiles.keyFile)}; chmod 600 it`);
+  }
+  prepareWorkDir(workDir, log);
+  const files = new ServerFiles(workDir, log);
+  undoing.push(() => files.close());
+  const token = await files.readToken();
+  const listener = await Listener.open(plan.endpoint, tls, (err) => log.error({ err }, "cannot accept a connection"));
+  undoing.push(() => listener.close());
+  const { url } = listener;
+  if (!tls && !listener.isLoopback) {
+    const message =
+      "this listens beyond loopback without TLS, so tokens travel in the clear; give --tls-cert and --tls-key";
+    log.warn({ code: "NO_TLS" }, message);
+  }
+
+  const endings = new Endings(log);
+  const cluster = await openCluster({ ...plan.cluster, workDir, onChange: endings.note, onWarning: warningsTo(log) });
+  undoing.push(() => cluster.close());
+  const { store } = cluster;
+  const tokens = new Tokens(store);
+  // One that was revoked stays so.
+  if (token === undefined || !(await tokens.verify(token))?.admin) await files.renewToken(tokens);
+  logMembers(store, log);
+  undoing.push(watchHealth(store, log));
+
+  const [holds, reloader] = [new Holds(), new Reloader(cluster, plan.config, log)];
+  const app = await buildApp({ cluster, tokens, endings, holds, reloader, metrics: new Metrics(cluster), log });
+  listener.handler = (request, response) => app.routing(request, response);
+  // The last answers still need the cluster.
+  undoing.push(async () => {
+    holds.stop();
+    await listener.close();
+    await app.close();
+  });
+  files.publish({ url, caFile: tls?.caFile });
+  log.info({ url, workDir, store: store.status().kind, version }, "listening");
+  return reloader;
+}

@@ -1,0 +1,44 @@
+// The cluster's objects, as they travel.
+import { ClusterJob } from "../cluster/job.js";
+import type { ClusterAgent, Job, JobState } from "../cluster/types.js";
+import type { QueueNode } from "../../engine/scheduler/types.js";
+import type * as api from "./api.js";
+import { actsFor } from "./auth.js";
+
+export function summaryOf(job: Job, caller: api.Caller): api.JobSummary {
+  if (!(job instanceof ClusterJob)) throw new Error("a cluster gave a job that it has not made");
+  const { id, state, message, gpuShare, queue, user, count, gang, submittedAt, finishedAt } = job;
+  return {
+    ...{ id, state, message },
+    command: actsFor(caller, user) ? job.command : undefined,
+    resources: String(job.resources),
+    ...{ gpuShare, queue, user, count, gang, submittedAt, finishedAt },
+    taskStates: job.taskStates,
+  };
+}
+
+export function jobView(job: Job, caller: api.Caller): api.Job {
+  return { ...summaryOf(job, caller), tasks: job.tasks };
+}
+
+export function countByState(jobs: readonly Job[]): Record<JobState, number> {
+  const counts = { JOB_PENDING: 0, JOB_RUNNING: 0, JOB_FINISHED: 0, JOB_FAILED: 0, JOB_KILLED: 0 };
+  for (const { state } of jobs) counts[state]++;
+  return counts;
+}
+
+export function queueView(node: QueueNode): api.QueueNode {
+  return {
+    ...node,
+    guarantee: node.guarantee.quantities(),
+    maximum: node.maximum.quantities(),
+    used: node.used.quantities(),
+    pending: node.pending.quantities(),
+    users: node.users.map((user) => ({ ...user, used: user.used.quantities(), limit: user.limit.quantities() })),
+    children: node.children.map(queueView),
+  };
+}
+
+export function agentView(agent: ClusterAgent): api.Agent {
+  return { ...agent, total: agent.total.quantities(), used: agent.used.quantities() };
+}

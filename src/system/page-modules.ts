@@ -1,0 +1,12 @@
+import { readFileSync, readdirSync } from "node:fs";
+
+const DIST = new URL("../", import.meta.url);
+
+/** The compiled modules that a page may import, by their paths within the package's `dist/`. */
+export function pageModules(page: "dashboard" | "report"): [path: string, source: string][] {
+  return ["wording", "browser/common", `browser/${page}`].flatMap((folder) =>
+    readdirSync(new URL(folder, DIST))
+      .filter((name) => name.endsWith(".js"))
+      .map((name): [string, string] => [`${folder}/${name}`, readFileSync(new URL(`${folder}/${name}`, DIST), "utf8")]),
+  );
+}
