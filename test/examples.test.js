@@ -58,13 +58,16 @@ describe("example clusters", () => {
 });
 
 describe("js blocks of the documentation", () => {
+  /** A text block that directly follows one is what it prints. */
+  const BLOCK = /^ *```(?:js|javascript)\r?\n([^]*?)^ *```(?:\s+```text\r?\n([^]*?)^```)?/gm;
   const docs = readdirSync(join(ROOT, "docs")).map((file) => join("docs", file));
   const pages = ["README.md", ...docs].filter((page) => page.endsWith(".md") && existsSync(join(ROOT, page)));
   const blocks = pages.flatMap((page) => {
     const text = readFileSync(join(ROOT, page), "utf8");
-    return [...text.matchAll(/^ *```(?:js|javascript)\r?\n([^]*?)^ *```/gm)].map((match) => ({
+    return [...text.matchAll(BLOCK)].map((match) => ({
       where: `${page}:${text.slice(0, match.index).split("\n").length}`,
       code: match[1],
+      output: match[2],
     }));
   });
 
@@ -72,8 +75,14 @@ describe("js blocks of the documentation", () => {
     expect(blocks.filter(({ where }) => where.startsWith("README.md"))).not.toEqual([]);
   });
 
+  test("each of the tutorial's shows what it prints", () => {
+    const ofTutorial = blocks.filter(({ where }) => where.includes("tutorial.md"));
+    expect(new Set(ofTutorial.map(({ output }) => typeof output))).toEqual(new Set(["string"]));
+  });
+
   // From the package's root, `import "fairlot"` finds the package itself.
-  test.each(blocks)("$where runs", ({ code }) => {
-    expect(node(["--input-type=module", "--eval", code])).toMatchObject({ status: 0, stderr: "" });
+  test.each(blocks)("$where runs", ({ code, output }) => {
+    const printed = output === undefined ? {} : { stdout: output };
+    expect(node(["--input-type=module", "--eval", code])).toMatchObject({ status: 0, stderr: "", ...printed });
   });
 });
