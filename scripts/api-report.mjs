@@ -8,6 +8,8 @@ const writes = process.argv.includes("--write");
 const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
 const scratch = mkdtempSync(join(tmpdir(), "fairlot-api-"));
 const silent = { default: { logLevel: "none" } };
+/** A user must be able to name every type in a signature, from the entry that has the signature. */
+const exportsAll = { "ae-forgotten-export": { logLevel: "error", addToApiReportFile: false } };
 
 for (const [path, { types }] of Object.entries(exports)) {
   if (!types) continue;
@@ -18,12 +20,9 @@ for (const [path, { types }] of Object.entries(exports)) {
       projectFolder: resolve("."),
       mainEntryPointFilePath: resolve(types),
       compiler: { overrideTsconfig: { compilerOptions: { module: "nodenext", target: "es2023" }, files: [types] } },
-      apiReport: {
-        ...{ enabled: true, reportFileName: name, reportFolder: resolve("api"), reportTempFolder: scratch },
-        includeForgottenExports: true,
-      },
+      apiReport: { enabled: true, reportFileName: name, reportFolder: resolve("api"), reportTempFolder: scratch },
       newlineKind: "lf",
-      messages: { extractorMessageReporting: silent, tsdocMessageReporting: silent },
+      messages: { extractorMessageReporting: { ...silent, ...exportsAll }, tsdocMessageReporting: silent },
     },
   });
   const { apiReportChanged, errorCount } = Extractor.invoke(config, {
@@ -31,8 +30,10 @@ for (const [path, { types }] of Object.entries(exports)) {
     printApiReportDiff: !writes,
     messageCallback: (message) => (message.handled = !/diff/.test(message.messageId) && message.logLevel !== "error"),
   });
-  if (errorCount === 0 && (writes || !apiReportChanged)) continue;
-  console.error(`api/${name}.api.md is out of date. If the change breaks no program, run: npm run api -- --write`);
-  process.exitCode = 1;
+  const isStale = apiReportChanged && !writes;
+  if (isStale) {
+    console.error(`api/${name}.api.md is out of date. If the change breaks no program, run: npm run api -- --write`);
+  }
+  if (isStale || errorCount > 0) process.exitCode = 1;
 }
 rmSync(scratch, { recursive: true });

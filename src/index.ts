@@ -22,14 +22,22 @@ export type {
   Attributes,
   Constraint,
   Constraints,
+  EngineOptions,
   Losses,
   Metric,
+  Promised,
   Reason,
 } from "./engine/common/types.js";
 export type { Warning } from "./engine/common/warning.js";
 export { type ErrorCode, FairlotError } from "./engine/errors.js";
-export { type HadoopLoadOptions, hadoopOptions } from "./hadoop/options.js";
-export type { ResourceJson } from "./engine/resources/mesos-types.js";
+export { type HadoopLoadOptions, type HadoopSource, hadoopOptions } from "./hadoop/options.js";
+export type {
+  DiskJson,
+  DiskSourceJson,
+  LabelsJson,
+  ReservationJson,
+  ResourceJson,
+} from "./engine/resources/mesos-types.js";
 export { Resources, type ResourcesInput } from "./engine/resources/resources.js";
 export { createScheduler, createSchedulerSync } from "./engine/scheduler/create.js";
 export type {
@@ -37,17 +45,21 @@ export type {
   Placement,
   PreemptionOptions,
   QueueOptions,
+  QueueOrder,
+  QueueSize,
   SchedulerOptions,
   SchedulerSettings,
 } from "./engine/scheduler/option-types.js";
 export type {
   Activity,
+  ActivityReason,
   ApplicationSpec,
   ApplicationState,
   Ask,
   Container,
   ContainerSpec,
   Decisions,
+  Locality,
   QueueNode,
   Scheduler,
   SchedulerSync,

@@ -14,7 +14,7 @@ import { readTree } from "./tree.js";
 import { COUNT, readNumber } from "./values.js";
 
 /** XML, as text or bytes, or properties by their full keys. */
-type HadoopSource = string | Uint8Array | Readonly<Record<string, string | number | boolean | undefined>>;
+export type HadoopSource = string | Uint8Array | Readonly<Record<string, string | number | boolean | undefined>>;
 
 export interface HadoopLoadOptions {
   /** Where `xi:include` looks for files. The working directory by default. */

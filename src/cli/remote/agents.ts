@@ -1,5 +1,5 @@
 import { formatAmount } from "../../wording/text.js";
-import type { Agent, AgentList } from "../../runtime/service/api.js";
+import type { AgentView, AgentList } from "../../runtime/service/api.js";
 import { table } from "../table.js";
 import type { Conclusion } from "../terminal.js";
 import { plural } from "../../wording/text.js";
@@ -17,7 +17,7 @@ export async function agentsCommand(client: Client, flags: JsonFlag): Promise<Co
   ]);
 }
 
-function rowOf(agent: Agent): string[] {
+function rowOf(agent: AgentView): string[] {
   const uses = RESOURCES.map((name) => {
     const total = agent.total[name];
     return total ? `${formatAmount(name, agent.used[name] ?? 0)} of ${formatAmount(name, total)}` : "-";
@@ -35,7 +35,7 @@ export async function drainCommand(
   flags: JsonFlag & { undo?: boolean },
 ): Promise<Conclusion> {
   const method = flags.undo ? "DELETE" : "PUT";
-  const agent = await client.json<Agent | undefined>({ method, path: ["agents", id, "drain"] });
+  const agent = await client.json<AgentView | undefined>({ method, path: ["agents", id, "drain"] });
   const state = agent?.state ?? "away";
   const news = {
     ready: "is ready for tasks",

@@ -31,12 +31,12 @@ export class Client {
         this.#first = index;
         return answer;
       } catch (error) {
-        if (!(error instanceof RemoteError) || error.trouble === "refused") throw error;
-        if (error.trouble === "unsure" && !isRepeatable) throw error;
+        if (!(error instanceof RemoteError) || error.kind === "refused") throw error;
+        if (error.kind === "unsure" && !isRepeatable) throw error;
         failures.push(error);
       }
     }
-    const trouble = (["unsure", "absent"] as const).find((kind) => failures.some((each) => each.trouble === kind));
-    throw new RemoteError(trouble ?? "unfit", failures.map(({ message }) => message).join(". And "));
+    const kind = (["unsure", "absent"] as const).find((kind) => failures.some((each) => each.kind === kind));
+    throw new RemoteError(kind ?? "unfit", failures.map(({ message }) => message).join(". And "));
   }
 }

@@ -79,8 +79,8 @@ export function endpointFinder(flags: ConnectionFlags): () => Endpoint[] {
 }
 
 function absence(evidence: string): RemoteError {
-  const mend = "start one with `fairlot serve`, or name one with --server URL or --work-dir DIR";
-  return new RemoteError("absent", `no server is running here, as ${evidence}; ${mend}`);
+  const hint = "start one with `fairlot serve`, or name one with --server URL or --work-dir DIR";
+  return new RemoteError("absent", `no server is running here, as ${evidence}; ${hint}`);
 }
 
 /** One that is named is never passed over for the system's. */
@@ -116,8 +116,8 @@ function parseUrl(text: string): URL {
   return new URL(url.origin + url.pathname.replace(/\/?$/, "/"));
 }
 
-function readToken(file: string, mend = ""): Token {
-  return toToken(readText("the token", file, mend), file);
+function readToken(file: string, hint = ""): Token {
+  return toToken(readText("the token", file, hint), file);
 }
 
 function toToken(text: string, source: string): Token {
@@ -130,13 +130,13 @@ function readCertificates(file: string): string {
   return pemIn(file, readText("the certificate", file), "CERTIFICATE");
 }
 
-function readText(what: string, file: string, mend = ""): string {
+function readText(what: string, file: string, hint = ""): string {
   try {
     return readSmallText(file);
   } catch (error) {
     const { cause } = error as Error;
     if (cause === undefined) throw error;
     const problem = /^[A-Z]+: ([^,]+)/.exec(messageOf(cause))?.[1] ?? messageOf(cause);
-    throw new Error(`cannot read ${what} in ${file}: ${problem}${mend}`, { cause: error });
+    throw new Error(`cannot read ${what} in ${file}: ${problem}${hint}`, { cause: error });
   }
 }

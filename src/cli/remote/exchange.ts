@@ -30,10 +30,10 @@ export async function exchange(endpoint: Endpoint, request: Request): Promise<In
   if (typeof error?.message !== "string") throw strangeAnswer(endpoint, response);
   if (status === 503) throw new RemoteError("unsure", `${origin} cannot do that now: ${error.message}`);
   if (status !== 401) throw new RemoteError("refused", error.message);
-  const mend = endpoint.token.isServersOwn
+  const hint = endpoint.token.isServersOwn
     ? "it was revoked or changed; restart the server, which then makes a new one"
     : "it is mistyped, revoked or another service's; an administrator gets one with `fairlot token create USER`";
-  throw new RemoteError("unfit", `${origin} does not accept the token in ${endpoint.token.source}: ${mend}`);
+  throw new RemoteError("unfit", `${origin} does not accept the token in ${endpoint.token.source}: ${hint}`);
 }
 
 /** Undefined for an answer without content. */
@@ -86,14 +86,14 @@ function pathOf({ path, query = {} }: Request): string {
 function noConnection({ url: { origin } }: Endpoint, cause: Error): RemoteError {
   const code = codeOf(cause) ?? "";
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID") {
-    const mend = "give --server a name that it has";
-    return new RemoteError("unfit", `the certificate of ${origin} is for another name (${cause.message}); ${mend}`);
+    const hint = "give --server a name that it has";
+    return new RemoteError("unfit", `the certificate of ${origin} is for another name (${cause.message}); ${hint}`);
   }
   if (/CERT|UNABLE_TO_|INVALID_CA/.test(code)) {
-    const mend = code === "CERT_HAS_EXPIRED" ? "the server needs a new one" : "pass its authority with --ca-file FILE";
+    const hint = code === "CERT_HAS_EXPIRED" ? "the server needs a new one" : "pass its authority with --ca-file FILE";
     // Node appends advice on its own flags.
     const problem = cause.message.replace(/;.*/s, "");
-    return new RemoteError("unfit", `the certificate of ${origin} is not trusted (${problem}); ${mend}`);
+    return new RemoteError("unfit", `the certificate of ${origin} is not trusted (${problem}); ${hint}`);
   }
   if (code === "EPROTO" || code.startsWith("ERR_SSL")) {
     return new RemoteError("unfit", `${origin} does not speak TLS; use http://, or start it with --tls-cert`);

@@ -1,6 +1,6 @@
 import { formatAge, formatCommand, formatNeeds, formatResult, formatSpan } from "../../wording/jobs.js";
 import { formatTaskStates, queueName, stateName } from "../../wording/jobs.js";
-import type { Job, JobList, JobTask } from "../../runtime/service/api.js";
+import type { JobView, JobList, TaskView } from "../../runtime/service/api.js";
 import { table } from "../table.js";
 import type { Conclusion } from "../terminal.js";
 import { formatSize, plural } from "../../wording/text.js";
@@ -29,7 +29,7 @@ export async function jobsCommand(client: Client, id: string | undefined, flags:
     return present(list, flags, () => (list.total > 0 ? describeList(list, offset) : [absence]));
   }
   if (filter) throw new Error(`--${filter} is for the list of jobs; leave it out, or the job's id`);
-  const job = await client.json<Job>({ path: ["jobs", id] });
+  const job = await client.json<JobView>({ path: ["jobs", id] });
   return present(job, flags, () => describeJob(job));
 }
 
@@ -49,7 +49,7 @@ function shorten(text: string): string {
   return characters.length > COMMAND_WIDTH ? `${characters.slice(0, COMMAND_WIDTH - 1).join("")}…` : text;
 }
 
-function describeJob(job: Job): string[] {
+function describeJob(job: JobView): string[] {
   const { command, message, tasks } = job;
   const facts = {
     job: job.id,
@@ -61,7 +61,7 @@ function describeJob(job: Job): string[] {
     [job.gang ? "gang" : "tasks"]: formatTaskStates(job.taskStates),
     submitted: `${new Date(job.submittedAt).toISOString()}, ${formatAge(job)}`,
   };
-  const hasFailed = ({ state }: JobTask): number => Number(FAILURES.includes(state));
+  const hasFailed = ({ state }: TaskView): number => Number(FAILURES.includes(state));
   const shown = tasks.toSorted((a, b) => hasFailed(b) - hasFailed(a)).slice(0, MOST_TASK_ROWS);
   const titles = ["task", "state", "agent", "attempt", "time", "peak memory", "result"];
   return [
@@ -71,7 +71,7 @@ function describeJob(job: Job): string[] {
   ];
 }
 
-function taskRow(task: JobTask): string[] {
+function taskRow(task: TaskView): string[] {
   const peak = task.usage?.peakMemoryMiB;
   return [
     ...[String(task.index), stateName(task.state), task.agentId ?? "-", String(task.attempt)],

@@ -1,5 +1,5 @@
 import { hasEnded, stateName } from "../../wording/jobs.js";
-import type { Job } from "../../runtime/service/api.js";
+import type { JobView } from "../../runtime/service/api.js";
 import { messageOf } from "../../system/failures.js";
 import { type Conclusion, printError } from "../terminal.js";
 import { type JsonFlag, lines, present } from "./answer.js";
@@ -8,19 +8,19 @@ import { RemoteError } from "./remote-error.js";
 
 /** A refusal for one job does not spare the others. */
 export async function killCommand(client: Client, ids: string[], flags: JsonFlag): Promise<Conclusion> {
-  const jobs: Job[] = [];
+  const jobs: JobView[] = [];
   for (const id of ids) {
     try {
-      jobs.push(await client.json<Job>({ method: "POST", path: ["jobs", id, "kill"] }));
+      jobs.push(await client.json<JobView>({ method: "POST", path: ["jobs", id, "kill"] }));
     } catch (error) {
       printError(messageOf(error));
-      if (!(error instanceof RemoteError && error.trouble === "refused")) break;
+      if (!(error instanceof RemoteError && error.kind === "refused")) break;
     }
   }
   return present({ jobs }, flags, () => [lines(...jobs.map(describe))], Number(jobs.length < ids.length));
 }
 
-function describe(job: Job): string {
+function describe(job: JobView): string {
   if (!hasEnded(job)) return `${job.id} is being stopped.`;
   return job.state === "JOB_KILLED" ? `${job.id} is killed.` : `${job.id} has ${stateName(job.state)} already.`;
 }

@@ -1,5 +1,5 @@
 import { flattenQueues, queueName } from "../../wording/jobs.js";
-import type { QueueNode, Reloaded } from "../../runtime/service/api.js";
+import type { QueueView, Reloaded } from "../../runtime/service/api.js";
 import { table } from "../table.js";
 import type { Conclusion } from "../terminal.js";
 import { formatQuantities } from "../../wording/text.js";
@@ -21,7 +21,7 @@ export async function queuesCommand(client: Client, flags: QueuesFlags): Promise
     tell("The server has read its configuration again.");
     if (needsRestart.length > 0) tell(`warning: only a restart of the server changes ${needsRestart.join(", ")}`);
   }
-  const tree = await client.json<QueueNode>({ path: ["queues"], query: { partition: flags.partition } });
+  const tree = await client.json<QueueView>({ path: ["queues"], query: { partition: flags.partition } });
   // Every agent has a disk, which would only widen the table while no job asks for any.
   const shown = new Set(["cpus", "mem", "gpus", ...Object.keys({ ...tree.used, ...tree.pending })]);
   const rows = flattenQueues(tree).map(({ queue: { path, applications, used, pending, guarantee, maximum } }) => [

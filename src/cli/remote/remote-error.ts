@@ -4,11 +4,11 @@
  * - `unfit`: the server cannot be used, as with a certificate that is not trusted.
  * - `refused`: the service has said no, and any of its servers would.
  */
-export type Trouble = "absent" | "unsure" | "unfit" | "refused";
+export type FailureKind = "absent" | "unsure" | "unfit" | "refused";
 
 export class RemoteError extends Error {
   constructor(
-    readonly trouble: Trouble,
+    readonly kind: FailureKind,
     message: string,
   ) {
     super(message);
@@ -16,6 +16,6 @@ export class RemoteError extends Error {
 }
 
 /** Whether the same request may succeed later. */
-export function mayPass(error: unknown): error is RemoteError {
-  return error instanceof RemoteError && (error.trouble === "absent" || error.trouble === "unsure");
+export function isTransient(error: unknown): error is RemoteError {
+  return error instanceof RemoteError && (error.kind === "absent" || error.kind === "unsure");
 }

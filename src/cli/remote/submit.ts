@@ -1,12 +1,12 @@
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasEnded, stateName } from "../../wording/jobs.js";
-import type { Job, JobSpec, Why } from "../../runtime/service/api.js";
+import type { JobView, JobSpec, Why } from "../../runtime/service/api.js";
 import { type Conclusion, printable } from "../terminal.js";
 import { type JsonFlag, present, tell } from "./answer.js";
 import type { Client } from "./client.js";
 import { type JobFlags, jobSpecOf } from "./job-spec.js";
-import { mayPass } from "./remote-error.js";
+import { isTransient } from "./remote-error.js";
 
 /** Long enough for a server's restart, or an election within etcd. */
 const REPEAT_SECONDS = 10;
@@ -23,7 +23,7 @@ interface SubmitFlags extends JobFlags, JsonFlag {
 export async function submitCommand(client: Client, command: string[], flags: SubmitFlags): Promise<Conclusion> {
   const submitted = await submit(client, jobSpecOf(command, flags));
   if (!flags.json) process.stdout.write(`${printable(submitted.id)}\n`);
-  await warnIfHopeless(client, submitted);
+  await warnIfUnschedulable(client, submitted);
   if (!flags.wait) return present(submitted, flags, () => []);
   const job = await waitForEnd(client, submitted);
   const { id, state, message } = job;
@@ -31,22 +31,22 @@ export async function submitCommand(client: Client, command: string[], flags: Su
   return present(job, flags, () => [], exitStatusOf(job));
 }
 
-async function submit(client: Client, spec: JobSpec & { id: string }): Promise<Job> {
+async function submit(client: Client, spec: JobSpec & { id: string }): Promise<JobView> {
   let deadline: number | undefined;
   let mayBeStored = false;
   for (;;) {
     try {
-      return await client.json<Job>({ method: "POST", path: ["jobs"], body: spec });
+      return await client.json<JobView>({ method: "POST", path: ["jobs"], body: spec });
     } catch (cause) {
-      if (!mayPass(cause)) throw cause;
-      mayBeStored ||= cause.trouble === "unsure";
+      if (!isTransient(cause)) throw cause;
+      mayBeStored ||= cause.kind === "unsure";
       // Without a sign of any server, repeating would only delay the news.
       if (!mayBeStored) throw cause;
       if (deadline === undefined) tell(`warning: ${cause.message}; trying again for ${REPEAT_SECONDS} seconds`);
       deadline ??= performance.now() + 1000 * REPEAT_SECONDS;
       if (performance.now() > deadline) {
-        const mend = `The job may have been stored: repeat the command with --id ${spec.id}, and it runs only once`;
-        throw new Error(`${cause.message}. ${mend}`, { cause });
+        const hint = `The job may have been stored: repeat the command with --id ${spec.id}, and it runs only once`;
+        throw new Error(`${cause.message}. ${hint}`, { cause });
       }
       await sleep(PAUSE_MS);
     }
@@ -54,7 +54,7 @@ async function submit(client: Client, spec: JobSpec & { id: string }): Promise<J
 }
 
 /** The job is stored, so a failure to ask must not look like a failure to submit. */
-async function warnIfHopeless(client: Client, { id, state }: Job): Promise<void> {
+async function warnIfUnschedulable(client: Client, { id, state }: JobView): Promise<void> {
   if (state !== "JOB_PENDING") return;
   const why = await client.json<Why>({ path: ["jobs", id, "why"], silenceSeconds: WHY_SECONDS }).catch(() => undefined);
   const reason = why?.reasons.find(({ code }) => /^(NEVER_FITS|NO_AGENTS|PARTITION_INACCESSIBLE)/.test(code));
@@ -62,7 +62,7 @@ async function warnIfHopeless(client: Client, { id, state }: Job): Promise<void>
 }
 
 /** The job outlives its server, so this waits for as long as the server is away. */
-async function waitForEnd(client: Client, submitted: Job): Promise<Job> {
+async function waitForEnd(client: Client, submitted: JobView): Promise<JobView> {
   const { id } = submitted;
   const request = { path: ["jobs", id], query: { waitSeconds: WAIT_SECONDS }, silenceSeconds: 2 * WAIT_SECONDS };
   process.once("SIGINT", () => {
@@ -73,10 +73,10 @@ async function waitForEnd(client: Client, submitted: Job): Promise<Job> {
   let isCutOff = false;
   while (!hasEnded(job)) {
     try {
-      job = await client.json<Job>(request);
+      job = await client.json<JobView>(request);
       isCutOff = false;
     } catch (error) {
-      if (!mayPass(error)) throw error;
+      if (!isTransient(error)) throw error;
       if (!isCutOff) tell(`warning: the server is away; still waiting for ${id}`);
       isCutOff = true;
     }
@@ -85,7 +85,7 @@ async function waitForEnd(client: Client, submitted: Job): Promise<Job> {
   return job;
 }
 
-function exitStatusOf({ state, tasks }: Job): number {
+function exitStatusOf({ state, tasks }: JobView): number {
   if (state === "JOB_FINISHED") return 0;
   if (state === "JOB_KILLED") return KILLED_STATUS;
   return tasks.find((task) => task.state !== "TASK_KILLED" && task.exitCode)?.exitCode ?? 1;

@@ -4,10 +4,10 @@ import { blame } from "../../files/input-error.js";
 import { FairlotError, type Warning } from "../../index.js";
 import { Interruption } from "../signals.js";
 import { type Conclusion, printableJson } from "../terminal.js";
-import { HopelessJobs } from "./hopeless.js";
+import { UnschedulableJobs } from "./unschedulable.js";
 import { type JobsFile, readJobsFile } from "./jobs-file.js";
-import { type JobOutcome, outcomeOf } from "./outcome.js";
-import { Progress } from "./progress.js";
+import { type JobReport, reportOf } from "./outcome.js";
+import { ProgressDisplay } from "./progress.js";
 import { openRunFolder, type RunFolder } from "./run-folder.js";
 import { Screen } from "../screen.js";
 import { formatSummary } from "./summary.js";
@@ -46,13 +46,13 @@ async function runJobs(
   folder: RunFolder,
   screen: Screen,
   interruption: Interruption,
-): Promise<JobOutcome[]> {
-  const hopeless = new HopelessJobs();
-  const outcome = (job: Job): JobOutcome => outcomeOf(job, hopeless.causes.get(job));
-  const progress = new Progress(screen, outcome);
+): Promise<JobReport[]> {
+  const unschedulable = new UnschedulableJobs();
+  const outcome = (job: Job): JobReport => reportOf(job, unschedulable.causes.get(job));
+  const progress = new ProgressDisplay(screen, outcome);
   const onChange = (job: Job): void => {
     progress.noteChange(job);
-    hopeless.noteChange();
+    unschedulable.noteChange();
   };
   // Here such a job fails instead of waiting, and that is told.
   const onWarning = (warning: Warning): void => (warning.code === "JOB_NEVER_FITS" ? undefined : screen.warn(warning));
@@ -64,13 +64,13 @@ async function runJobs(
     if (!interruption.signal) jobs = await Promise.all(file.jobs.map((job) => cluster.submit(job)));
     jobs.forEach(onChange);
     const ended = Promise.all(jobs.map((job) => job.finished));
-    await Promise.race([ended, interruption.happened, hopeless.watch(jobs)]);
+    await Promise.race([ended, interruption.happened, unschedulable.watch(jobs)]);
     progress.flush();
     if (interruption.signal) {
       screen.tell(`${interruption.signal}: stopping the jobs, each within its grace period; Ctrl-C now kills them`);
     }
   } finally {
-    hopeless.close();
+    unschedulable.close();
     await cluster.close({ kill: true }).finally(() => progress.close());
   }
   return jobs.map(outcome);

@@ -17,7 +17,7 @@ import { type Path, readYamlFile } from "../../files/yaml-file.js";
 import { Resources, type SchedulerSettings } from "../../index.js";
 import { tolerating } from "../../system/failures.js";
 import { checkAdmission } from "./admission.js";
-import { refuseResourceSlips } from "./resource-slips.js";
+import { refuseResourceTypos } from "./resource-typos.js";
 
 export interface JobsFile {
   settings: SchedulerSettings;
@@ -58,7 +58,7 @@ export async function readJobsFile(file: string): Promise<JobsFile> {
   const jobs = entries.map((entry, index) => {
     const within = (path: Path): Place => placeOf(["jobs", index, ...path]);
     const job = checkJobEntry(entry, within);
-    refuseResourceSlips(job.resources ?? "", stated, () => within(["resources"]));
+    refuseResourceTypos(job.resources ?? "", stated, () => within(["resources"]));
     tasks += job.count ?? 1;
     if (tasks > MAX_TASKS) {
       throw new InputError(within(["count"]), `this takes the file over the limit of ${MAX_TASKS} tasks`);

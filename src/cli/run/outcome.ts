@@ -1,7 +1,7 @@
 // How jobs and their tasks ended, in the words of `fairlot run`.
 import type { Attempt, Job, JobState, JobTask } from "../../runtime/cluster/index.js";
 
-export interface JobOutcome {
+export interface JobReport {
   id: string;
   queue: string;
   user: string;
@@ -11,7 +11,7 @@ export interface JobOutcome {
 }
 
 /** A job that was given up, for that cause, has failed. */
-export function outcomeOf({ id, queue, user, state, message, tasks }: Job, cause: string | undefined): JobOutcome {
+export function reportOf({ id, queue, user, state, message, tasks }: Job, cause: string | undefined): JobReport {
   if (cause === undefined) return { id, queue, user, state, message, tasks };
   const refused = { state: "TASK_ERROR", reason: "REASON_INSUFFICIENT_RESOURCES", message: cause } as const;
   const blamed = tasks.map((task) => (task.agentId === undefined ? { ...task, ...refused } : task));

@@ -1,6 +1,6 @@
 import type { Attempt, Job } from "../../runtime/cluster/index.js";
 import { formatDuration } from "../../wording/text.js";
-import { type JobOutcome, stateWord, taskName } from "./outcome.js";
+import { type JobReport, stateWord, taskName } from "./outcome.js";
 import type { Screen } from "../screen.js";
 
 /** Looking at a job takes time in proportion to its tasks, so changes are gathered for this long. */
@@ -14,7 +14,7 @@ interface Event {
 }
 
 /** Shows what happens: on a terminal as counts of tasks, and otherwise as a line for each start and end. */
-export class Progress {
+export class ProgressDisplay {
   readonly #startedAt = performance.now();
   readonly #changed = new Set<Job>();
   /** For each task, its state's word and the last step that was told. Attempt N starts at 2N and ends at 2N + 1. */
@@ -25,7 +25,7 @@ export class Progress {
 
   constructor(
     private readonly screen: Screen,
-    private readonly outcomeOf: (job: Job) => JobOutcome,
+    private readonly reportOf: (job: Job) => JobReport,
   ) {}
 
   get #seconds(): number {
@@ -55,7 +55,7 @@ export class Progress {
   #newsOf(job: Job): Event[] {
     const before = this.#seen.get(job);
     const events: Event[] = [];
-    const seen = this.outcomeOf(job).tasks.map((task) => {
+    const seen = this.reportOf(job).tasks.map((task) => {
       const last = before?.[task.index];
       const word = task.state === "TASK_STARTING" ? "running" : stateWord(task);
       if (last) this.#count(last.word, -1);

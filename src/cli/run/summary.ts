@@ -4,7 +4,7 @@ import { lastLines } from "../last-lines.js";
 import { table } from "../table.js";
 import { printable } from "../terminal.js";
 import { formatDuration, formatSize, plural } from "../../wording/text.js";
-import { hasFailed, type JobOutcome, stateWord, taskName } from "./outcome.js";
+import { hasFailed, type JobReport, stateWord, taskName } from "./outcome.js";
 
 const MOST_ROWS_PER_JOB = 10;
 const MOST_FAILURES_PER_JOB = 3;
@@ -24,7 +24,7 @@ const REASONS: Partial<Record<NonNullable<Attempt["reason"]>, string>> = {
 export interface Summary {
   workDir: string;
   signal: NodeJS.Signals | undefined;
-  jobs: JobOutcome[];
+  jobs: JobReport[];
 }
 
 export function formatSummary({ workDir, signal, jobs }: Summary, seconds: number): string {
@@ -45,11 +45,11 @@ export function formatSummary({ workDir, signal, jobs }: Summary, seconds: numbe
 }
 
 /** The tasks of a job that was never placed are all alike, so one stands for them. */
-function distinctTasks({ tasks }: JobOutcome): JobTask[] {
+function distinctTasks({ tasks }: JobReport): JobTask[] {
   return tasks.every(({ agentId, attempt }) => agentId === undefined && attempt === 1) ? tasks.slice(0, 1) : tasks;
 }
 
-function rowsOf(job: JobOutcome, workDir: string): string[][] {
+function rowsOf(job: JobReport, workDir: string): string[][] {
   const { id, queue } = job;
   const tasks = distinctTasks(job);
   const failedFirst = tasks.toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a)));
@@ -75,7 +75,7 @@ function resultOf({ reason, exitCode, startedAt, attempt }: JobTask): string {
   return `${(reason && !wasWaiting && REASONS[reason]) || plain}${attempt > 1 ? `, attempt ${attempt}` : ""}`;
 }
 
-function failuresOf(job: JobOutcome): string[] {
+function failuresOf(job: JobReport): string[] {
   const tasks = distinctTasks(job);
   const failed = tasks.filter(hasFailed).slice(0, MOST_FAILURES_PER_JOB);
   return failed.map(({ index, message = "", stderrPath }) => {

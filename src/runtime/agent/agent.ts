@@ -3,18 +3,18 @@ import { checkFields, checkId, show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
 import { Resources } from "../../engine/resources/resources.js";
 import { messageOf } from "../../system/failures.js";
-import { Archive } from "./archive.js";
+import { FinishedTasks } from "./finished-tasks.js";
 import { TaskCgroups } from "./cgroups/task-cgroups.js";
 import type { Launcher } from "./launcher.js";
 import { type AgentSettings, checkCloseOptions } from "./options.js";
 import { sampleForever } from "./perf/sampler.js";
 import { PROGRAM_FIELDS, checkProgram } from "./program.js";
 import type { Recovered } from "./recovery.js";
-import type { Claim, Room } from "./room.js";
-import { type Charge, Supervisor } from "./supervisor.js";
-import { AgentTask } from "./task.js";
+import type { Allocation, ResourceTracker } from "./resource-tracker.js";
+import { type StartedTask, Supervisor } from "./supervisor.js";
+import { LocalTask } from "./task.js";
 import { TaskFiles } from "./task-files.js";
-import type { Agent, AgentInfo, Task, TaskResult } from "./types.js";
+import type { Agent, AgentInfo, AgentTask, TaskResult } from "./types.js";
 import type { WorkDir } from "./work-dir.js";
 
 const LAUNCH_FIELDS = ["id", "resources", "gpuIndices", "gpuShare", ...PROGRAM_FIELDS] as const;
@@ -26,7 +26,7 @@ const NOTHING = Resources.parse("");
 export interface Parts {
   settings: AgentSettings;
   workDir: WorkDir;
-  room: Room;
+  tracker: ResourceTracker;
   launcher: Launcher;
   /** Removes the agent's cgroups, and gives up its directory. */
   shutDown: () => void;
@@ -34,9 +34,9 @@ export interface Parts {
 
 export class LocalAgent implements Agent {
   readonly #parts: Parts;
-  readonly #tasks = new Set<Task>();
+  readonly #tasks = new Set<AgentTask>();
   readonly #running = new Map<string, Supervisor>();
-  readonly #archive: Archive;
+  readonly #finished: FinishedTasks;
   readonly #sampling = new AbortController();
   #checking: NodeJS.Timeout | undefined;
   #closing: Promise<void> | undefined;
@@ -47,7 +47,7 @@ export class LocalAgent implements Agent {
   ) {
     const { keepFinishedSeconds, perf, warn } = parts.settings;
     this.#parts = parts;
-    this.#archive = new Archive(keepFinishedSeconds, warn);
+    this.#finished = new FinishedTasks(keepFinishedSeconds, warn);
     if (perf) void sampleForever(perf, () => this.#running.values(), warn, this.#sampling.signal);
   }
 
@@ -61,38 +61,43 @@ export class LocalAgent implements Agent {
     const endOf = ({ launch, result }: Recovered): number => (launch ? (result?.finishedAt ?? Infinity) : 0);
     for (const { launch, files, cgroups, result } of recovered.toSorted((a, b) => endOf(a) - endOf(b) || 0)) {
       if (!launch) {
-        this.#archive.add(files.folder, 0);
+        this.#finished.add(files.folder, 0);
         continue;
       }
-      const claim = { ...launch, resources: Resources.parse(launch.resources) };
-      if (result) this.#keep(new AgentTask(claim, files, result), files, result);
-      else this.#supervise({ launch, journal: files.journal, cgroups, warn: this.#parts.settings.warn }, claim, files);
+      const allocation = { ...launch, resources: Resources.parse(launch.resources) };
+      if (result) this.#keep(new LocalTask(allocation, files, result), files, result);
+      else
+        this.#supervise(
+          { launch, journal: files.journal, cgroups, warn: this.#parts.settings.warn },
+          allocation,
+          files,
+        );
     }
     const ends = [...this.#running.values()].filter(({ isEnding }) => isEnding).map(({ ended }) => ended);
     await Promise.race([Promise.all(ends), sleep(LONGEST_RESUME_MS, undefined, { ref: false })]);
   }
 
   // The methods are properties, so that they can be passed on by themselves, as the engines' can.
-  readonly launch = async (spec: unknown): Promise<Task> => {
+  readonly launch = async (spec: unknown): Promise<AgentTask> => {
     const fields = checkFields("a task", spec, LAUNCH_FIELDS);
     const id = checkId("a task's id", fields.id);
     const program = checkProgram(fields);
     if (this.#closing) throw new FairlotError("CLOSED", "the agent is closed");
-    const { workDir, room, launcher } = this.#parts;
+    const { workDir, tracker, launcher } = this.#parts;
     const name = workDir.nameFor(id);
     const files = new TaskFiles(workDir.folderOf(name));
     const cgroups = new TaskCgroups(launcher.layout, name);
     try {
       if (this.#running.has(id)) throw new FairlotError("DUPLICATE_ID", `a task ${show(id)} is still running`);
-      const claim = room.claimFor(fields.resources, fields.gpuShare, fields.gpuIndices);
-      return this.#supervise(launcher.start(id, program, claim, files, cgroups), claim, files);
+      const allocation = tracker.allocationFor(fields.resources, fields.gpuShare, fields.gpuIndices);
+      return this.#supervise(launcher.start(id, program, allocation, files, cgroups), allocation, files);
     } catch (error) {
       await cgroups.destroy(0).catch(() => false);
       return this.#refuse(id, files, error);
     }
   };
 
-  readonly tasks = (): Task[] => [...this.#tasks].sort((a, b) => a.startedAt - b.startedAt);
+  readonly tasks = (): AgentTask[] => [...this.#tasks].sort((a, b) => a.startedAt - b.startedAt);
 
   readonly close = async (options?: unknown): Promise<void> => {
     if (checkCloseOptions(options)) for (const supervisor of this.#running.values()) supervisor.stop("kill");
@@ -102,33 +107,33 @@ export class LocalAgent implements Agent {
   async #close(): Promise<void> {
     this.#sampling.abort();
     const running = [...this.#running.values()];
-    for (const supervisor of running) supervisor.letGo();
-    await Promise.all([...running.map(({ ended }) => ended), this.#archive.close()]);
+    for (const supervisor of running) supervisor.detach();
+    await Promise.all([...running.map(({ ended }) => ended), this.#finished.close()]);
     this.#parts.shutDown();
   }
 
-  #supervise(charge: Charge, claim: Claim, files: TaskFiles): Task {
-    const { id, startedAt } = charge.launch;
-    const supervisor = new Supervisor(charge);
-    this.#parts.room.take(claim);
+  #supervise(started: StartedTask, allocation: Allocation, files: TaskFiles): AgentTask {
+    const { id, startedAt } = started.launch;
+    const supervisor = new Supervisor(started);
+    this.#parts.tracker.take(allocation);
     this.#running.set(id, supervisor);
     // It also keeps the process alive while tasks run.
     this.#checking ??= setInterval(() => this.#running.forEach((each) => each.check()), CHECK_INTERVAL_MS);
     // This comes before the task's own reaction, so that all is free again when `finished` resolves.
     void supervisor.ended.then((result) => {
-      this.#parts.room.giveBack(claim);
+      this.#parts.tracker.giveBack(allocation);
       this.#running.delete(id);
       if (result) this.#keep(task, files, result);
       if (this.#running.size > 0) return;
       clearInterval(this.#checking);
       this.#checking = undefined;
     });
-    const task = new AgentTask({ ...claim, id, startedAt }, files, supervisor);
+    const task = new LocalTask({ ...allocation, id, startedAt }, files, supervisor);
     this.#tasks.add(task);
     return task;
   }
 
-  #refuse(id: string, files: TaskFiles, error: unknown): Task {
+  #refuse(id: string, files: TaskFiles, error: unknown): AgentTask {
     const code = error instanceof FairlotError ? error.code : undefined;
     const reason =
       code === "INSUFFICIENT_RESOURCES"
@@ -149,12 +154,12 @@ export class LocalAgent implements Agent {
     } catch {
       // Mostly it has no folder. And if the disk is full, the next agent finds it lost.
     }
-    this.#archive.add(files.folder, now);
-    return new AgentTask({ id, resources: NOTHING, gpus: [], startedAt: now }, files, result);
+    this.#finished.add(files.folder, now);
+    return new LocalTask({ id, resources: NOTHING, gpus: [], startedAt: now }, files, result);
   }
 
-  #keep(task: Task, files: TaskFiles, { finishedAt }: TaskResult): void {
+  #keep(task: AgentTask, files: TaskFiles, { finishedAt }: TaskResult): void {
     this.#tasks.add(task);
-    this.#archive.add(files.folder, finishedAt, () => this.#tasks.delete(task));
+    this.#finished.add(files.folder, finishedAt, () => this.#tasks.delete(task));
   }
 }

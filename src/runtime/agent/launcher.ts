@@ -9,8 +9,8 @@ import type { TaskCgroups } from "./cgroups/task-cgroups.js";
 import type { GpuInventory } from "./gpu/inventory.js";
 import type { Launch } from "./journal.js";
 import type { AgentSettings } from "./options.js";
-import type { Claim } from "./room.js";
-import type { Charge } from "./supervisor.js";
+import type { Allocation } from "./resource-tracker.js";
+import type { StartedTask } from "./supervisor.js";
 import type { TaskFiles } from "./task-files.js";
 import type { Program } from "./types.js";
 import { whyUnrunnable } from "./unrunnable.js";
@@ -28,19 +28,19 @@ export class Launcher {
   ) {}
 
   /** If it throws, nothing runs; but the files and the cgroups may be there. */
-  start(id: string, program: Program, claim: Claim, files: TaskFiles, cgroups: TaskCgroups): Charge {
+  start(id: string, program: Program, allocation: Allocation, files: TaskFiles, cgroups: TaskCgroups): StartedTask {
     const { settings, account } = this;
     const { command, cwd = files.sandboxPath, timeoutSeconds, graceSeconds = settings.graceSeconds } = program;
     if (program.cwd !== undefined && !tolerating(["ENOENT", "ENOTDIR"], () => statSync(cwd))?.isDirectory()) {
       throw new FairlotError("INVALID_ARGUMENT", `its cwd ${show(cwd)} is no directory`);
     }
-    const { resources, gpus, gpuPart } = claim;
+    const { resources, gpus, gpuPart } = allocation;
     const launch: Launch = {
       ...{ id, resources: String(resources), gpus: [...gpus], gpuPart },
       ...{ startedAt: Date.now(), timeoutSeconds, graceSeconds, layout: this.layout },
     };
     const baseEnv = this.#baseEnv();
-    const env = { ...program.env, ...variablesOf(id, claim, files) };
+    const env = { ...program.env, ...variablesOf(id, allocation, files) };
 
     const opened: number[] = [];
     const kept = (descriptor: number): number => (opened.push(descriptor), descriptor);
@@ -85,7 +85,7 @@ function handOver({ folder, sandboxPath, stdoutPath, stderrPath }: TaskFiles, { 
   chmodSync(folder, 0o711);
 }
 
-function variablesOf(id: string, { gpus }: Claim, files: TaskFiles): Record<string, string> {
+function variablesOf(id: string, { gpus }: Allocation, files: TaskFiles): Record<string, string> {
   return {
     CUDA_VISIBLE_DEVICES: gpus.join(","),
     FAIRLOT_TASK_ID: id.replaceAll("\0", ""),

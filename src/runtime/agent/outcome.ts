@@ -6,43 +6,43 @@ import { LEAST_MEMORY_MIB } from "./cgroups/memory.js";
 import type { Entries, Launch } from "./journal.js";
 import type { TaskReason, TaskResult, TaskState, Usage } from "./types.js";
 
-type Verdict = Pick<TaskResult, "state" | "reason" | "message">;
+type TaskOutcome = Pick<TaskResult, "state" | "reason" | "message">;
 
 /** A shell's exit statuses. */
 const CANNOT_RUN = [126, 127];
 
 /** `programFault` says why the task's program cannot be run, if that is so. */
-export function verdictOn(
+export function outcomeOf(
   launch: Launch,
   { pid, unconfined, exitCode, stop }: Entries,
   usage: Usage,
   programFault: () => string | undefined,
-): Verdict {
-  const verdict = (state: TaskState, reason: TaskReason, message: string): Verdict => ({ state, reason, message });
-  if (stop?.cause === "kill") return verdict("TASK_KILLED", "REASON_KILLED", "it was killed");
+): TaskOutcome {
+  const outcome = (state: TaskState, reason: TaskReason, message: string): TaskOutcome => ({ state, reason, message });
+  if (stop?.cause === "kill") return outcome("TASK_KILLED", "REASON_KILLED", "it was killed");
   // By the counter, since a shell whose child was killed can still exit with 0.
   if (stop?.cause === "oom" || (usage.oomKills ?? 0) > 0) {
     const mem = Resources.parse(launch.resources).get("mem");
     const limit = mem > 0 ? ` of its limit of ${Math.max(mem, LEAST_MEMORY_MIB)} MiB` : "";
     const peak = usage.peakMemoryMiB === undefined ? "" : `, at ${Math.round(usage.peakMemoryMiB)} MiB${limit}`;
-    return verdict("TASK_FAILED", "REASON_CONTAINER_LIMITATION_MEMORY", `it ran out of memory (OOM)${peak}`);
+    return outcome("TASK_FAILED", "REASON_CONTAINER_LIMITATION_MEMORY", `it ran out of memory (OOM)${peak}`);
   }
   if (stop)
-    return verdict("TASK_FAILED", "REASON_TIMEOUT", `it reached its time limit of ${launch.timeoutSeconds ?? 0} s`);
-  if (unconfined) return verdict("TASK_ERROR", "REASON_LAUNCH_FAILED", "it could not join its cgroups; see its stderr");
+    return outcome("TASK_FAILED", "REASON_TIMEOUT", `it reached its time limit of ${launch.timeoutSeconds ?? 0} s`);
+  if (unconfined) return outcome("TASK_ERROR", "REASON_LAUNCH_FAILED", "it could not join its cgroups; see its stderr");
   if (exitCode === undefined) {
     const message =
       pid === undefined ? "its agent died while starting it" : "it ended unseen, as when a machine restarts";
-    return verdict("TASK_LOST", "REASON_NO_EXIT_STATUS", message);
+    return outcome("TASK_LOST", "REASON_NO_EXIT_STATUS", message);
   }
   if (pid === undefined)
-    return verdict("TASK_ERROR", "REASON_LAUNCH_FAILED", "there was no room for its process or its record");
+    return outcome("TASK_ERROR", "REASON_LAUNCH_FAILED", "there was no room for its process or its record");
   if (exitCode === 0) return { state: "TASK_FINISHED" };
   const fault = CANNOT_RUN.includes(exitCode) ? programFault() : undefined;
-  if (fault !== undefined) return verdict("TASK_FAILED", "REASON_COMMAND_NOT_FOUND", fault);
+  if (fault !== undefined) return outcome("TASK_FAILED", "REASON_COMMAND_NOT_FOUND", fault);
   const signal = Object.entries(constants.signals).find(([, number]) => number === exitCode - SIGNAL_BASE)?.[0];
   const refused = usage.refusedForks ? ", after it had reached maxProcesses" : "";
-  return verdict(
+  return outcome(
     "TASK_FAILED",
     "REASON_COMMAND_FAILED",
     `it exited with ${exitCode}${signal ? ` (${signal})` : ""}${refused}`,

@@ -14,7 +14,7 @@ import { Launcher } from "./launcher.js";
 import { type AgentSettings, checkAgentOptions } from "./options.js";
 import { checkPerf } from "./perf/sampler.js";
 import { findTasks, removeOrphans } from "./recovery.js";
-import { Room } from "./room.js";
+import { ResourceTracker } from "./resource-tracker.js";
 import type { Agent, AgentInfo, AgentOptions } from "./types.js";
 import { WorkDir } from "./work-dir.js";
 
@@ -90,7 +90,13 @@ async function open(
   const info: AgentInfo = { id: workDir.id, resources, attributes, gpuDevices: gpus.offered, isolation };
   if (partition !== undefined) info.partition = partition;
   const launcher = new Launcher(settings, layout, gpus, account);
-  const agent = new LocalAgent(info, { settings, workDir, room: new Room(resources, gpus.ids), launcher, shutDown });
+  const agent = new LocalAgent(info, {
+    settings,
+    workDir,
+    tracker: new ResourceTracker(resources, gpus.ids),
+    launcher,
+    shutDown,
+  });
   await agent.resume(recovered);
   return agent;
 }

@@ -6,14 +6,14 @@ import { messageOf } from "../../system/failures.js";
 import type { Session } from "../../system/session.js";
 import type { TaskCgroups } from "./cgroups/task-cgroups.js";
 import type { Entries, Journal, Launch, Stop } from "./journal.js";
-import { verdictOn } from "./outcome.js";
+import { outcomeOf } from "./outcome.js";
 import { Processes } from "./processes.js";
 import type { PerfSample, TaskResult, Usage } from "./types.js";
 
 const POLL_MS = 10;
 const DESTROY_MS = 30_000;
 
-export interface Charge {
+export interface StartedTask {
   launch: Launch;
   journal: Journal;
   cgroups: TaskCgroups;
@@ -25,10 +25,10 @@ export interface Charge {
 
 /** Sees one task from its start, or from its recovery, to its end. */
 export class Supervisor {
-  /** It resolves without a result if the agent lets go first. */
+  /** It resolves without a result if the agent detaches first. */
   readonly ended: Promise<TaskResult | undefined>;
   perfSample: PerfSample | undefined;
-  readonly #charge: Charge;
+  readonly #started: StartedTask;
   readonly #processes: Processes;
   readonly #timeLimit = new Alarm(() => this.stop("timeout"));
   readonly #nextSignal = new Alarm(() => this.check());
@@ -37,12 +37,12 @@ export class Supervisor {
   /** Whether there is a process that a SIGTERM would reach. */
   #hasBegun = false;
   #phase: "running" | "ending" | "abandoned" = "running";
-  #isLettingGo = false;
+  #isDetaching = false;
   #settle!: (result: Promise<TaskResult | undefined> | undefined) => void;
 
-  constructor(charge: Charge) {
-    const { launch, journal, wrapper } = (this.#charge = charge);
-    this.#processes = new Processes(charge.cgroups);
+  constructor(started: StartedTask) {
+    const { launch, journal, wrapper } = (this.#started = started);
+    this.#processes = new Processes(started.cgroups);
     this.ended = new Promise((resolve) => (this.#settle = resolve));
     this.#timeLimit.set(launch.startedAt + (launch.timeoutSeconds ?? Infinity) * 1000);
     if (wrapper) {
@@ -55,7 +55,7 @@ export class Supervisor {
   }
 
   get perfName(): string | undefined {
-    return this.#phase === "running" ? this.#charge.cgroups.perfName : undefined;
+    return this.#phase === "running" ? this.#started.cgroups.perfName : undefined;
   }
 
   /** Whether its end is under way. */
@@ -64,21 +64,21 @@ export class Supervisor {
   }
 
   usage(until = Date.now()): Usage {
-    const usage: Usage = { wallSeconds: Math.max(0, until - this.#charge.launch.startedAt) / 1000 };
-    this.#guard(() => Object.assign(usage, this.#charge.cgroups.usage()));
+    const usage: Usage = { wallSeconds: Math.max(0, until - this.#started.launch.startedAt) / 1000 };
+    this.#guard(() => Object.assign(usage, this.#started.cgroups.usage()));
     return this.perfSample ? { ...usage, perf: this.perfSample } : usage;
   }
 
   /** Looks for what gives no event: the end of a wrapper that is not a child, and on v1 an OOM kill. */
   check(): void {
-    const { cgroups, wrapper } = this.#charge;
+    const { cgroups, wrapper } = this.#started;
     if (!wrapper || this.#owesSigterm) this.#catchUp();
     if (this.#phase === "running" && this.#guard(() => cgroups.hasMetOom)) this.stop("oom", 0);
     this.#sendWhatIsDue();
   }
 
   /** The first cause stands. A later call can only shorten the grace period. */
-  stop(cause: Stop["cause"], graceSeconds = this.#charge.launch.graceSeconds): void {
+  stop(cause: Stop["cause"], graceSeconds = this.#started.launch.graceSeconds): void {
     const earlier = this.#stop;
     const killAt = Date.now() + graceSeconds * 1000;
     // A task that has ended by itself keeps its result, even if the news has yet to arrive.
@@ -86,14 +86,14 @@ export class Supervisor {
     if (this.#phase === "abandoned" || (earlier ? earlier.killAt <= killAt : this.#phase === "ending")) return;
     const stop = (this.#stop = { cause: earlier?.cause ?? cause, killAt });
     if (this.#phase === "ending") return;
-    this.#guard(() => this.#charge.journal.add({ stop }));
+    this.#guard(() => this.#started.journal.add({ stop }));
     this.#owesSigterm ||= !earlier;
     this.#sendWhatIsDue();
   }
 
   /** Leaves the task to the next agent, unless it is about to end. */
-  letGo(): void {
-    this.#isLettingGo = true;
+  detach(): void {
+    this.#isDetaching = true;
     if (this.#phase !== "running" || this.#stop) return;
     this.#phase = "abandoned";
     this.#timeLimit.clear();
@@ -102,7 +102,7 @@ export class Supervisor {
 
   /** Learns from the journal how far the wrapper has got. */
   #catchUp(): void {
-    const { journal, wrapper } = this.#charge;
+    const { journal, wrapper } = this.#started;
     if (this.#phase !== "running") return;
     const isAlive = wrapper !== undefined || this.#guard(() => journal.isWrapperAlive) !== false;
     const { launch, pid, exitCode } = this.#guard(() => journal.read()) ?? {};
@@ -133,7 +133,7 @@ export class Supervisor {
   }
 
   async #cleanUp(wrapperStatus: number | undefined): Promise<TaskResult | undefined> {
-    const { launch, journal, wrapper, programFault = () => undefined } = this.#charge;
+    const { launch, journal, wrapper, programFault = () => undefined } = this.#started;
     // The grace period is for all of its processes, not only the first.
     while (Date.now() < (this.#stop?.killAt ?? 0) && this.#guard(() => this.#processes.areAlive)) {
       await sleep(POLL_MS);
@@ -148,7 +148,7 @@ export class Supervisor {
     if (!(await this.#destroyCgroups())) return undefined;
     const exitCode = recorded.exitCode ?? wrapperStatus;
     const entries = { ...recorded, exitCode, stop: this.#stop };
-    const result = { ...verdictOn(launch, entries, usage, programFault), exitCode, usage, finishedAt };
+    const result = { ...outcomeOf(launch, entries, usage, programFault), exitCode, usage, finishedAt };
     this.#guard(() => journal.add({ result }));
     return result;
   }
@@ -156,9 +156,9 @@ export class Supervisor {
   /** What a process that cannot be killed holds must not be given out again, so this goes on for as long as it takes. */
   async #destroyCgroups(): Promise<boolean> {
     try {
-      while (!(await this.#charge.cgroups.destroy(DESTROY_MS))) {
+      while (!(await this.#started.cgroups.destroy(DESTROY_MS))) {
         this.#warn(`it has processes that SIGKILL has not ended in ${DESTROY_MS / 1000} s`);
-        if (this.#isLettingGo) return false;
+        if (this.#isDetaching) return false;
       }
     } catch (error) {
       this.#warn(messageOf(error));
@@ -177,6 +177,6 @@ export class Supervisor {
   }
 
   #warn(problem: string): void {
-    this.#charge.warn({ code: "SUPERVISION_FAILED", message: `task ${show(this.#charge.launch.id)}: ${problem}` });
+    this.#started.warn({ code: "SUPERVISION_FAILED", message: `task ${show(this.#started.launch.id)}: ${problem}` });
   }
 }

@@ -3,9 +3,9 @@ import type { Resources } from "../../engine/resources/resources.js";
 import { checkGrace } from "./program.js";
 import type { Supervisor } from "./supervisor.js";
 import type { TaskFiles } from "./task-files.js";
-import type { Task, TaskResult, TaskState, Usage } from "./types.js";
+import type { AgentTask, TaskResult, TaskState, Usage } from "./types.js";
 
-interface Facts {
+interface TaskInfo {
   id: string;
   resources: Resources;
   gpus: readonly string[];
@@ -13,7 +13,7 @@ interface Facts {
 }
 
 /** A task as users see it. Once it has ended, it keeps only its result. */
-export class AgentTask implements Task {
+export class LocalTask implements AgentTask {
   readonly id: string;
   readonly resources: Resources;
   readonly gpus: readonly string[];
@@ -22,30 +22,30 @@ export class AgentTask implements Task {
   readonly stdoutPath: string;
   readonly stderrPath: string;
   readonly finished: Promise<TaskResult>;
-  #course: Supervisor | TaskResult;
+  #progress: Supervisor | TaskResult;
 
-  constructor(facts: Facts, files: TaskFiles, course: Supervisor | TaskResult) {
-    ({ id: this.id, resources: this.resources, gpus: this.gpus, startedAt: this.startedAt } = facts);
+  constructor(info: TaskInfo, files: TaskFiles, progress: Supervisor | TaskResult) {
+    ({ id: this.id, resources: this.resources, gpus: this.gpus, startedAt: this.startedAt } = info);
     ({ sandboxPath: this.sandboxPath, stdoutPath: this.stdoutPath, stderrPath: this.stderrPath } = files);
-    this.#course = course;
+    this.#progress = progress;
     this.finished =
-      "state" in course
-        ? Promise.resolve(course)
-        : course.ended.then((result) => (this.#course = result ?? leftRunning(course.usage())));
+      "state" in progress
+        ? Promise.resolve(progress)
+        : progress.ended.then((result) => (this.#progress = result ?? leftRunning(progress.usage())));
   }
 
   get state(): TaskState {
-    return "state" in this.#course ? this.#course.state : "TASK_RUNNING";
+    return "state" in this.#progress ? this.#progress.state : "TASK_RUNNING";
   }
 
   usage(): Usage {
-    return "state" in this.#course ? this.#course.usage : this.#course.usage();
+    return "state" in this.#progress ? this.#progress.usage : this.#progress.usage();
   }
 
   async kill(options: unknown = {}): Promise<TaskResult> {
     const { graceSeconds } = checkFields("the options", options, ["graceSeconds"]);
     const grace = graceSeconds === undefined ? undefined : checkGrace(graceSeconds);
-    if (!("state" in this.#course)) this.#course.stop("kill", grace);
+    if (!("state" in this.#progress)) this.#progress.stop("kill", grace);
     return this.finished;
   }
 }

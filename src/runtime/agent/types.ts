@@ -147,7 +147,7 @@ export interface TaskResult {
   finishedAt: number;
 }
 
-export interface Task {
+export interface AgentTask {
   readonly id: string;
   readonly state: TaskState;
   readonly resources: Resources;
@@ -168,9 +168,9 @@ export interface Task {
 export interface Agent {
   readonly info: AgentInfo;
   /** A task that cannot be started is no bad call: it ends with TASK_ERROR. */
-  launch(spec: LaunchSpec): Promise<Task>;
+  launch(spec: LaunchSpec): Promise<AgentTask>;
   /** Oldest first, with the ended ones that are still kept, and those of earlier agents on this `workDir`. */
-  tasks(): Task[];
+  tasks(): AgentTask[];
   /** Tasks go on running, for the next agent to find, unless `kill` is true. */
   close(options?: { kill?: boolean | undefined }): Promise<void>;
 }

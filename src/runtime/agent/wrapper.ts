@@ -6,7 +6,7 @@
 import { type Session, startSession } from "../../system/session.js";
 import type { Account } from "./account.js";
 
-export interface Wrapping {
+export interface WrapperSpec {
   command: readonly string[];
   cwd: string;
   /** The agent's own, which is trusted, and the task's. */
@@ -25,7 +25,7 @@ const SHELLS_OWN =
   /^(?:OPT(?:IND|ERR)|E?UID|PPID|GROUPS|S?RANDOM|(?:EPOCH)?SECONDS|EPOCHREALTIME|LINENO|HISTCMD|SHLVL|SHELLOPTS|BASH\w*|_)$/;
 
 /** The wrapper leads a new session and process group. */
-export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, descriptors }: Wrapping): Session {
+export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, descriptors }: WrapperSpec): Session {
   const carriers = Object.entries(env).map(
     ([name, value], index) => [`FAIRLOT_ENV_${index}`, `${name}=${value}`] as const,
   );

@@ -30,8 +30,8 @@ export class Admission {
     for (const record of records) if (record.kind === "settings" || record.kind === "agent") this.note(record);
     const jobs = storedJobsIn(records).open.map(({ record }) => record);
     if (given) this.#adopt(given);
-    const homeless = given && jobs.find(({ queue }) => !this.#leaves.has(queue));
-    if (homeless) throw needsQueue("INVALID_CONFIGURATION", homeless.request.id, homeless.queue);
+    const queueless = given && jobs.find(({ queue }) => !this.#leaves.has(queue));
+    if (queueless) throw needsQueue("INVALID_CONFIGURATION", queueless.request.id, queueless.queue);
     withoutLimits(this.#scheduler, this.#policy, () => jobs.forEach((job) => this.#takeIn(job)));
   }
 

@@ -6,13 +6,13 @@ import { FairlotError } from "../../engine/errors.js";
 import type { QueueNode } from "../../engine/scheduler/types.js";
 import { Admission } from "./admission.js";
 import { type AgentCounts, AgentTable } from "./agent-table.js";
-import { HopelessWatch } from "./hopeless.js";
+import { UnschedulableWatch } from "./unschedulable.js";
 import { checkJob, newToken } from "./job-request.js";
 import { JobTable } from "./job-table.js";
 import { Logs } from "./logs.js";
 import type { ClusterSettings } from "./options.js";
 import { type Policy, checkPolicy } from "./policy.js";
-import { askQueueTree, askWhy } from "./questions.js";
+import { askQueueTree, askWhy } from "./leader-queries.js";
 import { type JobRecord, type JobRequest, keys, toRecordChange } from "./records.js";
 import type { Store } from "./store/store.js";
 import type { Cluster, ClusterAgent, Job } from "./types.js";
@@ -34,13 +34,13 @@ export class OpenCluster implements Cluster {
   readonly #admission: Admission;
   readonly #table: JobTable;
   readonly #agents = new AgentTable();
-  readonly #hopeless: HopelessWatch;
+  readonly #unschedulable: UnschedulableWatch;
   readonly #unfollow: () => void;
   /** The submissions that are on their way to the store, by id. */
   readonly #arriving = new Map<string, Promise<unknown>>();
   readonly #submitted = new WeakSet<Job>();
   /** Settings are stored one after another, and before the jobs that are submitted after them. It never rejects. */
-  #enacting: Promise<unknown> = Promise.resolve();
+  #applying: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
 
   constructor(
@@ -52,7 +52,7 @@ export class OpenCluster implements Cluster {
     const explain = async (id: string): ReturnType<Job["explain"]> =>
       (await askWhy(store, id)).map((reason) => withAgentStates(reason, () => this.countAgents()));
     this.#admission = new Admission(settings.maxOpenJobs);
-    this.#hopeless = new HopelessWatch(explain, settings.warn);
+    this.#unschedulable = new UnschedulableWatch(explain, settings.warn);
     this.#table = new JobTable(
       {
         kill: (record) => this.#kill(record),
@@ -109,7 +109,7 @@ export class OpenCluster implements Cluster {
   readonly configure = async (settings: unknown): Promise<void> => {
     const policy = checkPolicy(settings);
     this.#checkOpen();
-    await this.enact(policy);
+    await this.apply(policy);
   };
 
   readonly close = async (options?: unknown): Promise<void> => {
@@ -138,13 +138,13 @@ export class OpenCluster implements Cluster {
     return this.#parts.metrics();
   }
 
-  enact(policy: Policy): Promise<void> {
-    const enacted = this.#enacting.then(() => this.#enact(policy));
-    this.#enacting = enacted.catch(() => undefined);
-    return enacted;
+  apply(policy: Policy): Promise<void> {
+    const applied = this.#applying.then(() => this.#apply(policy));
+    this.#applying = applied.catch(() => undefined);
+    return applied;
   }
 
-  async #enact(policy: Policy): Promise<void> {
+  async #apply(policy: Policy): Promise<void> {
     this.#admission.propose(policy);
     if (isDeepStrictEqual(policy, this.#admission.stored)) return;
     try {
@@ -172,7 +172,7 @@ export class OpenCluster implements Cluster {
 
   async #store(request: JobRequest): Promise<void> {
     const { id } = request;
-    await this.#enacting;
+    await this.#applying;
     const record = { request, queue: this.#admission.admit(request), token: newToken(), submittedAt: Date.now() };
     try {
       await this.store.create(keys.job(id), record);
@@ -185,13 +185,13 @@ export class OpenCluster implements Cluster {
     }
     const job = this.job(id);
     if (job) this.#submitted.add(job);
-    void this.#hopeless.check(record);
+    void this.#unschedulable.check(record);
   }
 
   async #close(kills: boolean): Promise<void> {
     const isOwn = (job: Job): boolean => !this.#parts.settings.etcd || this.#submitted.has(job);
     try {
-      await this.#enacting;
+      await this.#applying;
       while (this.#arriving.size > 0) await Promise.allSettled(this.#arriving.values());
       if (kills) await Promise.all(this.jobs().flatMap((job) => (isOwn(job) ? job.kill() : [])));
     } finally {

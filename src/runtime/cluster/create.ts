@@ -13,7 +13,7 @@ import { Controller } from "./control/controller.js";
 import { checkNoneLeftBehind } from "./left-behind.js";
 import { type ClusterSettings, checkClusterOptions } from "./options.js";
 import { keys } from "./records.js";
-import { Runner, type Worker } from "./runner.js";
+import { Runner, type RunnerAgent } from "./runner.js";
 import type { Closeable, Store } from "./store/store.js";
 import type { Cluster, ClusterOptions } from "./types.js";
 
@@ -63,7 +63,7 @@ async function assemble(settings: ClusterSettings, workDir: string, opened: Open
   let controller: Controller | undefined;
   const parts = { settings, store, ownAgentId: worker?.agent.info.id, shutDown: opened.close };
   const cluster = new OpenCluster(workDir, { ...parts, metrics: () => controller?.metrics() });
-  if (settings.policy) await cluster.enact(settings.policy);
+  if (settings.policy) await cluster.apply(settings.policy);
   if (worker) opened.keep(await Runner.start(store, worker, settings.warn));
   const campaign = store.campaign(`${hostname()}:${process.pid}`, async (writer) => {
     const started = (controller = await Controller.start(store, writer, settings));
@@ -95,7 +95,7 @@ async function openStore({ etcd, warn }: ClusterSettings, workDir: string, scope
   return new (await import("./store/embedded.js")).EmbeddedStore(workDir);
 }
 
-async function startWorker(settings: ClusterSettings, workDir: string, opened: Opened): Promise<Worker> {
+async function startWorker(settings: ClusterSettings, workDir: string, opened: Opened): Promise<RunnerAgent> {
   const agent = opened.keep(await startAgentIn(findHierarchies, { workDir, ...settings.agent }));
   // Since its directory is locked, an earlier process with this holder is dead. The rest is for cloned disks,
   // whose machines may even have the same name.

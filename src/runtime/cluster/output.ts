@@ -1,7 +1,7 @@
 // An agent's side of `job.logs()`.
 import { open, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Task } from "../agent/types.js";
+import type { AgentTask } from "../agent/types.js";
 import { codeOf } from "../../system/failures.js";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -29,7 +29,7 @@ export interface Output {
 /** Null if the agent has no such file. It names a task and never a path, so no other file can be read. */
 export async function readOutput(
   request: OutputRequest,
-  find: (id: string) => Task | undefined,
+  find: (id: string) => AgentTask | undefined,
 ): Promise<Output | null> {
   const task = find(request.attemptId);
   if (!task) return null;
@@ -41,7 +41,7 @@ export async function readOutput(
   }
 }
 
-async function read(task: Task, { stream, offset, waits }: OutputRequest): Promise<Output> {
+async function read(task: AgentTask, { stream, offset, waits }: OutputRequest): Promise<Output> {
   const path = stream === "stderr" ? task.stderrPath : task.stdoutPath;
   for (let waitedMs = 0; ; waitedMs += CHECK_MS) {
     const hasEnded = task.state !== "TASK_RUNNING";

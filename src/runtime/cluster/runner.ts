@@ -1,4 +1,4 @@
-import type { Agent, Task, TaskResult } from "../agent/types.js";
+import type { Agent, AgentTask, TaskResult } from "../agent/types.js";
 import { show } from "../../engine/checks.js";
 import type { Warning } from "../../engine/common/warning.js";
 import { FairlotError } from "../../engine/errors.js";
@@ -19,16 +19,16 @@ const UNKNOWN: Attempt = {
   message: "its agent was restarted, and has no record of it",
 };
 
-export interface Worker {
+export interface RunnerAgent {
   agent: Agent;
   /** Those that it had at its start, before it can have pruned one that has yet to be reported. */
-  tasks: readonly Task[];
+  tasks: readonly AgentTask[];
   holder?: string | undefined;
 }
 
 /** An assignment that has been taken up. */
-interface Duty {
-  task?: Task;
+interface AssignedTask {
+  task?: AgentTask;
   isStopped: boolean;
   end?: Attempt;
 }
@@ -37,9 +37,9 @@ interface Duty {
 export class Runner {
   readonly #agent: Agent;
   readonly #outbox: Outbox;
-  readonly #duties = new Map<string, Duty>();
+  readonly #assigned = new Map<string, AssignedTask>();
   /** Until the tasks that are no longer assigned have ended, their room is not free. */
-  #strays: Promise<unknown> = Promise.resolve();
+  #orphans: Promise<unknown> = Promise.resolve();
   readonly #holder: string | undefined;
   readonly #stops: (() => void)[] = [];
   #isClosed = false;
@@ -58,19 +58,19 @@ export class Runner {
 
   static async start(
     store: Store,
-    { agent, tasks, holder }: Worker,
+    { agent, tasks, holder }: RunnerAgent,
     warn: (warning: Warning) => void,
   ): Promise<Runner> {
     const runner = new Runner(agent, store, holder, warn);
     const { id, resources } = agent.info;
-    let known: Map<string, Task> | undefined = new Map(tasks.map((task) => [task.id, task]));
+    let known: Map<string, AgentTask> | undefined = new Map(tasks.map((task) => [task.id, task]));
     const listener = (changes: readonly Change[]): void => {
       if (known) runner.#resume(changes, known);
       else runner.#note(changes);
       known = undefined;
     };
-    const find = (attemptId: string): Task | undefined =>
-      runner.#duties.get(attemptId)?.task ?? agent.tasks().find((task) => task.id === attemptId);
+    const find = (attemptId: string): AgentTask | undefined =>
+      runner.#assigned.get(attemptId)?.task ?? agent.tasks().find((task) => task.id === attemptId);
     try {
       runner.#stops.push(store.follow(keys.work(id), listener));
       runner.#stops.push(
@@ -95,61 +95,61 @@ export class Runner {
   }
 
   /** An assignment from before is never launched: it may have run, and its record been lost with the power. */
-  #resume(changes: readonly Change[], known: Map<string, Task>): void {
+  #resume(changes: readonly Change[], known: Map<string, AgentTask>): void {
     const records = changes.map(toRecordChange);
     const reports = new Map(records.flatMap(({ kind, item, value }) => (kind === "report" ? [[item, value]] : [])));
     for (const { kind, item: id, value } of records) {
       if (kind !== "assignment" || !value || this.#isForAnother(value)) continue;
-      const duty: Duty = { task: known.get(id), isStopped: false };
+      const assigned: AssignedTask = { task: known.get(id), isStopped: false };
       known.delete(id);
-      this.#duties.set(id, duty);
-      if (duty.task) this.#watch(id, duty.task);
+      this.#assigned.set(id, assigned);
+      if (assigned.task) this.#watch(id, assigned.task);
       else if (reports.get(id)?.finishedAt === undefined) this.#report(id, { ...UNKNOWN, finishedAt: Date.now() });
-      if (value.stop) this.#stop(duty);
+      if (value.stop) this.#stop(assigned);
     }
-    this.#strays = Promise.all([...known.values()].map((task) => task.kill()));
+    this.#orphans = Promise.all([...known.values()].map((task) => task.kill()));
   }
 
   #note(changes: readonly Change[]): void {
     for (const { kind, item: id, value } of changes.map(toRecordChange)) {
-      let duty = this.#duties.get(id);
+      let assigned = this.#assigned.get(id);
       // A report of its start, which had timed out, has overtaken that of its end.
-      if (kind === "report" && value && isLive(value) && duty?.end) this.#report(id, duty.end);
+      if (kind === "report" && value && isLive(value) && assigned?.end) this.#report(id, assigned.end);
       if (kind !== "assignment" || (value && this.#isForAnother(value))) continue;
-      if (!duty && value) {
-        this.#duties.set(id, (duty = { isStopped: false }));
-        void this.#launch(value, duty);
+      if (!assigned && value) {
+        this.#assigned.set(id, (assigned = { isStopped: false }));
+        void this.#launch(value, assigned);
       }
-      if (duty && (!value || value.stop)) this.#stop(duty);
+      if (assigned && (!value || value.stop)) this.#stop(assigned);
       if (value) continue;
-      this.#duties.delete(id);
-      const task = duty?.task;
-      if (task?.state === "TASK_RUNNING") this.#strays = this.#strays.then(() => task.finished);
+      this.#assigned.delete(id);
+      const task = assigned?.task;
+      if (task?.state === "TASK_RUNNING") this.#orphans = this.#orphans.then(() => task.finished);
     }
   }
 
-  async #launch(assignment: Assignment, duty: Duty): Promise<void> {
+  async #launch(assignment: Assignment, assigned: AssignedTask): Promise<void> {
     const { launch } = assignment;
-    await this.#strays;
+    await this.#orphans;
     if (this.#isClosed) return;
     const end = (attempt: Attempt): void => this.#report(launch.id, { ...attempt, finishedAt: Date.now() });
-    if (duty.isStopped) {
+    if (assigned.isStopped) {
       end({ state: "TASK_KILLED", reason: "REASON_KILLED", message: "it was killed before it started" });
       return;
     }
     try {
-      duty.task = await this.#agent.launch(launch);
+      assigned.task = await this.#agent.launch(launch);
     } catch (error) {
       end({ state: "TASK_ERROR", reason: "REASON_TASK_INVALID", message: messageOf(error) });
       return;
     }
-    if (this.#noteDisk(duty.task.state === "TASK_ERROR" ? await duty.task.finished : undefined)) {
+    if (this.#noteDisk(assigned.task.state === "TASK_ERROR" ? await assigned.task.finished : undefined)) {
       // Nothing has run. If it failed now, so would each waiting job in its turn, within moments.
-      setTimeout(() => void this.#launch(assignment, duty), FULL_DISK_RETRY_MS);
+      setTimeout(() => void this.#launch(assignment, assigned), FULL_DISK_RETRY_MS);
       return;
     }
-    this.#watch(launch.id, duty.task);
-    if (duty.isStopped as boolean) this.#stop(duty);
+    this.#watch(launch.id, assigned.task);
+    if (assigned.isStopped as boolean) this.#stop(assigned);
   }
 
   /** Whether a launch was refused for a full disk. */
@@ -161,12 +161,12 @@ export class Runner {
     return (this.#isDiskFull = isFull);
   }
 
-  #stop(duty: Duty): void {
-    duty.isStopped = true;
-    void duty.task?.kill();
+  #stop(assigned: AssignedTask): void {
+    assigned.isStopped = true;
+    void assigned.task?.kill();
   }
 
-  #watch(id: string, task: Task): void {
+  #watch(id: string, task: AgentTask): void {
     const { gpus, startedAt, sandboxPath, stdoutPath, stderrPath } = task;
     const started: Attempt = { state: "TASK_RUNNING", gpus, startedAt, sandboxPath, stdoutPath, stderrPath };
     const timer = setTimeout(() => this.#report(id, started), START_REPORT_MS);
@@ -177,9 +177,9 @@ export class Runner {
   }
 
   #report(id: string, value: Attempt): void {
-    const duty = this.#duties.get(id);
-    if (!duty) return;
-    if (!isLive(value)) duty.end = value;
+    const assigned = this.#assigned.get(id);
+    if (!assigned) return;
+    if (!isLive(value)) assigned.end = value;
     this.#outbox.send({ key: keys.report(this.#agent.info.id, id), value });
   }
 

@@ -109,7 +109,7 @@ const attempt = z
   .meta({ id: "Attempt" });
 
 const jobTask = attempt.extend({ index: count, earlier: z.array(attempt).readonly() }).meta({ id: "JobTask" });
-export type JobTask = z.infer<typeof jobTask>;
+export type TaskView = z.infer<typeof jobTask>;
 
 const jobSummary = z
   .object({
@@ -131,7 +131,7 @@ const jobSummary = z
 export type JobSummary = z.infer<typeof jobSummary>;
 
 export const job = jobSummary.extend({ tasks: z.array(jobTask) }).meta({ id: "Job" });
-export type Job = z.infer<typeof job>;
+export type JobView = z.infer<typeof job>;
 
 export const jobList = z.object({ jobs: z.array(jobSummary), total: count.describe("Of all that match.") });
 export type JobList = z.infer<typeof jobList>;
@@ -157,7 +157,7 @@ export const queueNode = z
     },
   })
   .meta({ id: "QueueNode" });
-export type QueueNode = z.infer<typeof queueNode>;
+export type QueueView = z.infer<typeof queueNode>;
 
 export const reloaded = z
   .object({ needsRestart: z.array(z.string()).describe("Fields that have changed, and that a reload does not enact.") })
@@ -191,7 +191,7 @@ export const agent = z
     }),
   })
   .meta({ id: "Agent" });
-export type Agent = z.infer<typeof agent>;
+export type AgentView = z.infer<typeof agent>;
 
 export const agentList = z.object({ agents: z.array(agent) });
 export type AgentList = z.infer<typeof agentList>;

@@ -8,8 +8,8 @@ import type {
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { OpenCluster } from "../cluster/cluster.js";
-import type { Endings } from "./endings.js";
-import type { Holds } from "./holds.js";
+import type { JobWaiters } from "./job-waiters.js";
+import type { LongRequests } from "./long-requests.js";
 import type { Log } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import type { Reloader } from "./reload.js";
@@ -21,8 +21,8 @@ export const { version } = createRequire(import.meta.url)("../../../package.json
 export interface Context {
   cluster: OpenCluster;
   tokens: Tokens;
-  endings: Endings;
-  holds: Holds;
+  jobWaiters: JobWaiters;
+  longRequests: LongRequests;
   reloader: Reloader;
   metrics: Metrics;
   log: Log;

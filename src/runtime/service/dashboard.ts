@@ -2,17 +2,17 @@
 import type { Answers } from "../../browser/dashboard/data.js";
 import { STYLES } from "../../browser/dashboard/styles.js";
 import { pageModules } from "../../system/page-modules.js";
-import type { AgentList, Job, JobList, QueueNode, Status, Why } from "./api.js";
+import type { AgentList, JobView, JobList, QueueView, Status, Why } from "./api.js";
 import type { App } from "./context.js";
 
 type Readable<Sent extends Answers> = Sent;
 /** It compiles only while the API sends all that the page reads. */
 export type DashboardAnswers = Readable<{
   status: Status;
-  queues: QueueNode;
+  queues: QueueView;
   agents: AgentList;
   jobs: JobList;
-  job: Job;
+  job: JobView;
   why: Why;
 }>;
 

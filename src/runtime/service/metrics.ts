@@ -29,18 +29,18 @@ const MISNAMED = ["handles", "requests", "resources"].map((each) => `nodejs_acti
 
 export class Metrics {
   readonly contentType = Registry.PROMETHEUS_CONTENT_TYPE;
-  readonly #lasting = new Registry();
+  readonly #cumulative = new Registry();
   readonly #requests = new Histogram({
     name: "fairlot_http_request_duration_seconds",
     help: "Answered requests, by the route's pattern.",
     labelNames: ["method", "route", "status"],
     buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10],
-    registers: [this.#lasting],
+    registers: [this.#cumulative],
   });
 
   constructor(private readonly cluster: OpenCluster) {
-    collectDefaultMetrics({ register: this.#lasting });
-    for (const name of MISNAMED) this.#lasting.removeSingleMetric(name);
+    collectDefaultMetrics({ register: this.#cumulative });
+    for (const name of MISNAMED) this.#cumulative.removeSingleMetric(name);
   }
 
   noteRequest(labels: { method: string; route: string; status: number }, seconds: number): void {
@@ -49,7 +49,7 @@ export class Metrics {
 
   /** The cluster's are made anew, so that a queue which is gone, or a lead which is lost, leaves no sample. */
   text(): Promise<string> {
-    return Registry.merge([registryOf(this.#samples()), this.#lasting]).metrics();
+    return Registry.merge([registryOf(this.#samples()), this.#cumulative]).metrics();
   }
 
   #samples(): Metric[] {

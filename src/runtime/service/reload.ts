@@ -5,7 +5,7 @@ import { readServiceConfig, type StartOptions } from "../config/service-config.j
 import { messageOf } from "../../system/failures.js";
 import { type Log, warningsTo } from "./log.js";
 
-/** Enacts the scheduler's settings in a server's config again. */
+/** Applies the scheduler's settings in a server's config again. */
 export class Reloader {
   #last: Promise<unknown> = Promise.resolve();
 
@@ -18,14 +18,14 @@ export class Reloader {
   /** Resolves with the other fields that differ from those at the start. `actor` is for the log. */
   reload(actor: object): Promise<string[]> {
     // In turn, so that an older reading cannot be stored after a newer.
-    const reloading = this.#last.then(() => this.#enact(actor));
+    const reloading = this.#last.then(() => this.#apply(actor));
     this.#last = reloading.catch((error: unknown) => {
       this.log.error({ ...actor, problem: messageOf(error) }, "reload failed");
     });
     return reloading;
   }
 
-  async #enact(actor: object): Promise<string[]> {
+  async #apply(actor: object): Promise<string[]> {
     if (!this.config) throw new FairlotError("INVALID_ARGUMENT", "this server was started without --config");
     const { file, options: atStart } = this.config;
     const { options, readSettings } = await readServiceConfig(file);

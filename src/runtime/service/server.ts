@@ -6,8 +6,8 @@ import { isOpenTo, OTHERS } from "../../files/secret-file.js";
 import type { StartOptions } from "../config/service-config.js";
 import { buildApp } from "./app.js";
 import { version } from "./context.js";
-import { Endings } from "./endings.js";
-import { Holds } from "./holds.js";
+import { JobWaiters } from "./job-waiters.js";
+import { LongRequests } from "./long-requests.js";
 import { type Endpoint, Listener } from "./listener.js";
 import { type Log, warningsTo } from "./log.js";
 import { Metrics } from "./metrics.js";
@@ -64,8 +64,13 @@ async function assemble(plan: ServerPlan, log: Log, undoing: (() => unknown)[]):
     log.warn({ code: "NO_TLS" }, message);
   }
 
-  const endings = new Endings(log);
-  const cluster = await openCluster({ ...plan.cluster, workDir, onChange: endings.note, onWarning: warningsTo(log) });
+  const jobWaiters = new JobWaiters(log);
+  const cluster = await openCluster({
+    ...plan.cluster,
+    workDir,
+    onChange: jobWaiters.note,
+    onWarning: warningsTo(log),
+  });
   undoing.push(() => cluster.close());
   const { store } = cluster;
   const tokens = new Tokens(store);
@@ -74,12 +79,20 @@ async function assemble(plan: ServerPlan, log: Log, undoing: (() => unknown)[]):
   logMembers(store, log);
   undoing.push(watchHealth(store, log));
 
-  const [holds, reloader] = [new Holds(), new Reloader(cluster, plan.config, log)];
-  const app = await buildApp({ cluster, tokens, endings, holds, reloader, metrics: new Metrics(cluster), log });
+  const [longRequests, reloader] = [new LongRequests(), new Reloader(cluster, plan.config, log)];
+  const app = await buildApp({
+    cluster,
+    tokens,
+    jobWaiters,
+    longRequests,
+    reloader,
+    metrics: new Metrics(cluster),
+    log,
+  });
   listener.handler = (request, response) => app.routing(request, response);
   // The last answers still need the cluster.
   undoing.push(async () => {
-    holds.stop();
+    longRequests.stop();
     await listener.close();
     await app.close();
   });

@@ -17,7 +17,7 @@ export function summaryOf(job: Job, caller: api.Caller): api.JobSummary {
   };
 }
 
-export function jobView(job: Job, caller: api.Caller): api.Job {
+export function jobView(job: Job, caller: api.Caller): api.JobView {
   return { ...summaryOf(job, caller), tasks: job.tasks };
 }
 
@@ -27,7 +27,7 @@ export function countByState(jobs: readonly Job[]): Record<JobState, number> {
   return counts;
 }
 
-export function queueView(node: QueueNode): api.QueueNode {
+export function queueView(node: QueueNode): api.QueueView {
   return {
     ...node,
     guarantee: node.guarantee.quantities(),
@@ -39,6 +39,6 @@ export function queueView(node: QueueNode): api.QueueNode {
   };
 }
 
-export function agentView(agent: ClusterAgent): api.Agent {
+export function agentView(agent: ClusterAgent): api.AgentView {
   return { ...agent, total: agent.total.quantities(), used: agent.used.quantities() };
 }

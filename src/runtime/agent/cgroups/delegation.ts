@@ -15,7 +15,7 @@ export function baseOf(own: string): Group {
   return new Group(basename(own) === LEAF ? dirname(own) : own, 2);
 }
 
-export function handDown(base: Group, controller: string): void {
+export function delegate(base: Group, controller: string): void {
   if (base.words("cgroup.subtree_control").includes(controller)) return;
   if (!base.words("cgroup.controllers").includes(controller)) {
     throw new Error(`the controller ${controller} is not delegated to ${base.path}`);

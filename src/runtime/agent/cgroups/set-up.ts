@@ -1,7 +1,7 @@
 // Finds out what cgroups can do here, by trying each subsystem beneath this process's own cgroup.
 import { accessSync, constants, mkdirSync } from "node:fs";
 import { messageOf, tolerating } from "../../../system/failures.js";
-import { baseOf, handDown, moveBack } from "./delegation.js";
+import { baseOf, delegate, moveBack } from "./delegation.js";
 import { Group } from "./group.js";
 import type { Hierarchy } from "./hierarchies.js";
 import { FEATURES, type Feature, type Layout, type Root, SUBSYSTEMS } from "./layout.js";
@@ -53,7 +53,7 @@ function tryOut(subsystem: Subsystem, base: Group, root: Group): void {
   const controller = base.version === 2 ? subsystem.v2Controller : undefined;
   // On v2, moving a process needs this right in the cgroup above both places.
   if (base.version === 2) accessSync(`${base.path}/cgroup.procs`, constants.W_OK);
-  if (controller !== undefined) handDown(base, controller);
+  if (controller !== undefined) delegate(base, controller);
   tolerating(["EEXIST"], () => mkdirSync(root.path));
   if (controller !== undefined) root.write("cgroup.subtree_control", `+${controller}`);
   const trial = root.child("trial");

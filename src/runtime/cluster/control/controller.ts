@@ -8,17 +8,17 @@ import { applicationOf, askOf } from "../job-request.js";
 import { leniently, withoutLimits } from "../lenient.js";
 import { type JobRecord, type Outcome, type RecordChange, isLive, keys, toRecordChange } from "../records.js";
 import { type Policy, leavesOf, readPolicy } from "../policy.js";
-import { type Question, answer } from "../questions.js";
+import { type LeaderQuery, answer } from "../leader-queries.js";
 import { Outbox } from "../store/outbox.js";
 import type { Change, Store, Writer } from "../store/store.js";
 import type { Attempt } from "../types.js";
-import { Fleet } from "./fleet.js";
-import { type Control, JobRun, type Placement } from "./job-run.js";
-import { Placements } from "./placements.js";
-import { type Keeping, Pruner } from "./pruner.js";
+import { AgentRegistry } from "./agent-registry.js";
+import { type Control, JobRun, type PlacedTask } from "./job-run.js";
+import { PlacedTasks } from "./placed-tasks.js";
+import { type Retention, Pruner } from "./pruner.js";
 import { storedJobsIn } from "../stored-jobs.js";
 
-export interface ControlSettings extends Keeping {
+export interface ControlSettings extends Retention {
   /** How long an agent may be away before its tasks are lost. */
   agentGraceSeconds: number;
   warn: (warning: Warning) => void;
@@ -31,8 +31,8 @@ export interface ControlSettings extends Keeping {
 export class Controller {
   readonly #scheduler: SchedulerSync;
   readonly #outbox: Outbox;
-  readonly #placements: Placements;
-  readonly #fleet: Fleet;
+  readonly #placements: PlacedTasks;
+  readonly #agents: AgentRegistry;
   readonly #pruner: Pruner;
   readonly #runs = new Map<string, JobRun>();
   readonly #alarm = new Alarm(() => this.#schedule());
@@ -54,9 +54,9 @@ export class Controller {
     const { warn } = settings;
     this.#scheduler = createSchedulerSync({ clock: Date.now, onWarning: warn });
     this.#outbox = new Outbox(writer, warn);
-    this.#placements = new Placements(this.#scheduler);
+    this.#placements = new PlacedTasks(this.#scheduler);
     this.#pruner = new Pruner(this.#outbox, settings);
-    this.#fleet = new Fleet(this.#scheduler, this.#placements, store, this.#outbox, settings, (id, cause) => {
+    this.#agents = new AgentRegistry(this.#scheduler, this.#placements, store, this.#outbox, settings, (id, cause) => {
       const message = `its agent ${show(id)} ${cause}`;
       const report = { state: "TASK_LOST", reason: "REASON_AGENT_LOST", message, finishedAt: Date.now() } as const;
       for (const placement of this.#placements.on(id)) this.#end(placement, report);
@@ -76,7 +76,9 @@ export class Controller {
     };
     try {
       controller.#stops.push(store.follow("", listener));
-      controller.#stops.push(store.answer(keys.leaderCalls, (each) => answer(controller.#scheduler, each as Question)));
+      controller.#stops.push(
+        store.answer(keys.leaderCalls, (each) => answer(controller.#scheduler, each as LeaderQuery)),
+      );
     } catch (error) {
       await controller.close();
       throw error;
@@ -91,7 +93,7 @@ export class Controller {
   async close(): Promise<void> {
     for (const stop of this.#stops) stop();
     this.#alarm.clear();
-    this.#fleet.close();
+    this.#agents.close();
     this.#pruner.close();
     await this.#outbox.close();
     this.#scheduler.close();
@@ -113,9 +115,9 @@ export class Controller {
       run.placements.set(value.index, placement);
       this.#placements.add(placement);
     }
-    this.#dismissHomeless(this.#policy);
+    this.#failQueueless(this.#policy);
     withoutLimits(this.#scheduler, this.#policy, () => this.#runs.forEach((run) => this.#submit(run)));
-    for (const { kind, value } of records) if (kind === "agent" && value) this.#fleet.enter(value);
+    for (const { kind, value } of records) if (kind === "agent" && value) this.#agents.enter(value);
     replay("drain");
     replay("kill");
     for (const run of [...this.#runs.values()]) if (!run.isKilled) run.begin();
@@ -125,8 +127,8 @@ export class Controller {
 
   /** The other kinds are the controller's own writes. */
   #note({ kind, key, owner, item, value }: RecordChange): void {
-    if (kind === "presence") this.#fleet.notePresence(owner, value);
-    if (kind === "drain") this.#fleet.noteDrain(owner, value !== undefined);
+    if (kind === "presence") this.#agents.notePresence(owner, value);
+    if (kind === "drain") this.#agents.noteDrain(owner, value !== undefined);
     if (value === undefined) return;
     if (kind === "settings") this.#adopt(readPolicy(value));
     if (kind === "job") this.#start(value);
@@ -144,7 +146,7 @@ export class Controller {
   }
 
   #adopt(policy: Policy): void {
-    for (const { id } of this.#dismissHomeless(policy)) this.#scheduler.finish(id);
+    for (const { id } of this.#failQueueless(policy)) this.#scheduler.finish(id);
     this.#scheduler.configure(policy);
     this.#policy = policy;
     this.#leaves = leavesOf(policy);
@@ -153,7 +155,7 @@ export class Controller {
   #start(record: JobRecord): void {
     const run = new JobRun(record, new Map(), this.#control);
     if (!this.#leaves.has(record.queue)) {
-      this.#dismiss(run);
+      this.#fail(run);
       return;
     }
     this.#runs.set(run.id, run);
@@ -166,21 +168,21 @@ export class Controller {
   }
 
   /** No server removes a queue that it knows to have jobs, but another may be storing one at that moment. */
-  #dismissHomeless(policy: Policy): JobRun[] {
+  #failQueueless(policy: Policy): JobRun[] {
     const leaves = leavesOf(policy);
-    const homeless = [...this.#runs.values()].filter(({ record }) => !leaves.has(record.queue));
-    for (const run of homeless) this.#dismiss(run);
-    return homeless;
+    const queueless = [...this.#runs.values()].filter(({ record }) => !leaves.has(record.queue));
+    for (const run of queueless) this.#fail(run);
+    return queueless;
   }
 
-  #dismiss(run: JobRun): void {
+  #fail(run: JobRun): void {
     const message = `its queue ${show(run.record.queue)} was removed as it was being submitted`;
     for (const placement of run.placements.values()) this.#placements.remove(placement);
     run.abandon(message);
     this.#conclude(run, { state: "JOB_FAILED", message, finishedAt: Date.now() });
   }
 
-  #end(placement: Placement, report: Attempt): void {
+  #end(placement: PlacedTask, report: Attempt): void {
     this.#placements.remove(placement);
     placement.run.noteEnd(placement, report);
   }
@@ -195,7 +197,7 @@ export class Controller {
     const { placed, preempted, nextAt = Infinity } = this.#scheduler.schedule();
     for (const container of placed) {
       const run = this.#runs.get(container.applicationId);
-      if (run) this.#placements.add(run.place(container, this.#fleet.holderOf(container.agentId)));
+      if (run) this.#placements.add(run.place(container, this.#agents.holderOf(container.agentId)));
     }
     for (const { id } of preempted) {
       const placement = this.#placements.ofContainer(id);

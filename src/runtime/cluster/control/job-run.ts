@@ -14,7 +14,7 @@ import type { Attempt } from "../types.js";
 import { afterAttempt, mayRunAgain, requeued } from "./retries.js";
 
 /** An attempt that has been given to an agent. */
-export interface Placement {
+export interface PlacedTask {
   run: JobRun;
   agentId: string;
   assignment: Assignment;
@@ -34,7 +34,7 @@ export interface Control {
  * at any point does what the last one would have done.
  */
 export class JobRun {
-  readonly placements = new Map<number, Placement>();
+  readonly placements = new Map<number, PlacedTask>();
   /** The indices of the pending tasks. The next is the last. */
   #waiting: number[] = [];
   #isKilled = false;
@@ -67,7 +67,7 @@ export class JobRun {
     this.#settle();
   }
 
-  place({ id, agentId, resources, gpuIndices, gpuShare }: Container, holder: string | undefined): Placement {
+  place({ id, agentId, resources, gpuIndices, gpuShare }: Container, holder: string | undefined): PlacedTask {
     const { request } = this.record;
     const index = this.#waiting.pop();
     if (index === undefined) throw new Error(`job ${request.id} got a container that it did not ask for`);
@@ -88,13 +88,13 @@ export class JobRun {
     return placement;
   }
 
-  noteStart({ assignment }: Placement, report: Attempt): void {
+  noteStart({ assignment }: PlacedTask, report: Attempt): void {
     const stored = this.#taskAt(assignment.index);
     if (stored.task.state === "TASK_RUNNING") return;
     this.control.send(this.#store({ ...stored, task: { ...stored.task, ...report } }));
   }
 
-  noteEnd({ agentId, assignment }: Placement, report: Attempt): void {
+  noteEnd({ agentId, assignment }: PlacedTask, report: Attempt): void {
     const { index, launch, stop } = assignment;
     const { gang, retries } = this.record.request;
     const ended = afterAttempt(this.#taskAt(index), report, stop);
@@ -110,7 +110,7 @@ export class JobRun {
     this.#settle();
   }
 
-  stop(placement: Placement, cause: StopCause): void {
+  stop(placement: PlacedTask, cause: StopCause): void {
     const { agentId, assignment } = placement;
     if (assignment.stop !== undefined) return;
     placement.assignment = { ...assignment, stop: cause };

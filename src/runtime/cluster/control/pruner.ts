@@ -2,7 +2,7 @@ import { Alarm } from "../../../system/alarm.js";
 import { keys } from "../records.js";
 import type { Outbox } from "../store/outbox.js";
 
-export interface Keeping {
+export interface Retention {
   keepFinishedSeconds: number;
   maxFinishedJobs: number;
   /** It goes before both. */
@@ -17,7 +17,7 @@ export class Pruner {
 
   constructor(
     private readonly outbox: Outbox,
-    private readonly keeping: Keeping,
+    private readonly retention: Retention,
   ) {}
 
   has(jobId: string): boolean {
@@ -27,7 +27,7 @@ export class Pruner {
   /** Call in the order of ending, with the indices of its tasks that have records. */
   add(jobId: string, finishedAt: number, indices: number[]): void {
     this.#ended.set(jobId, { finishedAt, indices });
-    if (this.#ended.size === 1 || this.#ended.size === this.keeping.maxFinishedJobs + 1) this.#alarm.set(0);
+    if (this.#ended.size === 1 || this.#ended.size === this.retention.maxFinishedJobs + 1) this.#alarm.set(0);
   }
 
   close(): void {
@@ -35,7 +35,7 @@ export class Pruner {
   }
 
   #prune(): void {
-    const { keepFinishedSeconds, maxFinishedJobs, leastKeepSeconds } = this.keeping;
+    const { keepFinishedSeconds, maxFinishedJobs, leastKeepSeconds } = this.retention;
     for (const [id, { finishedAt, indices }] of this.#ended) {
       const seconds = this.#ended.size > maxFinishedJobs ? 0 : keepFinishedSeconds;
       const removeAt = finishedAt + 1000 * Math.max(seconds, leastKeepSeconds);

@@ -19,7 +19,7 @@ export async function jobOf(cluster: OpenCluster, id: string): Promise<Job> {
   return job;
 }
 
-export function addJobRoutes(app: App, { cluster, endings, holds, log }: Context): void {
+export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, log }: Context): void {
   /** Of two submissions of one job that overlap, only one is told that it is new. */
   const announced = new WeakSet<Job>();
 
@@ -80,9 +80,9 @@ export function addJobRoutes(app: App, { cluster, endings, holds, log }: Context
         response: { 200: api.job },
       },
     },
-    async ({ params, query, caller }, reply): Promise<api.Job> => {
+    async ({ params, query, caller }, reply): Promise<api.JobView> => {
       const job = await jobOf(cluster, params.id);
-      if (query.waitSeconds > 0) await endings.wait(job, query.waitSeconds, holds.add(reply.raw));
+      if (query.waitSeconds > 0) await jobWaiters.wait(job, query.waitSeconds, longRequests.add(reply.raw));
       return jobView(job, caller);
     },
   );

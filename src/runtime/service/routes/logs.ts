@@ -15,7 +15,7 @@ const HEADERS = {
   "cache-control": "no-store",
 };
 
-export function addLogRoutes(app: App, { cluster, holds, log }: Context): void {
+export function addLogRoutes(app: App, { cluster, longRequests, log }: Context): void {
   app.get(
     "/v1/jobs/:id/logs",
     {
@@ -33,7 +33,7 @@ export function addLogRoutes(app: App, { cluster, holds, log }: Context): void {
       const job = await jobOf(cluster, params.id);
       checkOwner(caller, job, "read this job's output");
       const follow = query.follow === "true";
-      const signal = holds.add(reply.raw);
+      const signal = longRequests.add(reply.raw);
       const reader = job.logs({ ...query, follow, signal })[Symbol.asyncIterator]();
       // Until the first bytes, a failure can still be told. A follower may wait long for them, so it is answered at once.
       const first = follow

@@ -14,7 +14,7 @@ export function addQueueRoutes(app: App, { cluster, reloader }: Context): void {
         response: { 200: api.queueNode },
       },
     },
-    async ({ query }): Promise<api.QueueNode> => queueView(await cluster.queueTree(query.partition)),
+    async ({ query }): Promise<api.QueueView> => queueView(await cluster.queueTree(query.partition)),
   );
 
   app.post(

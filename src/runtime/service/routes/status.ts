@@ -3,7 +3,7 @@ import * as api from "../api.js";
 import { type App, type Context, version } from "../context.js";
 import { countByState } from "../views.js";
 
-export function addStatusRoutes(app: App, { cluster, holds, metrics }: Context): void {
+export function addStatusRoutes(app: App, { cluster, longRequests, metrics }: Context): void {
   app.get(
     "/health",
     {
@@ -16,7 +16,7 @@ export function addStatusRoutes(app: App, { cluster, holds, metrics }: Context):
       },
     },
     (_, reply) => {
-      const isWell = !holds.isStopping && cluster.store.status().problem === undefined;
+      const isWell = !longRequests.isStopping && cluster.store.status().problem === undefined;
       void reply.code(isWell ? 200 : 503).send({ status: isWell ? "ok" : "unavailable" });
     },
   );

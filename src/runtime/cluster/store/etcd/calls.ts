@@ -9,7 +9,7 @@ import type { Mirror } from "./mirror.js";
 
 type Handler = (request: unknown) => unknown;
 type Reply = { answer: unknown } | { code: ErrorCode; message: string };
-type Letter = { request: unknown } | Reply;
+type Message = { request: unknown } | Reply;
 
 /** A request is a key under the caller's lease. The answer replaces its value, and the caller removes it. */
 export class Calls {
@@ -30,7 +30,7 @@ export class Calls {
     const replied = new Promise<Reply | undefined>((resolve) => (settle = resolve));
     const giveUp = (): void => settle();
     const stop = this.mirror.notice(key, (changes) => {
-      for (const { value } of changes) if (value && !("request" in (value as Letter))) settle(value as Reply);
+      for (const { value } of changes) if (value && !("request" in (value as Message))) settle(value as Reply);
     });
     // Long enough for another leader to take over.
     const timer = setTimeout(giveUp, connection.settings.leaseSeconds * 1000 + PATIENCE_MS);
@@ -60,12 +60,12 @@ export class Calls {
 
   async #reply({ key, value }: Change, handler: Handler): Promise<void> {
     const { connection } = this;
-    const letter = value as Letter | undefined;
-    if (!letter || !("request" in letter)) return;
+    const message = value as Message | undefined;
+    if (!message || !("request" in message)) return;
     let reply: Reply;
     try {
       // After the other listeners have had the changes that came with it.
-      reply = { answer: await Promise.resolve(letter.request).then(handler) };
+      reply = { answer: await Promise.resolve(message.request).then(handler) };
       if (Buffer.byteLength(JSON.stringify(reply)) > MOST_BYTES) {
         throw new FairlotError("LIMIT_EXCEEDED", "the answer is too large to pass through etcd; ask the leader itself");
       }

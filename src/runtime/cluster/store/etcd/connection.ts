@@ -15,7 +15,7 @@ const PAUSE_MS = 200;
 const FINAL =
   /permission denied|authentication (failed|is not)|space exceeded|too large|too many op|compacted|not found/;
 
-const MENDS: [RegExp, string][] = [
+const HINTS: [RegExp, string][] = [
   [/space exceeded/, "compact and defragment etcd, or raise its quota, and then disarm its alarm"],
   [/too many op|too large/, "Fairlot needs etcd's --max-txn-ops and --max-request-bytes at their defaults or more"],
   [/alert.* (certificate|unknown ca)/, "give a certFile and keyFile that etcd trusts"],
@@ -152,6 +152,6 @@ function failure({ member }: Link, cause: unknown): FairlotError {
     .replace(/^.*Last error: (Error: )?|\s*\(\d{4}-[^)]*Z\)|\.? Resolution note:.*$/gs, "")
     .replace(/^.*SSL routines:[^:]*:([^:]*):.*$/s, "$1");
   const problem = code === status.DEADLINE_EXCEEDED ? "no answer in time" : text;
-  const mend = MENDS.find(([pattern]) => pattern.test(problem))?.[1];
-  return new FairlotError("STORAGE_FAILED", `etcd at ${member}: ${problem}${mend ? `; ${mend}` : ""}`, { cause });
+  const hint = HINTS.find(([pattern]) => pattern.test(problem))?.[1];
+  return new FairlotError("STORAGE_FAILED", `etcd at ${member}: ${problem}${hint ? `; ${hint}` : ""}`, { cause });
 }

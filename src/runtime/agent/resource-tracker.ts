@@ -7,7 +7,7 @@ import { invalidResources } from "../../engine/resources/kind.js";
 import { Resources, type ResourcesInput } from "../../engine/resources/resources.js";
 
 /** What a task holds. */
-export interface Claim {
+export interface Allocation {
   resources: Resources;
   gpus: readonly string[];
   /** In thousandths of each of those GPUs. */
@@ -15,7 +15,7 @@ export interface Claim {
 }
 
 /** What is used of the machine, down to each GPU. It guards against a caller's mistake; an engine does the deciding. */
-export class Room {
+export class ResourceTracker {
   readonly #total: Resources;
   readonly #gpuIds: readonly string[];
   readonly #gpuUse = new Map<string, number>();
@@ -27,7 +27,7 @@ export class Room {
   }
 
   /** Throws if the task is invalid or does not fit. It takes nothing yet. */
-  claimFor(input: unknown, gpuShare: unknown, gpuIndices: unknown): Claim {
+  allocationFor(input: unknown, gpuShare: unknown, gpuIndices: unknown): Allocation {
     const isShare = gpuShare !== undefined;
     const resources = Resources.parse((isShare ? (input ?? "") : input) as ResourcesInput);
     const whole = resources.get("gpus");
@@ -43,12 +43,12 @@ export class Room {
     return { resources, gpus: this.#pickGpus(isShare ? 1 : whole, gpuPart, gpuIndices), gpuPart };
   }
 
-  take({ resources, gpus, gpuPart }: Claim): void {
+  take({ resources, gpus, gpuPart }: Allocation): void {
     this.#used = this.#used.add(plain(resources));
     for (const id of gpus) this.#gpuUse.set(id, this.#useOf(id) + gpuPart);
   }
 
-  giveBack({ resources, gpus, gpuPart }: Claim): void {
+  giveBack({ resources, gpus, gpuPart }: Allocation): void {
     this.#used = this.#used.subtract(plain(resources));
     for (const id of gpus) this.#gpuUse.set(id, this.#useOf(id) - gpuPart);
   }

@@ -9,7 +9,7 @@ const LEAST_KEEP_MS = 100;
 const CHMOD_SECONDS = 600;
 
 /** The folders of ended tasks, which it removes when their time is up. */
-export class Archive {
+export class FinishedTasks {
   /** Oldest first. */
   readonly #kept = new Map<string, { removeAt: number; forget: () => void }>();
   readonly #alarm = new Alarm(() => void (this.#pruning = this.#prune()));

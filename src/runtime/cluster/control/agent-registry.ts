@@ -8,7 +8,7 @@ import { Alarm } from "../../../system/alarm.js";
 import { type AgentRecord, keys } from "../records.js";
 import type { Outbox } from "../store/outbox.js";
 import type { Store } from "../store/store.js";
-import type { Placements } from "./placements.js";
+import type { PlacedTasks } from "./placed-tasks.js";
 
 const RETRY_MS = 1000;
 
@@ -21,13 +21,13 @@ interface Member {
 }
 
 /** Keeps the scheduler's agents in step with the stored ones. One that is away gets nothing, and in time is given up. */
-export class Fleet {
+export class AgentRegistry {
   readonly #members = new Map<string, Member>();
   readonly #drained = new Set<string>();
 
   constructor(
     private readonly scheduler: SchedulerSync,
-    private readonly placements: Placements,
+    private readonly placements: PlacedTasks,
     private readonly store: Pick<Store, "catchUp">,
     private readonly outbox: Outbox,
     private readonly settings: { agentGraceSeconds: number; warn: (warning: Warning) => void },

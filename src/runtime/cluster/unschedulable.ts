@@ -8,7 +8,7 @@ import type { JobRecord } from "./records.js";
 const KEEP_MS = 1000;
 
 /** Warns of submitted jobs that can never fit. */
-export class HopelessWatch {
+export class UnschedulableWatch {
   readonly #answers = new Map<string, Promise<Reason | undefined>>();
 
   constructor(

@@ -1,35 +1,35 @@
 import { Resources } from "../../../engine/resources/resources.js";
 import type { SchedulerSync } from "../../../engine/scheduler/types.js";
-import type { Placement } from "./job-run.js";
+import type { PlacedTask } from "./job-run.js";
 
 /** The attempts that agents have, by each of the names that events know them by, and their containers. */
-export class Placements {
-  readonly #byAgent = new Map<string, Map<string, Placement>>();
-  readonly #byContainer = new Map<number, Placement>();
+export class PlacedTasks {
+  readonly #byAgent = new Map<string, Map<string, PlacedTask>>();
+  readonly #byContainer = new Map<number, PlacedTask>();
 
   constructor(private readonly scheduler: SchedulerSync) {}
 
-  find(agentId: string, attemptId: string): Placement | undefined {
+  find(agentId: string, attemptId: string): PlacedTask | undefined {
     return this.#byAgent.get(agentId)?.get(attemptId);
   }
 
-  ofContainer(id: number): Placement | undefined {
+  ofContainer(id: number): PlacedTask | undefined {
     return this.#byContainer.get(id);
   }
 
-  on(agentId: string): Placement[] {
+  on(agentId: string): PlacedTask[] {
     return [...(this.#byAgent.get(agentId)?.values() ?? [])];
   }
 
-  add(placement: Placement): void {
+  add(placement: PlacedTask): void {
     const { agentId, assignment, containerId } = placement;
-    const onAgent = this.#byAgent.get(agentId) ?? new Map<string, Placement>();
+    const onAgent = this.#byAgent.get(agentId) ?? new Map<string, PlacedTask>();
     this.#byAgent.set(agentId, onAgent.set(assignment.launch.id, placement));
     if (containerId !== undefined) this.#byContainer.set(containerId, placement);
   }
 
   /** Frees its container. */
-  remove({ agentId, assignment, containerId }: Placement): void {
+  remove({ agentId, assignment, containerId }: PlacedTask): void {
     const onAgent = this.#byAgent.get(agentId);
     onAgent?.delete(assignment.launch.id);
     if (onAgent?.size === 0) this.#byAgent.delete(agentId);

@@ -7,12 +7,12 @@ import { keys } from "./records.js";
 import type { Store } from "./store/store.js";
 import { inJobTerms } from "./wording.js";
 
-export type Question = { explain: string } | { queueTree: string };
+export type LeaderQuery = { explain: string } | { queueTree: string };
 
-export function answer(scheduler: SchedulerSync, question: Question): unknown {
-  if ("queueTree" in question) return convert(scheduler.queueTree(question.queueTree), String);
+export function answer(scheduler: SchedulerSync, query: LeaderQuery): unknown {
+  if ("queueTree" in query) return convert(scheduler.queueTree(query.queueTree), String);
   try {
-    const reasons = scheduler.explain(question.explain);
+    const reasons = scheduler.explain(query.explain);
     return reasons.map(({ code, message, agents }) => ({ code, message: inJobTerms(message), agents }));
   } catch (error) {
     if (error instanceof FairlotError && error.code === "UNKNOWN_APPLICATION") return [];
@@ -29,8 +29,8 @@ export async function askQueueTree(store: Store, partition: string): Promise<Que
   return convert(tree, (text) => Resources.parse(text)) as QueueNode;
 }
 
-function ask(store: Store, question: Question): Promise<unknown> {
-  return store.call(keys.leaderCalls, question).catch((cause: unknown) => {
+function ask(store: Store, query: LeaderQuery): Promise<unknown> {
+  return store.call(keys.leaderCalls, query).catch((cause: unknown) => {
     if (!(cause instanceof FairlotError) || cause.code !== "UNAVAILABLE") throw cause;
     throw new FairlotError(cause.code, `cannot ask the cluster's leader: ${cause.message}`, { cause });
   });

@@ -2,7 +2,7 @@ import type { Job } from "../cluster/types.js";
 import type { Log } from "./log.js";
 
 /** Logs the ends of jobs, and wakes who waits for one. A job's own promise would keep each waiter that has left. */
-export class Endings {
+export class JobWaiters {
   readonly #logged = new WeakSet<Job>();
   readonly #waiters = new Map<Job, Set<() => void>>();
 

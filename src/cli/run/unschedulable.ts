@@ -20,7 +20,7 @@ interface Wait {
 }
 
 /** Ends the jobs that would wait for ever. A cluster keeps them, in case it grows, but this one never does. */
-export class HopelessJobs {
+export class UnschedulableJobs {
   /** Why each was given up. */
   readonly causes = new Map<Job, string>();
   #jobs: readonly Job[] = [];

@@ -5,8 +5,8 @@ import { Resources, type ResourcesInput } from "../../index.js";
 
 const NO_NAMES = { resources: [], attributes: [] };
 
-/** A machine has only the usual resources and those that its file states, so these slips could never be placed. */
-export function refuseResourceSlips(wanted: ResourcesInput, stated: Resources, place: () => Place): void {
+/** A machine has only the usual resources and those that its file states, so these typos could never be placed. */
+export function refuseResourceTypos(wanted: ResourcesInput, stated: Resources, place: () => Place): void {
   const resources = Resources.parse(wanted);
   for (const name of Object.keys(resources.quantities())) {
     const meant = asResource({ index: 0, title: name, key: columnKey(name) }, NO_NAMES)?.name ?? name;

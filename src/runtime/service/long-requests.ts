@@ -1,10 +1,10 @@
 import type { ServerResponse } from "node:http";
 import { HttpError, stoppingError } from "./errors.js";
 
-const MOST_HELD = 10_000;
+const MOST_OPEN = 10_000;
 
 /** The requests that may stay open for long: waits for a job, and readings of output. */
-export class Holds {
+export class LongRequests {
   isStopping = false;
   readonly #all = new Set<AbortController>();
 
@@ -12,20 +12,20 @@ export class Holds {
   add(response: ServerResponse): AbortSignal {
     if (this.isStopping) throw stoppingError();
     if (response.destroyed) return AbortSignal.abort();
-    if (this.#all.size >= MOST_HELD) {
-      throw new HttpError(429, "LIMIT_EXCEEDED", `${MOST_HELD} requests wait or read output here, which is the most`);
+    if (this.#all.size >= MOST_OPEN) {
+      throw new HttpError(429, "LIMIT_EXCEEDED", `${MOST_OPEN} requests wait or read output here, which is the most`);
     }
-    const hold = new AbortController();
-    this.#all.add(hold);
+    const request = new AbortController();
+    this.#all.add(request);
     response.once("close", () => {
-      this.#all.delete(hold);
-      hold.abort();
+      this.#all.delete(request);
+      request.abort();
     });
-    return hold.signal;
+    return request.signal;
   }
 
   stop(): void {
     this.isStopping = true;
-    for (const hold of this.#all) hold.abort();
+    for (const request of this.#all) request.abort();
   }
 }
