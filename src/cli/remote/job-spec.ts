@@ -3,36 +3,31 @@ import { resolve } from "node:path";
 import type { Constraint } from "../../engine/common/types.js";
 import { parseAmount } from "../../engine/resources/amount.js";
 import { statedNames } from "../../engine/resources/parse.js";
-import type { JobSpec } from "../../runtime/service/api.js";
+import type { JobSpec } from "../../runtime/cluster/index.js";
+import { JOB_FLAGS } from "./job-flags.js";
 
 const DEFAULTS: Readonly<Record<string, string>> = { cpus: "1", mem: "1GiB" };
 
-type SameFields = "id" | "queue" | "user" | "priority" | "count" | "gang" | "retries" | "maxProcesses" | "partition";
-
-export interface JobFlags extends Pick<JobSpec, SameFields> {
+/** With those of `JOB_FLAGS` that a job takes as they are. */
+export interface JobFlags extends Record<string, unknown> {
+  id?: string;
   cpus?: number;
   mem?: string;
   gpus?: number;
   resources?: string;
-  env?: Record<string, string>;
   cwd?: string;
-  timeout?: number;
-  estimate?: number;
-  grace?: number;
   constraint?: Constraint[];
 }
 
 /** It always has an id, so that it can be sent twice. */
 export function jobSpecOf(command: string[], flags: JobFlags): JobSpec & { id: string } {
-  const { id = `job-${randomBytes(6).toString("hex")}`, queue, user, priority, count, gang, retries } = flags;
-  const { env, cwd, maxProcesses, partition, constraint } = flags;
+  const { id = `job-${randomBytes(6).toString("hex")}`, cwd, constraint } = flags;
   return {
-    ...{ id, command, queue, user, priority, count, gang, retries, env, maxProcesses, partition },
+    ...Object.fromEntries(Object.entries(JOB_FLAGS).map(([field, flag]) => [field, flags[flag.attributeName()]])),
     ...needsOf(flags),
+    id,
+    command,
     cwd: cwd && resolve(cwd),
-    timeoutSeconds: flags.timeout,
-    estimateSeconds: flags.estimate,
-    graceSeconds: flags.grace,
     constraints: constraint && [constraint],
   };
 }

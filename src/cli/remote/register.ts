@@ -4,7 +4,8 @@ import { collect, someOf, wholeNumber } from "../flags.js";
 import type { Conclusion } from "../terminal.js";
 import type { Client } from "./client.js";
 import type { ConnectionFlags } from "./endpoints.js";
-import { constraint, decimal, duration, name, variable } from "./flag-values.js";
+import { decimal, name } from "./flag-values.js";
+import { JOB_FLAGS } from "./job-flags.js";
 
 const MOST = Number.MAX_SAFE_INTEGER;
 const STATES = ["pending", "running", "finished", "failed", "killed"];
@@ -122,7 +123,7 @@ export function registerRemoteCommands(program: Command, conclude: (conclusion: 
 }
 
 function describeSubmit(command: Command): Command {
-  return command
+  command
     .description("queue a command on the service, and print the job's id")
     .usage("[options] -- COMMAND...")
     .argument("<COMMAND...>", "the program and its arguments, which no shell reads")
@@ -130,26 +131,9 @@ function describeSubmit(command: Command): Command {
     .option("--cpus <N>", "for each task (default: 1)", decimal)
     .option("--mem <SIZE>", "for each task, in MiB or such as 16GiB (default: 1GiB)")
     .option("--gpus <N>", "for each task; below 1, a share of one GPU", decimal)
-    .option("--resources <TEXT>", 'these or others as one text, such as "cpus:4;disk:10GiB"')
-    .option("--id <ID>", "submitting the same job again under its id does nothing (default: a new one)", name)
-    .option("--queue <QUEUE>", "a leaf's dotted path, or its name")
-    .option("--user <USER>", "instead of the token's; for administrators")
-    .option("--priority <N>", "higher is sooner, within the queue", wholeNumber(-MOST, MOST))
-    .option("--count <N>", "how many tasks run the command", wholeNumber(1, MOST))
-    .option("--gang", "start all the tasks at once, and stop them all if one fails")
-    .option("--retries <N>", "how often a failed task, or gang, is run again", wholeNumber(0, MOST))
-    .option("--env <NAME[=VALUE]>", "by default with its value here; may be repeated", variable)
-    .option("--cwd <DIR>", "where it runs on its machine, such as . (default: a new sandbox)", name)
-    .option("--timeout <TIME>", "a task's time limit, in seconds or such as 90m, 2h or 1d", duration)
-    .option("--estimate <TIME>", "for backfill (default: the time limit)", duration)
-    .option("--grace <TIME>", "from SIGTERM to SIGKILL", duration)
-    .option("--max-processes <N>", "the most processes and threads in a task", wholeNumber(1, MOST))
-    .option("--partition <NAME>", "run on that partition's agents")
-    .option(
-      "--constraint <TEST>",
-      "of an attribute: A=VALUE, A!=VALUE, A~REGEX, A!~REGEX or A; may be repeated",
-      constraint,
-    )
+    .option("--resources <TEXT>", 'these or others as one text, such as "cpus:4;disk:10GiB"');
+  for (const flag of Object.values(JOB_FLAGS)) command.addOption(flag);
+  return command
     .option("--wait", "wait for the job's end, and exit with its status")
     .option("--json", "print the job instead of its id");
 }

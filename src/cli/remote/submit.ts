@@ -1,7 +1,8 @@
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasEnded, stateName } from "../../wording/jobs.js";
-import type { JobView, JobSpec, Why } from "../../runtime/service/api.js";
+import type { JobSpec } from "../../runtime/cluster/index.js";
+import type { JobView, Why } from "../../runtime/service/api.js";
 import { type Conclusion, printable } from "../terminal.js";
 import { type JsonFlag, present, tell } from "./answer.js";
 import type { Client } from "./client.js";

@@ -1,0 +1,33 @@
+// The flags of `fairlot submit` that each set one field of the job. The server checks the values.
+import { Option } from "commander";
+import type { JobSpec } from "../../runtime/cluster/index.js";
+import { wholeNumber } from "../flags.js";
+import { constraint, duration, name, variable } from "./flag-values.js";
+
+const MOST = Number.MAX_SAFE_INTEGER;
+
+function flag<Value>(syntax: string, help: string, parse?: (text: string, earlier?: Value) => Value): Option {
+  return parse ? new Option(syntax, help).argParser<Value>(parse) : new Option(syntax, help);
+}
+
+export const JOB_FLAGS: Record<Exclude<keyof JobSpec, "command" | "resources" | "gpuShare">, Option> = {
+  id: flag("--id <ID>", "submitting the same job again under its id does nothing (default: a new one)", name),
+  queue: flag("--queue <QUEUE>", "a leaf's dotted path, or its name"),
+  user: flag("--user <USER>", "instead of the token's; for administrators"),
+  priority: flag("--priority <N>", "higher is sooner, within the queue", wholeNumber(-MOST, MOST)),
+  count: flag("--count <N>", "how many tasks run the command", wholeNumber(1, MOST)),
+  gang: flag("--gang", "start all the tasks at once, and stop them all if one fails"),
+  retries: flag("--retries <N>", "how often a failed task, or gang, is run again", wholeNumber(0, MOST)),
+  env: flag("--env <NAME[=VALUE]>", "by default with its value here; may be repeated", variable),
+  cwd: flag("--cwd <DIR>", "where it runs on its machine, such as . (default: a new sandbox)", name),
+  timeoutSeconds: flag("--timeout <TIME>", "a task's time limit, in seconds or such as 90m, 2h or 1d", duration),
+  estimateSeconds: flag("--estimate <TIME>", "for backfill (default: the time limit)", duration),
+  graceSeconds: flag("--grace <TIME>", "from SIGTERM to SIGKILL", duration),
+  maxProcesses: flag("--max-processes <N>", "the most processes and threads in a task", wholeNumber(1, MOST)),
+  partition: flag("--partition <NAME>", "run on that partition's agents"),
+  constraints: flag(
+    "--constraint <TEST>",
+    "of an attribute: A=VALUE, A!=VALUE, A~REGEX, A!~REGEX or A; may be repeated",
+    constraint,
+  ),
+};
