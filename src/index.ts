@@ -29,7 +29,7 @@ export type {
   Reason,
 } from "./engine/common/types.js";
 export type { Warning } from "./engine/common/warning.js";
-export { type ErrorCode, FairlotError } from "./engine/errors.js";
+export { type ErrorCode, type ErrorDetails, FairlotError, type FieldPath, type Figures } from "./engine/errors.js";
 export { type HadoopLoadOptions, type HadoopSource, hadoopOptions } from "./hadoop/options.js";
 export type {
   DiskJson,

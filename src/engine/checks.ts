@@ -1,4 +1,4 @@
-import { type ErrorCode, FairlotError } from "./errors.js";
+import { type ErrorCode, type ErrorDetails, FairlotError, within } from "./errors.js";
 import { inspectOnOneLine } from "./platform.js";
 
 const SHOWN_LENGTH = 200;
@@ -19,12 +19,29 @@ export function shorten(text: string): string {
   return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
 }
 
-export function mismatch(what: string, expected: string, value: unknown, code: ErrorCode = "INVALID_ARGUMENT"): never {
-  throw new FairlotError(code, `${what} must be ${expected}, not ${show(value)}`);
+/** The code is INVALID_ARGUMENT unless the details have another. A refused number joins the figures as `value`. */
+export function mismatch(
+  what: string,
+  expected: string,
+  value: unknown,
+  { code = "INVALID_ARGUMENT", path, figures }: ErrorDetails & { code?: ErrorCode } = {},
+): never {
+  const details = { path, figures: typeof value === "number" ? { ...figures, value } : figures };
+  throw new FairlotError(code, `${what} must be ${expected}, not ${show(value)}`, details);
+}
+
+function outOfRange(what: string, kind: string, value: unknown, least: number, most: number): never {
+  return most === Infinity
+    ? mismatch(what, `${kind} of ${least} or more`, value, { figures: { least } })
+    : mismatch(what, `${kind} from ${least} to ${most}`, value, { figures: { least, most } });
+}
+
+export function limitExceeded(message: string, figures: { limit: number; count?: number; value?: number }): never {
+  throw new FairlotError("LIMIT_EXCEEDED", message, { figures });
 }
 
 export function overLimit(what: string, count: number, unit: string, limit: number): never {
-  throw new FairlotError("LIMIT_EXCEEDED", `${what} has ${count} ${unit}, and can have ${limit} at most`);
+  return limitExceeded(`${what} has ${count} ${unit}, and can have ${limit} at most`, { count, limit });
 }
 
 export function checkLength(what: string, text: string, longest = LONGEST_NAME): string {
@@ -37,61 +54,70 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return value.constructor === Object || Object.prototype.toString.call(value) === "[object Object]";
 }
 
-export function checkRecord(what: string, value: unknown, code?: ErrorCode): Record<string, unknown> {
-  return isRecord(value) ? value : mismatch(what, "an object", value, code);
+export function checkRecord(what: string, value: unknown): Record<string, unknown> {
+  return isRecord(value) ? value : mismatch(what, "an object", value);
 }
 
-/** Unlike `includes`, this is inlined, which shows in the calls that are made by the million. */
-function isAmong(key: string, fields: readonly string[]): boolean {
-  for (let i = 0; i < fields.length; i++) if (fields[i] === key) return true;
-  return false;
+/** Refuses any other key, so that a misspelt one is never ignored. Returns a bit for each that is there, by its index. */
+export function checkKeys(what: string, record: object, fields: readonly string[]): number {
+  let bits = 0;
+  for (const key in record) {
+    // Unlike `indexOf`, this is inlined, which shows in the calls that are made by the million.
+    let index = 0;
+    while (index < fields.length && fields[index] !== key) index++;
+    if (index === fields.length) {
+      const message = `${what} has no field ${show(key)}; its fields are ${fields.join(", ")}`;
+      throw new FairlotError("INVALID_ARGUMENT", message, { path: [key] });
+    }
+    bits |= 1 << index;
+  }
+  return bits;
 }
 
-/** An object with no other fields than these, so that a misspelt one is never ignored. */
+/** An object with no other fields than these. */
 export function checkFields<Field extends string>(
   what: string,
   value: unknown,
   fields: readonly Field[],
-  code: ErrorCode = "INVALID_ARGUMENT",
 ): Partial<Record<Field, unknown>> {
-  const record = checkRecord(what, value, code);
-  for (const key in record) {
-    if (!isAmong(key, fields)) {
-      throw new FairlotError(code, `${what} has no field ${show(key)}; its fields are ${fields.join(", ")}`);
-    }
-  }
-  return record as Partial<Record<Field, unknown>>;
-}
-
-function checkArray(what: string, value: unknown, code?: ErrorCode): readonly unknown[] {
-  return Array.isArray(value) ? value : mismatch(what, "an array", value, code);
+  checkKeys(what, checkRecord(what, value), fields);
+  return value as Partial<Record<Field, unknown>>;
 }
 
 /** Checks each element, holes included, and returns a copy that the caller cannot change. */
-export function checkList<T>(what: string, value: unknown, check: (item: unknown) => T, code?: ErrorCode): T[] {
-  const items = checkArray(what, value, code);
-  if (items.length > LONGEST_LIST) overLimit(what, items.length, "items", LONGEST_LIST);
-  const checked = new Array<T>(items.length);
-  for (let i = 0; i < checked.length; i++) checked[i] = check(items[i]);
+export function checkList<T>(what: string, value: unknown, check: (item: unknown) => T): T[] {
+  if (!Array.isArray(value)) mismatch(what, "an array", value);
+  if (value.length > LONGEST_LIST) overLimit(what, value.length, "items", LONGEST_LIST);
+  const checked = new Array<T>(value.length);
+  let index = 0;
+  try {
+    for (; index < checked.length; index++) checked[index] = check(value[index]);
+  } catch (error) {
+    throw within(index, error);
+  }
   return checked;
 }
 
-export function checkString(what: string, value: unknown, code?: ErrorCode): string {
-  return typeof value === "string" ? value : mismatch(what, "a string", value, code);
+export function checkString(what: string, value: unknown): string {
+  return typeof value === "string" ? value : mismatch(what, "a string", value);
 }
 
-export function checkId(what: string, value: unknown, code?: ErrorCode): string {
-  if (typeof value !== "string" || value === "") mismatch(what, "a non-empty string", value, code);
+export function checkId(what: string, value: unknown): string {
+  if (typeof value !== "string" || value === "") mismatch(what, "a non-empty string", value);
   return checkLength(what, value);
 }
 
 /** The same as an id, but it may be empty. */
-export function checkWord(what: string, value: unknown, code?: ErrorCode): string {
-  return checkLength(what, checkString(what, value, code));
+export function checkWord(what: string, value: unknown): string {
+  return checkLength(what, checkString(what, value));
 }
 
 export function checkBoolean(what: string, value: unknown): boolean {
   return typeof value === "boolean" ? value : mismatch(what, "true or false", value);
+}
+
+export function checkFunction(what: string, value: unknown): (...parameters: unknown[]) => unknown {
+  return typeof value === "function" ? (value as () => unknown) : mismatch(what, "a function", value);
 }
 
 export function checkFinite(what: string, value: unknown): number {
@@ -111,30 +137,17 @@ export function checkInteger(what: string, value: unknown): number {
 /** Both bounds are allowed, so Infinity is only if it is the upper one. */
 export function checkBetween(what: string, value: unknown, least: number, most: number): number {
   if (typeof value === "number" && value >= least && value <= most) return value;
-  return mismatch(
-    what,
-    most === Infinity ? `a number of ${least} or more` : `a number from ${least} to ${most}`,
-    value,
-  );
+  return outOfRange(what, "a number", value, least, most);
 }
 
 export function checkWholeBetween(what: string, value: unknown, least: number, most: number): number {
   if (typeof value === "number" && value >= least && value <= most && Math.floor(value) === value) return value;
-  return mismatch(
-    what,
-    `a whole number ${most === Infinity ? `of ${least} or more` : `from ${least} to ${most}`}`,
-    value,
-  );
+  return outOfRange(what, "a whole number", value, least, most);
 }
 
-export function checkChoice<Choice extends string>(
-  what: string,
-  value: unknown,
-  choices: readonly Choice[],
-  code?: ErrorCode,
-): Choice {
+export function checkChoice<Choice extends string>(what: string, value: unknown, choices: readonly Choice[]): Choice {
   if ((choices as readonly unknown[]).includes(value)) return value as Choice;
-  return mismatch(what, `one of ${choices.join(", ")}`, value, code);
+  return mismatch(what, `one of ${choices.join(", ")}`, value);
 }
 
 /** Orders strings by code unit, whatever the locale. */

@@ -1,4 +1,4 @@
-import { FairlotError } from "../engine/errors.js";
+import { type ErrorDetails, FairlotError, type FieldPath } from "../engine/errors.js";
 
 /** Where something is in a user's file. */
 export interface Place {
@@ -18,9 +18,9 @@ function abridged(text: string, longest: number): string {
 
 /** A fault in a user's file. Its message is all that the user needs: `cluster.yaml:3: agents[0].count: …`. */
 export class InputError extends FairlotError {
-  constructor(place: Place, problem: string, options?: ErrorOptions) {
+  constructor(place: Place, problem: string, details?: ErrorDetails) {
     const field = place.field ? `${abridged(place.field, LONGEST_FIELD)}: ` : "";
-    super("INVALID_FILE", `${describeLine(place)}: ${field}${abridged(problem, LONGEST_PROBLEM)}`, options);
+    super("INVALID_FILE", `${describeLine(place)}: ${field}${abridged(problem, LONGEST_PROBLEM)}`, details);
   }
 }
 
@@ -32,7 +32,23 @@ export function describeLine({ file, line }: Place): string {
 export function blame(error: unknown, place: Place): unknown {
   const isAboutInput =
     error instanceof FairlotError && !["ENGINE_FAILED", "CLOSED", "INVALID_FILE"].includes(error.code);
-  return isAboutInput ? new InputError(place, error.message) : error;
+  return isAboutInput ? new InputError(place, error.message, { figures: error.figures }) : error;
+}
+
+/** Lets the library check a mapping from a file. A refusal becomes a fault at the field that its path names. */
+export function checkWithLibrary<Value, Result>(
+  value: Value,
+  check: (value: Value) => Result,
+  placeOf: (path: FieldPath) => Place,
+): Result {
+  try {
+    return check(value);
+  } catch (error) {
+    const path = error instanceof FairlotError ? error.path : [];
+    // A file has shorter ways to write some lists, so the library's indices need not be the file's.
+    const firstIndex = path.findIndex((step) => typeof step === "number");
+    throw blame(error, placeOf(firstIndex < 0 ? path : path.slice(0, firstIndex)));
+  }
 }
 
 const LONGEST_QUOTE = 80;

@@ -4,14 +4,16 @@ import { type Definition, XmlReader } from "./xml-reader.js";
 
 export function checkValue(what: string, value: unknown): string {
   if (typeof value === "string" || typeof value === "number" || typeof value === "boolean") return String(value);
-  return value === undefined ? "" : mismatch(what, "a string, a number or a boolean", value, "INVALID_CONFIGURATION");
+  return value === undefined
+    ? ""
+    : mismatch(what, "a string, a number or a boolean", value, { code: "INVALID_CONFIGURATION" });
 }
 
 function definitionsOf(source: unknown, where: string, directory: string, report: Report): Definition[] {
   if (typeof source === "string" || source instanceof Uint8Array) {
     return new XmlReader(report).read(source, where, directory).definitions;
   }
-  if (!isRecord(source)) mismatch(where, "XML or an object of properties", source, "INVALID_CONFIGURATION");
+  if (!isRecord(source)) mismatch(where, "XML or an object of properties", source, { code: "INVALID_CONFIGURATION" });
   return Object.entries(source).map(([key, value]) => {
     return { key: key.trim(), value: checkValue(named(key), value), final: false };
   });

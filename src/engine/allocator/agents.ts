@@ -1,6 +1,7 @@
-import { checkFields, firstRepeated, show } from "../checks.js";
-import { AGENT_FIELDS, checkAgent, enterAgent, readAgent } from "../common/agents.js";
+import { firstRepeated, show } from "../checks.js";
+import { AGENT_FIELDS, enterAgent, readAgent } from "../common/agents.js";
 import type { AgentState } from "../common/types.js";
+import { objectOf, selfNamed } from "../fields.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Op } from "../kernel/protocol.js";
 import type { Bundle } from "../resources/bundle.js";
@@ -25,8 +26,10 @@ export function checkTotal(input: unknown): Bundle {
   return total;
 }
 
+const checkAgent = objectOf({ ...AGENT_FIELDS, resources: { check: selfNamed(checkTotal), required: true } });
+
 export function addAgent(link: AllocatorLink, spec: unknown): Outcome<void> {
-  return enterAgent(link, checkAgent(link, checkFields("an agent", spec, AGENT_FIELDS)));
+  return enterAgent(link, checkAgent("an agent", spec));
 }
 
 export function agents(link: AllocatorLink): Outcome<AgentState[]> {

@@ -40,7 +40,7 @@ const METHODS: Methods = {
 };
 
 function planOf(options: unknown = {}): Plan<AllocatorLink> {
-  const names = [...SETTING_NAMES, "clock", "restore", "replay"] as const;
+  const names = [...SETTING_NAMES, "clock", "restore", "replay"];
   const { clock, restore, replay, ...given } = checkFields("the options", options, names);
   const stored = openState({ restore, replay }, "allocator", checkSettings);
   const overrides = Object.entries(given).filter(([, value]) => value !== undefined);

@@ -1,16 +1,8 @@
-import {
-  checkChoice,
-  checkFields,
-  checkId,
-  checkList,
-  checkRecord,
-  compareText,
-  firstRepeated,
-  show,
-} from "../checks.js";
+import { checkId, checkList, compareText, firstRepeated, show } from "../checks.js";
 import { checkConstraints } from "../common/constraints.js";
 import type { Losses } from "../common/types.js";
 import { FairlotError } from "../errors.js";
+import { type Check, arrayOf, checkValues, objectOf, oneOf } from "../fields.js";
 import type { AgentSelector } from "../kernel/agent-selector.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Capability as Bit, NONE, Op } from "../kernel/protocol.js";
@@ -23,7 +15,6 @@ import { checkFloor } from "./settings.js";
 import { expectOk } from "../common/status.js";
 import type { Capability } from "./types.js";
 
-const FRAMEWORK_FIELDS = ["id", "roles", "capabilities", "suppressedRoles", "minAllocatable", "constraints"] as const;
 const CAPABILITY_BITS: Record<Capability, Bit> = {
   GPU_RESOURCES: Bit.Gpus,
   REVOCABLE_RESOURCES: Bit.Revocable,
@@ -61,47 +52,42 @@ export function capabilitiesIn(bits: number): Capability[] {
 function checkRoles(what: string, value: unknown): string[] {
   const roles = checkList(what, value, checkRole);
   const repeated = firstRepeated(roles);
-  if (repeated !== undefined) throw new FairlotError("INVALID_ROLE", `${what} has ${repeated} twice; list it once`);
-  return roles;
+  if (repeated === undefined) return roles;
+  const path = [roles.lastIndexOf(repeated)];
+  throw new FairlotError("INVALID_ROLE", `${what} has ${repeated} twice; list it once`, { path });
 }
 
-function entriesOf(what: string, byRole: unknown): [string, unknown][] {
-  return byRole === undefined ? [] : Object.entries(checkRecord(`a framework's ${what}`, byRole));
+function byRole<T>(check: (value: unknown) => T): Check<Map<string, T>> {
+  return (what, value) =>
+    new Map(Object.entries(checkValues(`a framework's ${what}`, value, (_, item) => check(item))));
 }
 
-function checkCapabilities(names: unknown): number {
-  const bitOf = (name: unknown): number => CAPABILITY_BITS[checkChoice("a capability", name, CAPABILITIES)];
-  return checkList("capabilities", names, bitOf).reduce((a, b) => a | b, 0);
-}
+const checkFramework = objectOf({
+  id: { check: checkId, what: "a framework's id", required: true },
+  roles: { check: checkRoles, required: true },
+  capabilities: { check: arrayOf("a capability", oneOf(CAPABILITIES)), default: [] },
+  suppressedRoles: checkRoles,
+  minAllocatable: byRole(checkFloor),
+  constraints: byRole(checkConstraints),
+});
 
 function checkDescription(spec: unknown): Description {
-  const fields = checkFields("a framework", spec, FRAMEWORK_FIELDS);
-  const { capabilities, suppressedRoles, minAllocatable, constraints } = fields;
-  const description = {
-    id: checkId("a framework's id", fields.id),
-    capabilities: capabilities === undefined ? 0 : checkCapabilities(capabilities),
-    roles: checkRoles("roles", fields.roles).map((role): Terms => ({ role, suppressed: false })),
-  };
-  if (suppressedRoles !== undefined || minAllocatable !== undefined || constraints !== undefined) {
-    applyTerms(description, suppressedRoles, minAllocatable, constraints);
-  }
-  return description;
-}
-
-function applyTerms({ id, roles }: Description, suppressed: unknown = [], floors: unknown, constraints: unknown): void {
-  const byRole = new Map(roles.map((terms) => [terms.role, terms]));
-  const termsOf = (what: string, role: string): Terms => {
-    const terms = byRole.get(role);
+  const { id, capabilities, suppressedRoles, minAllocatable, constraints, ...fields } = checkFramework(
+    "a framework",
+    spec,
+  );
+  const roles = fields.roles.map((role): Terms => ({ role, suppressed: false }));
+  let termsByRole: Map<string, Terms> | undefined;
+  const termsOf = (role: string, field: string, key: string | number = role): Terms => {
+    const terms = (termsByRole ??= new Map(roles.map((each) => [each.role, each]))).get(role);
     if (terms) return terms;
-    throw new FairlotError("INVALID_ROLE", `${what} names ${show(role)}, which is not among the roles of ${show(id)}`);
+    const message = `${field} names ${show(role)}, which is not among the roles of ${show(id)}`;
+    throw new FairlotError("INVALID_ROLE", message, { path: [field, key] });
   };
-  for (const role of checkRoles("suppressedRoles", suppressed)) termsOf("suppressedRoles", role).suppressed = true;
-  for (const [role, floor] of entriesOf("minAllocatable", floors)) {
-    termsOf("minAllocatable", role).floor = checkFloor(floor);
-  }
-  for (const [role, groups] of entriesOf("constraints", constraints)) {
-    termsOf("constraints", role).selector = checkConstraints(groups);
-  }
+  suppressedRoles?.forEach((role, index) => (termsOf(role, "suppressedRoles", index).suppressed = true));
+  minAllocatable?.forEach((floor, role) => (termsOf(role, "minAllocatable").floor = floor));
+  constraints?.forEach((selector, role) => (termsOf(role, "constraints").selector = selector));
+  return { id, roles, capabilities: capabilities.reduce((bits, name) => bits | CAPABILITY_BITS[name], 0) };
 }
 
 function endWithDescription(link: AllocatorLink, { capabilities, roles }: Description): void {

@@ -22,7 +22,9 @@ type Step = Launch | Conversion | (Failure & { operation?: undefined });
 function checkRefusalMs(options: unknown): number {
   if (options === undefined) return DEFAULT_REFUSAL_SECONDS * 1000;
   const { refuseSeconds: seconds = DEFAULT_REFUSAL_SECONDS } = checkFields("the options", options, REFUSAL_FIELDS);
-  if (typeof seconds !== "number" || !(seconds >= 0)) mismatch("refuseSeconds", "a number of 0 or more", seconds);
+  if (typeof seconds !== "number" || !(seconds >= 0)) {
+    mismatch("refuseSeconds", "a number of 0 or more", seconds, { path: ["refuseSeconds"], figures: { least: 0 } });
+  }
   return seconds === 0 ? 0 : Math.min(Math.max(seconds, 1), LONGEST_REFUSAL_SECONDS) * 1000;
 }
 

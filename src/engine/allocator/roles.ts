@@ -1,5 +1,6 @@
-import { checkFields, checkPositive, compareText } from "../checks.js";
+import { checkPositive, compareText } from "../checks.js";
 import { FairlotError } from "../errors.js";
+import { objectOf } from "../fields.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Op } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
@@ -26,12 +27,13 @@ export interface RoleRow {
   heldPlain: Quantities;
 }
 
+const QUANTITIES = { check: quantitiesFrom, default: new Map() };
+const checkQuota = objectOf({ guarantees: QUANTITIES, limits: QUANTITIES });
+
 export function setQuota(link: AllocatorLink, name: unknown, quota: unknown): Outcome<void> {
   const role = checkRole(name);
   if (role === "*") throw new FairlotError("INVALID_ROLE", "the role * cannot have a quota; use a named role");
-  const { guarantees = "", limits = "" } = checkFields("a quota", quota, ["guarantees", "limits"]);
-  const least = quantitiesFrom("guarantees", guarantees);
-  const most = quantitiesFrom("limits", limits);
+  const { guarantees: least, limits: most } = checkQuota("a quota", quota);
   const writer = link.begin(Op.SetQuota).push(link.symbols.role(role).id);
   link.writeQuantities(least);
   link.writeQuantities(most);

@@ -1,6 +1,7 @@
-import { checkFields, checkId } from "../checks.js";
+import { checkId } from "../checks.js";
 import { checkTaskResources } from "../common/task-resources.js";
 import type { Losses } from "../common/types.js";
+import { objectOf, selfNamed } from "../fields.js";
 import type { Outcome } from "../kernel/channel.js";
 import { NONE, Op } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
@@ -10,7 +11,13 @@ import type { AllocatorLink } from "./link.js";
 import { expectOk } from "../common/status.js";
 import type { Task } from "./types.js";
 
-const TASK_FIELDS = ["taskId", "frameworkId", "role", "agentId", "resources"] as const;
+const checkTask = objectOf({
+  taskId: { check: checkId, what: "a taskId", required: true },
+  frameworkId: { check: checkId, what: "a frameworkId", required: true },
+  role: { check: selfNamed(checkRole), required: true },
+  agentId: { check: checkId, what: "an agentId", required: true },
+  resources: { check: selfNamed(checkTaskResources), required: true },
+});
 
 export function release(link: AllocatorLink, taskId: unknown): Outcome<boolean> {
   const slot = link.tasks.find(checkId("a taskId", taskId));
@@ -29,15 +36,11 @@ export function adopt(link: AllocatorLink, spec: unknown): Outcome<Losses> {
 }
 
 export function enterTask(link: AllocatorLink, op: Op.Adopt | Op.RestoreTask, spec: unknown): Outcome<Losses> {
-  const fields = checkFields("a task", spec, TASK_FIELDS);
-  const taskId = checkId("a taskId", fields.taskId);
-  const frameworkId = checkId("a frameworkId", fields.frameworkId);
-  const agentId = checkId("an agentId", fields.agentId);
-  const role = checkRole(fields.role);
-  const wanted = checkTaskResources(fields.resources);
+  const { taskId, frameworkId, role, agentId, resources: wanted } = checkTask("a task", spec);
   for (const { kind } of wanted) {
     if (kind.role === undefined || kind.role === role || isSubRole(role, kind.role)) continue;
-    invalidResources(`a task of role ${role} cannot hold ${kind.name} that is reserved to ${kind.role}`);
+    const message = `a task of role ${role} cannot hold ${kind.name} that is reserved to ${kind.role}`;
+    invalidResources(message, { path: ["resources"] });
   }
   const slot = link.tasks.claim(taskId);
   const writer = link.begin(op).push(slot).push(link.frameworks.find(frameworkId));

@@ -1,6 +1,7 @@
 // The calls on agents, which are the same for both engines.
 import { checkFields, checkId } from "../checks.js";
-import type { AttributeMap } from "../kernel/agent-selector.js";
+import { at } from "../errors.js";
+import { type Checked, selfNamed, unchecked } from "../fields.js";
 import type { Outcome } from "../kernel/channel.js";
 import { NONE, Op } from "../kernel/protocol.js";
 import type { Results } from "../kernel/results.js";
@@ -10,30 +11,22 @@ import type { KernelLink } from "./link.js";
 import { expectOk } from "./status.js";
 import type { AgentState, Losses } from "./types.js";
 
-/** The last two have no effect. They are there so that a started agent's `info` can be passed as it is. */
-export const AGENT_FIELDS = ["id", "resources", "attributes", "gpuDevices", "isolation"] as const;
+/** Each engine adds its own check of `resources`. */
+export const AGENT_FIELDS = {
+  id: { check: checkId, what: "an agent's id", required: true },
+  resources: unchecked,
+  attributes: { check: selfNamed(checkAttributes), default: checkAttributes(undefined) },
+  // These two have no effect. They are there so that a started agent's `info` can be passed as it is.
+  gpuDevices: unchecked,
+  isolation: unchecked,
+} as const;
 
-interface CheckedAgent {
-  agentId: string;
-  total: Bundle;
-  attributes: AttributeMap;
-}
-
-export function checkAgent(
-  link: KernelLink,
-  fields: Partial<Record<(typeof AGENT_FIELDS)[number], unknown>>,
-): CheckedAgent {
-  return {
-    agentId: checkId("an agent's id", fields.id),
-    total: link.checkTotal(fields.resources),
-    attributes: checkAttributes(fields.attributes),
-  };
-}
+type CheckedAgent = Checked<typeof AGENT_FIELDS> & { resources: Bundle };
 
 /** `more` is what the engine's own policy needs. */
 export function enterAgent(
   link: KernelLink,
-  { agentId, total, attributes }: CheckedAgent,
+  { id: agentId, resources: total, attributes }: CheckedAgent,
   ...more: number[]
 ): Outcome<void> {
   const slot = link.agents.claim(agentId);
@@ -47,8 +40,9 @@ export function enterAgent(
 export function updateAgent<Id>(link: KernelLink<Id>, id: unknown, update: unknown): Outcome<Losses<Id>> {
   const agentId = checkId("an agent's id", id);
   const fields = checkFields("an agent's update", update, ["resources", "attributes"]);
-  const total = fields.resources === undefined ? undefined : link.checkTotal(fields.resources);
-  const attributes = fields.attributes === undefined ? undefined : checkAttributes(fields.attributes);
+  const total = fields.resources === undefined ? undefined : at("resources", () => link.checkTotal(fields.resources));
+  const attributes =
+    fields.attributes === undefined ? undefined : at("attributes", () => checkAttributes(fields.attributes));
   const writer = link.begin(Op.UpdateAgent).push(link.agents.find(agentId));
   writer.push(attributes ? link.symbols.attributes(attributes).id : NONE).flag(total !== undefined);
   if (total) link.writeBundle(total);

@@ -1,4 +1,5 @@
-import { checkFinite, mismatch } from "../checks.js";
+import { checkFinite, checkFunction } from "../checks.js";
+import { at } from "../errors.js";
 
 /** An engine's time, which never runs backwards and goes on across a snapshot. */
 export class EngineClock {
@@ -7,7 +8,7 @@ export class EngineClock {
   #offset = 0;
 
   constructor(read: unknown = () => performance.now()) {
-    this.#read = typeof read === "function" ? (read as () => unknown) : mismatch("clock", "a function", read);
+    this.#read = at("clock", () => checkFunction("clock", read));
   }
 
   now(): number {

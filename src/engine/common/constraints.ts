@@ -1,6 +1,16 @@
 import type * as re2 from "re2js";
-import { checkBoolean, checkFields, checkId, checkList, checkRecord, checkWord, compareText, show } from "../checks.js";
-import { FairlotError } from "../errors.js";
+import {
+  checkBoolean,
+  checkId,
+  checkList,
+  checkRecord,
+  checkWord,
+  compareText,
+  limitExceeded,
+  show,
+} from "../checks.js";
+import { FairlotError, at, within } from "../errors.js";
+import { objectOf } from "../fields.js";
 import type { AgentSelector, AttributeMap } from "../kernel/agent-selector.js";
 import { loadRe2 } from "../platform.js";
 import type { Constraint } from "./types.js";
@@ -11,6 +21,15 @@ const MAX_CONSTRAINTS = 100_000;
 /** RE2 takes time in proportion to a text's length times these, and a short pattern with repeats can have a million. */
 const MAX_PATTERN_STEPS = 100_000;
 
+const checkConstraintFields = objectOf({
+  attribute: { check: checkId, what: "a constraint's attribute", required: true },
+  equals: checkWord,
+  notEquals: checkWord,
+  matches: checkWord,
+  notMatches: checkWord,
+  exists: checkBoolean,
+});
+
 interface CheckedConstraint {
   constraint: Constraint;
   holdsFor(value: string | undefined): boolean;
@@ -19,12 +38,15 @@ interface CheckedConstraint {
 export function checkAttributes(value: unknown): AttributeMap {
   if (value === undefined) return NO_ATTRIBUTES;
   const pairs = Object.entries(checkRecord("attributes", value)).sort(([a], [b]) => compareText(a, b));
-  return new Map(
-    pairs.map(([name, text]) => [
-      checkWord("an attribute's name", name),
-      checkWord(`the attribute ${show(name)}`, text),
-    ]),
-  );
+  const attributes = new Map<string, string>();
+  for (const [name, text] of pairs) {
+    try {
+      attributes.set(checkWord("an attribute's name", name), checkWord(`the attribute ${show(name)}`, text));
+    } catch (error) {
+      throw within(name, error);
+    }
+  }
+  return attributes;
 }
 
 function parsePattern(pattern: string): re2.RE2JS {
@@ -44,43 +66,35 @@ class Budget {
 
   countConstraint(): void {
     if (++this.#constraints <= MAX_CONSTRAINTS) return;
-    throw new FairlotError("LIMIT_EXCEEDED", `constraints can have ${MAX_CONSTRAINTS} tests at most, in all groups`);
+    limitExceeded(`constraints can have ${MAX_CONSTRAINTS} tests at most, in all groups`, { limit: MAX_CONSTRAINTS });
   }
 
   compile(pattern: string): (value: string) => boolean {
     const expression = parsePattern(pattern);
     this.#steps += expression.programSize();
     if (this.#steps <= MAX_PATTERN_STEPS) return (value) => expression.matches(value);
-    throw new FairlotError(
-      "LIMIT_EXCEEDED",
+    return limitExceeded(
       `with ${show(pattern)}, the patterns of these constraints compile to more than ${MAX_PATTERN_STEPS} steps; repeat less`,
+      { limit: MAX_PATTERN_STEPS },
     );
   }
 }
 
 function checkConstraint(value: unknown, budget: Budget): CheckedConstraint {
   budget.countConstraint();
-  const fields = checkFields("a constraint", value, ["attribute", ...TESTS]);
-  const attribute = checkId("a constraint's attribute", fields.attribute);
-  const [test, second] = TESTS.filter((name) => fields[name] !== undefined);
-  if (test === undefined || second !== undefined) {
-    throw new FairlotError(
-      "INVALID_ARGUMENT",
-      `the constraint ${show(value)} needs exactly one of ${TESTS.join(", ")}`,
-    );
+  const fields = checkConstraintFields("a constraint", value);
+  const [test, second] = TESTS.filter((name) => name in fields);
+  const operand = test && fields[test];
+  if (test === undefined || operand === undefined || second !== undefined) {
+    const message = `the constraint ${show(value)} needs exactly one of ${TESTS.join(", ")}`;
+    throw new FairlotError("INVALID_ARGUMENT", message);
   }
-  if (test === "exists") {
-    const exists = checkBoolean("exists", fields.exists);
-    return { constraint: { attribute, exists }, holdsFor: (text) => (text !== undefined) === exists };
-  }
-  const operand = checkWord(test, fields[test]);
+  const constraint = fields as Constraint;
+  if (typeof operand === "boolean") return { constraint, holdsFor: (text) => (text !== undefined) === operand };
   const isPattern = test === "matches" || test === "notMatches";
   const isNegated = test === "notEquals" || test === "notMatches";
-  const fits = isPattern ? budget.compile(operand) : (text: string) => text === operand;
-  return {
-    constraint: { attribute, [test]: operand } as Constraint,
-    holdsFor: (text) => (text !== undefined && fits(text)) !== isNegated,
-  };
+  const fits = isPattern ? at(test, () => budget.compile(operand)) : (text: string) => text === operand;
+  return { constraint, holdsFor: (text) => (text !== undefined && fits(text)) !== isNegated };
 }
 
 export function checkConstraints(value: unknown): AgentSelector {

@@ -9,7 +9,7 @@ import {
   checkWholeBetween,
   mismatch,
 } from "../checks.js";
-import { FairlotError } from "../errors.js";
+import { FairlotError, at } from "../errors.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Counter, Op } from "../kernel/protocol.js";
 import { parseBundle } from "../resources/parse.js";
@@ -51,10 +51,12 @@ export function openState(
   checkSettings: (settings: Row) => unknown,
   fromFormat1 = (content: Row): Row => content,
 ): StoredState | undefined {
-  const isReplay = checkBoolean("replay", replay);
+  const isReplay = at("replay", () => checkBoolean("replay", replay));
   if (restore === undefined) {
-    if (isReplay) throw new FairlotError("INVALID_ARGUMENT", "replay needs restore, the snapshot to replay from");
-    return undefined;
+    if (!isReplay) return undefined;
+    throw new FairlotError("INVALID_ARGUMENT", "replay needs restore, the snapshot to replay from", {
+      path: ["replay"],
+    });
   }
   try {
     const { version, state } = openSnapshot(restore);

@@ -1,7 +1,7 @@
 // A snapshot is: the magic bytes, the format version (32 bits, big-endian), the engine's state as deflated JSON, and
 // the SHA-256 of all that. The state is what users said and were given, never the kernel's memory, whose layout may
 // change with any release.
-import { mismatch } from "../checks.js";
+import { limitExceeded, mismatch } from "../checks.js";
 import { FairlotError } from "../errors.js";
 import { deflate, inflate, isBytes, sha256 } from "../platform.js";
 
@@ -13,7 +13,10 @@ const CHECKSUM_BYTES = 32;
 const MAX_STATE_BYTES = 500 * 2 ** 20;
 
 export function invalidSnapshot(flaw: string, cause?: unknown): FairlotError {
-  return new FairlotError("INVALID_SNAPSHOT", `this snapshot cannot be restored: ${flaw}`, { cause });
+  return new FairlotError("INVALID_SNAPSHOT", `this snapshot cannot be restored: ${flaw}`, {
+    path: ["restore"],
+    cause,
+  });
 }
 
 function startsWith(bytes: Uint8Array, start: Uint8Array): boolean {
@@ -27,10 +30,8 @@ function toJsonBytes(state: object): Uint8Array {
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
   }
-  throw new FairlotError(
-    "LIMIT_EXCEEDED",
-    `the state is more than the ${MAX_STATE_BYTES >> 20} MiB a snapshot can hold`,
-  );
+  const limit = MAX_STATE_BYTES >> 20;
+  return limitExceeded(`the state is more than the ${limit} MiB a snapshot can hold`, { limit });
 }
 
 export function sealSnapshot(state: object): Uint8Array {
@@ -44,7 +45,9 @@ export function sealSnapshot(state: object): Uint8Array {
 }
 
 export function openSnapshot(bytes: unknown): { version: number; state: unknown } {
-  if (!isBytes(bytes)) mismatch("restore", "the Uint8Array of a snapshot", bytes, "INVALID_SNAPSHOT");
+  if (!isBytes(bytes)) {
+    mismatch("restore", "the Uint8Array of a snapshot", bytes, { code: "INVALID_SNAPSHOT", path: ["restore"] });
+  }
   if (!startsWith(bytes, MAGIC)) throw invalidSnapshot("it is not a Fairlot snapshot");
   const body = bytes.subarray(0, -CHECKSUM_BYTES);
   if (body.length < HEADER_BYTES || !startsWith(bytes.subarray(body.length), sha256(body))) {

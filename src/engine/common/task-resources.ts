@@ -15,6 +15,7 @@ export function checkTaskResources(input: unknown): Bundle {
 
 export function checkWholeGpus(bundle: Bundle, mend = ""): Bundle {
   const gpus = quantityIn(bundle, "gpus");
-  if (gpus > 0 && gpus % UNIT !== 0) invalidResources(`gpus must be a whole number, not ${gpus / UNIT}${mend}`);
-  return bundle;
+  if (gpus === 0 || gpus % UNIT === 0) return bundle;
+  const value = gpus / UNIT;
+  return invalidResources(`gpus must be a whole number, not ${value}${mend}`, { figures: { value } });
 }

@@ -1,4 +1,5 @@
-import { mismatch } from "../checks.js";
+import { checkFunction } from "../checks.js";
+import { at } from "../errors.js";
 import { emitWarning } from "../platform.js";
 
 /** Something that works, but probably not as the user meant it to. */
@@ -9,6 +10,6 @@ export interface Warning {
 
 /** The result calls the user's handler outside the caller, which the handler can then neither fail nor disturb. */
 export function checkOnWarning(onWarning: unknown = emitWarning): (warning: Warning) => void {
-  if (typeof onWarning !== "function") mismatch("onWarning", "a function", onWarning);
-  return (warning) => queueMicrotask(() => (onWarning as (warning: Warning) => void)(warning));
+  const handler = at("onWarning", () => checkFunction("onWarning", onWarning));
+  return (warning) => queueMicrotask(() => handler(warning));
 }

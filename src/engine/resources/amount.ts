@@ -1,5 +1,5 @@
-import { shorten, show } from "../checks.js";
-import { FairlotError } from "../errors.js";
+import { limitExceeded, shorten, show } from "../checks.js";
+import type { Figures } from "../errors.js";
 import { invalidResources } from "./kind.js";
 
 /** Amounts are whole thousandths of a unit, so that sums are exact. */
@@ -11,16 +11,20 @@ const SIZE_SUFFIX = /^(?:b|([kmgtp])(?:b|ib?)?)$/;
 
 export function checkExact(name: string, amount: number): number {
   if (amount <= Number.MAX_SAFE_INTEGER) return amount;
-  throw new FairlotError("LIMIT_EXCEEDED", `${name}:${amount / UNIT} is more than the largest amount, ${MAX_UNITS}`);
+  const value = amount / UNIT;
+  return limitExceeded(`${name}:${value} is more than the largest amount, ${MAX_UNITS}`, { value, limit: MAX_UNITS });
 }
 
 export function toAmount(name: string, value: unknown, written = value): number {
   if (typeof value !== "number" || !Number.isFinite(value) || value < 0) {
-    invalidResources(`${name} must be a finite number of 0 or more, not ${show(written)}`);
+    const figures: Figures = typeof value === "number" ? { least: 0, value } : { least: 0 };
+    invalidResources(`${name} must be a finite number of 0 or more, not ${show(written)}`, { figures });
   }
   const amount = Math.abs(Math.round(value * UNIT));
-  if (amount === 0 && value > 0)
-    invalidResources(`${name}:${shorten(String(written))} rounds to nothing; the least amount is 0.001`);
+  if (amount === 0 && value > 0) {
+    const message = `${name}:${shorten(String(written))} rounds to nothing; the least amount is 0.001`;
+    invalidResources(message, { figures: { least: 1 / UNIT, value } });
+  }
   return checkExact(name, amount);
 }
 

@@ -34,7 +34,7 @@ export function checkedRangesEntry(kind: Kind, ranges: readonly Range[]): Entry 
     const isWhole = Number.isSafeInteger(begin) && Number.isSafeInteger(end) && begin >= 0;
     if (isWhole && begin <= end) continue;
     const flaw = isWhole ? "runs backwards" : `must have whole numbers from 0 to ${Number.MAX_SAFE_INTEGER}`;
-    invalidResources(`the range ${begin}-${end} of ${kind.name} ${flaw}`);
+    invalidResources(`the range ${begin}-${end} of ${kind.name} ${flaw}`, { figures: { begin, end } });
   }
   return rangesEntry(kind, mergeRanges(ranges));
 }

@@ -1,151 +1,131 @@
 // Mesos' JSON form. Objects are rebuilt with their fields in one order, since a kind's identity is their JSON.
-import {
-  checkChoice,
-  checkFields,
-  checkId,
-  checkList,
-  checkString,
-  compareText,
-  isRecord,
-  mismatch,
-} from "../checks.js";
+import { checkFields, checkId, checkList, checkString, compareText, isRecord, mismatch } from "../checks.js";
+import { FairlotError, at } from "../errors.js";
+import { arrayOf, objectOf, oneOf, selfNamed, unchecked } from "../fields.js";
 import { UNIT, toAmount, toExactUnits } from "./amount.js";
 import type { Bundle } from "./bundle.js";
 import { type Entry, checkedRangesEntry, checkedSetEntry, scalarEntry } from "./entry.js";
 import { type Kind, invalidResources, makeKind } from "./kind.js";
-import type { DiskJson, DiskSourceJson, LabelsJson, ReservationJson, ResourceJson } from "./mesos-types.js";
+import type { LabelsJson, ReservationJson, ResourceJson } from "./mesos-types.js";
 import type { Range } from "./ranges.js";
 import { checkRole } from "./role.js";
 
-const CODE = "INVALID_RESOURCES";
-const MODES = ["RW", "RO"] as const;
 const VALUE_FIELDS = { SCALAR: "scalar", RANGES: "ranges", SET: "set" } as const;
-const RESOURCE_FIELDS = [
-  ...(["name", "type", "scalar", "ranges", "set", "reservations", "role", "reservation"] as const),
-  // `allocation_info` says who an offer was for, which is no part of a resource; it is read and dropped.
-  ...(["disk", "revocable", "shared", "allocation_info"] as const),
-];
 
-function optionalStrings<Field extends string>(
-  from: Partial<Record<NoInfer<Field>, unknown>>,
-  ...fields: Field[]
-): Partial<Record<Field, string>> {
-  const strings: Partial<Record<Field, string>> = {};
-  for (const field of fields) if (from[field] !== undefined) strings[field] = checkString(field, from[field], CODE);
-  return strings;
-}
+const checkLabel = objectOf({ key: { check: checkString, what: "a label's key", required: true }, value: checkString });
+const checkLabelList = arrayOf("a label", checkLabel);
 
 /** Sorted, since their order means nothing. */
-function readLabels(value: unknown): LabelsJson | undefined {
-  if (value === undefined) return undefined;
-  const readLabel = (item: unknown): LabelsJson["labels"][number] => {
-    const label = checkFields("a label", item, ["key", "value"], CODE);
-    return { key: checkString("a label's key", label.key, CODE), ...optionalStrings(label, "value") };
-  };
-  const labels = checkList("labels", checkFields("labels", value, ["labels"], CODE).labels ?? [], readLabel, CODE);
+function checkLabels(_what: string, value: unknown): LabelsJson | undefined {
+  const given = checkFields("labels", value, ["labels"]).labels ?? [];
+  const labels = at("labels", () => checkLabelList("labels", given));
   labels.sort((a, b) => compareText(JSON.stringify(a), JSON.stringify(b)));
   return labels.length > 0 ? { labels } : undefined;
 }
 
-function readReservation(value: unknown): ReservationJson {
-  const fields = checkFields("a reservation", value, ["type", "role", "principal", "labels"], CODE);
-  const labels = readLabels(fields.labels);
-  return {
-    type: checkChoice("a reservation's type", fields.type, ["STATIC", "DYNAMIC"], CODE),
-    role: checkRole(fields.role),
-    ...optionalStrings(fields, "principal"),
-    ...(labels && { labels }),
-  };
+const RESERVATION_DETAILS = { principal: checkString, labels: checkLabels };
+const checkReservations = arrayOf(
+  "a reservation",
+  objectOf({
+    type: { check: oneOf(["STATIC", "DYNAMIC"]), what: "a reservation's type", required: true },
+    role: { check: selfNamed(checkRole), required: true },
+    ...RESERVATION_DETAILS,
+  }),
+);
+
+const PLACE = { check: objectOf({ root: checkString }), what: "a disk's path or mount" };
+const checkSource = objectOf({
+  type: { check: oneOf(["PATH", "MOUNT", "BLOCK", "RAW"]), what: "a disk source's type", required: true },
+  path: PLACE,
+  mount: PLACE,
+  id: checkString,
+  vendor: checkString,
+  profile: checkString,
+  metadata: checkLabels,
+});
+
+const checkDisk = objectOf({
+  source: { check: checkSource, what: "a disk source" },
+  persistence: objectOf({ id: { check: checkId, what: "a persistence id", required: true }, principal: checkString }),
+  volume: objectOf({
+    container_path: checkString,
+    host_path: checkString,
+    mode: { check: oneOf(["RW", "RO"]), what: "a volume's mode" },
+  }),
+});
+
+function checkMarker(what: string, value: unknown): boolean {
+  return (isRecord(value) && Object.keys(value).length === 0) || mismatch(what, "{} or absent", value);
 }
 
-function readReservations(stack: unknown, olderRole: unknown, olderDetails: unknown): ReservationJson[] {
-  const reservations = checkList("reservations", stack ?? [], readReservation, CODE);
+function checkRange(what: string, value: unknown): Range {
+  const { begin, end } = checkFields(what, value, ["begin", "end"]);
+  if (typeof begin !== "number" || typeof end !== "number") mismatch(what, "two numbers", value);
+  return [begin, end];
+}
+
+const checkRanges = objectOf({ range: { check: arrayOf("a range", checkRange), default: [] } });
+const checkSet = objectOf({ item: { check: arrayOf("a set's item", checkString), default: [] } });
+const checkOlderDetails = objectOf(RESERVATION_DETAILS);
+
+const checkResource = objectOf({
+  name: { check: checkString, what: "a resource's name", required: true },
+  type: { check: oneOf(["SCALAR", "RANGES", "SET"]), what: "a resource's type", required: true },
+  scalar: unchecked,
+  ranges: unchecked,
+  set: unchecked,
+  reservations: (what, value) => checkReservations(what, value ?? []),
+  role: unchecked,
+  reservation: unchecked,
+  disk: (what, value) => checkDisk(what, value ?? {}),
+  revocable: checkMarker,
+  shared: checkMarker,
+  // It says who an offer was for, which is no part of a resource.
+  allocation_info: unchecked,
+});
+
+function readReservations({
+  reservations = [],
+  role,
+  reservation,
+}: ReturnType<typeof checkResource>): ReservationJson[] {
   const top = reservations.at(-1);
   if (top) {
     // Mesos' endpoints write both forms at once.
-    if (olderRole !== undefined && olderRole !== top.role) mismatch("role", `${top.role} or absent`, olderRole, CODE);
+    if (role !== undefined && role !== top.role) mismatch("role", `${top.role} or absent`, role, { path: ["role"] });
     return reservations;
   }
-  const role = olderRole ?? "*";
-  if (olderDetails === undefined) return role === "*" ? [] : [readReservation({ type: "STATIC", role })];
-  const details = checkFields("reservation", olderDetails, ["principal", "labels"], CODE);
-  return [readReservation({ type: "DYNAMIC", role, ...details })];
-}
-
-function readSource(value: unknown): DiskSourceJson {
-  const names = ["type", "path", "mount", "id", "vendor", "profile", "metadata"] as const;
-  const fields = checkFields("a disk source", value, names, CODE);
-  const readRoot = (place: unknown): { root?: string } =>
-    optionalStrings(checkFields("a disk's path or mount", place, ["root"], CODE), "root");
-  const metadata = readLabels(fields.metadata);
-  return {
-    type: checkChoice("a disk source's type", fields.type, ["PATH", "MOUNT", "BLOCK", "RAW"], CODE),
-    ...(fields.path !== undefined && { path: readRoot(fields.path) }),
-    ...(fields.mount !== undefined && { mount: readRoot(fields.mount) }),
-    ...optionalStrings(fields, "id", "vendor", "profile"),
-    ...(metadata && { metadata }),
-  };
-}
-
-function readDisk(value: unknown): DiskJson {
-  const { source, persistence, volume } = checkFields("disk", value, ["source", "persistence", "volume"], CODE);
-  const disk: DiskJson = source === undefined ? {} : { source: readSource(source) };
-  if (persistence !== undefined) {
-    const fields = checkFields("persistence", persistence, ["id", "principal"], CODE);
-    disk.persistence = { id: checkId("a persistence id", fields.id, CODE), ...optionalStrings(fields, "principal") };
-  }
-  if (volume !== undefined) {
-    const fields = checkFields("volume", volume, ["container_path", "host_path", "mode"], CODE);
-    disk.volume = { ...optionalStrings(fields, "container_path", "host_path") };
-    if (fields.mode !== undefined) disk.volume.mode = checkChoice("a volume's mode", fields.mode, MODES, CODE);
-  }
-  return disk;
-}
-
-function readMarker(what: string, value: unknown): boolean {
-  if (value === undefined) return false;
-  if (!isRecord(value) || Object.keys(value).length > 0) mismatch(what, "{} or absent", value, CODE);
-  return true;
-}
-
-function readRange(value: unknown): Range {
-  const { begin, end } = checkFields("a range", value, ["begin", "end"], CODE);
-  if (typeof begin !== "number" || typeof end !== "number") mismatch("a range", "two numbers", value, CODE);
-  return [begin, end];
+  const owner = at("role", () => checkRole(role ?? "*"));
+  if (reservation === undefined) return owner === "*" ? [] : [{ type: "STATIC", role: owner }];
+  return [{ type: "DYNAMIC", role: owner, ...at("reservation", () => checkOlderDetails("reservation", reservation)) }];
 }
 
 function readValue(kind: Kind, value: unknown): Entry {
   const what = `the field ${VALUE_FIELDS[kind.type]} of ${kind.name}`;
-  if (kind.type === "SCALAR") {
-    return scalarEntry(kind, toAmount(kind.name, checkFields(what, value, ["value"], CODE).value));
-  }
-  if (kind.type === "RANGES") {
-    const { range = [] } = checkFields(what, value, ["range"], CODE);
-    return checkedRangesEntry(kind, checkList("range", range, readRange, CODE));
-  }
-  const { item = [] } = checkFields(what, value, ["item"], CODE);
-  const readItem = (each: unknown): string => checkString("a set's item", each, CODE);
-  return checkedSetEntry(kind, checkList("item", item, readItem, CODE));
+  if (kind.type === "RANGES") return checkedRangesEntry(kind, checkRanges(what, value).range);
+  if (kind.type === "SET") return checkedSetEntry(kind, checkSet(what, value).item);
+  const scalar = checkFields(what, value, ["value"]);
+  return at("value", () => scalarEntry(kind, toAmount(kind.name, scalar.value)));
 }
 
 function readResource(value: unknown): Entry {
-  const fields = checkFields("a resource", value, RESOURCE_FIELDS, CODE);
-  const kind = makeKind({
-    name: checkString("a resource's name", fields.name, CODE),
-    type: checkChoice("a resource's type", fields.type, ["SCALAR", "RANGES", "SET"], CODE),
-    reservations: readReservations(fields.reservations, fields.role, fields.reservation),
-    disk: readDisk(fields.disk ?? {}),
-    revocable: readMarker("revocable", fields.revocable),
-    shared: readMarker("shared", fields.shared),
-  });
-  const own = VALUE_FIELDS[kind.type];
+  const fields = checkResource("a resource", value);
+  const { name, type, disk = {}, revocable = false, shared = false } = fields;
+  const kind = makeKind({ name, type, reservations: readReservations(fields), disk, revocable, shared });
+  const own = VALUE_FIELDS[type];
   const stray = Object.values(VALUE_FIELDS).find((field) => field !== own && fields[field] !== undefined);
-  if (stray) invalidResources(`${kind.name} is of type ${kind.type}, and cannot have the field ${stray}`);
-  return readValue(kind, fields[own]);
+  if (stray) invalidResources(`${name} is of type ${type}, and cannot have the field ${stray}`, { path: [stray] });
+  return at(own, () => readValue(kind, fields[own]));
 }
 
 export function parseJson(resources: unknown): Entry[] {
-  return checkList("resources", resources, readResource, CODE);
+  try {
+    return checkList("resources", resources, readResource);
+  } catch (error) {
+    // The general checks know only the general code.
+    if (error instanceof FairlotError && error.code === "INVALID_ARGUMENT") invalidResources(error.message, error);
+    throw error;
+  }
 }
 
 function printResource({ kind, ranges, items }: Entry, value: number): ResourceJson {

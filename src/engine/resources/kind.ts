@@ -1,5 +1,5 @@
 import { checkLength, overLimit, show } from "../checks.js";
-import { FairlotError } from "../errors.js";
+import { type ErrorDetails, FairlotError } from "../errors.js";
 import type { DiskJson, ReservationJson, ResourceJson } from "./mesos-types.js";
 import { isSubRole } from "./role.js";
 
@@ -31,8 +31,8 @@ const COMMON_NAMES = ["cpus", "mem", "disk", "gpus"];
 
 export const NO_TRAITS = { reservations: [], disk: {}, revocable: false, shared: false } as const;
 
-export function invalidResources(message: string): never {
-  throw new FairlotError("INVALID_RESOURCES", message);
+export function invalidResources(message: string, details?: ErrorDetails): never {
+  throw new FairlotError("INVALID_RESOURCES", message, details);
 }
 
 function isDivisible({ source, persistence }: DiskJson): boolean {

@@ -1,4 +1,5 @@
 import { compareText, isRecord, mismatch, show } from "../checks.js";
+import { at } from "../errors.js";
 import { UNIT, checkExact } from "./amount.js";
 import { type Bundle, type Quantities, quantitiesOf, toBundle } from "./bundle.js";
 import type { Entry } from "./entry.js";
@@ -24,9 +25,9 @@ function parseEntries(input: unknown): Entry[] {
     return input.trimStart().startsWith("[") ? parseJson(parseJsonText(input)) : parseText(input);
   }
   if (Array.isArray(input)) return parseJson(input);
-  if (isRecord(input)) return Object.entries(input).map(([head, value]) => parsePair(head, value));
+  if (isRecord(input)) return Object.entries(input).map(([head, value]) => at(head, () => parsePair(head, value)));
   const forms = 'text like "cpus:4;mem:1024", an object like { cpus: 4 }, Mesos JSON or a Resources';
-  return mismatch("resources", forms, input, "INVALID_RESOURCES");
+  return mismatch("resources", forms, input, { code: "INVALID_RESOURCES" });
 }
 
 export function statedNames(input: unknown): string[] {

@@ -1,4 +1,4 @@
-import { checkWord, show } from "../checks.js";
+import { checkLength, limitExceeded, mismatch, show } from "../checks.js";
 import { FairlotError } from "../errors.js";
 
 /** The kernel walks the role tree by recursion. */
@@ -15,11 +15,12 @@ function flawOf(name: string): string | undefined {
 }
 
 export function checkRole(value: unknown): string {
-  const role = checkWord("a role", value, "INVALID_ROLE");
+  if (typeof value !== "string") mismatch("a role", "a string", value, { code: "INVALID_ROLE" });
+  const role = checkLength("a role", value);
   if (role === "*" || USUAL_ROLE.test(role)) return role;
   const names = role.split("/", MAX_ROLE_DEPTH + 1);
   if (names.length > MAX_ROLE_DEPTH) {
-    throw new FairlotError("LIMIT_EXCEEDED", `role ${show(role)} is nested more than ${MAX_ROLE_DEPTH} deep`);
+    limitExceeded(`role ${show(role)} is nested more than ${MAX_ROLE_DEPTH} deep`, { limit: MAX_ROLE_DEPTH });
   }
   for (const name of names) {
     const flaw = flawOf(name);

@@ -1,17 +1,22 @@
-import { checkFields, checkWord } from "../checks.js";
-import { AGENT_FIELDS, checkAgent, enterAgent, readAgent } from "../common/agents.js";
+import { checkWord } from "../checks.js";
+import { AGENT_FIELDS, enterAgent, readAgent } from "../common/agents.js";
+import { objectOf, selfNamed } from "../fields.js";
 import type { Outcome } from "../kernel/channel.js";
 import { Op } from "../kernel/protocol.js";
 import type { SchedulerLink } from "./link.js";
+import { checkAgentResources } from "./resource-checks.js";
 import type { SchedulerSync } from "./types.js";
 
-const FIELDS = [...AGENT_FIELDS, "partition"] as const;
+const checkAgent = objectOf({
+  ...AGENT_FIELDS,
+  resources: { check: selfNamed(checkAgentResources), required: true },
+  partition: { check: checkWord, default: "" },
+});
 
 export function addAgent(link: SchedulerLink, spec: unknown): Outcome<void> {
-  const fields = checkFields("an agent", spec, FIELDS);
-  const agent = checkAgent(link, fields);
-  const partition = link.partition(fields.partition === undefined ? "" : checkWord("partition", fields.partition));
-  return enterAgent(link, agent, link.item(agent.agentId), link.rackOf(agent.attributes), partition);
+  const agent = checkAgent("an agent", spec);
+  const partition = link.partition(agent.partition);
+  return enterAgent(link, agent, link.item(agent.id), link.rackOf(agent.attributes), partition);
 }
 
 export function agents(link: SchedulerLink): Outcome<ReturnType<SchedulerSync["agents"]>> {

@@ -1,6 +1,7 @@
-import { checkBoolean, checkFields, checkId, show } from "../checks.js";
+import { checkBoolean, checkId, show } from "../checks.js";
 import { type Subject, expectOk } from "../common/status.js";
 import type { Losses } from "../common/types.js";
+import { objectOf, selfNamed } from "../fields.js";
 import type { Outcome } from "../kernel/channel.js";
 import { QueueOp } from "../kernel/queue-protocol.js";
 import type { Results } from "../kernel/results.js";
@@ -10,7 +11,14 @@ import type { SchedulerLink } from "./link.js";
 import { checkPriority } from "./queue-checks.js";
 import type { ApplicationState } from "./types.js";
 
-const APPLICATION_FIELDS = ["id", "queue", "user", "priority", "asks"] as const;
+const checkApplication = objectOf({
+  id: { check: selfNamed(checkApplicationId), required: true },
+  queue: checkId,
+  user: checkId,
+  priority: checkPriority,
+  asks: selfNamed(checkAsks),
+});
+const checkAskOptions = objectOf({ add: checkBoolean });
 
 export function checkApplicationId(id: unknown): string {
   return checkId("an application's id", id);
@@ -34,12 +42,13 @@ function readAccepted(link: SchedulerLink, results: Results, subject: Subject, u
 }
 
 export function submit(link: SchedulerLink, spec: unknown): Outcome<void> {
-  const fields = checkFields("an application", spec, APPLICATION_FIELDS);
-  const applicationId = checkApplicationId(fields.id);
-  const queue = fields.queue === undefined ? "" : checkId("queue", fields.queue);
-  const user = fields.user === undefined ? "default" : checkId("user", fields.user);
-  const priority = fields.priority === undefined ? NaN : checkPriority("priority", fields.priority);
-  const asks = fields.asks === undefined ? [] : checkAsks(fields.asks);
+  const {
+    id: applicationId,
+    queue = "",
+    user = "default",
+    priority = NaN,
+    asks = [],
+  } = checkApplication("an application", spec);
   const now = link.clock.now();
   const slot = link.applications.claim(applicationId);
   link.beginQueueOp(QueueOp.Submit).push(now).push(slot).push(link.item(queue)).push(link.item(user)).push(priority);
@@ -49,10 +58,9 @@ export function submit(link: SchedulerLink, spec: unknown): Outcome<void> {
   });
 }
 
-export function ask(link: SchedulerLink, id: unknown, list: unknown, options: unknown = {}): Outcome<void> {
+export function ask(link: SchedulerLink, id: unknown, list: unknown, options: unknown): Outcome<void> {
   const applicationId = checkApplicationId(id);
-  const { add = false } = checkFields("the options", options, ["add"]);
-  const isAdded = checkBoolean("add", add);
+  const isAdded = options !== undefined && checkAskOptions("the options", options).add === true;
   const asks = checkAsks(list, isAdded);
   const now = link.clock.now();
   link.beginQueueOp(QueueOp.Ask).push(now).push(link.applications.find(applicationId)).flag(isAdded);

@@ -1,29 +1,16 @@
-import {
-  checkBetween,
-  checkBoolean,
-  checkFields,
-  checkId,
-  checkList,
-  checkWholeBetween,
-  checkWord,
-  firstRepeated,
-  show,
-} from "../checks.js";
+import { checkBoolean, checkId, checkList, checkWholeBetween, checkWord, firstRepeated, show } from "../checks.js";
 import { checkConstraints } from "../common/constraints.js";
-import { FairlotError } from "../errors.js";
+import { FairlotError, at } from "../errors.js";
+import { between, checkValues, objectOf, selfNamed, unchecked, wholeBetween } from "../fields.js";
 import type { AgentSelector } from "../kernel/agent-selector.js";
 import { NONE, NO_CONSTRAINTS } from "../kernel/protocol.js";
 import { AskFlag, Unstated } from "../kernel/queue-protocol.js";
-import { checkValues } from "./fields.js";
+import { checkGpuShare } from "../resources/gpu-share.js";
 import type { SchedulerLink } from "./link.js";
 import { checkPriority } from "./queue-checks.js";
 import { type Demand, checkDemand } from "./resource-checks.js";
 
 const MAX_COUNT = 2 ** 31 - 1;
-const ASK_FIELDS = [
-  ...(["id", "resources", "count", "order", "prefer", "relaxLocality", "partition"] as const),
-  ...(["constraints", "gang", "gpuShare", "estimateSeconds", "master"] as const),
-];
 
 type Counts = readonly [place: string, count: number][];
 
@@ -50,25 +37,27 @@ export interface Terms {
 }
 
 function checkCounts(what: string, value: unknown): Counts {
-  if (value === undefined) return NO_COUNTS;
   return Object.entries(
     checkValues(what, value, (place, count) => checkWholeBetween(`${show(place)} in ${what}`, count, 0, MAX_COUNT)),
   );
 }
 
-function addPreference(terms: Terms, prefer: unknown = {}, relaxLocality: unknown = true): void {
-  const { agents, racks } = checkFields("prefer", prefer, ["agents", "racks"]);
-  terms.agents = checkCounts("prefer.agents", agents);
-  terms.racks = checkCounts("prefer.racks", racks);
-  if (terms.racks.length > 0) terms.flags |= AskFlag.HasRacks;
-  if (checkBoolean("relaxLocality", relaxLocality)) return;
-  terms.flags |= AskFlag.Strict;
-  if (terms.agents.length + terms.racks.length > 0 || terms.count === 0) return;
-  throw new FairlotError(
-    "INVALID_ARGUMENT",
-    `ask ${show(terms.id)} has relaxLocality: false, so it must prefer some agents or racks`,
-  );
-}
+const checkPreference = objectOf({ agents: checkCounts, racks: checkCounts }, (field) => `prefer.${field}`);
+
+const checkAskFields = objectOf({
+  id: { check: checkId, what: "an ask's id" },
+  resources: unchecked,
+  count: wholeBetween(0, MAX_COUNT),
+  order: checkPriority,
+  prefer: checkPreference,
+  relaxLocality: checkBoolean,
+  partition: checkWord,
+  constraints: selfNamed(checkConstraints),
+  gang: checkBoolean,
+  gpuShare: selfNamed(checkGpuShare),
+  estimateSeconds: between(0, Infinity),
+  master: checkBoolean,
+});
 
 function unstatedIn(fields: Record<string, unknown>): number {
   const lacksDemand = fields.resources === undefined && fields.gpuShare === undefined;
@@ -76,34 +65,57 @@ function unstatedIn(fields: Record<string, unknown>): number {
   return bits.reduce((all: number, bit) => all | bit, lacksDemand ? Unstated.Demand : 0);
 }
 
+function checkMasterCount(count: number): void {
+  at("count", () => checkWholeBetween("a master's count", count, 0, 1));
+}
+
 export function checkAsk(value: unknown, isAdded = false): Terms {
-  const fields = checkFields("an ask", value, ASK_FIELDS);
-  const { id = "default", count = 1, order = 0, gang = false, master = false, estimateSeconds = Infinity } = fields;
-  const isMaster = checkBoolean("master", master);
+  const fields = checkAskFields("an ask", value);
+  const {
+    id = "default",
+    count = 1,
+    order = 0,
+    estimateSeconds = Infinity,
+    gang,
+    master,
+    relaxLocality = true,
+  } = fields;
+  const agents = fields.prefer?.agents ?? NO_COUNTS;
+  const racks = fields.prefer?.racks ?? NO_COUNTS;
   const unstated = isAdded ? unstatedIn(fields) : undefined;
-  const terms: Terms = {
-    id: checkId("an ask's id", id),
-    demand: (unstated ?? 0) & Unstated.Demand ? NO_DEMAND : checkDemand(fields.resources, fields.gpuShare),
-    count: checkWholeBetween(isMaster ? "a master's count" : "count", count, 0, isMaster ? 1 : MAX_COUNT),
-    order: checkPriority("order", order),
-    partition: fields.partition === undefined ? undefined : checkWord("partition", fields.partition),
-    selector: fields.constraints === undefined ? undefined : checkConstraints(fields.constraints),
-    flags: (checkBoolean("gang", gang) ? AskFlag.Gang : 0) | (isMaster ? AskFlag.Master : 0),
-    estimateMs: checkBetween("estimateSeconds", estimateSeconds, 0, Infinity) * 1000,
-    agents: NO_COUNTS,
-    racks: NO_COUNTS,
+  const demand = (unstated ?? 0) & Unstated.Demand ? NO_DEMAND : checkDemand(fields.resources, fields.gpuShare);
+  if (master) checkMasterCount(count);
+  if (!relaxLocality && count > 0 && agents.length + racks.length === 0) {
+    const message = `ask ${show(id)} has relaxLocality: false, so it must prefer some agents or racks`;
+    throw new FairlotError("INVALID_ARGUMENT", message, { path: ["relaxLocality"] });
+  }
+  const flags =
+    (gang ? AskFlag.Gang : 0) |
+    (master ? AskFlag.Master : 0) |
+    (racks.length > 0 ? AskFlag.HasRacks : 0) |
+    (relaxLocality ? 0 : AskFlag.Strict);
+  const { partition, constraints: selector } = fields;
+  return {
+    id,
+    demand,
+    count,
+    order,
+    partition,
+    selector,
+    flags,
+    estimateMs: estimateSeconds * 1000,
+    agents,
+    racks,
     unstated,
   };
-  if (fields.prefer !== undefined || fields.relaxLocality !== undefined)
-    addPreference(terms, fields.prefer, fields.relaxLocality);
-  return terms;
 }
 
 export function checkAsks(value: unknown, isAdded = false): Terms[] {
   const asks = checkList("asks", value, (item) => checkAsk(item, isAdded));
   const repeated = asks.length < 2 ? undefined : firstRepeated(asks.map((terms) => terms.id));
   if (repeated === undefined) return asks;
-  throw new FairlotError("DUPLICATE_ID", `two asks have the id ${show(repeated)}; give each its own`);
+  const path = [asks.findLastIndex((terms) => terms.id === repeated), "id"];
+  throw new FairlotError("DUPLICATE_ID", `two asks have the id ${show(repeated)}; give each its own`, { path });
 }
 
 function writeCounts(link: SchedulerLink, counts: Counts): void {

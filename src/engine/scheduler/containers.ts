@@ -1,7 +1,5 @@
 import {
   checkBoolean,
-  checkChoice,
-  checkFields,
   checkId,
   checkInteger,
   checkList,
@@ -10,32 +8,35 @@ import {
   mismatch,
 } from "../checks.js";
 import { type Subject, expectOk } from "../common/status.js";
+import { at } from "../errors.js";
+import { objectOf, oneOf, selfNamed, unchecked } from "../fields.js";
 import type { Outcome } from "../kernel/channel.js";
 import { NONE } from "../kernel/protocol.js";
 import { MAX_GPUS, QueueOp } from "../kernel/queue-protocol.js";
 import type { Results } from "../kernel/results.js";
 import { UNIT } from "../resources/amount.js";
 import { quantityIn } from "../resources/bundle.js";
+import { checkGpuShare } from "../resources/gpu-share.js";
 import type { SchedulerLink } from "./link.js";
 import { type Demand, checkDemand } from "./resource-checks.js";
 import type { Container, Victim } from "./types.js";
 
 /** In the order of Locality. */
 export const LOCALITIES = ["node-local", "rack-local", "off-switch"] as const;
-const FIELDS = [
-  "id",
-  "applicationId",
-  "askId",
-  "agentId",
-  "resources",
-  "gpuIndices",
-  "gpuShare",
-  "locality",
-  "master",
+const checkContainerFields = objectOf({
+  id: unchecked,
+  applicationId: { check: checkId, what: "an applicationId", required: true },
+  askId: { check: checkId, what: "an askId", default: "default" },
+  agentId: { check: checkId, what: "an agentId", required: true },
+  resources: unchecked,
+  gpuIndices: selfNamed(checkIndexList),
+  gpuShare: selfNamed(checkGpuShare),
+  locality: { check: oneOf(LOCALITIES), default: "off-switch" },
+  master: { check: checkBoolean, default: false },
   // These two say nothing of what it holds, and are ignored.
-  "preempted",
-  "for",
-] as const;
+  preempted: unchecked,
+  for: unchecked,
+});
 /** It leaves room for the ids that are still to be given out. */
 const MAX_ADOPTED_ID = 2 ** 52;
 /** Most containers have none, and an array for each would be a quarter of their memory. */
@@ -112,29 +113,21 @@ export function checkIndexList(value: unknown): number[] {
   return checkList("gpuIndices", value, (index) => checkWholeBetween("a GPU's index", index, 0, MAX_GPUS - 1));
 }
 
-function checkGpuIndices(value: unknown, { bundle, gpuShare }: Demand): number[] {
-  const indices = checkIndexList(value);
+function checkGpuCount(indices: number[], { bundle, gpuShare }: Demand): void {
   const count = gpuShare > 0 ? 1 : quantityIn(bundle, "gpus") / UNIT;
-  if (indices.length === count && firstRepeated(indices) === undefined) return indices;
-  return mismatch("gpuIndices", `${count} different ones, as many as the container has GPUs`, indices);
+  if (indices.length === count && firstRepeated(indices) === undefined) return;
+  const expected = `${count} different ones, as many as the container has GPUs`;
+  mismatch("gpuIndices", expected, indices, { path: ["gpuIndices"], figures: { count } });
 }
 
 export function checkContainer(spec: unknown, largestId = MAX_ADOPTED_ID): Description {
-  const fields = checkFields("a container", spec, FIELDS);
-  const { id, askId = "default", locality = "off-switch", master = false } = fields;
+  const fields = checkContainerFields("a container", spec);
+  const { id, applicationId, askId, agentId, gpuIndices, locality, master } = fields;
   const demand = checkDemand(fields.resources, fields.gpuShare);
-  return {
-    subject: {
-      containerId: id === undefined ? NONE : checkWholeBetween("a container's id", id, 0, largestId),
-      applicationId: checkId("an applicationId", fields.applicationId),
-      agentId: checkId("an agentId", fields.agentId),
-    },
-    askId: checkId("an askId", askId),
-    demand,
-    locality: LOCALITIES.indexOf(checkChoice("locality", locality, LOCALITIES)),
-    isMaster: checkBoolean("master", master),
-    gpuIndices: fields.gpuIndices === undefined ? undefined : checkGpuIndices(fields.gpuIndices, demand),
-  };
+  const containerId = id === undefined ? NONE : at("id", () => checkWholeBetween("a container's id", id, 0, largestId));
+  if (gpuIndices) checkGpuCount(gpuIndices, demand);
+  const subject = { containerId, applicationId, agentId };
+  return { subject, askId, demand, locality: LOCALITIES.indexOf(locality), isMaster: master, gpuIndices };
 }
 
 export function writeContainer(link: SchedulerLink, description: Description): void {

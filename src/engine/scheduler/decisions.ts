@@ -1,5 +1,6 @@
-import { checkBoolean, checkFields, checkId } from "../checks.js";
+import { checkBoolean, checkId } from "../checks.js";
 import { expectOk } from "../common/status.js";
+import { objectOf } from "../fields.js";
 import type { Outcome } from "../kernel/channel.js";
 import { NONE } from "../kernel/protocol.js";
 import { QueueOp } from "../kernel/queue-protocol.js";
@@ -9,7 +10,7 @@ import { readContainer, readContainers, readVictims } from "./containers.js";
 import type { SchedulerLink } from "./link.js";
 import type { Decisions, SchedulerSync } from "./types.js";
 
-const HEARTBEAT_FIELDS = ["activities"] as const;
+const checkHeartbeatOptions = objectOf({ activities: checkBoolean });
 
 function noDecisions(): Decisions {
   return { placed: [], marked: [], unmarked: [], preempted: [] };
@@ -42,8 +43,7 @@ export function heartbeat(
   options: unknown,
 ): Outcome<ReturnType<SchedulerSync["heartbeat"]>> {
   const agentId = checkId("an agent's id", id);
-  const { activities = false } = options === undefined ? {} : checkFields("the options", options, HEARTBEAT_FIELDS);
-  const records = checkBoolean("activities", activities);
+  const records = options !== undefined && checkHeartbeatOptions("the options", options).activities === true;
   const now = link.clock.now();
   link.beginQueueOp(QueueOp.Heartbeat).push(now).push(link.agents.find(agentId)).flag(records).end();
   return link.channel.call((results) => {

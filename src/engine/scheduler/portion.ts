@@ -1,5 +1,6 @@
 // A queue's guarantee or maximum, name by name.
 import { checkBetween, isRecord, mismatch, show } from "../checks.js";
+import { at } from "../errors.js";
 import { Measure } from "../kernel/queue-protocol.js";
 import { UNIT, parseAmount, toAmount } from "../resources/amount.js";
 import { checkResourceName } from "../resources/kind.js";
@@ -27,12 +28,12 @@ function checkPart(what: string, name: string, value: unknown, units: string): n
 
 /** `units` has the signs of the relative parts that are allowed. */
 export function checkParts(what: string, value: unknown, units: "" | "%" | "%w"): Parts {
-  if (typeof value === "string" && RELATIVE.test(value)) return checkParts(what, { "*": value }, units);
-  if (!isRecord(value)) return checkParts(what, quantitiesToObject(quantitiesFrom(what, value)), units);
-  const parts = Object.entries(value).map(([name, part]) => [
-    name,
-    checkPart(what, checkResourceName(name), part, units),
-  ]);
+  if (typeof value === "string" && RELATIVE.test(value)) return { "*": checkPart(what, "*", value, units) };
+  const given = isRecord(value) ? value : quantitiesToObject(quantitiesFrom(what, value));
+  const parts = Object.entries(given).map(([name, part]) => {
+    const check = (): number | string => checkPart(what, checkResourceName(name), part, units);
+    return [name, given === value ? at(name, check) : check()];
+  });
   return Object.fromEntries(parts) as Parts;
 }
 

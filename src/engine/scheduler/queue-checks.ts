@@ -1,17 +1,17 @@
 // Checks the queue tree. The result is plain data that passes the same checks again.
+import { checkBoolean, checkId, checkLength, checkList, checkWord, limitExceeded, show } from "../checks.js";
+import { FairlotError, type Figures, at } from "../errors.js";
 import {
-  checkBetween,
-  checkBoolean,
-  checkChoice,
-  checkId,
-  checkLength,
-  checkList,
-  checkWholeBetween,
-  checkWord,
-  show,
-} from "../checks.js";
-import { FairlotError } from "../errors.js";
-import { type Checked, checkEach, checkValues } from "./fields.js";
+  type Check,
+  type Checked,
+  type Table,
+  between,
+  checkValues,
+  objectOf,
+  oneOf,
+  unchecked,
+  wholeBetween,
+} from "../fields.js";
 import { MAX_WEIGHT, type Parts, checkParts } from "./portion.js";
 
 /** The kernel walks the tree by recursion. */
@@ -22,19 +22,21 @@ const PERCENT_TOLERANCE = 0.05 + 1e-9;
 
 export const ORDERS = ["fifo", "fair", "fair-by-demand"] as const;
 
-export const checkCountOrInfinity = (what: string, value: unknown): number =>
-  checkWholeBetween(what, value, 0, Infinity);
-export const checkNotNegative = (what: string, value: unknown): number => checkBetween(what, value, 0, Infinity);
-export const checkPercent = (what: string, value: unknown): number => checkBetween(what, value, 0, 100);
-export const checkPriority = (what: string, value: unknown): number =>
-  checkWholeBetween(what, value, -(2 ** 31), 2 ** 31 - 1);
+export const checkCountOrInfinity = wholeBetween(0, Infinity);
+export const checkNotNegative = between(0, Infinity);
+export const checkPercent = between(0, 100);
+export const checkPriority = wholeBetween(-(2 ** 31), 2 ** 31 - 1);
 export const checkAmounts = (what: string, value: unknown): Parts => checkParts(what, value, "");
 export const checkLabels = (what: string, value: unknown): string[] =>
   checkList(what, value, (label) => checkId(`a name in ${what}`, label));
-export const checkQueueOrder = (what: string, value: unknown): "utilization" | "priority" =>
-  checkChoice(what, value, ["utilization", "priority"]);
+export const checkQueueOrder = oneOf(["utilization", "priority"]);
 
-const checkWeight = (what: string, value: unknown): number => checkBetween(what, value, 0, MAX_WEIGHT);
+const checkWeight = between(0, MAX_WEIGHT);
+
+/** An object within the options. Its key alone would not say which field a message means. */
+export function sectionOf<Fields extends Table>(table: Fields): Check<Checked<Fields>> {
+  return objectOf(table, (field, what) => `${field} of ${what}`);
+}
 
 const SIZE_CHECKS = {
   weight: checkWeight,
@@ -44,15 +46,17 @@ const SIZE_CHECKS = {
     typeof value === "number" ? checkPercent(what, value) : checkParts(what, value, "%"),
 };
 
+const checkSize = sectionOf(SIZE_CHECKS);
+
 const QUEUE_CHECKS = {
   ...SIZE_CHECKS,
-  queues: (_what: string, value: unknown) => value,
+  queues: unchecked,
   partitions: (what: string, value: unknown) =>
     checkValues(what, value, (label, size) =>
-      checkEach(`${show(checkId(`a name in ${what}`, label))} in ${what}`, size, SIZE_CHECKS),
+      checkSize(`${show(checkId(`a name in ${what}`, label))} in ${what}`, size),
     ),
-  priority: (what: string, value: unknown) => checkWholeBetween(what, value, -MAX_QUEUE_PRIORITY, MAX_QUEUE_PRIORITY),
-  order: (what: string, value: unknown) => checkChoice(what, value, ORDERS),
+  priority: wholeBetween(-MAX_QUEUE_PRIORITY, MAX_QUEUE_PRIORITY),
+  order: oneOf(ORDERS),
   queueOrder: checkQueueOrder,
   minimumUserPercent: checkPercent,
   userLimitFactor: checkNotNegative,
@@ -64,17 +68,19 @@ const QUEUE_CHECKS = {
   maximumAllocation: checkAmounts,
   defaultPriority: checkPriority,
   accessiblePartitions: (what: string, value: unknown) => (value === "*" ? value : checkLabels(what, value)),
-  defaultPartition: (what: string, value: unknown) => checkWord(what, value),
+  defaultPartition: checkWord,
   stopped: checkBoolean,
   preemptable: checkBoolean,
 };
+
+const checkQueue = sectionOf(QUEUE_CHECKS);
 
 export type Size = Checked<typeof SIZE_CHECKS>;
 export type Queue = Omit<Checked<typeof QUEUE_CHECKS>, "queues"> & { queues?: Queues };
 export type Queues = Record<string, Queue>;
 
-function invalidQueue(message: string): never {
-  throw new FairlotError("INVALID_QUEUE", message);
+function invalidQueue(message: string, figures?: Figures): never {
+  throw new FairlotError("INVALID_QUEUE", message, { figures });
 }
 
 /** A queue's size in a partition. The label `*` stands for one that no sibling names. */
@@ -101,16 +107,23 @@ function checkSizes(parent: string, siblings: Queues, label: string): void {
   if (total > 100 + PERCENT_TOLERANCE || (total < 100 - PERCENT_TOLERANCE && !mayBeLess)) {
     const unsized =
       total < 100 ? Object.keys(siblings)[sizes.findIndex((size) => size.capacity === undefined)] : undefined;
-    const sum = `${Number(total.toFixed(6))}%${unsized === undefined ? "" : `, and ${show(unsized)} has none`}`;
-    invalidQueue(`the capacities of ${where} add up to ${sum}; make that 100, or use weights`);
+    const value = Number(total.toFixed(6));
+    const sum = `${value}%${unsized === undefined ? "" : `, and ${show(unsized)} has none`}`;
+    invalidQueue(`the capacities of ${where} add up to ${sum}; make that 100, or use weights`, {
+      value,
+      least: 100,
+      most: 100,
+    });
   }
   const names = new Set(sizes.flatMap(({ capacity }) => (typeof capacity === "object" ? Object.keys(capacity) : [])));
   for (const name of names) {
     const percent = sizes.reduce((sum, { capacity }) => sum + percentIn(capacity, name), 0);
     if (percent <= 100 + PERCENT_TOLERANCE) continue;
-    invalidQueue(
-      `the capacities of ${where} add up to ${Number(percent.toFixed(6))}% in ${name}; make that 100 at most`,
-    );
+    const value = Number(percent.toFixed(6));
+    invalidQueue(`the capacities of ${where} add up to ${value}% in ${name}; make that 100 at most`, {
+      value,
+      most: 100,
+    });
   }
 }
 
@@ -123,15 +136,14 @@ function percentIn(capacity: Size["capacity"], name: string): number {
 /** Queues are counted on the way, since a few objects that share their children can stand for any number. */
 export function checkQueues(value: unknown, parent = "root", depth = 1, seen = { count: 0 }): Queues {
   if (depth > MAX_DEPTH)
-    throw new FairlotError("LIMIT_EXCEEDED", `queue ${show(parent)} is nested more than ${MAX_DEPTH} deep`);
+    limitExceeded(`queue ${show(parent)} is nested more than ${MAX_DEPTH} deep`, { limit: MAX_DEPTH });
   const siblings = checkValues(`the queues of ${show(parent)}`, value, (name, options): Queue => {
-    if (++seen.count > MAX_QUEUES)
-      throw new FairlotError("LIMIT_EXCEEDED", `there can be ${MAX_QUEUES} queues at most`);
+    if (++seen.count > MAX_QUEUES) limitExceeded(`there can be ${MAX_QUEUES} queues at most`, { limit: MAX_QUEUES });
     const path = checkLength("a queue's path", `${parent}.${name}`);
     if (name === "" || name.includes("."))
       invalidQueue(`the queue name ${show(name)} is empty or has a dot; nest queues with queues`);
-    const { queues, ...queue } = checkEach(`queue ${show(path)}`, options, QUEUE_CHECKS);
-    const below = queues === undefined ? {} : checkQueues(queues, path, depth + 1, seen);
+    const { queues, ...queue } = checkQueue(`queue ${show(path)}`, options);
+    const below = queues === undefined ? {} : at("queues", () => checkQueues(queues, path, depth + 1, seen));
     return Object.keys(below).length === 0 ? queue : { ...queue, queues: below };
   });
   if (depth === 1 && Object.keys(siblings).length === 0)

@@ -1,11 +1,11 @@
 // The resources that a scheduler can keep track of.
+import { limitExceeded } from "../checks.js";
 import { checkWholeGpus } from "../common/task-resources.js";
-import { FairlotError } from "../errors.js";
+import { within } from "../errors.js";
 import { GPUS } from "../kernel/protocol.js";
 import { MAX_GPUS } from "../kernel/queue-protocol.js";
 import { UNIT } from "../resources/amount.js";
 import { type Bundle, quantityIn } from "../resources/bundle.js";
-import { checkGpuShare } from "../resources/gpu-share.js";
 import { invalidResources } from "../resources/kind.js";
 import { bundleOf } from "../resources/resources.js";
 import { describeBundle } from "../resources/text-form.js";
@@ -31,19 +31,22 @@ function checkKinds(bundle: Bundle): Bundle {
 export function checkAgentResources(input: unknown): Bundle {
   const total = checkWholeGpus(checkKinds(bundleOf(input)));
   const gpus = quantityIn(total, "gpus") / UNIT;
-  if (gpus > MAX_GPUS)
-    throw new FairlotError("LIMIT_EXCEEDED", `an agent can have ${MAX_GPUS} GPUs at most, not ${gpus}`);
-  return total;
+  if (gpus <= MAX_GPUS) return total;
+  return limitExceeded(`an agent can have ${MAX_GPUS} GPUs at most, not ${gpus}`, { count: gpus, limit: MAX_GPUS });
 }
 
-export function checkDemand(resources: unknown, share: unknown): Demand {
-  const gpuShare = share === undefined ? 0 : checkGpuShare(share);
-  const bundle = resources === undefined && gpuShare > 0 ? [] : checkKinds(bundleOf(resources));
-  if (gpuShare === 0) {
-    if (bundle.length === 0) invalidResources("a container must use some resources");
-    checkWholeGpus(bundle, "; ask for a part of one with gpuShare");
-  } else if (quantityIn(bundle, "gpus") > 0) {
-    invalidResources("a container has either gpus or a gpuShare; leave gpus out");
+/** The field `resources` of an ask or a container, whose rules depend on the `gpuShare` beside it. */
+export function checkDemand(resources: unknown, gpuShare = 0): Demand {
+  try {
+    const bundle = resources === undefined && gpuShare > 0 ? [] : checkKinds(bundleOf(resources));
+    if (gpuShare === 0) {
+      if (bundle.length === 0) invalidResources("a container must use some resources");
+      checkWholeGpus(bundle, "; ask for a part of one with gpuShare");
+    } else if (quantityIn(bundle, "gpus") > 0) {
+      invalidResources("a container has either gpus or a gpuShare; leave gpus out");
+    }
+    return { bundle, gpuShare };
+  } catch (error) {
+    throw within("resources", error);
   }
-  return { bundle, gpuShare };
 }

@@ -1,20 +1,11 @@
 // The options that decide. Checked, they are plain data that passes the same checks again, and that a snapshot keeps.
-import {
-  checkBetween,
-  checkBoolean,
-  checkChoice,
-  checkInteger,
-  checkWholeBetween,
-  isRecord,
-  mismatch,
-  show,
-} from "../checks.js";
+import { checkBoolean, checkInteger, isRecord, mismatch, show } from "../checks.js";
 import { expectOk } from "../common/status.js";
+import { type Checked, between, objectOf, oneOf, selfNamed, wholeBetween } from "../fields.js";
 import type { Outcome } from "../kernel/channel.js";
 import { NONE } from "../kernel/protocol.js";
 import { QueueOp, Setting } from "../kernel/queue-protocol.js";
 import { invalidResources } from "../resources/kind.js";
-import { type Checked, checkEach } from "./fields.js";
 import type { SchedulerLink } from "./link.js";
 import { type Parts, writeAmounts } from "./portion.js";
 import {
@@ -26,6 +17,7 @@ import {
   checkPriority,
   checkQueueOrder,
   checkQueues,
+  sectionOf,
 } from "./queue-checks.js";
 import { writeQueues } from "./queue-wire.js";
 
@@ -34,10 +26,10 @@ const PLACEMENTS = ["spread", "best-fit", "least-fragmentation"] as const;
 const CALCULATORS = ["exact", "memory", "dominant"] as const;
 const LONGEST_SECONDS = 1e9;
 
-const checkSeconds = (what: string, value: unknown): number => checkBetween(what, value, 0, LONGEST_SECONDS);
-const checkCap = (what: string, value: unknown): number => checkWholeBetween(what, value, 1, Infinity);
+const checkSeconds = between(0, LONGEST_SECONDS);
+const checkCap = wholeBetween(1, Infinity);
 
-const PREEMPTION_CHECKS = {
+const checkPreemption = sectionOf({
   graceSeconds: checkSeconds,
   intervalSeconds: checkSeconds,
   minimumRunSeconds: checkSeconds,
@@ -45,16 +37,16 @@ const PREEMPTION_CHECKS = {
   tolerancePercent: checkNotNegative,
   reclaimPercent: checkPercent,
   observeOnly: checkBoolean,
-};
+});
 
-const HEARTBEAT_CHECKS = {
+const checkHeartbeat = sectionOf({
   maxContainers: checkCap,
   maxOffSwitch: checkCap,
   nodeLocalityDelay: checkCountOrInfinity,
   rackLocalityDelay: checkCountOrInfinity,
   rackLocalityReset: checkBoolean,
   continueLooking: checkBoolean,
-};
+});
 
 function checkSwitch(what: string, value: unknown): boolean {
   return typeof value === "boolean" ? value : mismatch(what, "true, false or an object", value);
@@ -63,27 +55,27 @@ function checkSwitch(what: string, value: unknown): boolean {
 function checkMinimum(what: string, value: unknown): Parts {
   const amounts = checkAmounts(what, value);
   const other = Object.keys(amounts).find((name) => !["cpus", "mem", "disk"].includes(name));
-  return other === undefined
-    ? amounts
-    : invalidResources(`${what} can have cpus, mem and disk, and not ${show(other)}`);
+  if (other === undefined) return amounts;
+  const path = isRecord(value) ? [other] : [];
+  return invalidResources(`${what} can have cpus, mem and disk, and not ${show(other)}`, { path });
 }
 
 const CHECKS = {
-  queues: (_what: string, value: unknown) => checkQueues(value),
+  queues: selfNamed(checkQueues),
   queueOrder: checkQueueOrder,
-  placement: (what: string, value: unknown) => checkChoice(what, value, PLACEMENTS),
+  placement: oneOf(PLACEMENTS),
   backfill: checkBoolean,
   holdAfterSeconds: checkNotNegative,
   holdLimitSeconds: checkNotNegative,
   preemption: (what: string, value: unknown) =>
-    isRecord(value) ? checkEach(what, value, PREEMPTION_CHECKS) : checkSwitch(what, value),
-  calculator: (what: string, value: unknown) => checkChoice(what, value, CALCULATORS),
+    isRecord(value) ? checkPreemption(what, value) : checkSwitch(what, value),
+  calculator: oneOf(CALCULATORS),
   minimumAllocation: checkMinimum,
   maximumAllocation: checkAmounts,
   maxApplications: checkCountOrInfinity,
   maxPriority: (what: string, value: unknown) => (value === Infinity ? value : checkPriority(what, value)),
   sharedPartitions: checkLabels,
-  heartbeat: (what: string, value: unknown) => checkEach(what, value, HEARTBEAT_CHECKS),
+  heartbeat: checkHeartbeat,
 };
 
 /** Options that are accepted, and decide nothing: the scheduler has no use for chance. */
@@ -114,7 +106,7 @@ export const DEFAULTS: Required<Settings> = {
 };
 
 export function checkSettings(options: unknown): Settings {
-  const settings = checkEach("the options", options, { ...CHECKS, ...IDLE_CHECKS }, (field) => field);
+  const settings = objectOf({ ...CHECKS, ...IDLE_CHECKS })("the options", options);
   delete settings.seed;
   delete settings.warnings;
   return settings;

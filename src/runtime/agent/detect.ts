@@ -25,7 +25,8 @@ export function checkStatedResources(input: unknown = ""): StatedResources {
   const resources = Resources.parse(input as ResourcesInput);
   const gpus = resources.get("gpus");
   if (!Number.isInteger(gpus) || gpus > MOST_GPUS) {
-    invalidResources(`an agent's gpus must be a whole number up to ${MOST_GPUS}, not ${gpus}`);
+    const figures = { value: gpus, most: MOST_GPUS };
+    invalidResources(`an agent's gpus must be a whole number up to ${MOST_GPUS}, not ${gpus}`, { figures });
   }
   return { resources, names: new Set(statedNames(input instanceof Resources ? input.toJSON() : input)) };
 }

@@ -1,35 +1,26 @@
 // Checks of what a task is to run, which a job has too.
 import { resolve } from "node:path";
-import {
-  checkBetween,
-  checkId,
-  checkList,
-  checkPositive,
-  checkRecord,
-  checkString,
-  checkWholeBetween,
-  mismatch,
-  show,
-} from "../../engine/checks.js";
+import { checkBetween, checkId, checkList, checkPositive, checkString, mismatch, show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
+import { checkValues, objectOf, selfNamed, wholeBetween } from "../../engine/fields.js";
 import type { Program } from "./types.js";
-
-export const PROGRAM_FIELDS = ["command", "env", "cwd", "timeoutSeconds", "graceSeconds", "maxProcesses"] as const;
 
 const LONGEST_GRACE_SECONDS = 24 * 3600;
 
-/** Returns a copy, with an absolute `cwd`. */
-export function checkProgram(fields: Partial<Record<(typeof PROGRAM_FIELDS)[number], unknown>>): Program {
-  const { env, cwd, timeoutSeconds, graceSeconds, maxProcesses } = fields;
-  const program: Program = { command: checkCommand(fields.command) };
-  if (env !== undefined) program.env = checkEnv(env);
-  if (cwd !== undefined) program.cwd = resolve(checkPath("cwd", cwd));
-  if (timeoutSeconds !== undefined && timeoutSeconds !== Infinity) {
-    program.timeoutSeconds = checkPositive("timeoutSeconds", timeoutSeconds);
-  }
-  if (graceSeconds !== undefined) program.graceSeconds = checkGrace(graceSeconds);
-  if (maxProcesses !== undefined) program.maxProcesses = checkWholeBetween("maxProcesses", maxProcesses, 1, 2 ** 31);
-  return program;
+export const PROGRAM_CHECKS = {
+  command: { check: selfNamed(checkCommand), required: true },
+  env: selfNamed(checkEnv),
+  cwd: (what: string, value: unknown) => resolve(checkPath(what, value)),
+  timeoutSeconds: (what: string, value: unknown) => (value === Infinity ? undefined : checkPositive(what, value)),
+  graceSeconds: selfNamed(checkGrace),
+  maxProcesses: wholeBetween(1, 2 ** 31),
+} as const;
+
+export const PROGRAM_FIELDS = Object.keys(PROGRAM_CHECKS) as (keyof Program)[];
+
+/** Picks the program's fields from among others. Returns a copy, with an absolute `cwd`. */
+export function checkProgram(fields: Partial<Record<keyof Program, unknown>>): Program {
+  return objectOf(PROGRAM_CHECKS)("a program", Object.fromEntries(PROGRAM_FIELDS.map((key) => [key, fields[key]])));
 }
 
 export function checkGrace(seconds: unknown): number {
@@ -51,18 +42,17 @@ function checkCommand(value: unknown): string[] {
   }
   const command = checkList("command", value, (word) => checkArgument("each part of command", word));
   // Some shells' `exec` would take it for an option.
-  if (!/^[^-]/.test(command[0] ?? "")) mismatch("the first part of command", "a program's name or path", command[0]);
-  return command;
+  if (/^[^-]/.test(command[0] ?? "")) return command;
+  return mismatch("the first part of command", "a program's name or path", command[0], { path: [0] });
 }
 
 function checkEnv(value: unknown): Record<string, string> {
-  const entries = Object.entries(checkRecord("env", value)).map(([name, text]): [string, string] => {
+  return checkValues("env", value, (name, text) => {
     if (!/^[A-Za-z_]\w*$/.test(name))
       mismatch("a name in env", "letters, digits and _, not starting with a digit", name);
     if (name === "CUDA_VISIBLE_DEVICES" || name.startsWith("FAIRLOT_ENV_")) {
       throw new FairlotError("INVALID_ARGUMENT", `env cannot have ${show(name)}, which the agent sets`);
     }
-    return [name, checkArgument(`${name} in env`, text)];
+    return checkArgument(`${name} in env`, text);
   });
-  return Object.fromEntries(entries);
 }

@@ -1,3 +1,4 @@
+import { limitExceeded } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
 import { createSchedulerSync } from "../../engine/scheduler/create.js";
 import type { QueueOptions, SchedulerSettings } from "../../engine/scheduler/option-types.js";
@@ -16,10 +17,10 @@ export function checkPolicy(settings: unknown): Policy {
   createSchedulerSync({ ...policy, onWarning: () => undefined }).close();
   if (policy.calculator === "memory") {
     const message = 'calculator: "memory" would give agents more cpus than they have; use "dominant" or "exact"';
-    throw new FairlotError("INVALID_CONFIGURATION", message);
+    throw new FairlotError("INVALID_CONFIGURATION", message, { path: ["calculator"] });
   }
   if (Buffer.byteLength(JSON.stringify(policy)) > MOST_BYTES) {
-    throw new FairlotError("LIMIT_EXCEEDED", `a cluster's settings may have ${MOST_BYTES} bytes as JSON`);
+    limitExceeded(`a cluster's settings may have ${MOST_BYTES} bytes as JSON`, { limit: MOST_BYTES });
   }
   return policy;
 }

@@ -2,8 +2,7 @@
 import { z } from "zod";
 import { checkAgentOptions } from "../agent/options.js";
 import type { AgentOptions } from "../agent/types.js";
-import type { Place } from "../../files/input-error.js";
-import { checkWithLibrary } from "../../files/library-check.js";
+import { checkWithLibrary, type Place } from "../../files/input-error.js";
 import { fields, listOf, option, optional, resourcesInput, text, textsByName } from "../../files/schemas.js";
 import type { Path } from "../../files/yaml-file.js";
 

@@ -2,8 +2,7 @@
 import { z } from "zod";
 import { checkEtcdOptions } from "../cluster/store/etcd/options.js";
 import type { EtcdOptions } from "../cluster/types.js";
-import { InputError, type Place } from "../../files/input-error.js";
-import { checkWithLibrary } from "../../files/library-check.js";
+import { checkWithLibrary, InputError, type Place } from "../../files/input-error.js";
 import { depending, fields, isMapping, listOf, name, option, optional, text } from "../../files/schemas.js";
 import type { Path } from "../../files/yaml-file.js";
 

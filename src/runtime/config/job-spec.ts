@@ -3,8 +3,7 @@ import { z } from "zod";
 import { checkJob } from "../cluster/job-request.js";
 import type { JobSpec } from "../cluster/types.js";
 import { constraintGroups } from "../../files/constraints.js";
-import { InputError, type Place, quote } from "../../files/input-error.js";
-import { checkWithLibrary } from "../../files/library-check.js";
+import { checkWithLibrary, InputError, type Place, quote } from "../../files/input-error.js";
 import { depending, fields, name, option, optional, resourcesInput, text, textsByName } from "../../files/schemas.js";
 import type { Path } from "../../files/yaml-file.js";
 
@@ -51,7 +50,6 @@ export function checkJobEntry(entry: z.output<typeof jobEntry>, placeOf: (path: 
   if (entry.resources === undefined && entry.gpuShare === undefined) {
     throw new InputError(placeOf(["resources"]), 'is missing; expected resources such as "cpus:1;mem:1GiB"');
   }
-  // What a job must have is filled in, so that each field can be tried alone.
-  checkWithLibrary(entry, (part) => checkJob({ command: ["true"], resources: "cpus:1", ...part }), placeOf);
+  checkWithLibrary(entry, checkJob, placeOf);
   return entry as JobSpec;
 }

@@ -8,8 +8,7 @@ import type { SchedulerSettings, Warning } from "../../index.js";
 import { DEFAULTS } from "../../engine/scheduler/settings.js";
 import { agentSection, checkAgentSection, type FileAgentOptions, isAgentText } from "./agent-options.js";
 import { checkEtcdSection, etcdSection, type FileEtcdOptions, isEtcdText } from "./etcd-options.js";
-import { blame, InputError, type Place } from "../../files/input-error.js";
-import { checkWithLibrary } from "../../files/library-check.js";
+import { blame, checkWithLibrary, InputError, type Place } from "../../files/input-error.js";
 import {
   checkSettings,
   isSettingsText,

@@ -1,24 +1,28 @@
 import { createSecureContext } from "node:tls";
 import { checkPath } from "../../../agent/program.js";
-import {
-  checkBetween,
-  checkFields,
-  checkId,
-  checkWholeBetween,
-  isRecord,
-  mismatch,
-  show,
-} from "../../../../engine/checks.js";
-import { FairlotError } from "../../../../engine/errors.js";
+import { checkId, checkList, isRecord, mismatch, show } from "../../../../engine/checks.js";
+import { FairlotError, type FieldPath, at } from "../../../../engine/errors.js";
+import { between, objectOf, unchecked, wholeBetween } from "../../../../engine/fields.js";
 import { MAX_SMALL_MIB, readIfAtMost } from "../../../../system/bounded-read.js";
 import { messageOf } from "../../../../system/failures.js";
-import type { EtcdOptions } from "../../types.js";
 
-const FIELDS: (keyof EtcdOptions)[] = [
-  ...(["urls", "prefix", "user", "password", "caFile", "certFile", "keyFile"] as const),
-  ...(["leaseSeconds", "historySeconds"] as const),
-];
 const CLIENT_PORT = "2379";
+
+const checkOptions = objectOf(
+  {
+    urls: unchecked,
+    prefix: { check: checkId, default: "/fairlot/" },
+    user: checkId,
+    // It is not shown, whatever it is.
+    password: (_what, value) => (typeof value === "string" ? value : refuse("password must be a string")),
+    caFile: checkPath,
+    certFile: checkPath,
+    keyFile: checkPath,
+    leaseSeconds: { check: wholeBetween(2, 3600), default: 10 },
+    historySeconds: { check: between(1, Infinity), default: 60 },
+  },
+  (field) => `etcd.${field}`,
+);
 
 export interface EtcdSettings {
   /** As HOST:PORT. */
@@ -31,30 +35,34 @@ export interface EtcdSettings {
 }
 
 export function checkEtcdOptions(value: unknown): EtcdSettings {
-  const fields = checkFields("etcd", isRecord(value) ? value : { urls: value }, FIELDS);
-  const { prefix = "/fairlot/", user, password, leaseSeconds = 10, historySeconds = 60 } = fields;
-  const files = [fields.caFile, fields.certFile, fields.keyFile];
-  const hasFiles = files.some((file) => file !== undefined);
-  const urls = checkUrls(fields.urls, hasFiles ? "https" : "http");
+  const options = checkOptions("etcd", isRecord(value) ? value : { urls: value });
+  const { prefix, user, password, caFile, certFile, keyFile, leaseSeconds, historySeconds } = options;
+  const hasFiles = (caFile ?? certFile ?? keyFile) !== undefined;
+  const urls = at("urls", () => checkUrls(options.urls, hasFiles ? "https" : "http"));
   const isSecure = urls.some(({ isSecure }) => isSecure) || hasFiles;
-  if (isSecure && !urls.every(({ isSecure }) => isSecure)) refuse("with TLS, all of its URLs must start with https://");
-  if ((user === undefined) !== (password === undefined)) refuse("user and password go together");
-  if ((fields.certFile === undefined) !== (fields.keyFile === undefined)) refuse("certFile and keyFile go together");
-  if (password !== undefined && typeof password !== "string") refuse("password must be a string");
+  if (isSecure && !urls.every(({ isSecure }) => isSecure))
+    refuse("with TLS, all of its URLs must start with https://", ["urls"]);
+  for (const pair of [
+    ["user", "password"],
+    ["certFile", "keyFile"],
+  ]) {
+    const missing = pair.filter((field) => !(field in options));
+    if (missing.length === 1) refuse(`${pair.join(" and ")} go together`, missing);
+  }
   return {
     members: urls.map(({ member }) => member),
-    prefix: checkId("etcd.prefix", prefix).replace(/\/?$/, "/"),
-    login: password === undefined ? undefined : { name: checkId("etcd.user", user), password },
-    tls: isSecure ? readTls(fields) : undefined,
-    leaseSeconds: checkWholeBetween("etcd.leaseSeconds", leaseSeconds, 2, 3600),
-    historySeconds: checkBetween("etcd.historySeconds", historySeconds, 1, Infinity),
+    prefix: prefix.replace(/\/?$/, "/"),
+    login: user === undefined || password === undefined ? undefined : { name: user, password },
+    tls: isSecure ? readTls(options) : undefined,
+    leaseSeconds,
+    historySeconds,
   };
 }
 
 function checkUrls(value: unknown, scheme: string): { member: string; isSecure: boolean }[] {
   const given: unknown = typeof value === "string" ? value.split(",") : value;
   if (!Array.isArray(given) || given.length === 0) mismatch("etcd", "URLs, or an object that has urls", value);
-  return given.map((each) => {
+  return checkList("urls", given, (each) => {
     const text = checkId("a URL of etcd", each).trim();
     // It is not shown, since it may hold a password.
     if (text.includes("@")) refuse("give its user and password as options, and not in a URL");
@@ -66,27 +74,27 @@ function checkUrls(value: unknown, scheme: string): { member: string; isSecure: 
   });
 }
 
-function readTls(fields: Partial<Record<keyof EtcdOptions, unknown>>): EtcdSettings["tls"] {
+function readTls(options: ReturnType<typeof checkOptions>): EtcdSettings["tls"] {
   const [ca, cert, key] = (["caFile", "certFile", "keyFile"] as const).map((name) => {
-    if (fields[name] === undefined) return undefined;
-    const path = checkPath(`etcd.${name}`, fields[name]);
+    const path = options[name];
+    if (path === undefined) return undefined;
     try {
       const bytes = readIfAtMost(path, MAX_SMALL_MIB);
       if (bytes === undefined) throw new Error(`it is over the limit of ${MAX_SMALL_MIB} MiB`);
       if (!bytes.includes("-----BEGIN ")) throw new Error("it is not in PEM form");
       return bytes;
     } catch (error) {
-      return refuse(`cannot read its ${name} ${show(path)}: ${messageOf(error)}`);
+      return refuse(`cannot read its ${name} ${show(path)}: ${messageOf(error)}`, [name]);
     }
   });
   try {
     createSecureContext({ ca, cert, key });
   } catch (error) {
-    refuse(`cannot use its certFile with its keyFile: ${messageOf(error)}`);
+    refuse(`cannot use its certFile with its keyFile: ${messageOf(error)}`, ["certFile"]);
   }
   return { ca, cert, key };
 }
 
-function refuse(problem: string): never {
-  throw new FairlotError("INVALID_ARGUMENT", `etcd: ${problem}`);
+function refuse(problem: string, path?: FieldPath): never {
+  throw new FairlotError("INVALID_ARGUMENT", `etcd: ${problem}`, { path });
 }
