@@ -1,5 +1,6 @@
+import { NOT_TEXT, NOT_TEXT_PROBLEM } from "./decode.js";
 import { InputError } from "./input-error.js";
-import { LINE_BREAK, streamText, UNDECODED, UNDECODED_PROBLEM } from "./text.js";
+import { LINE_BREAK, streamText } from "./text.js";
 
 const MAX_LINE_CHARS = 2 ** 20;
 
@@ -26,7 +27,7 @@ export async function* readLines<Value>(
     if (rest.length > MAX_LINE_CHARS) {
       throw new InputError(
         { file, line: line + 1 },
-        UNDECODED.test(rest) ? UNDECODED_PROBLEM : "the line is over the limit of 1 MiB",
+        rest.includes(NOT_TEXT) ? NOT_TEXT_PROBLEM : "the line is over the limit of 1 MiB",
       );
     }
   }

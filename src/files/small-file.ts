@@ -1,6 +1,7 @@
 // Files that are read at once and without waiting, such as a token or a certificate.
 import { decodeBuffer } from "encoding-sniffer";
 import { MAX_SMALL_MIB, readIfAtMost } from "../system/bounded-read.js";
+import { ENCODING } from "./decode.js";
 import { InputError } from "./input-error.js";
 import { LINE_BREAK, tooLarge, unreadable } from "./text.js";
 
@@ -15,9 +16,8 @@ export function readBytes(file: string, maxMiB: number): Buffer {
   return bytes;
 }
 
-/** UTF-8, unless a byte order mark says UTF-16. */
 export function readSmallText(file: string): string {
-  return decodeBuffer(readBytes(file, MAX_SMALL_MIB), { transportLayerEncodingLabel: "utf-8" });
+  return decodeBuffer(readBytes(file, MAX_SMALL_MIB), ENCODING);
 }
 
 /** Those that are not blank, without the space around them. */

@@ -1,6 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
+import { NOT_TEXT, NOT_TEXT_PROBLEM } from "./decode.js";
 import { InputError, quote } from "./input-error.js";
-import { LINE_BREAK, UNDECODED, UNDECODED_PROBLEM } from "./text.js";
+import { LINE_BREAK } from "./text.js";
 
 export interface Column {
   index: number;
@@ -44,7 +45,7 @@ export function findHeader(file: string, start: string, rule: HeaderRule): Heade
       .sort((a, b) => b.columns.length - a.columns.length);
     if (best === undefined) continue;
     const fault = (problem: string): InputError => new InputError({ file, line: best.line }, problem);
-    if (UNDECODED.test(text)) throw fault(UNDECODED_PROBLEM);
+    if (text.includes(NOT_TEXT)) throw fault(NOT_TEXT_PROBLEM);
     if (best.columns.filter(({ key }) => key !== "").length > MAX_COLUMNS) {
       throw fault(`the header is over the limit of ${MAX_COLUMNS} columns`);
     }
@@ -72,6 +73,6 @@ function missingHeader(file: string, lines: readonly string[], rule: HeaderRule)
   const first = lines[index];
   const expected = `expected a header with ${rule.description}`;
   if (first === undefined) return new InputError({ file }, `the file is empty; ${expected}`);
-  const problem = UNDECODED.test(first) ? UNDECODED_PROBLEM : `${expected}, but found ${quote(first)}`;
+  const problem = first.includes(NOT_TEXT) ? NOT_TEXT_PROBLEM : `${expected}, but found ${quote(first)}`;
   return new InputError({ file, line: index + 1 }, problem);
 }

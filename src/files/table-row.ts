@@ -1,7 +1,7 @@
+import { NOT_TEXT, NOT_TEXT_PROBLEM } from "./decode.js";
 import { InputError, type Place } from "./input-error.js";
 import { readNumber } from "./numbers.js";
 import type { Column, Header } from "./table-header.js";
-import { UNDECODED, UNDECODED_PROBLEM } from "./text.js";
 
 /** Spreadsheets that separate cells by these may write `1.234` for over a thousand. */
 const LOCALISED_DELIMITERS = [";", "\t"];
@@ -23,7 +23,7 @@ export class Row {
   /** The cell without surrounding space; "" if it is empty or the row ends before it. */
   text(column: Column): string {
     const text = this.cells[column.index] ?? "";
-    if (UNDECODED.test(text)) throw this.fault(column, UNDECODED_PROBLEM);
+    if (text.includes(NOT_TEXT)) throw this.fault(column, NOT_TEXT_PROBLEM);
     return text;
   }
 

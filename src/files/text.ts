@@ -4,12 +4,8 @@ import { stat } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { getSystemErrorMap } from "node:util";
 import { createGunzip } from "node:zlib";
-import { DecodeStream } from "encoding-sniffer";
+import { decode, NOT_TEXT, NOT_TEXT_PROBLEM } from "./decode.js";
 import { InputError } from "./input-error.js";
-
-/** What decoding leaves of bytes in another encoding, or of a file that is not text. */
-export const UNDECODED = /[\0\uFFFD]/;
-export const UNDECODED_PROBLEM = "this is not UTF-8 text; save the file as plain text in UTF-8";
 
 export function unreadable(file: string, error: NodeJS.ErrnoException): InputError {
   const cause = getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message;
@@ -25,7 +21,7 @@ const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 const MAX_GZIP_RATIO = 200;
 const ANY_RATIO_CHARS = 8 * 2 ** 20;
 
-/** A file's text in pieces: UTF-8, unless a byte order mark says UTF-16. It may be gzipped. */
+/** A file's text in pieces. It may be gzipped. */
 export async function* streamText(file: string, maxMiB = Infinity): AsyncGenerator<string, void> {
   const maxLength = maxMiB * 2 ** 20;
   const stats = await stat(file).catch(() => undefined);
@@ -36,16 +32,15 @@ export async function* streamText(file: string, maxMiB = Infinity): AsyncGenerat
     const start = bytes.read() as Buffer | null;
     if (start === null) return;
     bytes.unshift(start);
-    const unpacking = start.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC) ? [createGunzip()] : [];
-    const text = new DecodeStream({ transportLayerEncodingLabel: "utf-8" });
-    // An error of any stage destroys the last, and so surfaces below rather than in the callback.
-    pipeline([bytes, ...unpacking, text], () => undefined);
+    const gunzip = start.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC) ? createGunzip() : undefined;
+    // An error of either stage destroys the last, and so surfaces below rather than in the callback.
+    const plain = gunzip ? pipeline(bytes, gunzip, () => undefined) : bytes;
     // A pipe has no size to ask for, and a gzipped file has another.
     let length = 0;
-    for await (const piece of text as AsyncIterable<string>) {
+    for await (const piece of decode(plain)) {
       length += piece.length;
       if (length > maxLength) throw tooLarge(file, maxMiB);
-      if (length > ANY_RATIO_CHARS && unpacking.some(({ bytesWritten }) => length > MAX_GZIP_RATIO * bytesWritten)) {
+      if (gunzip && length > Math.max(ANY_RATIO_CHARS, MAX_GZIP_RATIO * gunzip.bytesWritten)) {
         const problem = `the gzip file unpacks to over the limit of ${MAX_GZIP_RATIO} times its size`;
         throw new InputError({ file }, `${problem}; if that is right, unpack it first`);
       }
@@ -64,8 +59,8 @@ export async function* streamText(file: string, maxMiB = Infinity): AsyncGenerat
 export async function readText(file: string, maxMiB: number): Promise<string> {
   let text = "";
   for await (const piece of streamText(file, maxMiB)) text += piece;
-  const fault = text.search(UNDECODED);
-  if (fault >= 0) throw new InputError({ file, line: 1 + countLineBreaks(text.slice(0, fault)) }, UNDECODED_PROBLEM);
+  const fault = text.indexOf(NOT_TEXT);
+  if (fault >= 0) throw new InputError({ file, line: 1 + countLineBreaks(text.slice(0, fault)) }, NOT_TEXT_PROBLEM);
   return text;
 }
 

@@ -1,8 +1,12 @@
 import { createRequire } from "node:module";
+import type * as sniffer from "encoding-sniffer";
 import type * as saxes from "saxes";
 import { shorten } from "../engine/checks.js";
 import { FairlotError } from "../engine/errors.js";
 import { invalid } from "./report.js";
+
+/** Few programs read XML, so its libraries are loaded on first use. */
+const load = createRequire(import.meta.url);
 
 const MAX_DEPTH = 32;
 const MAX_ELEMENTS = 1_000_000;
@@ -16,17 +20,9 @@ export interface XmlElement {
   text: string;
 }
 
-function encodingOf(bytes: Uint8Array): string {
-  const start = String.fromCharCode(...bytes.subarray(0, 200));
-  if (start.startsWith("\xff\xfe") || start.startsWith("<\0")) return "utf-16le";
-  if (start.startsWith("\xfe\xff") || start.startsWith("\0<")) return "utf-16be";
-  const declared = /^<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)/.exec(start)?.[1];
-  // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
-  return declared === undefined || /^utf-16/i.test(declared) ? "utf-8" : declared;
-}
-
 function decode(bytes: Uint8Array, where: string): string {
-  const encoding = encodingOf(bytes);
+  const { getEncoding } = load("encoding-sniffer") as typeof sniffer;
+  const encoding = getEncoding(bytes, { defaultEncoding: "utf-8" }).toLowerCase();
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (cause) {
@@ -34,13 +30,14 @@ function decode(bytes: Uint8Array, where: string): string {
   }
 }
 
-/** The root element. The parser, loaded on first use, reads no DTD and so expands no entity but XML's own five. */
+/** The root element. The parser reads no DTD and so expands no entity but XML's own five. */
 export function parseXml(input: string | Uint8Array, where: string): XmlElement {
   const text = typeof input === "string" ? input : decode(input, where);
+  if (text.includes("\0")) invalid(`${where} is binary, or UTF-16 without a byte order mark; save it in UTF-8`);
   if (!text.trimStart().startsWith("<")) {
     invalid(`${where} is not XML; give the contents of a file, which start with "<", and not its path`);
   }
-  const { SaxesParser } = createRequire(import.meta.url)("saxes") as typeof saxes;
+  const { SaxesParser } = load("saxes") as typeof saxes;
   const parser = new SaxesParser();
   const document: XmlElement = { name: "", attributes: {}, children: [], text: "" };
   const open = [document];

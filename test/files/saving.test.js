@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { X509Certificate } from "node:crypto";
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { endpointFinder } from "../../dist/cli/remote/endpoints.js";
 import { OTHERS, readSecret } from "../../dist/files/secret-file.js";
@@ -38,6 +39,37 @@ describe.each(Object.entries(KINDS))("%s", (name, { read, sample }) => {
     const file = scratchFile(name, Buffer.from(sample.replace("œ", "é"), "latin1"));
     if (name === "trace.swf") expect(await read(file)).toHaveLength(2);
     else await expect(read(file)).rejects.toThrow(/save .* in UTF-8/);
+  });
+});
+
+describe("the replacement character, U+FFFD, is text like any other", () => {
+  const FORMS = Object.entries({ plain: (text) => text, ...SAVINGS, gzipped: (text) => gzipSync(text) });
+
+  test.each(Object.keys(KINDS))("in %s", async (name) => {
+    const { read, sample } = KINDS[name];
+    const withLetter = (letter) => sample.replace(/[œéüë]/g, letter);
+    const file = scratchFile(name, withLetter("\u2603"));
+    const expected = JSON.stringify(await read(file)).replaceAll("\u2603", "\ufffd");
+    for (const [how, save] of FORMS) {
+      if (how === "gzipped" && name.endsWith(".xml")) continue;
+      writeFileSync(file, save(withLetter("\ufffd")));
+      expect(JSON.stringify(await read(file)), how).toBe(expected);
+    }
+  });
+
+  test("in a header, and in a password", async () => {
+    const [agent] = await KINDS["machines.csv"].read(scratchFile("m.csv", "id,cpus,rack \ufffd\na,1,r1\n"));
+    expect(agent.attributes).toEqual({ rack: "r1" });
+    expect(await password("a\ufffdb")).toBe("a\ufffdb");
+  });
+
+  test.each([0, 1, 2, 3])("and is told from a bad byte, %i bytes before the end of a piece", async (before) => {
+    const start = "id,cpus,rack\na,1,".padEnd(2 ** 16 - before, "x");
+    const read = (...bytes) =>
+      KINDS["machines.csv"].read(scratchFile("m.csv", Buffer.concat([Buffer.from(start), Buffer.of(...bytes)])));
+    expect((await read(0xef, 0xbf, 0xbd))[0].attributes.rack.at(-1)).toBe("\ufffd");
+    await expect(read(0xe9, 0x78, 0x78, 0x78)).rejects.toThrow("m.csv:2: rack: this is not UTF-8 text");
+    await expect(read(0xef, 0xbf)).rejects.toThrow("m.csv:2: rack: this is not UTF-8 text");
   });
 });
 

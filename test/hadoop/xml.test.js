@@ -41,6 +41,13 @@ test("follows a declared encoding", () => {
   expect(messageOf(() => withQueue(Buffer.from(body, "latin1")))).toContain("save it in UTF-8");
 });
 
+test("UTF-16 with neither a mark nor a declaration is refused with the cause", () => {
+  const bytes = Buffer.from(xml(), "utf16le");
+  for (const each of [bytes, Buffer.from(bytes).swap16()]) {
+    expect(messageOf(() => loadRaw(each))).toContain("UTF-16 without a byte order mark");
+  }
+});
+
 test("the last value wins, unless it is empty or an earlier one is final", () => {
   const repeated = withQueue(xml(limit(1), limit(2), limit("")));
   expect(repeated.maxApplications).toBe(2);

@@ -1,16 +1,16 @@
 // Fairlot's own JSON Lines: a line is a job, with `asks` or with the fields of its only ask.
 import { checkRecord } from "../../engine/checks.js";
 import { messageOf } from "../../system/failures.js";
+import { NOT_TEXT, NOT_TEXT_PROBLEM } from "../decode.js";
 import { blame, InputError } from "../input-error.js";
 import { readLines } from "../lines.js";
-import { UNDECODED, UNDECODED_PROBLEM } from "../text.js";
 import { checkEntry, checkTraceJob } from "./check-job.js";
 import type { TraceJob } from "./types.js";
 
 export function readJsonLines(file: string): AsyncGenerator<TraceJob, void> {
   return readLines(file, (text, line) => {
     if (text.startsWith("#") || text.startsWith("//")) return undefined;
-    if (UNDECODED.test(text)) throw new InputError({ file, line }, UNDECODED_PROBLEM);
+    if (text.includes(NOT_TEXT)) throw new InputError({ file, line }, NOT_TEXT_PROBLEM);
     try {
       return checkEntry(jobOf(JSON.parse(text), line), { file, line });
     } catch (error) {
