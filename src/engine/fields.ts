@@ -13,7 +13,7 @@ import { at, within } from "./errors.js";
 /** Returns the value in the form that the code needs, or throws. `what` is the value's name in a message. */
 export type Check<T> = (what: string, value: unknown) => T;
 
-interface Rule<T> {
+export interface Rule<T> {
   check: Check<T>;
   /** The field's name in a message, if that is not its key. */
   what?: string;

@@ -1,6 +1,7 @@
 // The scheduler's settings, as a file of their own or at the top level of another. The library has the rules.
 import { dirname } from "node:path";
 import { z } from "zod";
+import { DEFAULTS } from "../engine/scheduler/settings.js";
 import { MAX_XML_MIB } from "../hadoop/xml-reader.js";
 import { createSchedulerSync, hadoopOptions, type SchedulerSettings, type Warning } from "../index.js";
 import { blame, checkWithLibrary, InputError, type Place } from "./input-error.js";
@@ -25,21 +26,13 @@ const queue = z
 
 /** To spread into `fields`. Pass what they parse to `checkSettings`. */
 export const SETTINGS_FIELDS = {
+  ...(Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, option])) as Record<
+    keyof typeof DEFAULTS,
+    z.ZodType
+  >),
   queues: optional(queues),
-  queueOrder: option,
-  placement: option,
-  backfill: option,
-  holdAfterSeconds: option,
-  holdLimitSeconds: option,
-  preemption: option,
-  calculator: option,
-  minimumAllocation: option,
-  maximumAllocation: option,
-  maxApplications: option,
-  maxPriority: option,
   sharedPartitions: optional(listOf(text)),
-  heartbeat: option,
-} satisfies Record<Exclude<keyof SchedulerSettings, "warnings">, z.ZodType>;
+};
 
 /** For a format's `isText`. */
 export function isSettingsText(path: Path): boolean {

@@ -1,16 +1,13 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
-import type { JobSpec } from "../../runtime/cluster/index.js";
+import { AGENT_SCHEMA, type FileAgentOptions } from "../../runtime/agent/options.js";
+import { JOB_SCHEMA, type JobSpec } from "../../runtime/cluster/job-spec.js";
 import { checkClusterOptions } from "../../runtime/cluster/options.js";
-import {
-  agentSection,
-  checkAgentSection,
-  type FileAgentOptions,
-  isAgentText,
-} from "../../runtime/config/agent-options.js";
+import { agentSection, checkAgentSection } from "../../runtime/config/agent-section.js";
+import { checkJobEntry, jobEntry } from "../../runtime/config/job-entry.js";
+import { isTextIn } from "../../runtime/config/section.js";
 import { describeLine, InputError, type Place, quote } from "../../files/input-error.js";
-import { checkJobEntry, isJobText, jobEntry } from "../../runtime/config/job-spec.js";
 import { checkSettings, isSettingsText, SETTINGS_FIELDS } from "../../files/scheduler-settings.js";
 import { fields, optional } from "../../files/schemas.js";
 import { type Path, readYamlFile } from "../../files/yaml-file.js";
@@ -41,8 +38,8 @@ const schema = fields({
 });
 
 function isText(path: Path): boolean {
-  if (path[0] === "jobs") return isJobText(path.slice(2));
-  return path[0] === "agent" ? isAgentText(path.slice(1)) : isSettingsText(path);
+  if (path[0] === "jobs") return isTextIn(JOB_SCHEMA, path.slice(2));
+  return path[0] === "agent" ? isTextIn(AGENT_SCHEMA, path.slice(1)) : isSettingsText(path);
 }
 
 /** Finds every fault that it can, so that none shows once jobs have started. */

@@ -5,7 +5,7 @@ import { show } from "../../engine/checks.js";
 import { checkEtcdOptions } from "../../runtime/cluster/store/etcd/options.js";
 import type { EtcdOptions } from "../../runtime/cluster/types.js";
 import { FairlotError } from "../../engine/errors.js";
-import type { FileAgentOptions } from "../../runtime/config/agent-options.js";
+import type { FileAgentOptions } from "../../runtime/agent/options.js";
 import { blame, InputError } from "../../files/input-error.js";
 import { isOpenTo, OTHERS, readSecret } from "../../files/secret-file.js";
 import type { ServiceConfig } from "../../runtime/config/service-config.js";

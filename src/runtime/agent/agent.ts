@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { checkFields, checkId, show } from "../../engine/checks.js";
+import { checkId, show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
+import { objectOf, unchecked } from "../../engine/fields.js";
 import { Resources } from "../../engine/resources/resources.js";
 import { messageOf } from "../../system/failures.js";
 import { FinishedTasks } from "./finished-tasks.js";
@@ -8,7 +9,7 @@ import { TaskCgroups } from "./cgroups/task-cgroups.js";
 import type { Launcher } from "./launcher.js";
 import { type AgentSettings, checkCloseOptions } from "./options.js";
 import { sampleForever } from "./perf/sampler.js";
-import { PROGRAM_FIELDS, checkProgram } from "./program.js";
+import { PROGRAM_SCHEMA } from "./program.js";
 import type { Recovered } from "./recovery.js";
 import type { Allocation, ResourceTracker } from "./resource-tracker.js";
 import { type StartedTask, Supervisor } from "./supervisor.js";
@@ -17,11 +18,19 @@ import { TaskFiles } from "./task-files.js";
 import type { Agent, AgentInfo, AgentTask, TaskResult } from "./types.js";
 import type { WorkDir } from "./work-dir.js";
 
-const LAUNCH_FIELDS = ["id", "resources", "gpuIndices", "gpuShare", ...PROGRAM_FIELDS] as const;
 const CHECK_INTERVAL_MS = 250;
 /** A grace period, or a process that cannot be killed, must not keep an agent from starting. */
 const LONGEST_RESUME_MS = 3000;
 const NOTHING = Resources.parse("");
+
+/** Faulty resources are no bad call: the task ends with TASK_ERROR. */
+const checkLaunch = objectOf({
+  id: { check: checkId, what: "a task's id", required: true },
+  resources: unchecked,
+  gpuIndices: unchecked,
+  gpuShare: unchecked,
+  ...PROGRAM_SCHEMA,
+});
 
 export interface Parts {
   settings: AgentSettings;
@@ -79,9 +88,7 @@ export class LocalAgent implements Agent {
 
   // The methods are properties, so that they can be passed on by themselves, as the engines' can.
   readonly launch = async (spec: unknown): Promise<AgentTask> => {
-    const fields = checkFields("a task", spec, LAUNCH_FIELDS);
-    const id = checkId("a task's id", fields.id);
-    const program = checkProgram(fields);
+    const { id, resources, gpuIndices, gpuShare, ...program } = checkLaunch("a task", spec);
     if (this.#closing) throw new FairlotError("CLOSED", "the agent is closed");
     const { workDir, tracker, launcher } = this.#parts;
     const name = workDir.nameFor(id);
@@ -89,7 +96,7 @@ export class LocalAgent implements Agent {
     const cgroups = new TaskCgroups(launcher.layout, name);
     try {
       if (this.#running.has(id)) throw new FairlotError("DUPLICATE_ID", `a task ${show(id)} is still running`);
-      const allocation = tracker.allocationFor(fields.resources, fields.gpuShare, fields.gpuIndices);
+      const allocation = tracker.allocationFor(resources, gpuShare, gpuIndices);
       return this.#supervise(launcher.start(id, program, allocation, files, cgroups), allocation, files);
     } catch (error) {
       await cgroups.destroy(0).catch(() => false);

@@ -1,4 +1,5 @@
 export { startAgent } from "./start.js";
+export type { Program } from "./program.js";
 export type {
   Agent,
   AgentInfo,
@@ -9,7 +10,6 @@ export type {
   IsolationFeature,
   LaunchSpec,
   PerfSample,
-  Program,
   TaskReason,
   TaskResult,
   TaskState,

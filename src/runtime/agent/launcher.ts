@@ -9,10 +9,10 @@ import type { TaskCgroups } from "./cgroups/task-cgroups.js";
 import type { GpuInventory } from "./gpu/inventory.js";
 import type { Launch } from "./journal.js";
 import type { AgentSettings } from "./options.js";
+import type { Program } from "./program.js";
 import type { Allocation } from "./resource-tracker.js";
 import type { StartedTask } from "./supervisor.js";
 import type { TaskFiles } from "./task-files.js";
-import type { Program } from "./types.js";
 import { whyUnrunnable } from "./unrunnable.js";
 import { spawnWrapper } from "./wrapper.js";
 

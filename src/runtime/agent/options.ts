@@ -10,34 +10,39 @@ import {
 import { checkAttributes } from "../../engine/common/constraints.js";
 import { type Warning, checkOnWarning } from "../../engine/common/warning.js";
 import { arrayOf, between, objectOf, oneOf, selfNamed, unchecked, wholeBetween } from "../../engine/fields.js";
+import type { Schema } from "../schema.js";
 import { type StatedResources, checkStatedResources } from "./detect.js";
 import type { PerfSettings } from "./perf/sampler.js";
 import { checkGrace, checkPath } from "./program.js";
+import type { AgentOptions } from "./types.js";
 
 export const WEEK_SECONDS = 7 * 24 * 3600;
 const DAY_SECONDS = 24 * 3600;
 
-const checkOptions = objectOf({
-  workDir: { check: checkPath, required: true },
-  id: { check: checkId, what: "the agent's id" },
-  resources: { check: selfNamed(checkStatedResources), default: checkStatedResources() },
-  attributes: selfNamed(checkAttributes),
-  partition: checkString,
-  isolation: { check: oneOf(["auto", "cgroups", "none"]), default: "auto" },
-  cpuQuota: { check: checkBoolean, default: true },
-  maxProcesses: { check: wholeBetween(1, Infinity), default: 16_384 },
-  graceSeconds: { check: selfNamed(checkGrace), default: 5 },
-  runAs: checkPath,
-  inheritEnv: { check: checkBoolean, default: true },
-  gpuDevices: arrayOf("a GPU's index", checkGpuName),
-  nvidiaSmi: { check: checkPath, default: "nvidia-smi" },
-  nvidiaSmiTimeoutSeconds: { check: checkPeriod, default: 30 },
-  perfEvents: arrayOf("each of perfEvents", checkEvent),
-  perfIntervalSeconds: { check: checkPeriod, default: 60 },
-  perfDurationSeconds: checkPeriod,
-  keepFinishedSeconds: { check: between(0, Infinity), default: WEEK_SECONDS },
-  onWarning: unchecked,
-});
+/** The options that a file can state. The command chooses the other two. */
+export type FileAgentOptions = Omit<AgentOptions, "workDir" | "onWarning">;
+
+export const AGENT_SCHEMA = {
+  id: { syntax: "text", check: checkId, what: "the agent's id" },
+  resources: { syntax: "resources", check: selfNamed(checkStatedResources), default: checkStatedResources() },
+  attributes: { syntax: "textsByName", check: selfNamed(checkAttributes) },
+  partition: { syntax: "text", check: checkString },
+  isolation: { syntax: "text", check: oneOf(["auto", "cgroups", "none"]), default: "auto" },
+  cpuQuota: { syntax: "boolean", check: checkBoolean, default: true },
+  maxProcesses: { syntax: "integer", check: wholeBetween(1, Infinity), default: 16_384 },
+  graceSeconds: { syntax: "number", check: selfNamed(checkGrace), default: 5 },
+  runAs: { syntax: "text", check: checkPath },
+  inheritEnv: { syntax: "boolean", check: checkBoolean, default: true },
+  gpuDevices: { syntax: "list", check: arrayOf("a GPU's index", checkGpuName) },
+  nvidiaSmi: { syntax: "text", check: checkPath, default: "nvidia-smi" },
+  nvidiaSmiTimeoutSeconds: { syntax: "number", check: checkPeriod, default: 30 },
+  perfEvents: { syntax: "texts", check: arrayOf("each of perfEvents", checkEvent) },
+  perfIntervalSeconds: { syntax: "number", check: checkPeriod, default: 60 },
+  perfDurationSeconds: { syntax: "number", check: checkPeriod },
+  keepFinishedSeconds: { syntax: "number", check: between(0, Infinity), default: WEEK_SECONDS },
+} satisfies Schema<FileAgentOptions>;
+
+const checkOptions = objectOf({ workDir: { check: checkPath, required: true }, ...AGENT_SCHEMA, onWarning: unchecked });
 
 type Options = ReturnType<typeof checkOptions>;
 

@@ -1,27 +1,46 @@
-// Checks of what a task is to run, which a job has too.
+// What a task is to run, which a job has too.
 import { resolve } from "node:path";
 import { checkBetween, checkId, checkList, checkPositive, checkString, mismatch, show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
-import { checkValues, objectOf, selfNamed, wholeBetween } from "../../engine/fields.js";
-import type { Program } from "./types.js";
+import { checkValues, selfNamed, wholeBetween } from "../../engine/fields.js";
+import type { Schema } from "../schema.js";
 
 const LONGEST_GRACE_SECONDS = 24 * 3600;
 
-export const PROGRAM_CHECKS = {
-  command: { check: selfNamed(checkCommand), required: true },
-  env: selfNamed(checkEnv),
-  cwd: (what: string, value: unknown) => resolve(checkPath(what, value)),
-  timeoutSeconds: (what: string, value: unknown) => (value === Infinity ? undefined : checkPositive(what, value)),
-  graceSeconds: selfNamed(checkGrace),
-  maxProcesses: wholeBetween(1, 2 ** 31),
-} as const;
-
-export const PROGRAM_FIELDS = Object.keys(PROGRAM_CHECKS) as (keyof Program)[];
-
-/** Picks the program's fields from among others. Returns a copy, with an absolute `cwd`. */
-export function checkProgram(fields: Partial<Record<keyof Program, unknown>>): Program {
-  return objectOf(PROGRAM_CHECKS)("a program", Object.fromEntries(PROGRAM_FIELDS.map((key) => [key, fields[key]])));
+/** What to run. */
+export interface Program {
+  /** The program and its arguments, which no shell reads. */
+  command: readonly string[];
+  env?: Readonly<Record<string, string>> | undefined;
+  /** The task's sandbox by default. */
+  cwd?: string | undefined;
+  timeoutSeconds?: number | undefined;
+  /** The agent's by default. */
+  graceSeconds?: number | undefined;
+  /** The agent's by default, which is also the most. */
+  maxProcesses?: number | undefined;
 }
+
+export const PROGRAM_SCHEMA = {
+  command: {
+    syntax: "command",
+    check: selfNamed(checkCommand),
+    required: true,
+    description: "The program and its arguments, which no shell reads.",
+  },
+  env: { syntax: "textsByName", check: selfNamed(checkEnv) },
+  cwd: {
+    syntax: "path",
+    check: (what, path) => resolve(checkPath(what, path)),
+    description: "An absolute path on the agent. The task's sandbox by default.",
+  },
+  timeoutSeconds: {
+    syntax: "number",
+    check: (what, value) => (value === Infinity ? undefined : checkPositive(what, value)),
+  },
+  graceSeconds: { syntax: "number", check: selfNamed(checkGrace) },
+  maxProcesses: { syntax: "integer", check: wholeBetween(1, 2 ** 31) },
+} satisfies Schema<Program>;
 
 export function checkGrace(seconds: unknown): number {
   return checkBetween("graceSeconds", seconds, 0, LONGEST_GRACE_SECONDS);

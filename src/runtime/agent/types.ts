@@ -1,6 +1,7 @@
 import type { Attributes } from "../../engine/common/types.js";
 import type { Warning } from "../../engine/common/warning.js";
 import type { Resources, ResourcesInput } from "../../engine/resources/resources.js";
+import type { Program } from "./program.js";
 
 export interface AgentOptions {
   /** Where tasks' files and the agent's state are kept. One agent at a time can use it. */
@@ -72,20 +73,6 @@ export interface AgentInfo {
   /** The GPUs that are offered, in the order that `gpuIndices` counts. */
   gpuDevices: Gpu[];
   isolation: Isolation;
-}
-
-/** What to run. */
-export interface Program {
-  /** The program and its arguments, which no shell reads. */
-  command: readonly string[];
-  env?: Readonly<Record<string, string>> | undefined;
-  /** The task's sandbox by default. */
-  cwd?: string | undefined;
-  timeoutSeconds?: number | undefined;
-  /** The agent's by default. */
-  graceSeconds?: number | undefined;
-  /** The agent's by default, which is also the most. */
-  maxProcesses?: number | undefined;
 }
 
 export interface LaunchSpec extends Program {

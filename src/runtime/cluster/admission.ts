@@ -1,10 +1,10 @@
 import { show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
 import { createSchedulerSync } from "../../engine/scheduler/create.js";
-import { applicationOf } from "./job-request.js";
+import { type JobRequest, applicationOf } from "./job-request.js";
 import { leniently, withoutLimits } from "./lenient.js";
 import { type Policy, leavesOf, readPolicy } from "./policy.js";
-import { type AgentRecord, type JobRecord, type JobRequest, type RecordChange } from "./records.js";
+import { type AgentRecord, type JobRecord, type RecordChange } from "./records.js";
 import { storedJobsIn } from "./stored-jobs.js";
 import { reworded } from "./wording.js";
 

@@ -1,4 +1,5 @@
 export { createCluster } from "./create.js";
+export type { JobDescription, JobSpec } from "./job-spec.js";
 export type {
   Attempt,
   Cluster,
@@ -7,7 +8,6 @@ export type {
   EtcdOptions,
   Job,
   JobResult,
-  JobSpec,
   JobState,
   JobTask,
   LogOptions,

@@ -1,4 +1,4 @@
-import { ClusterJob, type JobActions, JobProgress } from "./job.js";
+import { type JobActions, JobProgress, jobOf } from "./job.js";
 import type { Outcome, RecordChange } from "./records.js";
 import type { Job } from "./types.js";
 
@@ -33,7 +33,7 @@ export class JobTable {
       if (kind !== "job" && kind !== "task" && kind !== "outcome") continue;
       if (kind === "job" && value) {
         const progress = new JobProgress(value);
-        this.#entries.set(id, { job: new ClusterJob(progress, this.actions), progress });
+        this.#entries.set(id, { job: jobOf(progress, this.actions), progress });
       }
       const entry = this.#entries.get(id);
       if (!entry) continue;

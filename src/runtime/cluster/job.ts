@@ -3,6 +3,8 @@ import type { Reason } from "../../engine/common/types.js";
 import { FairlotError } from "../../engine/errors.js";
 import { Resources } from "../../engine/resources/resources.js";
 import type { WaitReasonCode } from "../../engine/scheduler/types.js";
+import { pick } from "../schema.js";
+import { type JobDescription, SHOWN_FIELDS } from "./job-spec.js";
 import { type JobRecord, type Outcome, firstAttemptOf } from "./records.js";
 import type { Job, JobResult, JobState, JobTask, LogOptions } from "./types.js";
 
@@ -82,26 +84,29 @@ function add(counts: TaskCounts, state: JobTask["state"], more: number): void {
 }
 
 /** A job as users see it. */
-export class ClusterJob implements Job {
-  readonly id: string;
-  readonly command: readonly string[];
-  readonly resources: Resources;
-  readonly gpuShare: number | undefined;
-  readonly queue: string;
-  readonly user: string;
-  readonly count: number;
-  readonly gang: boolean;
+export function jobOf(progress: JobProgress, actions: JobActions): Job {
+  return Object.assign(new JobHandle(progress, actions), descriptionOf(progress.record));
+}
+
+function descriptionOf({ request, queue }: JobRecord): JobDescription {
+  const { id, program, resources } = request;
+  return {
+    id,
+    command: [...program.command],
+    resources: Resources.parse(resources),
+    queue,
+    ...pick(request, SHOWN_FIELDS),
+  };
+}
+
+/** All of a job but its description. */
+export class JobHandle {
   readonly submittedAt: number;
   readonly #progress: JobProgress;
   readonly #actions: JobActions;
 
   constructor(progress: JobProgress, actions: JobActions) {
-    const { request, queue, submittedAt } = progress.record;
-    ({ id: this.id, gpuShare: this.gpuShare, user: this.user, count: this.count, gang: this.gang } = request);
-    this.command = [...request.program.command];
-    this.resources = Resources.parse(request.resources);
-    this.queue = queue;
-    this.submittedAt = submittedAt;
+    this.submittedAt = progress.record.submittedAt;
     this.#progress = progress;
     this.#actions = actions;
   }
@@ -140,7 +145,7 @@ export class ClusterJob implements Job {
   }
 
   async explain(): Promise<Reason<WaitReasonCode>[]> {
-    return this.#progress.outcome ? [] : this.#actions.explain(this.id);
+    return this.#progress.outcome ? [] : this.#actions.explain(this.#progress.record.request.id);
   }
 
   logs(options?: LogOptions): AsyncIterable<Uint8Array> {
@@ -148,23 +153,9 @@ export class ClusterJob implements Job {
   }
 
   toJSON(): object {
-    const { id, command, gpuShare, queue, user, count, gang, submittedAt, state, message, finishedAt, tasks } = this;
-    const resources = String(this.resources);
-    return {
-      id,
-      state,
-      message,
-      command,
-      resources,
-      gpuShare,
-      queue,
-      user,
-      count,
-      gang,
-      submittedAt,
-      finishedAt,
-      tasks,
-    };
+    const { id, command, resources, ...rest } = descriptionOf(this.#progress.record);
+    const { state, message, submittedAt, finishedAt, tasks } = this;
+    return { id, state, message, command, resources: String(resources), ...rest, submittedAt, finishedAt, tasks };
   }
 
   [inspect.custom](): object {

@@ -6,12 +6,13 @@ import { checkOnWarning } from "../../engine/common/warning.js";
 import { at } from "../../engine/errors.js";
 import { between, objectOf, selfNamed, unchecked, wholeBetween } from "../../engine/fields.js";
 import { SETTING_NAMES } from "../../engine/scheduler/settings.js";
+import type { Schema } from "../schema.js";
 import type { ControlSettings } from "./control/controller.js";
-import { checkName } from "./job-request.js";
+import { checkName } from "./job-spec.js";
 import { type Policy, checkPolicy } from "./policy.js";
 import { PATIENCE_MS, TRY_MS } from "./store/etcd/limits.js";
 import { type EtcdSettings, checkEtcdOptions } from "./store/etcd/options.js";
-import type { Job } from "./types.js";
+import type { ClusterOptions, Job } from "./types.js";
 
 const MOST_JOBS = 100_000;
 /** Whoever waits for a job must get to see its end. */
@@ -19,14 +20,18 @@ const LEAST_KEEP_SECONDS = 0.1;
 /** A submission whose answer is lost is sent again for this long, and would bring a forgotten job back. */
 const LEAST_SHARED_KEEP_SECONDS = (PATIENCE_MS + TRY_MS) / 1000;
 
+export const LIMITS_SCHEMA = {
+  keepFinishedSeconds: { syntax: "number", check: between(0, Infinity), default: WEEK_SECONDS },
+  maxOpenJobs: { syntax: "integer", check: wholeBetween(1, Infinity), default: MOST_JOBS },
+  maxFinishedJobs: { syntax: "integer", check: wholeBetween(0, Infinity), default: MOST_JOBS },
+  agentGraceSeconds: { syntax: "number", check: between(0, Infinity), default: 60 },
+} satisfies Partial<Schema<ClusterOptions>>;
+
 const checkOptions = objectOf({
   workDir: checkPath,
   agent: unchecked,
   etcd: selfNamed(checkEtcdOptions),
-  keepFinishedSeconds: { check: between(0, Infinity), default: WEEK_SECONDS },
-  maxOpenJobs: { check: wholeBetween(1, Infinity), default: MOST_JOBS },
-  maxFinishedJobs: { check: wholeBetween(0, Infinity), default: MOST_JOBS },
-  agentGraceSeconds: { check: between(0, Infinity), default: 60 },
+  ...LIMITS_SCHEMA,
   onChange: checkFunction,
   onWarning: unchecked,
   ...(Object.fromEntries(SETTING_NAMES.map((name) => [name, unchecked])) as object),

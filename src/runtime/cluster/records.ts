@@ -1,28 +1,11 @@
 // What a cluster stores, and under which keys. This is a stored format: see docs/cluster.md.
-import type { AgentInfo, LaunchSpec, Program } from "../agent/types.js";
-import type { Constraints } from "../../engine/common/types.js";
+import type { AgentInfo, LaunchSpec } from "../agent/types.js";
+import type { JobRequest } from "./job-request.js";
 import type { Attempt, JobState, JobTask } from "./types.js";
 
 export const FORMAT_VERSION = 1;
 /** In the `workDir`, without etcd. */
 export const DATABASE_FILE = "jobs.db";
-
-/** A job as it was submitted. */
-export interface JobRequest {
-  id: string;
-  program: Program;
-  resources: string;
-  gpuShare?: number | undefined;
-  queue?: string | undefined;
-  user: string;
-  priority?: number | undefined;
-  count: number;
-  gang: boolean;
-  retries: number;
-  estimateSeconds?: number | undefined;
-  partition?: string | undefined;
-  constraints?: Constraints | undefined;
-}
 
 export interface JobRecord {
   request: JobRequest;

@@ -1,9 +1,10 @@
-import type { AgentOptions, Isolation, Program, TaskReason, TaskState, Usage } from "../agent/types.js";
-import type { Attributes, Constraints, Reason } from "../../engine/common/types.js";
+import type { AgentOptions, Isolation, TaskReason, TaskState, Usage } from "../agent/types.js";
+import type { Attributes, Reason } from "../../engine/common/types.js";
 import type { Warning } from "../../engine/common/warning.js";
-import type { Resources, ResourcesInput } from "../../engine/resources/resources.js";
+import type { Resources } from "../../engine/resources/resources.js";
 import type { SchedulerSettings } from "../../engine/scheduler/option-types.js";
 import type { QueueNode, WaitReasonCode } from "../../engine/scheduler/types.js";
+import type { JobDescription, JobSpec } from "./job-spec.js";
 
 /** The scheduler's settings, such as `queues` and `preemption`, and these. */
 export interface ClusterOptions extends SchedulerSettings {
@@ -41,28 +42,6 @@ export interface EtcdOptions {
   leaseSeconds?: number | undefined;
   /** The leader compacts all of etcd's history that is older. 60 by default; Infinity leaves that to etcd. */
   historySeconds?: number | undefined;
-}
-
-export interface JobSpec extends Program {
-  /** A new one by default. Submitting the same job again under its id returns the one that is there. */
-  id?: string | undefined;
-  /** What each task takes. It may be left out if there is a `gpuShare`. */
-  resources?: ResourcesInput | undefined;
-  gpuShare?: number | undefined;
-  queue?: string | undefined;
-  /** A label for fairness, not a system user. `"default"` by default. */
-  user?: string | undefined;
-  priority?: number | undefined;
-  /** How many tasks run the command. 1 by default. */
-  count?: number | undefined;
-  /** Start all the tasks at once, and stop them all if one fails. */
-  gang?: boolean | undefined;
-  /** How often a task, or a gang, is run again after a failure. 0 by default. */
-  retries?: number | undefined;
-  /** For backfill. `timeoutSeconds` by default. */
-  estimateSeconds?: number | undefined;
-  partition?: string | undefined;
-  constraints?: Constraints | undefined;
 }
 
 export type JobState = "JOB_PENDING" | "JOB_RUNNING" | "JOB_FINISHED" | "JOB_FAILED" | "JOB_KILLED";
@@ -103,16 +82,7 @@ export interface JobResult {
 }
 
 /** It stays up to date for as long as the cluster is open. */
-export interface Job {
-  readonly id: string;
-  readonly command: readonly string[];
-  readonly resources: Resources;
-  readonly gpuShare: number | undefined;
-  /** The leaf's whole path. */
-  readonly queue: string;
-  readonly user: string;
-  readonly count: number;
-  readonly gang: boolean;
+export interface Job extends JobDescription {
   readonly submittedAt: number;
   readonly finishedAt: number | undefined;
   readonly state: JobState;

@@ -2,6 +2,9 @@
 // Clients need only the types.
 import { z } from "zod";
 import { fields, number } from "../../files/schemas.js";
+import { JOB_SCHEMA, type JobDescription, type JobSpec, SHOWN_FIELDS } from "../cluster/job-spec.js";
+import { pick } from "../schema.js";
+import { answersOf, bodyOf } from "./schemas.js";
 
 const count = z.number().int();
 const time = z.number().describe("Milliseconds since the epoch.");
@@ -15,13 +18,11 @@ export const health = z.object({ status: z.enum(["ok", "unavailable"]) });
 export type Health = z.infer<typeof health>;
 
 const jobState = z.enum(["JOB_PENDING", "JOB_RUNNING", "JOB_FINISHED", "JOB_FAILED", "JOB_KILLED"]);
-export type JobState = z.infer<typeof jobState>;
 
 const taskState = z.enum([
   ...(["TASK_PENDING", "TASK_STARTING", "TASK_RUNNING", "TASK_FINISHED"] as const),
   ...(["TASK_FAILED", "TASK_KILLED", "TASK_ERROR", "TASK_LOST"] as const),
 ]);
-export type TaskState = z.infer<typeof taskState>;
 
 const caller = z.object({ user: z.string(), admin: z.boolean() });
 export type Caller = z.infer<typeof caller>;
@@ -37,46 +38,7 @@ export const status = z.object({
 });
 export type Status = z.infer<typeof status>;
 
-const constraint = fields({
-  attribute: z.string(),
-  equals: z.string().optional(),
-  notEquals: z.string().optional(),
-  matches: z.string().optional(),
-  notMatches: z.string().optional(),
-  exists: z.boolean().optional(),
-});
-
-/** It is described as one, but refused by the cluster, which names the bounds. */
-const integer = z.number().meta({ type: "integer" });
-
-/** Only the shape. The cluster has the rules. */
-export const jobSpec = fields({
-  id: z.string().optional().describe("A new one by default. Give one, so that the request can be repeated safely."),
-  command: z.array(z.string()).describe("The program and its arguments, which no shell reads."),
-  resources: z
-    .unknown()
-    .optional()
-    .describe('For each task: "cpus:2;mem:4GiB", { "cpus": 2, "mem": "4GiB" }, or Mesos JSON.'),
-  gpuShare: z.number().optional(),
-  queue: z.string().optional(),
-  user: z.string().optional().describe("The token's by default. Only an administrator may name another."),
-  priority: integer.optional(),
-  count: integer.optional(),
-  gang: z.boolean().optional(),
-  retries: integer.optional(),
-  env: z
-    .unknown()
-    .optional()
-    .meta({ type: "object", additionalProperties: { type: "string" } }),
-  cwd: z.string().optional().describe("An absolute path on the agent. The task's sandbox by default."),
-  timeoutSeconds: z.number().optional(),
-  graceSeconds: z.number().optional(),
-  estimateSeconds: z.number().optional(),
-  maxProcesses: integer.optional(),
-  partition: z.string().optional(),
-  constraints: z.array(z.array(constraint)).optional().describe("An agent must pass all of any one group."),
-}).meta({ id: "JobSpec" });
-export type JobSpec = z.infer<typeof jobSpec>;
+export const jobSpec = bodyOf<JobSpec>(JOB_SCHEMA).meta({ id: "JobSpec" });
 
 const usage = z.object({
   wallSeconds: z.number(),
@@ -118,11 +80,8 @@ const jobSummary = z
     message: z.string().optional(),
     command: z.array(z.string()).readonly().optional().describe("Only for its owner and administrators."),
     resources: z.string().describe("Of each task, as Mesos text."),
-    gpuShare: z.number().optional(),
     queue: z.string(),
-    user: z.string(),
-    count,
-    gang: z.boolean(),
+    ...answersOf<Pick<JobDescription, (typeof SHOWN_FIELDS)[number]>>(pick(JOB_SCHEMA, SHOWN_FIELDS)),
     submittedAt: time,
     finishedAt: time.optional(),
     taskStates: z.partialRecord(taskState, count).describe("States that no task has are left out."),

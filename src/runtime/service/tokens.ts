@@ -1,5 +1,5 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
-import { checkName } from "../cluster/job-request.js";
+import { checkName } from "../cluster/job-spec.js";
 import type { Store } from "../cluster/store/store.js";
 import type { Caller, IssuedToken, Token } from "./api.js";
 import { HttpError } from "./errors.js";

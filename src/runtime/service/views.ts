@@ -1,20 +1,18 @@
 // The cluster's objects, as they travel.
-import { ClusterJob } from "../cluster/job.js";
+import { JobHandle } from "../cluster/job.js";
+import { SHOWN_FIELDS } from "../cluster/job-spec.js";
 import type { ClusterAgent, Job, JobState } from "../cluster/types.js";
 import type { QueueNode } from "../../engine/scheduler/types.js";
+import { pick } from "../schema.js";
 import type * as api from "./api.js";
 import { actsFor } from "./auth.js";
 
 export function summaryOf(job: Job, caller: api.Caller): api.JobSummary {
-  if (!(job instanceof ClusterJob)) throw new Error("a cluster gave a job that it has not made");
-  const { id, state, message, gpuShare, queue, user, count, gang, submittedAt, finishedAt } = job;
-  return {
-    ...{ id, state, message },
-    command: actsFor(caller, user) ? job.command : undefined,
-    resources: String(job.resources),
-    ...{ gpuShare, queue, user, count, gang, submittedAt, finishedAt },
-    taskStates: job.taskStates,
-  };
+  if (!(job instanceof JobHandle)) throw new Error("a cluster gave a job that it has not made");
+  const { id, state, message, queue, submittedAt, finishedAt, taskStates } = job;
+  const command = actsFor(caller, job.user) ? job.command : undefined;
+  const description = { command, resources: String(job.resources), queue, ...pick(job, SHOWN_FIELDS) };
+  return { id, state, message, ...description, submittedAt, finishedAt, taskStates };
 }
 
 export function jobView(job: Job, caller: api.Caller): api.JobView {

@@ -2,6 +2,7 @@ import { isAbsolute } from "node:path";
 import { checkChoice, mismatch, show } from "../../../engine/checks.js";
 import type { OpenCluster } from "../../cluster/cluster.js";
 import { checkJob } from "../../cluster/job-request.js";
+import type { JobSpec } from "../../cluster/job-spec.js";
 import type { Job } from "../../cluster/types.js";
 import { FairlotError } from "../../../engine/errors.js";
 import * as api from "../api.js";
@@ -125,7 +126,7 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, log 
   );
 }
 
-function checkSubmission(body: api.JobSpec, caller: api.Caller): api.JobSpec {
+function checkSubmission(body: JobSpec, caller: api.Caller): JobSpec {
   const spec = { ...body, user: body.user ?? caller.user };
   if (!actsFor(caller, spec.user)) {
     throw forbidden(`the token is for ${show(caller.user)}; only an administrator may submit as ${show(spec.user)}`);

@@ -5,24 +5,28 @@ import { FairlotError, type FieldPath, at } from "../../../../engine/errors.js";
 import { between, objectOf, unchecked, wholeBetween } from "../../../../engine/fields.js";
 import { MAX_SMALL_MIB, readIfAtMost } from "../../../../system/bounded-read.js";
 import { messageOf } from "../../../../system/failures.js";
+import type { Schema } from "../../../schema.js";
+import type { EtcdOptions } from "../../types.js";
 
 const CLIENT_PORT = "2379";
 
-const checkOptions = objectOf(
-  {
-    urls: unchecked,
-    prefix: { check: checkId, default: "/fairlot/" },
-    user: checkId,
-    // It is not shown, whatever it is.
-    password: (_what, value) => (typeof value === "string" ? value : refuse("password must be a string")),
-    caFile: checkPath,
-    certFile: checkPath,
-    keyFile: checkPath,
-    leaseSeconds: { check: wholeBetween(2, 3600), default: 10 },
-    historySeconds: { check: between(1, Infinity), default: 60 },
+export const ETCD_SCHEMA = {
+  urls: { syntax: "texts", check: unchecked },
+  prefix: { syntax: "text", check: checkId, default: "/fairlot/" },
+  user: { syntax: "text", check: checkId },
+  // It is not shown, whatever it is.
+  password: {
+    syntax: "text",
+    check: (_what: string, value: unknown) => (typeof value === "string" ? value : refuse("password must be a string")),
   },
-  (field) => `etcd.${field}`,
-);
+  caFile: { syntax: "path", check: checkPath },
+  certFile: { syntax: "path", check: checkPath },
+  keyFile: { syntax: "path", check: checkPath },
+  leaseSeconds: { syntax: "integer", check: wholeBetween(2, 3600), default: 10 },
+  historySeconds: { syntax: "number", check: between(1, Infinity), default: 60 },
+} satisfies Schema<EtcdOptions>;
+
+const checkOptions = objectOf(ETCD_SCHEMA, (field) => `etcd.${field}`);
 
 export interface EtcdSettings {
   /** As HOST:PORT. */

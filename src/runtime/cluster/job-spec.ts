@@ -1,0 +1,98 @@
+// What a job is. Its checks, its stored form, its entry in a file and its form over HTTP all follow from here.
+import { checkBoolean, checkId, checkWord, mismatch } from "../../engine/checks.js";
+import { checkConstraints } from "../../engine/common/constraints.js";
+import type { Constraints } from "../../engine/common/types.js";
+import { between, selfNamed, wholeBetween } from "../../engine/fields.js";
+import { checkGpuShare } from "../../engine/resources/gpu-share.js";
+import { Resources, type ResourcesInput } from "../../engine/resources/resources.js";
+import { checkPriority } from "../../engine/scheduler/queue-checks.js";
+import { PROGRAM_SCHEMA, type Program } from "../agent/program.js";
+import type { Schema } from "../schema.js";
+
+const LONGEST_NAME = 256;
+
+export interface JobSpec extends Program {
+  /** A new one by default. Submitting the same job again under its id returns the one that is there. */
+  id?: string | undefined;
+  /** What each task takes. It may be left out if there is a `gpuShare`. */
+  resources?: ResourcesInput | undefined;
+  gpuShare?: number | undefined;
+  queue?: string | undefined;
+  /** A label for fairness, not a system user. `"default"` by default. */
+  user?: string | undefined;
+  priority?: number | undefined;
+  /** How many tasks run the command. 1 by default. */
+  count?: number | undefined;
+  /** Start all the tasks at once, and stop them all if one fails. */
+  gang?: boolean | undefined;
+  /** How often a task, or a gang, is run again after a failure. 0 by default. */
+  retries?: number | undefined;
+  /** For backfill. `timeoutSeconds` by default. */
+  estimateSeconds?: number | undefined;
+  partition?: string | undefined;
+  constraints?: Constraints | undefined;
+}
+
+const { command, maxProcesses, ...restOfProgram } = PROGRAM_SCHEMA;
+
+/**
+ * Keep the order, since `fairlot run` knows a run that was cut off by a digest of its jobs. Give a new field no default,
+ * since the jobs that are stored lack it, and a job that is submitted again must equal the stored one.
+ */
+export const JOB_SCHEMA = {
+  id: {
+    syntax: "text",
+    check: checkName,
+    what: "a job's id",
+    description: "A new one by default. Give one, so that the request can be repeated safely.",
+  },
+  command,
+  resources: {
+    syntax: "resources",
+    check: selfNamed((input) => String(Resources.parse(input as ResourcesInput))),
+    description: 'For each task: "cpus:2;mem:4GiB", { "cpus": 2, "mem": "4GiB" }, or Mesos JSON.',
+  },
+  gpuShare: { syntax: "number", check: selfNamed(checkGpuShare) },
+  queue: { syntax: "text", check: checkId },
+  user: {
+    syntax: "text",
+    check: checkName,
+    default: "default",
+    description: "The token's by default. Only an administrator may name another.",
+  },
+  priority: { syntax: "integer", check: checkPriority },
+  count: { syntax: "integer", check: wholeBetween(1, 100_000), default: 1 },
+  gang: { syntax: "boolean", check: checkBoolean, default: false },
+  retries: { syntax: "integer", check: wholeBetween(0, 1_000_000), default: 0 },
+  ...restOfProgram,
+  estimateSeconds: { syntax: "number", check: between(0, 1e12) },
+  maxProcesses,
+  partition: { syntax: "text", check: checkWord },
+  constraints: {
+    syntax: "constraints",
+    check: selfNamed((groups) => (checkConstraints(groups), groups as Constraints)),
+    description: "An agent must pass all of any one group.",
+  },
+} satisfies Schema<JobSpec>;
+
+/** What a job tells of its spec, with the defaults filled in. */
+export interface JobDescription {
+  readonly id: string;
+  readonly command: readonly string[];
+  readonly resources: Resources;
+  /** The leaf's whole path. */
+  readonly queue: string;
+  readonly gpuShare: number | undefined;
+  readonly user: string;
+  readonly count: number;
+  readonly gang: boolean;
+}
+
+/** Those that it tells as they are stored. The service shows them to every user. */
+export const SHOWN_FIELDS = ["gpuShare", "user", "count", "gang"] as const;
+
+export function checkName(what: string, value: unknown): string {
+  const name = checkId(what, value);
+  if (name.length <= LONGEST_NAME && !/\p{Surrogate}/u.test(name)) return name;
+  return mismatch(what, `well-formed text of at most ${LONGEST_NAME} characters`, name);
+}

@@ -1,0 +1,49 @@
+// A schema's fields as JSON over HTTP. These check and describe only the shape; the schema's own checks have the rules.
+import { z } from "zod";
+import { fields } from "../../files/schemas.js";
+import type { Field, Syntax } from "../schema.js";
+
+const constraint = fields({
+  attribute: z.string(),
+  equals: z.string().optional(),
+  notEquals: z.string().optional(),
+  matches: z.string().optional(),
+  notMatches: z.string().optional(),
+  exists: z.boolean().optional(),
+});
+
+const SHAPES: Record<Syntax, z.ZodType> = {
+  text: z.string(),
+  path: z.string(),
+  number: z.number(),
+  // It is described as one, but refused by the field's check, which names the bounds.
+  integer: z.number().meta({ type: "integer" }),
+  boolean: z.boolean(),
+  list: z.array(z.unknown()),
+  texts: z.array(z.string()),
+  // Zod's records would drop `__proto__`.
+  textsByName: z.unknown().meta({ type: "object", additionalProperties: { type: "string" } }),
+  command: z.array(z.string()),
+  resources: z.unknown(),
+  constraints: z.array(z.array(constraint)),
+};
+
+/** A request's body. */
+export function bodyOf<Spec>(schema: Record<keyof Spec, Field>): z.ZodType<Spec, Spec> {
+  const shapes = Object.entries<Field>(schema).map(([name, { syntax, required, description }]) => {
+    const shape = required ? SHAPES[syntax] : SHAPES[syntax].optional();
+    return [name, description === undefined ? shape : shape.describe(description)] as const;
+  });
+  return fields(Object.fromEntries(shapes)) as z.ZodType as z.ZodType<Spec, Spec>;
+}
+
+/** The fields of an answer, where defaults are filled in. To spread into `z.object`. */
+export function answersOf<Values>(schema: Record<keyof Values, Field>): ShapesOf<Values> {
+  const shapes = Object.entries<Field>(schema).map(([name, field]) => {
+    const shape = SHAPES[field.syntax];
+    return [name, "default" in field ? shape : shape.optional()];
+  });
+  return Object.fromEntries(shapes) as ShapesOf<Values>;
+}
+
+type ShapesOf<Values> = { [Name in keyof Values]: z.ZodType<Values[Name]> };
