@@ -40,6 +40,7 @@ export default defineConfig(
     ),
   ),
   { ...forbidImports(["src/engine/*.ts"], { group: importsOf(LAYERS) }, NODE), ignores: ["src/engine/platform.ts"] },
+  forbidImports(["src/runtime/*.ts"], { group: importsOf(LAYERS.filter((layer) => !ENGINE.includes(layer))) }),
   {
     files: ["src/engine/**/*.ts"],
     ignores: ["src/engine/platform.ts"],

@@ -88,8 +88,8 @@ export interface JobDescription {
   readonly gang: boolean;
 }
 
-/** Those that it tells as they are stored. The service shows them to every user. */
-export const SHOWN_FIELDS = ["gpuShare", "user", "count", "gang"] as const;
+/** Those of them that the service shows to every user, as they are. */
+export const SHOWN_FIELDS = ["gpuShare", "queue", "user", "count", "gang"] as const;
 
 export function checkName(what: string, value: unknown): string {
   const name = checkId(what, value);

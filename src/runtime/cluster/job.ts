@@ -90,13 +90,8 @@ export function jobOf(progress: JobProgress, actions: JobActions): Job {
 
 function descriptionOf({ request, queue }: JobRecord): JobDescription {
   const { id, program, resources } = request;
-  return {
-    id,
-    command: [...program.command],
-    resources: Resources.parse(resources),
-    queue,
-    ...pick(request, SHOWN_FIELDS),
-  };
+  const shown = pick({ ...request, queue }, SHOWN_FIELDS);
+  return { id, command: [...program.command], resources: Resources.parse(resources), ...shown };
 }
 
 /** All of a job but its description. */

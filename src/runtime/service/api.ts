@@ -80,8 +80,9 @@ const jobSummary = z
     message: z.string().optional(),
     command: z.array(z.string()).readonly().optional().describe("Only for its owner and administrators."),
     resources: z.string().describe("Of each task, as Mesos text."),
-    queue: z.string(),
     ...answersOf<Pick<JobDescription, (typeof SHOWN_FIELDS)[number]>>(pick(JOB_SCHEMA, SHOWN_FIELDS)),
+    // Placement has chosen one, even if the job named none.
+    queue: z.string(),
     submittedAt: time,
     finishedAt: time.optional(),
     taskStates: z.partialRecord(taskState, count).describe("States that no task has are left out."),

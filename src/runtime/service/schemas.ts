@@ -40,7 +40,7 @@ export function bodyOf<Spec>(schema: Record<keyof Spec, Field>): z.ZodType<Spec,
 /** The fields of an answer, where defaults are filled in. To spread into `z.object`. */
 export function answersOf<Values>(schema: Record<keyof Values, Field>): ShapesOf<Values> {
   const shapes = Object.entries<Field>(schema).map(([name, field]) => {
-    const shape = SHAPES[field.syntax];
+    const shape = field.syntax === "integer" ? z.number().int() : SHAPES[field.syntax];
     return [name, "default" in field ? shape : shape.optional()];
   });
   return Object.fromEntries(shapes) as ShapesOf<Values>;

@@ -9,9 +9,9 @@ import { actsFor } from "./auth.js";
 
 export function summaryOf(job: Job, caller: api.Caller): api.JobSummary {
   if (!(job instanceof JobHandle)) throw new Error("a cluster gave a job that it has not made");
-  const { id, state, message, queue, submittedAt, finishedAt, taskStates } = job;
+  const { id, state, message, submittedAt, finishedAt, taskStates } = job;
   const command = actsFor(caller, job.user) ? job.command : undefined;
-  const description = { command, resources: String(job.resources), queue, ...pick(job, SHOWN_FIELDS) };
+  const description = { command, resources: String(job.resources), ...pick(job, SHOWN_FIELDS) };
   return { id, state, message, ...description, submittedAt, finishedAt, taskStates };
 }
 
