@@ -1,13 +1,13 @@
-// Of etcd3, only the protocol's definition and types are used. Its own client repeats writes unseen, and waits without end.
-import { createRequire } from "node:module";
+// Of etcd3, only the types are used. Its own client repeats writes unseen, and waits without end.
 import { isIP } from "node:net";
 import { checkServerIdentity } from "node:tls";
+import { fileURLToPath } from "node:url";
 import { Client, type ClientDuplexStream, Metadata, type VerifyOptions, credentials } from "@grpc/grpc-js";
 import { type MethodDefinition, type ServiceDefinition, loadSync } from "@grpc/proto-loader";
 import type * as Etcd from "etcd3";
 import type { EtcdSettings } from "./options.js";
 
-const PROTOCOL = loadSync(createRequire(import.meta.url).resolve("etcd3/proto/rpc.proto"), {
+const PROTOCOL = loadSync(fileURLToPath(new URL("../../../../../proto/rpc.proto", import.meta.url)), {
   keepCase: true,
   longs: String,
   enums: String,
