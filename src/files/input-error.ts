@@ -4,8 +4,8 @@ import { type ErrorDetails, FairlotError, type FieldPath } from "../engine/error
 export interface Place {
   file: string;
   line?: number | undefined;
-  /** A path such as `agents[2].count`, or a table's column. */
-  field?: string | undefined;
+  /** The keys and indices that lead to a field, or the title of a table's column. */
+  path?: FieldPath | undefined;
 }
 
 const LONGEST_FIELD = 200;
@@ -19,9 +19,15 @@ function abridged(text: string, longest: number): string {
 /** A fault in a user's file. Its message is all that the user needs: `cluster.yaml:3: agents[0].count: …`. */
 export class InputError extends FairlotError {
   constructor(place: Place, problem: string, details?: ErrorDetails) {
-    const field = place.field ? `${abridged(place.field, LONGEST_FIELD)}: ` : "";
-    super("INVALID_FILE", `${describeLine(place)}: ${field}${abridged(problem, LONGEST_PROBLEM)}`, details);
+    const { path = details?.path } = place;
+    const field = abridged(describePath(place.path ?? []), LONGEST_FIELD);
+    const message = `${describeLine(place)}: ${field && `${field}: `}${abridged(problem, LONGEST_PROBLEM)}`;
+    super("INVALID_FILE", message, { ...details, path });
   }
+}
+
+function describePath(path: FieldPath): string {
+  return path.map((step, depth) => (typeof step === "number" ? `[${step}]` : depth > 0 ? `.${step}` : step)).join("");
 }
 
 export function describeLine({ file, line }: Place): string {
@@ -32,7 +38,7 @@ export function describeLine({ file, line }: Place): string {
 export function blame(error: unknown, place: Place): unknown {
   const isAboutInput =
     error instanceof FairlotError && !["ENGINE_FAILED", "CLOSED", "INVALID_FILE"].includes(error.code);
-  return isAboutInput ? new InputError(place, error.message, { figures: error.figures }) : error;
+  return isAboutInput ? new InputError(place, error.message, { path: error.path, figures: error.figures }) : error;
 }
 
 /** Lets the library check a mapping from a file. A refusal becomes a fault at the field that its path names. */

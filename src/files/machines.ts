@@ -55,7 +55,10 @@ function machineReader(columns: MachineColumns): (row: Row) => AgentGroup {
 
 /** A function of its own, so that a machine does not keep its whole row alive. */
 function placesIn(place: Place, columns: MachineColumns): AgentGroup["placeOf"] {
-  return (field) => ({ ...place, field: field === "id" || field === "count" ? columns[field]?.title : undefined });
+  return (field) => {
+    const column = field === "id" || field === "count" ? columns[field] : undefined;
+    return { ...place, path: column && [column.title] };
+  };
 }
 
 /** Tells amounts from text in columns that nothing else explains. A mix is refused, since one side would be misread. */

@@ -35,7 +35,7 @@ export class Row {
   }
 
   place(column?: Column): Place {
-    return { file: this.file, line: this.line, field: column && (column.title || `column ${column.index + 1}`) };
+    return { file: this.file, line: this.line, path: column && [column.title || `column ${column.index + 1}`] };
   }
 
   fault(column: Column, problem: string): InputError {

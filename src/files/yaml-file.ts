@@ -24,11 +24,7 @@ export interface YamlFile<Value> {
 export async function readYamlFile<Value>(file: string, format: YamlFormat<Value>): Promise<YamlFile<Value>> {
   const text = (await readText(file, format.maxMiB)).replace(/\r(?!\n)/g, "\n");
   const lineCounter = new LineCounter();
-  const placeAt = (offset: number, path: Path = []): Place => ({
-    file,
-    line: lineCounter.linePos(offset).line,
-    field: describePath(path),
-  });
+  const placeAt = (offset: number, path: Path = []): Place => ({ file, line: lineCounter.linePos(offset).line, path });
   const refuse = (offset: number, problem: string, path?: Path): never => {
     throw new InputError(placeAt(offset, path), problem);
   };
@@ -40,7 +36,7 @@ export async function readYamlFile<Value>(file: string, format: YamlFormat<Value
   const result = format.schema.safeParse(value, { reportInput: true });
   if (result.success) return { value: result.data, placeOf };
   const { path, problem } = describeIssue(result.error.issues);
-  throw new InputError(placeOf(path), problem);
+  throw new InputError(placeOf(path as Path), problem);
 }
 
 /** Where a field starts, or else the nearest one above it that the file spells out. */
@@ -56,10 +52,4 @@ function offsetOf(document: Document, path: Path): number {
     offset = startOf(pair ? pair.key : node);
   }
   return offset;
-}
-
-function describePath(path: Path): string {
-  return path
-    .map((step, depth) => (typeof step === "number" ? `[${step}]` : `${depth > 0 ? "." : ""}${String(step)}`))
-    .join("");
 }

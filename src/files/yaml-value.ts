@@ -1,11 +1,12 @@
 // A YAML document as plain data. The library's own `toJS` takes quadratic time in the aliases, lets them form cycles,
 // and does not bound what they expand to.
 import { type Alias, isAlias, isMap, isNode, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from "yaml";
+import type { FieldPath } from "../engine/errors.js";
 import { quote } from "./input-error.js";
 import { isMapping } from "./schemas.js";
 import { MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES } from "./yaml-syntax.js";
 
-export type Path = readonly PropertyKey[];
+export type Path = FieldPath;
 
 const MAX_EXPANDED_MIB = 64;
 
@@ -19,7 +20,7 @@ export class ValueReader {
   readonly #targets = new Map<Alias, Node>();
   /** The collections that are being read. */
   readonly #open = new Set<unknown>();
-  readonly #path: PropertyKey[] = [];
+  readonly #path: (string | number)[] = [];
   /** The outermost alias that is being copied. */
   #alias: Alias | undefined;
   #values = 0;
@@ -45,7 +46,7 @@ export class ValueReader {
     return value;
   }
 
-  #at(step: PropertyKey, node: unknown): unknown {
+  #at(step: string | number, node: unknown): unknown {
     this.#path.push(step);
     const value = this.read(node);
     this.#path.pop();

@@ -2,7 +2,7 @@ import { MAX_UNITS } from "../engine/resources/amount.js";
 import type { HeartbeatOptions } from "../engine/scheduler/option-types.js";
 import { SITE_KEYS, clusterKey } from "./keys.js";
 import type { Properties } from "./properties.js";
-import { invalid } from "./report.js";
+import { invalidKey } from "./report.js";
 import { COUNT, type Range, WHOLE, atLeast, badValue, readBoolean, readNumber } from "./values.js";
 
 const RESOURCE_PACKAGE = "org.apache.hadoop.yarn.util.resource.";
@@ -32,7 +32,8 @@ function readCalculator(properties: Properties): Cluster["calculator"] {
 function readBounds(properties: Properties, keys: [string, string], defaults: [number, number]): [number, number] {
   const least = readNumber(properties, keys[0], ALLOCATION) ?? defaults[0];
   const most = readNumber(properties, keys[1], ALLOCATION) ?? defaults[1];
-  if (least > most) invalid(`${keys[0]} is ${least}, more than the ${most} of ${keys[1]}; lower it or raise the other`);
+  if (least > most)
+    invalidKey(keys[0], `is ${least}, more than the ${most} of ${keys[1]}; lower it or raise the other`);
   return [least, most];
 }
 

@@ -2,7 +2,7 @@ import { show } from "../engine/checks.js";
 import { ALLOCATION, type Cluster } from "./cluster.js";
 import { SITE_KEYS, queueKey, weightKey } from "./keys.js";
 import type { Properties } from "./properties.js";
-import { invalid, named } from "./report.js";
+import { invalidKey, named } from "./report.js";
 import type { Queue } from "./tree.js";
 import { badValue, readBoolean, readList, readNumber } from "./values.js";
 import { isAbsolute, parseVector } from "./vectors.js";
@@ -58,7 +58,7 @@ function readDefaultLabel(properties: Properties, path: string, labels: Labels, 
   const label = own ?? above;
   if (label === "" || labels === "*" || labels.includes(label)) return label;
   if (own === undefined) return "";
-  return invalid(`${named(key)} is ${show(own)}; add that label to ${named(queueKey(path, "accessible-node-labels"))}`);
+  return invalidKey(key, `is ${show(own)}; add that label to ${named(queueKey(path, "accessible-node-labels"))}`);
 }
 
 function readMaximumAllocation(properties: Properties, path: string, cluster: Cluster): Map<string, number> {
@@ -78,7 +78,7 @@ function readMaximumAllocation(properties: Properties, path: string, cluster: Cl
     // Without yarn-site.xml the cluster's real maximum is unknown, and the file should still load.
     if (amount > cluster.maximumAllocation[name] && properties.get(clusterKey) !== undefined) {
       const most = `${cluster.maximumAllocation[name]} of ${clusterKey}`;
-      invalid(`${named(text === undefined ? key : vectorKey)} allows ${amount}, more than the ${most}; lower it`);
+      invalidKey(text === undefined ? key : vectorKey, `allows ${amount}, more than the ${most}; lower it`);
     }
     amounts.set(name, amount);
   }

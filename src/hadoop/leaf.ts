@@ -3,7 +3,7 @@ import type { Inherited } from "./inherited.js";
 import { clusterKey, queueKey } from "./keys.js";
 import { readLeafOrder } from "./ordering.js";
 import type { Properties } from "./properties.js";
-import { invalid, named } from "./report.js";
+import { invalidKey, named } from "./report.js";
 import { COUNT, type Range, WHOLE, atLeast, readNumber, tidy } from "./values.js";
 
 const UNSET_OR_COUNT: Range = { ...COUNT, minusOne: "the default" };
@@ -30,7 +30,7 @@ export function readLeaf(properties: Properties, path: string, inherited: Inheri
   for (const { key, weight } of inherited.userWeights.values()) {
     if (tidy(weight * percent) <= 100) continue;
     const most = `${tidy(100 / percent)} in ${named(path)}, which is 100 / ${named(percentKey)}`;
-    invalid(`${named(key)} is ${weight}, but can be at most ${most}; lower either`);
+    invalidKey(key, `is ${weight}, but can be at most ${most}; lower either`);
   }
   const maxApplications = readMaxApplications(properties, path);
   return {

@@ -1,5 +1,7 @@
-import { checkFields, checkRecord, checkString, mismatch, show } from "../engine/checks.js";
+import { checkFunction, checkRecord, checkString, show } from "../engine/checks.js";
 import type { Warning } from "../engine/common/warning.js";
+import { at } from "../engine/errors.js";
+import { objectOf } from "../engine/fields.js";
 import { emitWarning } from "../engine/platform.js";
 import type { SchedulerSettings } from "../engine/scheduler/option-types.js";
 import { readCluster, readHeartbeat } from "./cluster.js";
@@ -25,10 +27,16 @@ export interface HadoopLoadOptions {
   onWarning?: ((warning: Warning) => void) | undefined;
 }
 
-function checkVariables(value: unknown): Map<string, string> {
-  const pairs = Object.entries(checkRecord("variables", value)).filter(([, text]) => text !== undefined);
-  return new Map(pairs.map(([name, text]) => [name, checkValue(`the variable ${show(name)}`, text)]));
+function checkVariables(what: string, value: unknown): Map<string, string> {
+  const pairs = Object.entries(checkRecord(what, value)).filter(([, text]) => text !== undefined);
+  return new Map(pairs.map(([name, text]) => [name, at(name, () => checkValue(`the variable ${show(name)}`, text))]));
 }
+
+const checkOptions = objectOf({
+  directory: { check: checkString, default: "." },
+  variables: { check: checkVariables, default: new Map() },
+  onWarning: checkFunction,
+});
 
 /**
  * The scheduler's options for a capacity-scheduler.xml, with Hadoop's defaults. Several sources apply in order, so
@@ -38,14 +46,15 @@ export function hadoopOptions(
   configuration: HadoopSource | readonly HadoopSource[],
   options: HadoopLoadOptions = {},
 ): SchedulerSettings & { warnings: Warning[] } {
-  const fields = checkFields("the second argument of hadoopOptions", options, ["directory", "variables", "onWarning"]);
-  const { directory = ".", variables = {} } = fields;
-  const { onWarning = emitWarning } = options;
-  if (typeof onWarning !== "function") mismatch("onWarning", "a function", onWarning);
+  const {
+    directory,
+    variables,
+    onWarning = emitWarning,
+  } = checkOptions("the second argument of hadoopOptions", options);
 
   const report = new Report();
-  const values = mergeSources(configuration, checkString("directory", directory), report);
-  const properties = new Properties(values, checkVariables(variables), report);
+  const values = mergeSources(configuration, directory, report);
+  const properties = new Properties(values, variables, report);
   const root = readTree(properties);
   const cluster = readCluster(properties);
   const settings: SchedulerSettings = {

@@ -1,4 +1,4 @@
-import { type Report, invalid, named } from "./report.js";
+import { type Report, invalidKey } from "./report.js";
 
 const REFERENCE = /\$\{([^}$ ]+)\}/g;
 const MAX_SUBSTITUTIONS = 20;
@@ -41,11 +41,11 @@ export class Properties {
       const next = this.#substitute(text);
       if (next === undefined) break;
       if (count === MAX_SUBSTITUTIONS) {
-        invalid(`${named(key)} needs more than ${MAX_SUBSTITUTIONS} substitutions of \${…}; look for a cycle`);
+        invalidKey(key, `needs more than ${MAX_SUBSTITUTIONS} substitutions of \${…}; look for a cycle`);
       }
       this.#expanded += next.length;
       if (this.#expanded > MAX_EXPANDED_MIB * 2 ** 20) {
-        invalid(`${named(key)} takes the expansion of \${…} over the limit of ${MAX_EXPANDED_MIB} MiB`);
+        invalidKey(key, `takes the expansion of \${…} over the limit of ${MAX_EXPANDED_MIB} MiB`);
       }
       text = next;
     }

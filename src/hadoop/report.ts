@@ -1,12 +1,17 @@
 import { show } from "../engine/checks.js";
 import type { Warning } from "../engine/common/warning.js";
-import { FairlotError } from "../engine/errors.js";
+import { type ErrorDetails, FairlotError } from "../engine/errors.js";
 
 export type WarningCode =
   "UNKNOWN_PROPERTY" | "UNSUPPORTED_PROPERTY" | "IGNORED_PROPERTY" | "ADJUSTED_PROPERTY" | "IGNORED_INCLUDE";
 
-export function invalid(message: string, cause?: unknown): never {
-  throw new FairlotError("INVALID_CONFIGURATION", message, cause === undefined ? undefined : { cause });
+export function invalid(message: string, details?: ErrorDetails): never {
+  throw new FairlotError("INVALID_CONFIGURATION", message, details);
+}
+
+/** For a fault of one property, whose key starts the message. */
+export function invalidKey(key: string, problem: string): never {
+  return invalid(`${named(key)} ${problem}`, { path: [key] });
 }
 
 /** A key or a queue's path for a message: whole, so that it can be searched for, unless it is not plain text. */

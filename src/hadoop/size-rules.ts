@@ -1,6 +1,6 @@
 import type { Cluster } from "./cluster.js";
 import { clusterKey, queueKey, sizeKey } from "./keys.js";
-import { invalid, named } from "./report.js";
+import { invalid, invalidKey, named } from "./report.js";
 import { type Size, isZero, totalPercent } from "./sizes.js";
 import { tidy } from "./values.js";
 import { hadoopName } from "./vectors.js";
@@ -44,7 +44,7 @@ function checkBelowMaximum(size: Size, cluster: Cluster): void {
     const [amount, most] = [amountOf(size, name), size.maximum.get(name)];
     if (typeof most !== "number" || amount <= most) continue;
     const key = named(sizeKey(size.path, size.label, "maximum-capacity"));
-    invalid(`${named(size.key)} has ${hadoopName(name)}=${amount}, more than the ${most} of ${key}; lower it`);
+    invalidKey(size.key, `has ${hadoopName(name)}=${amount}, more than the ${most} of ${key}; lower it`);
   }
 }
 
@@ -55,8 +55,9 @@ function checkAbsolute(parent: Size, children: readonly Size[], cluster: Cluster
   }
   for (const [name, total] of totals) {
     if (total <= amountOf(parent, name)) continue;
-    invalid(
-      `${named(parent.key)} has ${hadoopName(name)}=${amountOf(parent, name)}, less than the ${total} of its ` +
+    invalidKey(
+      parent.key,
+      `has ${hadoopName(name)}=${amountOf(parent, name)}, less than the ${total} of its ` +
         `sub-queues (${list(children, (child) => amountOf(child, name))}); raise it or lower theirs`,
     );
   }
@@ -65,9 +66,12 @@ function checkAbsolute(parent: Size, children: readonly Size[], cluster: Cluster
 function checkPercentages({ path, label, parent, children, allowsZeroSum }: Family): void {
   const total = tidy(totalPercent(children));
   const isEmpty = total <= TOLERANCE;
-  const fail = (mend: string): never => {
+  const fail = (advice: string): never => {
     const terms = list(children, (child) => totalPercent([child]));
-    return invalid(`the capacities under ${named(path)} total ${total} (${terms})${mend}`);
+    return invalid(`the capacities under ${named(path)} total ${total} (${terms})${advice}`, {
+      path: children.slice(0, 1).map(({ key }) => key),
+      figures: { total },
+    });
   };
   if (!isEmpty && tidy(Math.abs(total - 100)) > TOLERANCE) fail("; make them total 100");
   if (allowsZeroSum || (parent && parent.capacity.mode !== "percent")) return;
@@ -84,16 +88,21 @@ export function checkFamily(family: Family, cluster: Cluster): void {
   if (!cluster.isLegacy) return;
 
   const mixed = children.find((child) => child.capacity.mode === "mixed");
-  if (mixed) invalid(`${named(mixed.key)} has a percentage or a weight in brackets; give amounts only, ${OR_MIX}`);
+  if (mixed) invalidKey(mixed.key, `has a percentage or a weight in brackets; give amounts only, ${OR_MIX}`);
   const [first, ...others] = children.filter((child) => !isZero(child));
   const mode = first?.capacity.mode ?? "percent";
   const other = others.find((child) => child.capacity.mode !== mode);
-  if (first && other) invalid(`${describe(first)}, but ${describe(other)}; give siblings the same form, ${OR_MIX}`);
+  if (first && other)
+    invalid(`${describe(first)}, but ${describe(other)}; give siblings the same form, ${OR_MIX}`, {
+      path: [other.key],
+    });
 
   // Children that all leave a label out have no mode under it.
   const child = first ?? (label === "" ? children[0] : undefined);
   if (parent && child && (mode === "absolute") !== (parent.capacity.mode === "absolute")) {
-    invalid(`${describe(parent)}, but ${describe(child)}; make both absolute or neither, ${OR_MIX}`);
+    invalid(`${describe(parent)}, but ${describe(child)}; make both absolute or neither, ${OR_MIX}`, {
+      path: [child.key],
+    });
   }
   if (mode === "percent") checkPercentages(family);
   else if (mode === "absolute" && parent) checkAbsolute(parent, children, cluster);

@@ -1,4 +1,5 @@
 import { isRecord, mismatch, show } from "../engine/checks.js";
+import { at } from "../engine/errors.js";
 import { type Report, named } from "./report.js";
 import { type Definition, XmlReader } from "./xml-reader.js";
 
@@ -15,7 +16,7 @@ function definitionsOf(source: unknown, where: string, directory: string, report
   }
   if (!isRecord(source)) mismatch(where, "XML or an object of properties", source, { code: "INVALID_CONFIGURATION" });
   return Object.entries(source).map(([key, value]) => {
-    return { key: key.trim(), value: checkValue(named(key), value), final: false };
+    return { key: key.trim(), value: at(key.trim(), () => checkValue(named(key), value)), final: false };
   });
 }
 

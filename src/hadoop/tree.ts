@@ -1,7 +1,7 @@
 import { firstRepeated, show } from "../engine/checks.js";
 import { namesByQueue, queueKey } from "./keys.js";
 import type { Properties } from "./properties.js";
-import { invalid, named } from "./report.js";
+import { invalidKey, named } from "./report.js";
 import { readBoolean, readList } from "./values.js";
 
 const MAX_DEPTH = 256;
@@ -29,10 +29,10 @@ function readNames(properties: Properties, path: string): string[] {
   const key = queueKey(path, "queues");
   const names = readList(properties, key) ?? [];
   const repeated = firstRepeated(names);
-  if (repeated !== undefined) invalid(`${named(key)} lists ${show(repeated)} twice; remove one`);
+  if (repeated !== undefined) invalidKey(key, `lists ${show(repeated)} twice; remove one`);
   const dotted = names.find((name) => name.includes("."));
   if (dotted !== undefined) {
-    invalid(`${named(key)} lists ${show(dotted)}, but a name has no dots; list a sub-queue in its own parent's queues`);
+    invalidKey(key, `lists ${show(dotted)}, but a name has no dots; list a sub-queue in its own parent's queues`);
   }
   return names;
 }
@@ -42,7 +42,7 @@ function readAutoCreation(properties: Properties, path: string, above: string | 
   const key = queueKey(path, "auto-create-child-queue.enabled");
   if (readBoolean(properties, key) !== true) return above;
   if (above !== undefined) {
-    invalid(`${named(key)} cannot be true under a queue that creates its children; remove it or ${named(above)}`);
+    invalidKey(key, `cannot be true under a queue that creates its children; remove it or ${named(above)}`);
   }
   properties.report.add("UNSUPPORTED_PROPERTY", key, AUTO_CREATION);
   return key;
@@ -57,13 +57,13 @@ export function readTree(properties: Properties): Queue {
   function read(name: string, path: string, depth: number, usersAbove: number, creator?: string): Queue {
     const key = queueKey(path, "queues");
     const names = readNames(properties, path);
-    if (names.length > 0 && depth === MAX_DEPTH) invalid(`${named(key)} nests queues more than ${MAX_DEPTH} deep`);
+    if (names.length > 0 && depth === MAX_DEPTH) invalidKey(key, `nests queues more than ${MAX_DEPTH} deep`);
     const ownUsers = [...(users.get(path) ?? [])];
     const allUsers = usersAbove + ownUsers.length;
     const count = (more: number): void => {
       entries += names.length * more;
       if (entries <= MAX_ENTRIES) return;
-      invalid(`${named(key)} takes the queues, with their labels and users, over the limit of ${MAX_ENTRIES} entries`);
+      invalidKey(key, `takes the queues, with their labels and users, over the limit of ${MAX_ENTRIES} entries`);
     };
     // Each child's keys repeat the path.
     count(Math.ceil(path.length / 64) + allUsers);
@@ -76,8 +76,9 @@ export function readTree(properties: Properties): Queue {
 
   const root = read("root", "root", 0, 0);
   if (root.children.length === 0) {
-    invalid(
-      `${queueKey("root", "queues")} must list at least one queue, such as "default", but it lists none; give each key in full, with its prefix`,
+    invalidKey(
+      queueKey("root", "queues"),
+      `must list at least one queue, such as "default", but it lists none; give each key in full, with its prefix`,
     );
   }
   return root;

@@ -18,7 +18,7 @@ export const WHOLE: Range = { whole: true };
 export const COUNT: Range = { whole: true, min: 0 };
 
 export function badValue(key: string, expected: string, text: string): never {
-  return mismatch(named(key), expected, text, { code: "INVALID_CONFIGURATION" });
+  return mismatch(named(key), expected, text, { code: "INVALID_CONFIGURATION", path: [key] });
 }
 
 /** Drops the noise of binary arithmetic, so that 0.07 × 100 is 7. */

@@ -1,6 +1,6 @@
 import { show } from "../engine/checks.js";
 import { MAX_UNITS } from "../engine/resources/amount.js";
-import { invalid, named } from "./report.js";
+import { invalidKey } from "./report.js";
 import { badValue, splitList, toNumber } from "./values.js";
 
 const NATIVE_NAMES = new Map([
@@ -42,10 +42,10 @@ export function parseVector(key: string, text: string): Vector {
     const entry = parseEntry(name, toNumber(digits), unit);
     if (entry === undefined) {
       const forms = `an amount like memory=4096 or memory=4Gi, a percentage up to 100% or a weight up to ${MAX_WEIGHT}w`;
-      invalid(`${named(key)} has ${show(pair)}, but each resource needs ${forms}, as in [memory=4096,vcores=4]`);
+      invalidKey(key, `has ${show(pair)}, but each resource needs ${forms}, as in [memory=4096,vcores=4]`);
     }
-    if (vector.has(name)) invalid(`${named(key)} gives ${show(written)} twice; remove one`);
-    if (vector.size === MAX_NAMES) invalid(`${named(key)} is over the limit of ${MAX_NAMES} resources`);
+    if (vector.has(name)) invalidKey(key, `gives ${show(written)} twice; remove one`);
+    if (vector.size === MAX_NAMES) invalidKey(key, `is over the limit of ${MAX_NAMES} resources`);
     vector.set(name, entry);
   }
   return vector.size > 0 ? vector : badValue(key, "resources like [memory=4096,vcores=4]", text);

@@ -112,7 +112,7 @@ export class XmlReader {
     try {
       bytes = readFileSync(file);
     } catch (cause) {
-      invalid(`${what} failed: the file cannot be read (${(cause as NodeJS.ErrnoException).code ?? ""})`, cause);
+      invalid(`${what} failed: the file cannot be read (${(cause as NodeJS.ErrnoException).code ?? ""})`, { cause });
     }
     this.#document(bytes, { where: show(file), directory: dirname(file), files: [...place.files, file] });
   }

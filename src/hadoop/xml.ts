@@ -26,7 +26,7 @@ function decode(bytes: Uint8Array, where: string): string {
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (cause) {
-    return invalid(`${where} cannot be read as ${encoding} text; save it in UTF-8`, cause);
+    return invalid(`${where} cannot be read as ${encoding} text; save it in UTF-8`, { cause });
   }
 }
 
@@ -61,8 +61,8 @@ export function parseXml(input: string | Uint8Array, where: string): XmlElement 
   } catch (cause) {
     if (cause instanceof FairlotError) throw cause;
     const fault = shorten((cause as Error).message);
-    const mend = fault.includes("undefined entity") ? " Entities are not expanded; use ${name} or xi:include." : "";
-    invalid(`${where} is not well-formed XML, at ${fault}${mend}`, cause);
+    const advice = fault.includes("undefined entity") ? " Entities are not expanded; use ${name} or xi:include." : "";
+    invalid(`${where} is not well-formed XML, at ${fault}${advice}`, { cause });
   }
   return document.children[0] ?? document;
 }

@@ -1,11 +1,12 @@
 // The packing experiment of Weng et al., "Beware of Fragmentation" (USENIX ATC 2023). Jobs come one at a time, in random
 // order, and nothing departs. One that does not fit is dropped, but counts as arrived.
-import { FairlotError } from "../engine/errors.js";
+import { at, FairlotError } from "../engine/errors.js";
 import type { TraceJob } from "../files/traces/types.js";
 import { Resources } from "../engine/resources/resources.js";
 import type { Container } from "../engine/scheduler/types.js";
 import type { Chance } from "./chance.js";
 import { isCutShort } from "./cut-short.js";
+import { atJob } from "./options.js";
 import { Pacer } from "./pacer.js";
 import type { Stage } from "./stage.js";
 import type { SimulateOptions, SimulationResult } from "./types.js";
@@ -14,6 +15,8 @@ const MOST_ARRIVALS = 20_000_000;
 
 interface Arrival {
   job: TraceJob;
+  /** In the trace. */
+  index: number;
   gpus: number;
 }
 
@@ -31,15 +34,15 @@ export async function fill(
   const steps = Array.from({ length: Math.round(percent) + 1 }, () => ({ count: 0, sum: 0 }));
   let used = Object.keys(tally.total).map(() => 0);
   let [arrived, allocated] = [0, 0];
-  for (const { job, gpus } of arrivals) {
+  for (const { job, index, gpus } of arrivals) {
     if (pacer.isDue) await pacer.pause();
     const id = String(pacer.jobs++);
-    const outcome = stage.submit(id, job);
+    const outcome = atJob(index, () => stage.submit(id, job));
     const placed = placeAll(stage);
     if (placed.length === job.asks.reduce((sum, { count = 1 }) => sum + count, 0)) {
       outcome.startSeconds = 0;
       allocated += gpus;
-      for (const each of placed) used = tally.amountsOf(each, 1).map((amount, index) => amount + (used[index] ?? 0));
+      for (const each of placed) used = tally.amountsOf(each, 1).map((amount, name) => amount + (used[name] ?? 0));
     } else if (outcome.unplaced === undefined) {
       outcome.unplaced = "NOT_PLACED";
       scheduler.finish(id);
@@ -65,7 +68,7 @@ function placeAll(stage: Stage): Container[] {
 
 /** All the jobs, shuffled, and then random ones again, until they have asked for that many GPUs. */
 function drawArrivals(jobs: readonly TraceJob[], gpusWanted: number, chance: Chance): Arrival[] {
-  const all = chance.shuffled(jobs.map((job) => ({ job, gpus: gpusOf(job) })));
+  const all = chance.shuffled(jobs.map((job, index) => ({ job, index, gpus: atJob(index, () => gpusOf(job)) })));
   if (!all.some(({ gpus }) => gpus > 0)) refuse("no job of the trace asks for GPUs");
   const arrivals: Arrival[] = [];
   for (let asked = 0; asked < gpusWanted;) {
@@ -77,11 +80,14 @@ function drawArrivals(jobs: readonly TraceJob[], gpusWanted: number, chance: Cha
 }
 
 function gpusOf({ asks }: TraceJob): number {
-  return asks.reduce((sum, { resources = "", gpuShare, count = 1 }) => {
-    return sum + count * (gpuShare ?? Resources.parse(resources).get("gpus"));
+  return asks.reduce((sum, { resources = "", gpuShare, count = 1 }, index) => {
+    const parse = (): Resources => at("resources", () => Resources.parse(resources));
+    return sum + count * (gpuShare ?? at("asks", () => at(index, parse)).get("gpus"));
   }, 0);
 }
 
 function refuse(problem: string): never {
-  throw new FairlotError("INVALID_ARGUMENT", `fill asks for a percentage of the GPUs, but ${problem}`);
+  throw new FairlotError("INVALID_ARGUMENT", `fill asks for a percentage of the GPUs, but ${problem}`, {
+    path: ["fill"],
+  });
 }

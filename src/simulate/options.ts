@@ -1,36 +1,34 @@
-import {
-  checkBetween,
-  checkBoolean,
-  checkFields,
-  checkList,
-  checkRecord,
-  checkWholeBetween,
-  mismatch,
-} from "../engine/checks.js";
-import type { SimulateOptions } from "./types.js";
+import { checkBoolean, checkFunction, checkRecord, mismatch } from "../engine/checks.js";
+import { at } from "../engine/errors.js";
+import { arrayOf, between, objectOf, wholeBetween } from "../engine/fields.js";
 
-export const RUN_FIELDS = ["scheduler", "agents", "trace", "fill", "seed", "details"] as const;
 const MOST_FILL_PERCENT = 1000;
 
-/** The scheduler checks its own options, the agents and the asks. */
-export function checkSimulateOptions(options: unknown): SimulateOptions {
-  const fields = checkFields("the simulation's options", options, [...RUN_FIELDS, "onJob", "onProgress", "signal"]);
-  const { scheduler = {}, agents = [], trace, fill = 1, seed = 1, details = false, onJob, onProgress, signal } = fields;
-  checkRecord("scheduler", scheduler);
-  checkList("agents", agents, (agent) => checkRecord("an agent", agent));
-  if (typeof trace !== "object" || trace === null || !(Symbol.iterator in trace || Symbol.asyncIterator in trace)) {
-    mismatch("trace", "readTrace(path), or an iterable of jobs", trace);
-  }
-  checkBetween("fill", fill, 1, MOST_FILL_PERCENT);
-  checkWholeBetween("seed", seed, 0, 2 ** 31 - 1);
-  checkBoolean("details", details);
-  checkHooks({ onJob, onProgress }, signal);
-  return options as SimulateOptions;
+function checkTrace(what: string, value: unknown): unknown {
+  const isIterable =
+    typeof value === "object" && value !== null && (Symbol.iterator in value || Symbol.asyncIterator in value);
+  return isIterable ? value : mismatch(what, "readTrace(path), or an iterable of jobs", value);
 }
 
-export function checkHooks(hooks: Record<string, unknown>, signal: unknown): void {
-  for (const [name, hook] of Object.entries(hooks)) {
-    if (hook !== undefined && typeof hook !== "function") mismatch(name, "a function", hook);
-  }
-  if (signal !== undefined && !(signal instanceof AbortSignal)) mismatch("signal", "an AbortSignal", signal);
+function checkSignal(what: string, value: unknown): AbortSignal {
+  return value instanceof AbortSignal ? value : mismatch(what, "an AbortSignal", value);
+}
+
+/** The scheduler checks its own options, the agents and the asks. */
+export const RUN_FIELDS = {
+  scheduler: checkRecord,
+  agents: arrayOf("an agent", checkRecord),
+  trace: { check: checkTrace, required: true },
+  fill: between(1, MOST_FILL_PERCENT),
+  seed: wholeBetween(0, 2 ** 31 - 1),
+  details: checkBoolean,
+} as const;
+
+export const PROGRESS_FIELDS = { onProgress: checkFunction, signal: checkSignal };
+
+export const checkSimulateOptions = objectOf({ ...RUN_FIELDS, onJob: checkFunction, ...PROGRESS_FIELDS });
+
+/** Runs a call that may refuse the job with that index in the trace. */
+export function atJob<T>(index: number, call: () => T): T {
+  return at("trace", () => at(index, call));
 }

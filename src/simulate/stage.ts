@@ -1,6 +1,6 @@
 import { compareText, show } from "../engine/checks.js";
 import type { Warning } from "../engine/common/warning.js";
-import { type ErrorCode, FairlotError } from "../engine/errors.js";
+import { at, type ErrorCode, FairlotError, within } from "../engine/errors.js";
 import type { TraceJob } from "../files/traces/types.js";
 import { checkAsks } from "../engine/scheduler/asks.js";
 import { createSchedulerSync } from "../engine/scheduler/create.js";
@@ -33,14 +33,19 @@ export class Stage {
   readonly #warnings: Warning[] = [];
   readonly #explained = new Set<string>();
 
-  constructor({ scheduler: settings, details = false, onJob }: SimulateOptions, agents: NonNullable<Run["agents"]>) {
+  constructor(options: SimulateOptions, agents: NonNullable<Run["agents"]>) {
+    const { scheduler: settings, details = false, onJob } = options;
     const onWarning = (warning: Warning): unknown => this.#warnings.push(warning);
-    const scheduler = (this.scheduler = createSchedulerSync({
-      ...settings,
-      clock: () => this.nowMs - this.originMs,
-      onWarning,
-    }));
-    for (const agent of agents) scheduler.addAgent(agent);
+    const clock = (): number => this.nowMs - this.originMs;
+    const scheduler = (this.scheduler = at("scheduler", () => createSchedulerSync({ ...settings, clock, onWarning })));
+    for (const agent of agents) {
+      try {
+        scheduler.addAgent(agent);
+      } catch (error) {
+        // They may have been shuffled, or come from the trace's header.
+        throw options.agents ? within("agents", within(options.agents.indexOf(agent), error)) : error;
+      }
+    }
     const trees = [...new Set(["", ...agents.map(({ partition = "" }) => partition)])].map((each) =>
       scheduler.queueTree(each),
     );
@@ -66,7 +71,11 @@ export class Stage {
       if (!(cause instanceof FairlotError)) throw cause;
       const code = REFUSALS[cause.code];
       if (code === undefined || !areWellFormed(asks)) {
-        throw new FairlotError(cause.code, `job ${show(id)}: ${cause.message}`, { cause });
+        throw new FairlotError(cause.code, `job ${show(id)}: ${cause.message}`, {
+          cause,
+          path: cause.path,
+          figures: cause.figures,
+        });
       }
       this.noteUnplaced(outcome, { code, message: cause.message });
     }

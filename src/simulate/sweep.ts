@@ -1,23 +1,25 @@
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Piscina } from "piscina";
-import { checkFields, checkList, checkWholeBetween, isRecord, mismatch } from "../engine/checks.js";
-import { FairlotError } from "../engine/errors.js";
+import { checkList, isRecord, mismatch } from "../engine/checks.js";
+import { at, FairlotError } from "../engine/errors.js";
+import { objectOf, wholeBetween } from "../engine/fields.js";
 import { TraceFile } from "../files/traces/read-trace.js";
 import { Resources } from "../engine/resources/resources.js";
-import { RUN_FIELDS, checkHooks, checkSimulateOptions } from "./options.js";
+import { PROGRESS_FIELDS, RUN_FIELDS } from "./options.js";
 import type { Run, SimulationResult, SweepOptions } from "./types.js";
 import type { Answer, Order } from "./worker.js";
 
 const PROGRESS_MS = 100;
 const MOST_THREADS = 1024;
 
+const checkOptions = objectOf({ threads: wholeBetween(1, MOST_THREADS), ...PROGRESS_FIELDS });
+const checkRunFields = objectOf(RUN_FIELDS);
+
 /** Runs simulations side by side on a pool of workers. The results are in the order of the runs. */
 export async function sweep(runs: readonly Run[], options: SweepOptions = {}): Promise<SimulationResult[]> {
-  checkFields("the sweep's options", options, ["threads", "onProgress", "signal"]);
+  checkOptions("the sweep's options", options);
   const { threads = availableParallelism(), onProgress, signal } = options;
-  checkHooks({ onProgress }, signal);
-  checkWholeBetween("threads", threads, 1, MOST_THREADS);
   const count = Math.min(threads, checkList("runs", runs, checkRun).length);
   signal?.throwIfAborted();
   if (count === 0) return [];
@@ -31,8 +33,9 @@ export async function sweep(runs: readonly Run[], options: SweepOptions = {}): P
   const finish = async (order: Order, index: number): Promise<SimulationResult> => {
     const answer = await pool.run(order);
     if ("result" in answer) return answer.result;
-    const cause = new FairlotError(answer.code, answer.message);
-    throw new FairlotError(cause.code, `runs[${index}]: ${cause.message}`, { cause });
+    const { code, message, path, figures } = answer;
+    const cause = new FairlotError(code, message, { path, figures });
+    throw new FairlotError(code, `runs[${index}]: ${message}`, { cause, path: [index, ...path], figures });
   };
   const over = new AbortController();
   try {
@@ -55,7 +58,8 @@ async function ordersOf(runs: readonly Run[], signal: AbortSignal | undefined): 
     const file =
       trace instanceof TraceFile ? { path: trace.path, summary: await trace.summary({ signal }) } : undefined;
     const progress = new Float64Array(new SharedArrayBuffer(2 * Float64Array.BYTES_PER_ELEMENT));
-    orders.push({ run: cloneable({ ...run, trace: file ? [] : trace }, copies) as Run, file, progress });
+    const copy = at(orders.length, () => cloneable({ ...run, trace: file ? [] : trace }, copies));
+    orders.push({ run: copy as Run, file, progress });
   }
   return orders;
 }
@@ -70,22 +74,20 @@ async function watch(report: () => void, signal: AbortSignal | undefined, over: 
 }
 
 function checkRun(run: unknown): void {
-  const { trace } = checkSimulateOptions(checkFields("a run", run, RUN_FIELDS));
-  if (!Array.isArray(trace) && !(trace instanceof TraceFile))
-    mismatch("a run's trace", "readTrace(path) or an array", trace);
+  const { trace } = checkRunFields("a run", run);
+  if (!Array.isArray(trace) && !(trace instanceof TraceFile)) {
+    mismatch("a run's trace", "readTrace(path) or an array", trace, { path: ["trace"] });
+  }
 }
 
 /** A `Resources` would arrive empty. Runs mostly share their arrays, so each is copied once. */
 function cloneable(value: unknown, copies: Map<unknown, unknown>): unknown {
   if (value instanceof Resources) return value.toString();
   if (typeof value === "function") mismatch("what a run has", "plain data", value);
-  if (isRecord(value))
-    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, cloneable(each, copies)]));
+  const copyOf = (key: string | number, item: unknown): unknown => at(key, () => cloneable(item, copies));
+  if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copyOf(key, item)]));
   if (!Array.isArray(value)) return value;
-  if (!copies.has(value))
-    copies.set(
-      value,
-      value.map((each) => cloneable(each, copies)),
-    );
-  return copies.get(value);
+  const copy = copies.get(value) ?? value.map((item, index) => copyOf(index, item));
+  copies.set(value, copy);
+  return copy;
 }

@@ -1,5 +1,5 @@
 // A thread of a sweep.
-import { type ErrorCode, FairlotError } from "../engine/errors.js";
+import { FairlotError } from "../engine/errors.js";
 import { TraceFile } from "../files/traces/read-trace.js";
 import type { TraceJob, TraceSummary } from "../files/traces/types.js";
 import { simulate } from "./simulate.js";
@@ -14,7 +14,7 @@ export interface Order {
 }
 
 /** An error's class and code would not survive the way back. */
-export type Answer = { result: SimulationResult } | { code: ErrorCode; message: string };
+export type Answer = { result: SimulationResult } | Pick<FairlotError, "code" | "message" | "path" | "figures">;
 
 /** A fill holds all the jobs anyway, and its other seeds want the same ones. */
 let lastRead: { path: string; jobs: TraceJob[] } | undefined;
@@ -26,8 +26,8 @@ export default async function runOrder({ run, file, progress }: Order): Promise<
     if (file && run.fill !== undefined && run.agents) trace = await readAll(file.path, trace);
     return { result: await simulate({ ...run, trace, onProgress }) };
   } catch (error) {
-    if (error instanceof FairlotError) return { code: error.code, message: error.message };
-    throw error;
+    if (!(error instanceof FairlotError)) throw error;
+    return { code: error.code, message: error.message, path: error.path, figures: error.figures };
   }
 }
 

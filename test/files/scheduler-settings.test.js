@@ -58,3 +58,11 @@ test("a fault in XML names the file", async () => {
     "absent.xml: cannot read the file",
   );
 });
+
+test.each([
+  ["q.yaml", "queues: { a: { capacity: -1 } }", ["queues", "a", "capacity"]],
+  ["q.yaml", "sharedPartitions: [a, [b]]", ["sharedPartitions", 1]],
+  ["q.xml", "<configuration/>", ["yarn.scheduler.capacity.root.queues"]],
+])("a fault in %s has its path: %s", async (name, text, path) => {
+  await expect(readSchedulerSettings(scratchFile(name, text), () => {})).rejects.toMatchObject({ path });
+});

@@ -1,6 +1,6 @@
 import { type AgentGroup, agentIds, duplicateAgent } from "../../files/agent-group.js";
 import { blame, type Place } from "../../files/input-error.js";
-import { type AllocatorSync, createAllocatorSync, type ErrorCode, FairlotError, Resources } from "../../index.js";
+import { type AllocatorSync, createAllocatorSync, FairlotError } from "../../index.js";
 import type { Cluster, RoleSettings, Workload } from "./cluster.js";
 
 /**
@@ -25,33 +25,25 @@ export function setUpAllocator(cluster: Cluster): AllocatorSync {
 
 function addRole(allocator: AllocatorSync, settings: RoleSettings): void {
   const { role, weight, quota } = settings;
-  const quotaPlace = (code: ErrorCode): Place =>
-    settings.placeOf(code === "INVALID_ROLE" ? undefined : suspectOf(settings, code));
+  // A clash between the two halves of a quota has no path, but if only one is given, that is at fault.
+  const onlyHalf = quota.guarantees === undefined ? "limits" : quota.limits === undefined ? "guarantees" : undefined;
+  const quotaPlace = ({ code, path: [half] }: FairlotError): Place =>
+    settings.placeOf(
+      half === "guarantees" || half === "limits" ? half : code === "INVALID_ROLE" ? undefined : onlyHalf,
+    );
   // A call for a role with no quota still checks its name.
   if (weight === undefined || quota.guarantees !== undefined || quota.limits !== undefined) {
     at(quotaPlace, () => allocator.setQuota(role, quota));
   }
   if (weight !== undefined) {
-    const weightPlace = (code: ErrorCode): Place => settings.placeOf(code === "INVALID_ROLE" ? undefined : "weight");
+    const weightPlace = ({ code }: FairlotError): Place =>
+      settings.placeOf(code === "INVALID_ROLE" ? undefined : "weight");
     at(weightPlace, () => allocator.setWeight(role, weight));
   }
 }
 
-/** Which half of a refused quota is at fault, where that can be told. */
-function suspectOf({ quota }: RoleSettings, code: ErrorCode): "guarantees" | "limits" | undefined {
-  if (quota.guarantees === undefined) return "limits";
-  if (quota.limits === undefined) return "guarantees";
-  if (code !== "INVALID_RESOURCES") return undefined;
-  try {
-    Resources.parse(quota.guarantees);
-    return "limits";
-  } catch {
-    return "guarantees";
-  }
-}
-
 function addFramework(allocator: AllocatorSync, workload: Workload): void {
-  const placeOf = (code: ErrorCode): Place => {
+  const placeOf = ({ code }: FairlotError): Place => {
     if (code === "DUPLICATE_ID") return workload.placeOf("id");
     if (code === "INVALID_RESOURCES") return workload.placeOf("task");
     const isConstrained = Object.values(workload.spec.constraints ?? {}).flat().length > 0;
@@ -73,10 +65,10 @@ function addAgents(allocator: AllocatorSync, group: AgentGroup, groups: readonly
   }
 }
 
-function at<Result>(placeOf: (code: ErrorCode) => Place, call: () => Result): Result {
+function at<Result>(placeOf: (error: FairlotError) => Place, call: () => Result): Result {
   try {
     return call();
   } catch (error) {
-    throw error instanceof FairlotError ? blame(error, placeOf(error.code)) : error;
+    throw error instanceof FairlotError ? blame(error, placeOf(error)) : error;
   }
 }

@@ -68,7 +68,7 @@ export async function etcdOptionsOf(
   try {
     checkEtcdOptions(options);
   } catch (error) {
-    throw config && flags.etcd === undefined ? blame(error, { ...config.placeOf(["etcd"]), field: undefined }) : error;
+    throw config && flags.etcd === undefined ? blame(error, { ...config.placeOf(["etcd"]), path: undefined }) : error;
   }
   if (options.keyFile !== undefined && isOpenTo(options.keyFile, OTHERS)) {
     log.warn({ code: "KEY_EXPOSED" }, `any user, and so any task, can read ${show(options.keyFile)}; chmod 600 it`);

@@ -1,4 +1,5 @@
-import { checkFields, checkFinite, checkId, checkList, checkRecord, mismatch, show } from "../../engine/checks.js";
+import { checkFields, checkId, checkList, checkRecord, mismatch, show } from "../../engine/checks.js";
+import { at, within } from "../../engine/errors.js";
 import { checkAsks } from "../../engine/scheduler/asks.js";
 import { checkPriority } from "../../engine/scheduler/queue-checks.js";
 import { blame, InputError, type Place } from "../input-error.js";
@@ -12,15 +13,19 @@ const MAX_SECONDS = 1e12;
 /** The scheduler checks what is in the asks. */
 export function checkTraceJob(job: unknown): TraceJob {
   const { id, submitSeconds, durationSeconds, queue, user, priority, asks } = checkFields("a job", job, JOB_FIELDS);
-  checkId("a job's id", id);
-  if (!Number.isFinite(submitSeconds)) checkFinite(`submitSeconds of job ${show(id)}`, submitSeconds);
-  if (!Number.isFinite(durationSeconds) || (durationSeconds as number) < 0) {
-    mismatch(`durationSeconds of job ${show(id)}`, "a finite number of 0 or more", durationSeconds);
+  at("id", () => checkId("a job's id", id));
+  if (!Number.isFinite(submitSeconds)) {
+    mismatch(`submitSeconds of job ${show(id)}`, "a finite number", submitSeconds, { path: ["submitSeconds"] });
   }
-  if (queue !== undefined) checkId("a job's queue", queue);
-  if (user !== undefined) checkId("a job's user", user);
-  if (priority !== undefined) checkPriority("priority", priority);
-  checkList("a job's asks", asks, (ask) => checkRecord("an ask", ask));
+  if (!Number.isFinite(durationSeconds) || (durationSeconds as number) < 0) {
+    mismatch(`durationSeconds of job ${show(id)}`, "a finite number of 0 or more", durationSeconds, {
+      path: ["durationSeconds"],
+    });
+  }
+  if (queue !== undefined) at("queue", () => checkId("a job's queue", queue));
+  if (user !== undefined) at("user", () => checkId("a job's user", user));
+  if (priority !== undefined) at("priority", () => checkPriority("priority", priority));
+  at("asks", () => checkList("a job's asks", asks, (ask) => checkRecord("an ask", ask)));
   return job as TraceJob;
 }
 
@@ -34,7 +39,7 @@ export function checkEntry<Read extends Entry>(entry: Read, place: Place): Read 
   try {
     checkAsks(entry.asks);
   } catch (error) {
-    throw blame(error, place);
+    throw blame(within("asks", error), place);
   }
   return entry;
 }

@@ -1,7 +1,8 @@
 import { stat } from "node:fs/promises";
 import { getHeapStatistics } from "node:v8";
 import TinyQueue from "tinyqueue";
-import { checkChoice, checkFields, checkId, compareText } from "../../engine/checks.js";
+import { checkId, compareText } from "../../engine/checks.js";
+import { objectOf, oneOf } from "../../engine/fields.js";
 import { InputError } from "../input-error.js";
 import { FORMATS, rowsOf } from "./formats.js";
 import { Notes } from "./notes.js";
@@ -12,13 +13,12 @@ const BY_NUMBERS = new Intl.Collator("en", { numeric: true });
 /** Over twice what a usual job takes, so that a refusal comes before the heap is full. */
 const HEAP_BYTES_PER_JOB = 1024;
 
+const checkOptions = objectOf({ format: oneOf(FORMATS) });
+
 /** The jobs of a file, plain or gzipped. Its format is detected unless it is given. */
 export function readTrace(path: string, options: { format?: TraceFormat | undefined } = {}): Trace {
-  const { format } = checkFields("the options", options, ["format"]);
-  return new TraceFile(
-    checkId("a trace's path", path),
-    format === undefined ? format : checkChoice("format", format, FORMATS),
-  );
+  const { format } = checkOptions("the options", options);
+  return new TraceFile(checkId("a trace's path", path), format);
 }
 
 /**

@@ -35,7 +35,7 @@ export function readSwf(file: string, notes: Notes): AsyncGenerator<Entry, void>
     const numberIn = (field: keyof typeof FIELDS): number => {
       const reading = readNumber(fields[FIELDS[field]] ?? "", true);
       if ("problem" in reading)
-        throw new InputError({ file, line, field: `field ${FIELDS[field] + 1}` }, reading.problem);
+        throw new InputError({ file, line, path: [`field ${FIELDS[field] + 1}`] }, reading.problem);
       return reading.value;
     };
     return checkEntry(entryOf(numberIn), { file, line });
