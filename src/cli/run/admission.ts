@@ -1,27 +1,28 @@
-import type { JobSpec } from "../../runtime/cluster/index.js";
-import { applicationOf, checkJob } from "../../runtime/cluster/job-request.js";
 import { blame, type Place } from "../../files/input-error.js";
-import { createSchedulerSync, FairlotError, type SchedulerSettings } from "../../index.js";
+import { FairlotError, type SchedulerSettings } from "../../index.js";
+import { Admission } from "../../runtime/cluster/admission.js";
+import type { JobSpec } from "../../runtime/cluster/index.js";
+import { checkJob } from "../../runtime/cluster/job-request.js";
+import { checkPolicy } from "../../runtime/cluster/policy.js";
 
-/** Submits the jobs to a scheduler without agents. The cluster would refuse one only after it had taken the others. */
+/** Tries all the jobs first, since the cluster would refuse one only after it had taken the others. */
 export function checkAdmission(
   settings: SchedulerSettings,
   jobs: readonly JobSpec[],
   placeOf: (index: number, field: keyof JobSpec) => Place,
 ): void {
-  const scheduler = createSchedulerSync({ ...settings, onWarning: () => undefined });
+  const admission = new Admission(Infinity);
   try {
+    admission.propose(checkPolicy(settings));
     for (const [index, job] of jobs.entries()) {
       try {
-        const request = checkJob(job);
-        scheduler.submit(applicationOf(request, request.queue));
+        admission.admit(checkJob(job));
       } catch (error) {
         if (!(error instanceof FairlotError)) throw error;
-        const refusal = new FairlotError(error.code, error.message.replace('ask "default"', "the job"));
-        throw blame(refusal, placeOf(index, error.code === "INVALID_RESOURCES" ? "resources" : "queue"));
+        throw blame(error, placeOf(index, error.code === "INVALID_RESOURCES" ? "resources" : "queue"));
       }
     }
   } finally {
-    scheduler.close();
+    admission.close();
   }
 }

@@ -1,20 +1,6 @@
 export { startAgent } from "./start.js";
 export type { Program } from "./program.js";
-export type {
-  Agent,
-  AgentInfo,
-  AgentOptions,
-  AgentTask,
-  Gpu,
-  Isolation,
-  IsolationFeature,
-  LaunchSpec,
-  PerfSample,
-  TaskReason,
-  TaskResult,
-  TaskState,
-  Usage,
-} from "./types.js";
+export type * from "./types.js";
 export type {
   Attributes,
   DiskJson,

@@ -1,6 +1,6 @@
-import { checkFields } from "../../engine/checks.js";
+import { objectOf } from "../../engine/fields.js";
 import type { Resources } from "../../engine/resources/resources.js";
-import { checkGrace } from "./program.js";
+import { PROGRAM_SCHEMA } from "./program.js";
 import type { Supervisor } from "./supervisor.js";
 import type { TaskFiles } from "./task-files.js";
 import type { AgentTask, TaskResult, TaskState, Usage } from "./types.js";
@@ -43,9 +43,8 @@ export class LocalTask implements AgentTask {
   }
 
   async kill(options: unknown = {}): Promise<TaskResult> {
-    const { graceSeconds } = checkFields("the options", options, ["graceSeconds"]);
-    const grace = graceSeconds === undefined ? undefined : checkGrace(graceSeconds);
-    if (!("state" in this.#progress)) this.#progress.stop("kill", grace);
+    const { graceSeconds } = objectOf({ graceSeconds: PROGRAM_SCHEMA.graceSeconds })("the options", options);
+    if (!("state" in this.#progress)) this.#progress.stop("kill", graceSeconds);
     return this.finished;
   }
 }

@@ -8,6 +8,7 @@ import { show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
 import { messageOf } from "../../system/failures.js";
 import { bootId } from "../../system/proc.js";
+import { Opened } from "../opened.js";
 import { OpenCluster } from "./cluster.js";
 import { Controller } from "./control/controller.js";
 import { checkNoneLeftBehind } from "./left-behind.js";
@@ -16,28 +17,6 @@ import { keys } from "./records.js";
 import { Runner, type RunnerAgent } from "./runner.js";
 import type { Closeable, Store } from "./store/store.js";
 import type { Cluster, ClusterOptions } from "./types.js";
-
-/** Closes what it was given, the last first. */
-class Opened implements Closeable {
-  readonly #parts: Closeable[] = [];
-
-  static async guard<T>(open: (opened: Opened) => Promise<T>): Promise<T> {
-    const opened = new Opened();
-    return open(opened).catch(async (error: unknown) => {
-      await opened.close();
-      throw error;
-    });
-  }
-
-  keep<Part extends Closeable>(part: Part): Part {
-    this.#parts.push(part);
-    return part;
-  }
-
-  readonly close = async (): Promise<void> => {
-    for (const part of this.#parts.splice(0).reverse()) await part.close();
-  };
-}
 
 /** A scheduler, this machine's agent, and the loop between them. It goes on with the jobs in its `workDir`, or in etcd. */
 export function createCluster(options?: ClusterOptions): Promise<Cluster> {

@@ -1,17 +1,6 @@
 export { createCluster } from "./create.js";
 export type { JobDescription, JobSpec } from "./job-spec.js";
-export type {
-  Attempt,
-  Cluster,
-  ClusterAgent,
-  ClusterOptions,
-  EtcdOptions,
-  Job,
-  JobResult,
-  JobState,
-  JobTask,
-  LogOptions,
-} from "./types.js";
+export type * from "./types.js";
 export type {
   AgentOptions,
   Isolation,

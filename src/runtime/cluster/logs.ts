@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { checkBoolean, checkChoice, checkFields, checkWholeBetween, mismatch, show } from "../../engine/checks.js";
+import { checkBoolean, checkWholeBetween, mismatch, show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
+import { objectOf, oneOf, unchecked, wholeBetween } from "../../engine/fields.js";
 import type { AgentTable } from "./agent-table.js";
 import type { JobProgress } from "./job.js";
 import type { Output, OutputRequest } from "./output.js";
@@ -12,15 +13,16 @@ import type { Attempt } from "./types.js";
 const REMOTE_BYTES_PER_MS = 2048;
 const CHECK_MS = 100;
 
-interface Reading {
-  progress: JobProgress;
-  index: number;
-  attempt: number | undefined;
-  stream: "stdout" | "stderr";
-  tailBytes: number;
-  follow: boolean;
-  signal: AbortSignal | undefined;
-}
+const checkOptions = objectOf({
+  task: unchecked,
+  attempt: unchecked,
+  stream: { check: oneOf(["stdout", "stderr"]), default: "stdout" },
+  tailBytes: { check: wholeBetween(1, Infinity), default: Infinity },
+  follow: { check: checkBoolean, default: false },
+  signal: (what, value) => (value instanceof AbortSignal ? value : mismatch(what, "an AbortSignal", value)),
+});
+
+type Reading = ReturnType<typeof checkOptions> & { progress: JobProgress; index: number; attempt?: number };
 
 /** Fetches tasks' output from their agents. */
 export class Logs {
@@ -34,20 +36,12 @@ export class Logs {
 
   /** Bad options throw at once. */
   open(progress: JobProgress, options: unknown = {}): AsyncIterable<Uint8Array> {
-    const names = ["task", "attempt", "stream", "tailBytes", "follow", "signal"] as const;
-    const fields = checkFields("the options of logs", options, names);
-    const { task = 0, attempt, stream = "stdout", tailBytes = Infinity, follow = false, signal } = fields;
-    if (signal !== undefined && !(signal instanceof AbortSignal)) mismatch("signal", "an AbortSignal", signal);
+    const { task = 0, attempt: stated, ...rest } = checkOptions("the options of logs", options);
     const index = checkWholeBetween("task", task, 0, progress.record.request.count - 1);
     const { attempt: latest, earlier } = progress.taskAt(index);
-    return this.#readAttempts({
-      ...{ progress, index, signal },
-      attempt:
-        attempt === undefined ? attempt : checkWholeBetween("attempt", attempt, earlier[0]?.attempt ?? 1, latest),
-      stream: checkChoice("stream", stream, ["stdout", "stderr"]),
-      tailBytes: checkWholeBetween("tailBytes", tailBytes, 1, Infinity),
-      follow: checkBoolean("follow", follow),
-    });
+    const first = earlier[0]?.attempt ?? 1;
+    const attempt = stated === undefined ? stated : checkWholeBetween("attempt", stated, first, latest);
+    return this.#readAttempts({ ...rest, progress, index, attempt });
   }
 
   async *#readAttempts(reading: Reading): AsyncIterable<Uint8Array> {

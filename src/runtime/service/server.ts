@@ -4,6 +4,7 @@ import type { Closeable } from "../cluster/store/store.js";
 import type { ClusterOptions } from "../cluster/types.js";
 import { isOpenTo, OTHERS } from "../../files/secret-file.js";
 import type { StartOptions } from "../config/service-config.js";
+import { Opened } from "../opened.js";
 import { buildApp } from "./app.js";
 import { version } from "./context.js";
 import { JobWaiters } from "./job-waiters.js";
@@ -31,33 +32,22 @@ export interface Server extends Closeable {
   reloader: Reloader;
 }
 
-export async function startServer(plan: ServerPlan, log: Log): Promise<Server> {
-  const undoing: (() => unknown)[] = [];
-  const close = async (): Promise<void> => {
-    for (const undo of undoing.splice(0).reverse()) await undo();
-  };
-  try {
-    return { reloader: await assemble(plan, log, undoing), close };
-  } catch (error) {
-    await close();
-    throw error;
-  }
+export function startServer(plan: ServerPlan, log: Log): Promise<Server> {
+  return Opened.guard(async (opened) => ({ reloader: await assemble(plan, log, opened), close: opened.close }));
 }
 
 /** What can be refused comes before the cluster, whose opening enacts settings and starts tasks. */
-async function assemble(plan: ServerPlan, log: Log, undoing: (() => unknown)[]): Promise<Reloader> {
+async function assemble(plan: ServerPlan, log: Log, opened: Opened): Promise<Reloader> {
   const { workDir, tlsFiles } = plan;
   const tls = tlsFiles && (await readTls(tlsFiles));
   if (tlsFiles && isOpenTo(tlsFiles.keyFile, OTHERS)) {
     log.warn({ code: "KEY_EXPOSED" }, `any user can read ${show(tlsFiles.keyFile)}; chmod 600 it`);
   }
   prepareWorkDir(workDir, log);
-  const files = new ServerFiles(workDir, log);
-  undoing.push(() => files.close());
+  const files = opened.keep(new ServerFiles(workDir, log));
   const token = await files.readToken();
   const listener = await Listener.open(plan.endpoint, tls, (err) => log.error({ err }, "cannot accept a connection"));
-  undoing.push(() => listener.close());
-  const { url } = listener;
+  const { url } = opened.keep(listener);
   if (!tls && !listener.isLoopback) {
     const message =
       "this listens beyond loopback without TLS, so tokens travel in the clear; give --tls-cert and --tls-key";
@@ -65,37 +55,21 @@ async function assemble(plan: ServerPlan, log: Log, undoing: (() => unknown)[]):
   }
 
   const jobWaiters = new JobWaiters(log);
-  const cluster = await openCluster({
-    ...plan.cluster,
-    workDir,
-    onChange: jobWaiters.note,
-    onWarning: warningsTo(log),
-  });
-  undoing.push(() => cluster.close());
+  const handlers = { onChange: jobWaiters.note, onWarning: warningsTo(log) };
+  const cluster = opened.keep(await openCluster({ ...plan.cluster, workDir, ...handlers }));
   const { store } = cluster;
   const tokens = new Tokens(store);
   // One that was revoked stays so.
   if (token === undefined || !(await tokens.verify(token))?.admin) await files.renewToken(tokens);
   logMembers(store, log);
-  undoing.push(watchHealth(store, log));
+  opened.keep({ close: watchHealth(store, log) });
 
   const [longRequests, reloader] = [new LongRequests(), new Reloader(cluster, plan.config, log)];
-  const app = await buildApp({
-    cluster,
-    tokens,
-    jobWaiters,
-    longRequests,
-    reloader,
-    metrics: new Metrics(cluster),
-    log,
-  });
+  const metrics = new Metrics(cluster);
+  const app = opened.keep(await buildApp({ cluster, tokens, jobWaiters, longRequests, reloader, metrics, log }));
   listener.handler = (request, response) => app.routing(request, response);
   // The last answers still need the cluster.
-  undoing.push(async () => {
-    longRequests.stop();
-    await listener.close();
-    await app.close();
-  });
+  opened.keep({ close: () => (longRequests.stop(), listener.close()) });
   files.publish({ url, caFile: tls?.caFile });
   log.info({ url, workDir, store: store.status().kind, version }, "listening");
   return reloader;

@@ -33,15 +33,8 @@ export function addStatusRoutes(app: App, { cluster, longRequests, metrics }: Co
     ({ caller: { user, admin } }): api.Status => {
       const { kind, problem, leader } = cluster.store.status();
       const isLeader = cluster.metrics() !== undefined;
-      return {
-        version,
-        store: kind,
-        problem,
-        leader,
-        isLeader,
-        caller: { user, admin },
-        jobs: countByState(cluster.jobs()),
-      };
+      const jobs = countByState(cluster.jobs());
+      return { version, store: kind, problem, leader, isLeader, caller: { user, admin }, jobs };
     },
   );
 
