@@ -9,7 +9,7 @@ import { collect, someOf, wholeNumber } from "./flags.js";
 import { registerServiceCommands } from "./serve/register.js";
 import { registerRemoteCommands } from "./remote/register.js";
 import type { SimulateFlags } from "./simulate/command.js";
-import { type Conclusion, printable, printError } from "./terminal.js";
+import { type CommandResult, printable, printError } from "./terminal.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
@@ -45,7 +45,7 @@ A jobs file:
   )
   .action(async (file: string, flags: RunFlags) => {
     const { runCommand } = await import("./run/command.js");
-    conclude(await runCommand(file, flags));
+    printResult(await runCommand(file, flags));
   });
 
 registerServiceCommands(program);
@@ -56,7 +56,7 @@ program
   .option("--json", "print { agent, warnings, perf, trial }")
   .action(async (flags: DoctorFlags) => {
     const { doctorCommand } = await import("./doctor/command.js");
-    conclude(await doctorCommand(flags));
+    printResult(await doctorCommand(flags));
   });
 
 program
@@ -126,9 +126,9 @@ program
     process.stdout.write(await benchCommand(flags));
   });
 
-registerRemoteCommands(program, conclude);
+registerRemoteCommands(program, printResult);
 
-function conclude({ output, status }: Conclusion): void {
+function printResult({ output, status }: CommandResult): void {
   process.exitCode = status;
   process.stdout.write(output);
 }

@@ -14,14 +14,14 @@ export class Interruption {
   readonly happened: Promise<void>;
   #note!: (signal: NodeJS.Signals) => void;
 
-  /** `onImpatience` is called for each Ctrl-C that follows the first signal. */
-  constructor(onImpatience?: () => void) {
+  /** `onRepeat` is called for each Ctrl-C that follows the first signal. */
+  constructor(onRepeat?: () => void) {
     let firstAt: number | undefined;
     this.happened = new Promise((resolve) => {
       this.#note = (signal) => {
         this.signal ??= signal;
         firstAt ??= performance.now();
-        if (signal === "SIGINT" && performance.now() - firstAt > ECHO_MS) onImpatience?.();
+        if (signal === "SIGINT" && performance.now() - firstAt > ECHO_MS) onRepeat?.();
         resolve();
       };
     });

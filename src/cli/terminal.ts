@@ -3,7 +3,7 @@ import { printable } from "../wording/text.js";
 export { printable };
 
 /** What a command prints at its end, and its exit status. */
-export interface Conclusion {
+export interface CommandResult {
   output: string;
   status: number;
 }

@@ -6,7 +6,7 @@ import { emitWarning } from "../engine/platform.js";
 import type { SchedulerSettings } from "../engine/scheduler/option-types.js";
 import { readCluster, readHeartbeat } from "./cluster.js";
 import { SITE_KEYS, clusterKey } from "./keys.js";
-import { reportLeftovers } from "./leftovers.js";
+import { reportUnusedKeys } from "./unused-keys.js";
 import { readPreemption } from "./preemption.js";
 import { Properties } from "./properties.js";
 import { readQueues } from "./queues.js";
@@ -68,7 +68,7 @@ export function hadoopOptions(
     maxPriority: readNumber(properties, SITE_KEYS.maxPriority, COUNT) ?? Infinity,
     heartbeat: readHeartbeat(properties),
   };
-  reportLeftovers(properties, root);
+  reportUnusedKeys(properties, root);
 
   const warnings = report.warnings();
   for (const warning of warnings) onWarning(warning);

@@ -5,7 +5,7 @@ import { queueKey, sizeKey } from "./keys.js";
 import { readLeaf } from "./leaf.js";
 import { readQueueOrder } from "./ordering.js";
 import type { Properties } from "./properties.js";
-import { checkFamily } from "./size-rules.js";
+import { checkSiblings } from "./size-rules.js";
 import { readSize, toNativeSizes } from "./sizes.js";
 import { type Queue, labelsAmong } from "./tree.js";
 import { COUNT, WHOLE, readBoolean, readNumber, toNumber } from "./values.js";
@@ -26,7 +26,7 @@ function readSizes(properties: Properties, cluster: Cluster, queue: Queue): Map<
     // One child stands for all where none states the label.
     const members = stated.has(label) ? queue.children : queue.children.slice(0, 1);
     const children = members.map((child) => readSize(properties, child.path, label));
-    checkFamily({ path, label, parent, children, allowsZeroSum }, cluster);
+    checkSiblings({ path, label, parent, children, allowsZeroSum }, cluster);
     if (stated.has(label)) sizes.set(label, toNativeSizes(children));
   }
   return sizes;

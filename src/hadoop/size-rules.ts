@@ -11,7 +11,7 @@ const MODE_NAMES = { percent: "a percentage", weight: "a weight", absolute: "abs
 const OR_MIX = `or set ${clusterKey("legacy-queue-mode.enabled")} to false`;
 
 /** A parent and its children, under one label. */
-export interface Family {
+export interface Siblings {
   path: string;
   label: string;
   /** Root has none. */
@@ -63,7 +63,7 @@ function checkAbsolute(parent: Size, children: readonly Size[], cluster: Cluster
   }
 }
 
-function checkPercentages({ path, label, parent, children, allowsZeroSum }: Family): void {
+function checkPercentages({ path, label, parent, children, allowsZeroSum }: Siblings): void {
   const total = tidy(totalPercent(children));
   const isEmpty = total <= TOLERANCE;
   const fail = (advice: string): never => {
@@ -82,8 +82,8 @@ function checkPercentages({ path, label, parent, children, allowsZeroSum }: Fami
   if (!isEmpty && parent && isZero(parent)) fail(`, but ${describe(parent)}; raise it, ${orAllow}`);
 }
 
-export function checkFamily(family: Family, cluster: Cluster): void {
-  const { parent, children, label } = family;
+export function checkSiblings(siblings: Siblings, cluster: Cluster): void {
+  const { parent, children, label } = siblings;
   for (const child of children) checkBelowMaximum(child, cluster);
   if (!cluster.isLegacy) return;
 
@@ -104,6 +104,6 @@ export function checkFamily(family: Family, cluster: Cluster): void {
       path: [child.key],
     });
   }
-  if (mode === "percent") checkPercentages(family);
+  if (mode === "percent") checkPercentages(siblings);
   else if (mode === "absolute" && parent) checkAbsolute(parent, children, cluster);
 }

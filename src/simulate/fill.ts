@@ -4,11 +4,11 @@ import { at, FairlotError } from "../engine/errors.js";
 import type { TraceJob } from "../files/traces/types.js";
 import { Resources } from "../engine/resources/resources.js";
 import type { Container } from "../engine/scheduler/types.js";
-import type { Chance } from "./chance.js";
+import type { Random } from "./random.js";
 import { isCutShort } from "./cut-short.js";
 import { atJob } from "./options.js";
-import { Pacer } from "./pacer.js";
-import type { Stage } from "./stage.js";
+import { ProgressReporter } from "./progress.js";
+import type { SimulatedCluster } from "./simulated-cluster.js";
 import type { SimulateOptions, SimulationResult } from "./types.js";
 
 const MOST_ARRIVALS = 20_000_000;
@@ -21,58 +21,58 @@ interface Arrival {
 }
 
 export async function fill(
-  stage: Stage,
+  cluster: SimulatedCluster,
   jobs: readonly TraceJob[],
   percent: number,
-  chance: Chance,
+  random: Random,
   options: SimulateOptions,
 ): Promise<SimulationResult> {
-  const { scheduler, tally } = stage;
-  const capacity = tally.total.gpus ?? refuse("the agents have no GPUs");
-  const arrivals = drawArrivals(jobs, (capacity * percent) / 100, chance);
-  const pacer = new Pacer(options, arrivals.length);
+  const { scheduler, metrics } = cluster;
+  const capacity = metrics.total.gpus ?? refuse("the agents have no GPUs");
+  const arrivals = drawArrivals(jobs, (capacity * percent) / 100, random);
+  const progress = new ProgressReporter(options, arrivals.length);
   const steps = Array.from({ length: Math.round(percent) + 1 }, () => ({ count: 0, sum: 0 }));
-  let used = Object.keys(tally.total).map(() => 0);
+  let used = Object.keys(metrics.total).map(() => 0);
   let [arrived, allocated] = [0, 0];
   for (const { job, index, gpus } of arrivals) {
-    if (pacer.isDue) await pacer.pause();
-    const id = String(pacer.jobs++);
-    const outcome = atJob(index, () => stage.submit(id, job));
-    const placed = placeAll(stage);
+    if (progress.isDue) await progress.pause();
+    const id = String(progress.jobs++);
+    const outcome = atJob(index, () => cluster.submit(id, job));
+    const placed = placeAll(cluster);
     if (placed.length === job.asks.reduce((sum, { count = 1 }) => sum + count, 0)) {
       outcome.startSeconds = 0;
       allocated += gpus;
-      for (const each of placed) used = tally.amountsOf(each, 1).map((amount, name) => amount + (used[name] ?? 0));
+      for (const each of placed) used = metrics.amountsOf(each, 1).map((amount, name) => amount + (used[name] ?? 0));
     } else if (outcome.unplaced === undefined) {
       outcome.unplaced = "NOT_PLACED";
       scheduler.finish(id);
     }
-    tally.noteJob(outcome, 0);
+    metrics.recordJob(outcome, 0);
     const step = steps[Math.round((100 * (arrived += gpus)) / capacity)];
     if (!step) continue;
     step.count++;
     step.sum += (100 * allocated) / capacity;
   }
-  await pacer.pause();
+  await progress.pause();
   const allocationByLoad = steps.map(({ count, sum }) => (count === 0 ? null : sum / count));
-  const { details, ...result } = await stage.result(used);
+  const { details, ...result } = await cluster.result(used);
   const gpuAllocationPercent = allocationByLoad.at(-1) ?? (100 * allocated) / capacity;
   return { ...result, gpuAllocationPercent, ...(details && { details: { ...details, allocationByLoad } }) };
 }
 
-function placeAll(stage: Stage): Container[] {
-  const decisions = stage.scheduler.schedule();
+function placeAll(cluster: SimulatedCluster): Container[] {
+  const decisions = cluster.scheduler.schedule();
   const { placed } = decisions;
-  return isCutShort(decisions, stage.nowMs - stage.originMs) ? placed.concat(placeAll(stage)) : placed;
+  return isCutShort(decisions, cluster.nowMs - cluster.originMs) ? placed.concat(placeAll(cluster)) : placed;
 }
 
 /** All the jobs, shuffled, and then random ones again, until they have asked for that many GPUs. */
-function drawArrivals(jobs: readonly TraceJob[], gpusWanted: number, chance: Chance): Arrival[] {
-  const all = chance.shuffled(jobs.map((job, index) => ({ job, index, gpus: atJob(index, () => gpusOf(job)) })));
+function drawArrivals(jobs: readonly TraceJob[], gpusWanted: number, random: Random): Arrival[] {
+  const all = random.shuffled(jobs.map((job, index) => ({ job, index, gpus: atJob(index, () => gpusOf(job)) })));
   if (!all.some(({ gpus }) => gpus > 0)) refuse("no job of the trace asks for GPUs");
   const arrivals: Arrival[] = [];
   for (let asked = 0; asked < gpusWanted;) {
-    const arrival = all[arrivals.length] ?? chance.pick(all);
+    const arrival = all[arrivals.length] ?? random.pick(all);
     if (arrivals.push(arrival) > MOST_ARRIVALS) refuse(`that would take over ${MOST_ARRIVALS} jobs`);
     asked += arrival.gpus;
   }

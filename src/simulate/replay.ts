@@ -2,7 +2,7 @@ import TinyQueue from "tinyqueue";
 import type { TraceJob } from "../files/traces/types.js";
 import type { Container } from "../engine/scheduler/types.js";
 import { isCutShort } from "./cut-short.js";
-import { type Stage, toMs } from "./stage.js";
+import { type SimulatedCluster, toMs } from "./simulated-cluster.js";
 import type { JobOutcome } from "./types.js";
 
 const MOST_SHAPES_KNOWN = 10_000;
@@ -18,11 +18,11 @@ interface LiveJob {
   waiting: number;
   /** The ask whose container lasts until the others have ended. */
   masterId: string | undefined;
-  spells: Set<Spell>;
+  groups: Set<ContainerGroup>;
 }
 
 /** Containers of one ask that started together. */
-interface Spell {
+interface ContainerGroup {
   live: LiveJob;
   sample: Container;
   ids: number[];
@@ -41,18 +41,18 @@ function withEstimates(job: TraceJob): TraceJob {
 
 /** Moves the clock from event to event. It tells the scheduler what ends and arrives, and does as that decides. */
 export class Replay {
-  readonly #stage: Stage;
+  readonly #cluster: SimulatedCluster;
   readonly #jobs = new Map<string, LiveJob>();
-  readonly #endings = new TinyQueue<Spell>([], (a, b) => a.endMs - b.endMs);
+  readonly #endings = new TinyQueue<ContainerGroup>([], (a, b) => a.endMs - b.endMs);
   /** The kinds of job that are known to fit an empty cluster. */
-  readonly #viable = new Set<string>();
+  readonly #knownToFit = new Set<string>();
   #arrived: LiveJob[] = [];
   #submitted = 0;
   #wakeAtMs = Infinity;
-  #isUndecided = false;
+  #needsSchedule = false;
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
+  constructor(cluster: SimulatedCluster) {
+    this.#cluster = cluster;
   }
 
   /**
@@ -60,26 +60,26 @@ export class Replay {
    * that time's decision.
    */
   stepTowards(timeMs: number): boolean {
-    const stage = this.#stage;
-    if (timeMs <= stage.nowMs) return false;
-    if (this.#isUndecided) this.#decide();
+    const cluster = this.#cluster;
+    if (timeMs <= cluster.nowMs) return false;
+    if (this.#needsSchedule) this.#decide();
     const nextEndMs = this.#endings.peek()?.endMs ?? Infinity;
     const nextMs = Math.min(timeMs, nextEndMs, this.#wakeAtMs);
     if (nextMs === Infinity) return false;
-    stage.nowMs = nextMs;
-    this.#isUndecided = true;
-    for (let spell = this.#endings.peek(); spell && spell.endMs <= nextMs; spell = this.#endings.peek()) {
+    cluster.nowMs = nextMs;
+    this.#needsSchedule = true;
+    for (let group = this.#endings.peek(); group && group.endMs <= nextMs; group = this.#endings.peek()) {
       this.#endings.pop();
-      this.#end(spell);
+      this.#end(group);
     }
     return true;
   }
 
   submit(job: TraceJob): void {
     const applicationId = String(this.#submitted++);
-    const outcome = this.#stage.submit(applicationId, withEstimates(job));
+    const outcome = this.#cluster.submit(applicationId, withEstimates(job));
     if (outcome.unplaced !== undefined) {
-      this.#stage.tally.noteJob(outcome, job.durationSeconds);
+      this.#cluster.metrics.recordJob(outcome, job.durationSeconds);
       return;
     }
     const waiting = job.asks.reduce((sum, { count = 1 }) => sum + count, 0);
@@ -92,108 +92,111 @@ export class Replay {
       waiting,
       unfinished: waiting - (master ? 1 : 0),
       masterId,
-      spells: new Set<Spell>(),
+      groups: new Set<ContainerGroup>(),
     };
     this.#jobs.set(applicationId, live);
     this.#arrived.push(live);
-    this.#isUndecided = true;
+    this.#needsSchedule = true;
     if (waiting === 0) this.#finish(live);
   }
 
   /** Call when nothing runs or is to come. It gives up the oldest job, which may let others run; false if there is none. */
   giveUpOne(): boolean {
     const [oldest] = this.#jobs.values();
-    if (oldest) this.#finish(oldest, this.#stage.scheduler.explain(oldest.applicationId)[0] ?? NOT_PLACED);
+    if (oldest) this.#finish(oldest, this.#cluster.scheduler.explain(oldest.applicationId)[0] ?? NOT_PLACED);
     return oldest !== undefined;
   }
 
   #decide(): void {
-    while (this.#isUndecided) {
-      const { scheduler, nowMs, originMs } = this.#stage;
+    while (this.#needsSchedule) {
+      const { scheduler, nowMs, originMs } = this.#cluster;
       const decisions = scheduler.schedule();
       const { placed, preempted, nextAt = Infinity } = decisions;
-      this.#isUndecided = isCutShort(decisions, nowMs - originMs);
+      this.#needsSchedule = isCutShort(decisions, nowMs - originMs);
       this.#wakeAtMs = Math.max(Math.ceil(nextAt) + originMs, nowMs + 1);
       this.#start(placed);
       this.#preempt(preempted);
-      for (const live of this.#arrived) if (live.waiting > 0) this.#giveUpIfHopeless(live);
+      for (const live of this.#arrived) if (live.waiting > 0) this.#giveUpIfNeverFits(live);
       this.#arrived = [];
     }
   }
 
   #start(placed: readonly Container[]): void {
-    const { nowMs } = this.#stage;
-    let spell: Spell | undefined;
+    const { nowMs } = this.#cluster;
+    let group: ContainerGroup | undefined;
     for (const container of placed) {
-      if (container.applicationId !== spell?.sample.applicationId || container.askId !== spell.sample.askId) {
+      if (container.applicationId !== group?.sample.applicationId || container.askId !== group.sample.askId) {
         const live = this.#liveJobOf(container);
         const endMs = container.askId === live.masterId ? Infinity : nowMs + toMs(live.job.durationSeconds);
-        live.spells.add((spell = { live, sample: container, ids: [], startMs: nowMs, endMs }));
+        live.groups.add((group = { live, sample: container, ids: [], startMs: nowMs, endMs }));
         live.outcome.startSeconds ??= nowMs / 1000;
-        if (endMs < Infinity) this.#endings.push(spell);
+        if (endMs < Infinity) this.#endings.push(group);
       }
-      spell.ids.push(container.id);
-      spell.live.waiting--;
+      group.ids.push(container.id);
+      group.live.waiting--;
     }
   }
 
   /** A victim loses its work, and starts again from the beginning. */
   #preempt(victims: readonly Container[]): void {
-    const { scheduler } = this.#stage;
+    const { scheduler } = this.#cluster;
     const ids = new Set(victims.map(({ id }) => id));
     for (const live of new Set(victims.map((victim) => this.#liveJobOf(victim)))) {
-      for (const spell of live.spells) {
-        const lost = spell.ids.filter((id) => ids.has(id));
+      for (const group of live.groups) {
+        const lost = group.ids.filter((id) => ids.has(id));
         if (lost.length === 0) continue;
-        spell.ids = spell.ids.filter((id) => !ids.has(id));
-        this.#noteUse(spell, lost.length);
+        group.ids = group.ids.filter((id) => !ids.has(id));
+        this.#recordUse(group, lost.length);
         for (const id of lost) scheduler.release(id);
-        scheduler.ask(live.applicationId, [{ id: spell.sample.askId, count: lost.length }], { add: true });
+        scheduler.ask(live.applicationId, [{ id: group.sample.askId, count: lost.length }], { add: true });
         live.waiting += lost.length;
         live.outcome.preemptions += lost.length;
       }
-      this.#isUndecided = true;
+      this.#needsSchedule = true;
     }
   }
 
-  #end(spell: Spell): void {
-    const { live, ids } = spell;
-    if (!live.spells.has(spell)) return;
+  #end(group: ContainerGroup): void {
+    const { live, ids } = group;
+    if (!live.groups.has(group)) return;
     if ((live.unfinished -= ids.length) === 0) {
       this.#finish(live);
       return;
     }
-    live.spells.delete(spell);
-    this.#noteUse(spell, ids.length);
-    for (const id of ids) this.#stage.scheduler.release(id);
+    live.groups.delete(group);
+    this.#recordUse(group, ids.length);
+    for (const id of ids) this.#cluster.scheduler.release(id);
   }
 
   #finish(live: LiveJob, reason?: { code: string; message: string }): void {
-    const { scheduler, tally, nowMs } = this.#stage;
-    for (const spell of live.spells) this.#noteUse(spell, spell.ids.length);
-    live.spells.clear();
+    const { scheduler, metrics, nowMs } = this.#cluster;
+    for (const group of live.groups) this.#recordUse(group, group.ids.length);
+    live.groups.clear();
     scheduler.finish(live.applicationId);
     this.#jobs.delete(live.applicationId);
-    this.#isUndecided = true;
-    if (reason) this.#stage.noteUnplaced(live.outcome, reason);
+    this.#needsSchedule = true;
+    if (reason) this.#cluster.recordUnplaced(live.outcome, reason);
     else live.outcome.endSeconds = nowMs / 1000;
-    tally.noteJob(live.outcome, live.job.durationSeconds);
+    metrics.recordJob(live.outcome, live.job.durationSeconds);
   }
 
   /** It would stay for good, and count against its queue's limits. Asking reads every agent, so each kind is asked about once. */
-  #giveUpIfHopeless(live: LiveJob): void {
+  #giveUpIfNeverFits(live: LiveJob): void {
     const { queue, user } = live.outcome;
     const kind = JSON.stringify([queue, user, live.job.asks.map((ask) => ({ ...ask, estimateSeconds: 0 }))]);
-    if (this.#viable.has(kind)) return;
-    const reason = this.#stage.scheduler.explain(live.applicationId).find(({ code }) => code.startsWith("NEVER_FITS"));
-    if (this.#viable.size >= MOST_SHAPES_KNOWN) this.#viable.clear();
+    if (this.#knownToFit.has(kind)) return;
+    const reason = this.#cluster.scheduler
+      .explain(live.applicationId)
+      .find(({ code }) => code.startsWith("NEVER_FITS"));
+    if (this.#knownToFit.size >= MOST_SHAPES_KNOWN) this.#knownToFit.clear();
     if (reason) this.#finish(live, reason);
-    else this.#viable.add(kind);
+    else this.#knownToFit.add(kind);
   }
 
-  #noteUse({ live, sample, startMs }: Spell, count: number): void {
-    const { tally, nowMs } = this.#stage;
-    if (count > 0) tally.noteUse(live.outcome.queue, tally.amountsOf(sample, count), startMs / 1000, nowMs / 1000);
+  #recordUse({ live, sample, startMs }: ContainerGroup, count: number): void {
+    const { metrics, nowMs } = this.#cluster;
+    if (count > 0)
+      metrics.recordUse(live.outcome.queue, metrics.amountsOf(sample, count), startMs / 1000, nowMs / 1000);
   }
 
   #liveJobOf({ applicationId }: Container): LiveJob {

@@ -4,12 +4,12 @@ import { checkTraceJob } from "../files/traces/check-job.js";
 import { TraceFile } from "../files/traces/read-trace.js";
 import type { TraceJob, TraceSummary } from "../files/traces/types.js";
 import { Resources } from "../engine/resources/resources.js";
-import { Chance } from "./chance.js";
+import { Random } from "./random.js";
 import { fill } from "./fill.js";
 import { atJob, checkSimulateOptions } from "./options.js";
-import { Pacer } from "./pacer.js";
+import { ProgressReporter } from "./progress.js";
 import { Replay } from "./replay.js";
-import { Stage, toMs } from "./stage.js";
+import { SimulatedCluster, toMs } from "./simulated-cluster.js";
 import type { Run, SimulateOptions, SimulationResult } from "./types.js";
 
 /** Runs a trace through the scheduler on a virtual clock, in the calling thread. */
@@ -24,18 +24,21 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
     });
   }
   const agents = options.agents ?? machineOf(summary, options);
-  const chance = new Chance(seed ?? 1);
-  const stage = new Stage(options, seed === undefined || percent !== undefined ? agents : chance.shuffled(agents));
+  const random = new Random(seed ?? 1);
+  const cluster = new SimulatedCluster(
+    options,
+    seed === undefined || percent !== undefined ? agents : random.shuffled(agents),
+  );
   try {
-    if (percent === undefined) return await replay(stage, options, summary?.jobs);
+    if (percent === undefined) return await replay(cluster, options, summary?.jobs);
     const jobs: TraceJob[] = [];
     for await (const job of trace) {
       options.signal?.throwIfAborted();
       jobs.push(atJob(jobs.length, () => checkTraceJob(job)));
     }
-    return await fill(stage, jobs, percent, chance, options);
+    return await fill(cluster, jobs, percent, random, options);
   } finally {
-    stage.scheduler.close();
+    cluster.scheduler.close();
   }
 }
 
@@ -54,29 +57,33 @@ function machineOf(summary: TraceSummary | undefined, { scheduler }: SimulateOpt
   });
 }
 
-async function replay(stage: Stage, options: SimulateOptions, length: number | undefined): Promise<SimulationResult> {
+async function replay(
+  cluster: SimulatedCluster,
+  options: SimulateOptions,
+  length: number | undefined,
+): Promise<SimulationResult> {
   const { trace } = options;
   const sorted = Array.isArray(trace)
     ? trace
         .map((job, index) => ({ index, job: atJob(index, () => checkTraceJob(job)) }))
         .sort((a, b) => a.job.submitSeconds - b.job.submitSeconds)
     : undefined;
-  const pacer = new Pacer(options, sorted?.length ?? length);
-  const events = new Replay(stage);
+  const progress = new ProgressReporter(options, sorted?.length ?? length);
+  const events = new Replay(cluster);
   for await (const each of sorted?.map(({ job }) => job) ?? trace) {
-    const index = sorted?.[pacer.jobs]?.index ?? pacer.jobs;
+    const index = sorted?.[progress.jobs]?.index ?? progress.jobs;
     const job = atJob(index, () => checkTraceJob(each));
     const timeMs = toMs(job.submitSeconds);
-    if (pacer.jobs++ === 0) stage.beginAt(timeMs);
-    if (timeMs < stage.nowMs) {
+    if (progress.jobs++ === 0) cluster.beginAt(timeMs);
+    if (timeMs < cluster.nowMs) {
       const message = `job ${show(job.id)} is submitted before the one that precedes it; sort them, or give an array`;
       throw new FairlotError("INVALID_ARGUMENT", message, { path: ["trace", index, "submitSeconds"] });
     }
-    do if (pacer.isDue) await pacer.pause();
+    do if (progress.isDue) await progress.pause();
     while (events.stepTowards(timeMs));
     atJob(index, () => events.submit(job));
   }
-  while (events.stepTowards(Infinity) || events.giveUpOne()) if (pacer.isDue) await pacer.pause();
-  await pacer.pause();
-  return stage.result();
+  while (events.stepTowards(Infinity) || events.giveUpOne()) if (progress.isDue) await progress.pause();
+  await progress.pause();
+  return cluster.result();
 }

@@ -8,7 +8,7 @@ import { TraceFile } from "../files/traces/read-trace.js";
 import { Resources } from "../engine/resources/resources.js";
 import { PROGRESS_FIELDS, RUN_FIELDS } from "./options.js";
 import type { Run, SimulationResult, SweepOptions } from "./types.js";
-import type { Answer, Order } from "./worker.js";
+import type { WorkerReply, WorkerRequest } from "./worker.js";
 
 const PROGRESS_MS = 100;
 const MOST_THREADS = 1024;
@@ -23,23 +23,28 @@ export async function sweep(runs: readonly Run[], options: SweepOptions = {}): P
   const count = Math.min(threads, checkList("runs", runs, checkRun).length);
   signal?.throwIfAborted();
   if (count === 0) return [];
-  const orders = await ordersOf(runs, signal);
+  const requests = await requestsOf(runs, signal);
   signal?.throwIfAborted();
 
-  const sum = (cell: number): number => orders.reduce((all, { progress }) => all + (progress[cell] ?? 0), 0);
+  const sum = (cell: number): number => requests.reduce((all, { progress }) => all + (progress[cell] ?? 0), 0);
   const report = (): void => onProgress?.({ jobs: sum(0), fraction: sum(1) / runs.length });
   const filename = new URL("worker.js", import.meta.url).href;
-  const pool = new Piscina<Order, Answer>({ filename, minThreads: count, maxThreads: count, execArgv: [] });
-  const finish = async (order: Order, index: number): Promise<SimulationResult> => {
-    const answer = await pool.run(order);
-    if ("result" in answer) return answer.result;
-    const { code, message, path, figures } = answer;
+  const pool = new Piscina<WorkerRequest, WorkerReply>({
+    filename,
+    minThreads: count,
+    maxThreads: count,
+    execArgv: [],
+  });
+  const finish = async (request: WorkerRequest, index: number): Promise<SimulationResult> => {
+    const reply = await pool.run(request);
+    if ("result" in reply) return reply.result;
+    const { code, message, path, figures } = reply;
     const cause = new FairlotError(code, message, { path, figures });
     throw new FairlotError(code, `runs[${index}]: ${message}`, { cause, path: [index, ...path], figures });
   };
   const over = new AbortController();
   try {
-    const results = await Promise.race([Promise.all(orders.map(finish)), watch(report, signal, over.signal)]);
+    const results = await Promise.race([Promise.all(requests.map(finish)), watch(report, signal, over.signal)]);
     signal?.throwIfAborted();
     report();
     return results;
@@ -50,18 +55,18 @@ export async function sweep(runs: readonly Run[], options: SweepOptions = {}): P
 }
 
 /** Each file is checked once, here, and the workers read it for themselves. */
-async function ordersOf(runs: readonly Run[], signal: AbortSignal | undefined): Promise<Order[]> {
+async function requestsOf(runs: readonly Run[], signal: AbortSignal | undefined): Promise<WorkerRequest[]> {
   const copies = new Map<unknown, unknown>();
-  const orders: Order[] = [];
+  const requests: WorkerRequest[] = [];
   for (const run of runs) {
     const { trace } = run;
     const file =
       trace instanceof TraceFile ? { path: trace.path, summary: await trace.summary({ signal }) } : undefined;
     const progress = new Float64Array(new SharedArrayBuffer(2 * Float64Array.BYTES_PER_ELEMENT));
-    const copy = at(orders.length, () => cloneable({ ...run, trace: file ? [] : trace }, copies));
-    orders.push({ run: copy as Run, file, progress });
+    const copy = at(requests.length, () => cloneable({ ...run, trace: file ? [] : trace }, copies));
+    requests.push({ run: copy as Run, file, progress });
   }
-  return orders;
+  return requests;
 }
 
 /** Reports until the sweep is over. It rejects if the user's hook throws, or their signal aborts. */

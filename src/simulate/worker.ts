@@ -5,7 +5,7 @@ import type { TraceJob, TraceSummary } from "../files/traces/types.js";
 import { simulate } from "./simulate.js";
 import type { Progress, Run, SimulationResult } from "./types.js";
 
-export interface Order {
+export interface WorkerRequest {
   run: Run;
   /** In the place of the run's trace. */
   file: { path: string; summary: TraceSummary } | undefined;
@@ -14,12 +14,12 @@ export interface Order {
 }
 
 /** An error's class and code would not survive the way back. */
-export type Answer = { result: SimulationResult } | Pick<FairlotError, "code" | "message" | "path" | "figures">;
+export type WorkerReply = { result: SimulationResult } | Pick<FairlotError, "code" | "message" | "path" | "figures">;
 
 /** A fill holds all the jobs anyway, and its other seeds want the same ones. */
 let lastRead: { path: string; jobs: TraceJob[] } | undefined;
 
-export default async function runOrder({ run, file, progress }: Order): Promise<Answer> {
+export default async function runRequest({ run, file, progress }: WorkerRequest): Promise<WorkerReply> {
   const onProgress = ({ jobs, fraction = 0 }: Progress): void => progress.set([jobs, fraction]);
   try {
     let trace = file ? new TraceFile(file.path, file.summary.format, file.summary) : run.trace;

@@ -37,21 +37,21 @@ export class AgentSection {
   #draw(): void {
     const sought = this.#search.value.trim().toLowerCase();
     const page = this.#pager.pageOf(this.#agents.filter((agent) => sought === "" || matches(agent, sought)));
-    const absence =
+    const whenEmpty =
       this.#agents.length > 0
         ? emptyCard("No agent matches.")
         : emptyCard("There are no agents. Join a machine with ", element("code", "", "fairlot agent --etcd URLS"));
-    patch(this.#content, [page.length > 0 ? element("div", "cards agents", ...page.map(cardOf)) : absence]);
+    patch(this.#content, [page.length > 0 ? element("div", "cards agents", ...page.map(cardOf)) : whenEmpty]);
   }
 }
 
 function matches(agent: AgentData, sought: string): boolean {
   const { id, state, tasks } = agent;
-  const words = [id, state, ...traitsOf(agent), ...tasks.map(({ jobId }) => jobId)];
+  const words = [id, state, ...labelsOf(agent), ...tasks.map(({ jobId }) => jobId)];
   return words.some((word) => word.toLowerCase().includes(sought));
 }
 
-function traitsOf({ partition, attributes, gpus }: AgentData): string[] {
+function labelsOf({ partition, attributes, gpus }: AgentData): string[] {
   return [
     ...(partition ? [`partition ${partition}`] : []),
     ...Object.entries(attributes).map(([name, value]) => `${name}=${value}`),
@@ -71,7 +71,7 @@ function cardOf(agent: AgentData): HTMLElement {
     "article",
     "card",
     element("div", "title", element("h3", "", printable(id)), badge(state)),
-    element("p", "note", printable([plural(tasks.length, "task"), ...traitsOf(agent)].join(" · "))),
+    element("p", "note", printable([plural(tasks.length, "task"), ...labelsOf(agent)].join(" · "))),
     ...meters,
     ...(gpus.length > 0 ? [element("div", "gpus", ...gpus.map(gpuOf))] : []),
   );

@@ -24,7 +24,7 @@ export function isWaiting(job: JobSummaryData): boolean {
 export class JobSection {
   readonly poller: Poller;
   /** Reasons come from the leader, which may be slow or away, so the list does not wait for them. */
-  readonly #explainer: Poller;
+  readonly #reasonPoller: Poller;
   readonly #content = element("div", "");
   readonly #pager = new Pager("jobs", PAGE_SIZE, () => this.poller.refresh());
   readonly #rewind = (): void => this.#pager.rewind();
@@ -46,7 +46,7 @@ export class JobSection {
     offer(this.#state, STATES);
     offer(this.#queue, [["", "Any queue"]]);
     this.poller = new Poller((signal) => this.#load(signal), report);
-    this.#explainer = new Poller((signal) => this.#explain(signal), report);
+    this.#reasonPoller = new Poller((signal) => this.#explain(signal), report);
   }
 
   offerQueues(tree: QueueData): void {
@@ -67,7 +67,7 @@ export class JobSection {
     const waiting = new Set(jobs.filter(isWaiting).map(({ id }) => id));
     for (const id of this.#reasons.keys()) if (!waiting.has(id)) this.#reasons.delete(id);
     this.#draw();
-    if (waiting.size > this.#reasons.size && !this.#isExplaining) this.#explainer.refresh();
+    if (waiting.size > this.#reasons.size && !this.#isExplaining) this.#reasonPoller.refresh();
   }
 
   /** One at a time, since a browser opens only a few connections. */
@@ -89,10 +89,10 @@ export class JobSection {
 
   #draw(): void {
     const rows = this.#jobs.map((job) => rowOf(job, isWaiting(job) ? this.#reasons.get(job.id) : job.message));
-    const absence = Object.values(this.#filters()).some(Boolean)
+    const whenEmpty = Object.values(this.#filters()).some(Boolean)
       ? emptyCard("No job matches.")
       : emptyCard("There are no jobs yet. Try ", element("code", "", "fairlot submit -- echo hello"));
-    patch(this.#content, [rows.length > 0 ? table("Jobs", TITLES, rows) : absence]);
+    patch(this.#content, [rows.length > 0 ? table("Jobs", TITLES, rows) : whenEmpty]);
   }
 }
 

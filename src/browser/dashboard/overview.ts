@@ -9,18 +9,18 @@ import type { Poller, Report } from "./poller.js";
 /** The top of the page: whether it is live, and the cluster in a few figures. */
 export class Overview {
   readonly #about = element("p", "note");
-  readonly #pulse = element("span", "badge", "connecting");
+  readonly #connectionBadge = element("span", "badge", "connecting");
   readonly #cards = element("div", "cards figures");
   readonly #failures = new Map<Poller, string>();
   #status: StatusData | undefined;
   #agents: readonly AgentData[] = [];
-  #troubledSince: Date | undefined;
+  #failingSince: Date | undefined;
   readonly alerts = Object.assign(element("div", "alerts"), { role: "alert" });
   readonly root = element(
     "header",
     "",
     element("p", "product", "Fairlot"),
-    element("div", "title", element("h1", "", location.host), this.#pulse),
+    element("div", "title", element("h1", "", location.host), this.#connectionBadge),
     this.#about,
     this.#cards,
   );
@@ -28,8 +28,8 @@ export class Overview {
   readonly report: Report = (source, failure) => {
     if (failure) this.#failures.set(source, describeFailure(failure));
     else this.#failures.delete(source);
-    const isTroubled = this.#failures.size > 0;
-    const since = (this.#troubledSince = isTroubled ? (this.#troubledSince ?? new Date()) : undefined);
+    const isFailing = this.#failures.size > 0;
+    const since = (this.#failingSince = isFailing ? (this.#failingSince ?? new Date()) : undefined);
     const problem = this.#status?.problem;
     const lines = since
       ? [...new Set(this.#failures.values())].map(
@@ -43,8 +43,8 @@ export class Overview {
       lines.map((line) => element("p", "notice", printable(line))),
     );
     const word = lines.length > 0 ? "stale" : "live";
-    this.#pulse.className = `badge ${word}`;
-    patch(this.#pulse, [word]);
+    this.#connectionBadge.className = `badge ${word}`;
+    patch(this.#connectionBadge, [word]);
   };
 
   showStatus(status: StatusData): void {

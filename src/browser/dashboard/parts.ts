@@ -34,7 +34,7 @@ export function jobLink(id: string, ...content: Content[]): HTMLElement {
 }
 
 /** The part of a meter's track from one amount to another. */
-export function stretch(kind: string, from: number, to: number, whole: number): HTMLElement {
+export function barSegment(kind: string, from: number, to: number, whole: number): HTMLElement {
   const percent = (amount: number): number => (whole > 0 ? Math.min(100, (100 * amount) / whole) : 0);
   const made = keyed(kind, element("i", kind));
   made.style.left = `${percent(from)}%`;
@@ -43,7 +43,7 @@ export function stretch(kind: string, from: number, to: number, whole: number): 
 }
 
 export function meter(used: number, total: number): HTMLElement {
-  return element("div", "meter", stretch("used", 0, used, total));
+  return element("div", "meter", barSegment("used", 0, used, total));
 }
 
 export function useOf(name: string, used: number, total: number): HTMLElement[] {

@@ -5,7 +5,7 @@ import { api } from "./api.js";
 import type { AgentData, QueueData } from "./data.js";
 import { Pager } from "./pager.js";
 import { MAIN_RESOURCES, amountOf, cell, menu, offer, resourceLabel, row } from "./parts.js";
-import { emptyCard, searchBox, stretch, table, titleBar } from "./parts.js";
+import { emptyCard, searchBox, barSegment, table, titleBar } from "./parts.js";
 import { patch } from "./patch.js";
 import { Poller, type Report } from "./poller.js";
 
@@ -82,10 +82,10 @@ function useCell(queue: QueueData, name: string, total: number): HTMLElement {
   const track = element(
     "div",
     "meter",
-    stretch("barred", maximum, total, total),
-    stretch("used", 0, Math.min(used, guarantee), total),
-    stretch("borrowed", guarantee, used, total),
-    stretch("guarantee", guarantee, guarantee, total),
+    barSegment("barred", maximum, total, total),
+    barSegment("used", 0, Math.min(used, guarantee), total),
+    barSegment("borrowed", guarantee, used, total),
+    barSegment("guarantee", guarantee, guarantee, total),
   );
   const made = cell("use", use, track, bounds);
   made.dataset.label = resourceLabel(name);

@@ -13,7 +13,7 @@ export class View {
   readonly controls = element("div", "controls");
   readonly #all: ShownConfiguration[];
   readonly #hidden = new Set<ShownConfiguration>();
-  readonly #drawers: (() => void)[] = [];
+  readonly #drawCallbacks: (() => void)[] = [];
 
   constructor(readonly data: ReportData) {
     this.#all = data.configurations.map((each, index) => ({ ...each, index, color: configurationColor(index) }));
@@ -27,7 +27,7 @@ export class View {
 
   /** Draws now, and again after each choice. */
   follow(draw: () => void): void {
-    this.#drawers.push(draw);
+    this.#drawCallbacks.push(draw);
     draw();
   }
 
@@ -52,6 +52,6 @@ export class View {
   }
 
   #redraw(): void {
-    for (const draw of this.#drawers) draw();
+    for (const draw of this.#drawCallbacks) draw();
   }
 }

@@ -1,7 +1,7 @@
 import type { AllocatorSync, Offer, Reason } from "../../index.js";
 import type { Capacity } from "./capacity.js";
 import type { Cluster } from "./cluster.js";
-import { Filling } from "./filling.js";
+import { ProgressiveFilling } from "./filling.js";
 import { fitTasks } from "./fit.js";
 import { type FrameworkResult, NO_REFUSAL, launch } from "./launch.js";
 
@@ -15,7 +15,7 @@ export interface Run {
 
 export function runCycles(allocator: AllocatorSync, cluster: Cluster, capacity: Capacity): Run {
   const frameworks = cluster.workloads.map((workload) => ({ workload, launched: 0, pending: workload.tasks }));
-  const cycles = new Filling(allocator, cluster, capacity, frameworks).run();
+  const cycles = new ProgressiveFilling(allocator, cluster, capacity, frameworks).run();
   return { frameworks, cycles: cycles + settle(allocator, frameworks) };
 }
 

@@ -11,19 +11,19 @@ import type { Pool } from "./pools.js";
 /** What a task needs of an agent. It spares cycles on agents that cannot do; only an offer says that one can. */
 export class Demand {
   /** How many frameworks have it, each counted once for a role. */
-  claims = 0;
+  clients = 0;
 
   constructor(
     readonly wanted: Quantities,
     /** The nearest role, from the task's own upwards, to which anything is reserved. */
     readonly reservedTo: string | undefined,
     private readonly selector: AgentSelector,
-    private readonly shunsGpus: boolean,
+    private readonly avoidsGpus: boolean,
   ) {}
 
   /** Whether the task could run on an empty agent of the pool. */
   suits({ bundle, attributes }: Pool): boolean {
-    if (this.shunsGpus && quantityIn(bundle, "gpus") > 0) return false;
+    if (this.avoidsGpus && quantityIn(bundle, "gpus") > 0) return false;
     for (const [name, amount] of this.wanted) {
       let there = 0;
       for (const entry of bundle) if (entry.kind.name === name && this.#sees(entry.kind)) there += quantityOf(entry);
@@ -64,18 +64,18 @@ export class Demands {
     return [...this.#byKey.values()];
   }
 
-  claim({ spec, task }: Workload, role: string): Demand {
+  addClient({ spec, task }: Workload, role: string): Demand {
     let reservedTo = role;
     while (reservedTo !== "" && !this.#reservedRoles.has(reservedTo)) reservedTo = splitRole(reservedTo).parent;
     const { constraints: byRole = {} } = spec;
     const constraints = Object.hasOwn(byRole, role) ? byRole[role] : [];
-    const shunsGpus = this.#filtersGpus && !spec.capabilities?.includes("GPU_RESOURCES");
+    const avoidsGpus = this.#filtersGpus && !spec.capabilities?.includes("GPU_RESOURCES");
     const wanted = quantitiesOf(bundleOf(task));
-    const key = JSON.stringify([[...wanted], reservedTo, constraints, shunsGpus]);
+    const key = JSON.stringify([[...wanted], reservedTo, constraints, avoidsGpus]);
     const demand =
-      this.#byKey.get(key) ?? new Demand(wanted, reservedTo || undefined, checkConstraints(constraints), shunsGpus);
+      this.#byKey.get(key) ?? new Demand(wanted, reservedTo || undefined, checkConstraints(constraints), avoidsGpus);
     this.#byKey.set(key, demand);
-    demand.claims++;
+    demand.clients++;
     return demand;
   }
 }

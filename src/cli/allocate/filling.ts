@@ -5,31 +5,32 @@ import { UNIT } from "../../engine/resources/amount.js";
 import { bundleOf } from "../../engine/resources/resources.js";
 import type { Capacity } from "./capacity.js";
 import type { Cluster } from "./cluster.js";
-import { Debts } from "./debts.js";
+import { UnmetGuarantees } from "./unmet-guarantees.js";
 import { Demands } from "./demand.js";
 import { eachFit } from "./fit.js";
-import { formLanes } from "./lanes.js";
+import { groupPools } from "./pool-groups.js";
 import { type FrameworkResult, NO_REFUSAL, launch } from "./launch.js";
 import { poolsOf } from "./pools.js";
 import { Shapes } from "./shapes.js";
-import { type Bidder, Spotlight } from "./spotlight.js";
-import { type Contender, Turns } from "./turns.js";
-import { type Seeker, type Site, Vacancies } from "./vacancies.js";
+import { type FrameworkRole, TargetedOffers } from "./targeted-offers.js";
+import { type SorterNode, DrfSorter } from "./drf-sorter.js";
+import { type Cursor, type Candidate, AgentPicker } from "./agent-picker.js";
 
-interface Claim extends Bidder, Seeker {
+/** What takes turns. Mesos' sorter has the same word. */
+interface Client extends FrameworkRole, Cursor {
   readonly framework: FrameworkResult;
-  readonly seat: Contender<Claim>;
+  readonly node: SorterNode<Client>;
 }
 
-export class Filling {
+export class ProgressiveFilling {
   readonly #allocator: AllocatorSync;
   readonly #frameworks: readonly FrameworkResult[];
-  readonly #claims: readonly Claim[];
-  readonly #turns: Turns<Claim>;
-  readonly #vacancies: Vacancies;
-  readonly #spotlight: Spotlight;
+  readonly #clients: readonly Client[];
+  readonly #sorter: DrfSorter<Client>;
+  readonly #agents: AgentPicker;
+  readonly #offers: TargetedOffers;
   /** Present for as long as guarantees are being served. */
-  #debts: Debts | undefined;
+  #guarantees: UnmetGuarantees | undefined;
 
   constructor(allocator: AllocatorSync, cluster: Cluster, capacity: Capacity, frameworks: readonly FrameworkResult[]) {
     const tree = allocator.roleTree();
@@ -39,31 +40,31 @@ export class Filling {
     const demands = new Demands(cluster, pools);
     this.#allocator = allocator;
     this.#frameworks = frameworks;
-    this.#debts = new Debts(tree);
-    this.#turns = new Turns(tree, new Map([...totals].filter(([name]) => !excluded.includes(name))));
-    this.#claims = frameworks.flatMap((framework) => this.#claimsOf(framework, demands));
+    this.#guarantees = new UnmetGuarantees(tree);
+    this.#sorter = new DrfSorter(tree, new Map([...totals].filter(([name]) => !excluded.includes(name))));
+    this.#clients = frameworks.flatMap((framework) => this.#clientsOf(framework, demands));
     const shapes = new Shapes(demands.all, totals);
-    this.#vacancies = new Vacancies(formLanes(pools, demands.all, shapes, cluster.options), demands.all, shapes);
-    const agentIds = this.#vacancies.sites.map(({ agentId }) => agentId);
-    this.#spotlight = new Spotlight(allocator, this.#waitingIds(), agentIds);
+    this.#agents = new AgentPicker(groupPools(pools, demands.all, shapes, cluster.options), demands.all, shapes);
+    const agentIds = this.#agents.candidates.map(({ agentId }) => agentId);
+    this.#offers = new TargetedOffers(allocator, this.#waitingIds(), agentIds);
   }
 
   /** Launches all that fits, guarantees first as in a cycle, and returns how many cycles that took. */
   run(): number {
     this.#takeTurns();
-    this.#debts = undefined;
+    this.#guarantees = undefined;
     this.#takeTurns();
-    this.#spotlight.widen(this.#waitingIds());
-    return this.#spotlight.cycles;
+    this.#offers.openToAll(this.#waitingIds());
+    return this.#offers.cycles;
   }
 
-  #claimsOf(framework: FrameworkResult, demands: Demands): Claim[] {
+  #clientsOf(framework: FrameworkResult, demands: Demands): Client[] {
     const { workload, pending } = framework;
     const { id: frameworkId, roles } = workload.spec;
     return (pending > 0 ? roles : []).map((role) => {
-      const seat = this.#turns.seat(role, frameworkId);
-      const demand = demands.claim(workload, role);
-      return (seat.claim = { frameworkId, role, framework, demand, seat, from: [], isAtQuota: false });
+      const node = this.#sorter.addClient(role, frameworkId);
+      const demand = demands.addClient(workload, role);
+      return (node.client = { frameworkId, role, framework, demand, node, from: [], isAtQuota: false });
     });
   }
 
@@ -72,45 +73,45 @@ export class Filling {
   }
 
   #takeTurns(): void {
-    const turns = this.#turns;
-    for (const { seat } of this.#claims) turns.join(seat);
-    for (let claim = turns.first; claim; claim = turns.first) {
-      const site = claim.framework.pending > 0 && this.#isDue(claim) ? this.#vacancies.choose(claim) : undefined;
-      if (site) this.#visit(claim, site);
-      else turns.endTurn(claim.seat, { stays: false });
+    const sorter = this.#sorter;
+    for (const { node } of this.#clients) sorter.join(node);
+    for (let client = sorter.first; client; client = sorter.first) {
+      const agent = client.framework.pending > 0 && this.#isDue(client) ? this.#agents.choose(client) : undefined;
+      if (agent) this.#visit(client, agent);
+      else sorter.endTurn(client.node, { stays: false });
     }
   }
 
-  #isDue({ role, demand }: Claim): boolean {
-    return this.#debts?.isOwed(role, demand.wanted) ?? true;
+  #isDue({ role, demand }: Client): boolean {
+    return this.#guarantees?.isOwed(role, demand.wanted) ?? true;
   }
 
-  #visit(claim: Claim, site: Site): void {
-    const offer = this.#spotlight.offer(claim, site.agentId);
-    const tasks = offer ? this.#takeFrom(offer, claim, site) : [];
-    const { lane, pool } = site.stretch;
-    if (tasks.length === 0) claim.from[lane] = site.index + 1;
-    if (!offer) claim.isAtQuota ||= claim.demand.isOrdinaryOn(pool) && this.#spotlight.isHeldBackByQuota;
+  #visit(client: Client, agent: Candidate): void {
+    const offer = this.#offers.offer(client, agent.agentId);
+    const tasks = offer ? this.#takeFrom(offer, client, agent) : [];
+    const { group, pool } = agent.range;
+    if (tasks.length === 0) client.from[group] = agent.index + 1;
+    if (!offer) client.isAtQuota ||= client.demand.isOrdinaryOn(pool) && this.#offers.isHeldBackByQuota;
     else if (tasks.length === 0) this.#allocator.decline(offer.id, NO_REFUSAL);
-    else launch(this.#allocator, offer, claim.framework, tasks);
+    else launch(this.#allocator, offer, client.framework, tasks);
   }
 
-  /** One offer serves all the turns that the claim has in a row. */
-  #takeFrom(offer: Offer, claim: Claim, site: Site): Resources[] {
-    const { workload, pending } = claim.framework;
+  /** One offer serves all the turns that the client has in a row. */
+  #takeFrom(offer: Offer, client: Client, agent: Candidate): Resources[] {
+    const { workload, pending } = client.framework;
     const tasks: Resources[] = [];
     for (const task of eachFit(workload.task, offer.resources)) {
       const bundle = bundleOf(task);
-      this.#turns.charge(claim.seat, bundle);
-      this.#debts?.pay(claim.role, bundle);
-      this.#vacancies.take(site, bundle);
+      this.#sorter.charge(client.node, bundle);
+      this.#guarantees?.consume(client.role, bundle);
+      this.#agents.take(agent, bundle);
       if (tasks.push(task) === pending) break;
       if (tasks.length % workload.tasksPerOffer !== 0) continue;
-      this.#turns.endTurn(claim.seat, { stays: true });
-      if (this.#turns.first !== claim || !this.#isDue(claim)) return tasks;
+      this.#sorter.endTurn(client.node, { stays: true });
+      if (this.#sorter.first !== client || !this.#isDue(client)) return tasks;
     }
     // The offer or the tasks ran out, which ends a turn that is under way.
-    if (tasks.length > 0) this.#turns.endTurn(claim.seat, { stays: true });
+    if (tasks.length > 0) this.#sorter.endTurn(client.node, { stays: true });
     return tasks;
   }
 }

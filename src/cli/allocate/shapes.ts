@@ -12,8 +12,8 @@ export class Shapes {
 
   constructor(demands: readonly Demand[], totals: Quantities) {
     const counts = new Map<string, number>();
-    for (const { wanted, claims } of demands) {
-      for (const name of wanted.keys()) counts.set(name, (counts.get(name) ?? 0) + claims);
+    for (const { wanted, clients } of demands) {
+      for (const name of wanted.keys()) counts.set(name, (counts.get(name) ?? 0) + clients);
     }
     const mostWantedFirst = [...counts].sort(([, a], [, b]) => b - a);
     this.names = mostWantedFirst.slice(0, MOST_NAMES).map(([name]) => name);
@@ -36,6 +36,6 @@ function dot(a: readonly number[], b: readonly number[]): number {
 }
 
 /** The cosine of two shapes: 1 for the same proportions, and 0 for nothing in common. */
-export function likeness(a: readonly number[], b: readonly number[]): number {
+export function similarity(a: readonly number[], b: readonly number[]): number {
   return dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b)) || 0;
 }

@@ -1,4 +1,4 @@
-import { Chance } from "../../simulate/chance.js";
+import { Random } from "../../simulate/random.js";
 import { Screen } from "../screen.js";
 import { table } from "../table.js";
 import { printableJson } from "../terminal.js";
@@ -17,10 +17,10 @@ export interface BenchFlags extends Size {
 /** Runs `fairlot bench`, and returns what it prints. */
 export async function benchCommand(flags: BenchFlags): Promise<string> {
   const { policy, agents, roles, seed } = flags;
-  const [screen, chance] = [new Screen(), new Chance(seed)];
+  const [screen, random] = [new Screen(), new Random(seed)];
   const onStep = (step: string): void => screen.showStatus(step);
   const measuring =
-    policy === "offers" ? measure(loadOffers, flags, chance, onStep) : measure(loadQueues, flags, chance, onStep);
+    policy === "offers" ? measure(loadOffers, flags, random, onStep) : measure(loadQueues, flags, random, onStep);
   const figures = await measuring.finally(() => screen.showStatus(""));
   return `${flags.json ? printableJson({ policy, agents, roles, seed, ...figures }) : asText(flags, figures)}\n`;
 }

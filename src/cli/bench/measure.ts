@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Chance } from "../../simulate/chance.js";
+import type { Random } from "../../simulate/random.js";
 import type { Decision, Size, Workload } from "./workload.js";
 
 /** A large cluster gets fewer full cycles. Their number follows from its size, not the time, so that runs decide alike. */
@@ -28,13 +28,13 @@ export interface Figures {
 }
 
 export async function measure<T extends Decision>(
-  load: (size: Size, chance: Chance) => Promise<Workload<T>>,
+  load: (size: Size, random: Random) => Promise<Workload<T>>,
   size: Size,
-  chance: Chance,
+  random: Random,
   onStep: (step: string) => void,
 ): Promise<Figures> {
   onStep("loading the cluster");
-  const [workload, loadMs] = await timed(() => load(size, chance));
+  const [workload, loadMs] = await timed(() => load(size, random));
   const hash = createHash("sha256");
   const note = (decisions: readonly T[]): void => {
     for (const each of decisions) hash.update(`${workload.ownerOf(each)} ${each.agentId}\n`);
@@ -54,7 +54,7 @@ export async function measure<T extends Decision>(
   onStep("cycles after one change");
   const changeMs: number[] = [];
   while (changeMs.length < CHANGES && held.length > 0) {
-    const [chosen] = held.splice(chance.below(held.length), 1) as [T];
+    const [chosen] = held.splice(random.below(held.length), 1) as [T];
     const [[, decisions], ms] = await timed(() => Promise.all([workload.giveBack(chosen), workload.cycle()]));
     changeMs.push(ms);
     note(decisions);

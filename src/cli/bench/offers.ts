@@ -1,16 +1,16 @@
 import { type Offer, createAllocator } from "../../index.js";
-import type { Chance } from "../../simulate/chance.js";
+import type { Random } from "../../simulate/random.js";
 import { addAgents, drawTeams, inBatches } from "./synthetic.js";
 import type { Size, Workload } from "./workload.js";
 
 const ROLES_PER_QUOTA = 10;
 
 /** A framework for each role, which keeps all that it is offered. Some roles are guaranteed half an even share. */
-export async function loadOffers({ agents, roles }: Size, chance: Chance): Promise<Workload<Offer>> {
-  const allocator = await createAllocator({ seed: chance.below(2 ** 31), clock: () => 0 });
-  const cpus = await addAgents(allocator, agents, chance);
+export async function loadOffers({ agents, roles }: Size, random: Random): Promise<Workload<Offer>> {
+  const allocator = await createAllocator({ seed: random.below(2 ** 31), clock: () => 0 });
+  const cpus = await addAgents(allocator, agents, random);
   const guarantees = { cpus: Math.floor(cpus / roles / 2) };
-  await inBatches(drawTeams(roles, chance).entries(), ([index, { group, name, weight }]) => {
+  await inBatches(drawTeams(roles, random).entries(), ([index, { group, name, weight }]) => {
     const role = `${group}/${name}`;
     return Promise.all([
       allocator.setWeight(role, weight),

@@ -6,7 +6,7 @@ import {
   type Scheduler,
   createScheduler,
 } from "../../index.js";
-import type { Chance } from "../../simulate/chance.js";
+import type { Random } from "../../simulate/random.js";
 import { isCutShort } from "../../simulate/cut-short.js";
 import { type Team, addAgents, drawTeams, inBatches } from "./synthetic.js";
 import type { Size, Workload } from "./workload.js";
@@ -21,11 +21,11 @@ const USERS_PER_QUEUE = 4;
 const NOW_MS = 0;
 
 /** Applications of mixed sizes in every leaf, which want more than there is. */
-export async function loadQueues({ agents, roles }: Size, chance: Chance): Promise<Workload<Container>> {
-  const teams = drawTeams(roles, chance);
+export async function loadQueues({ agents, roles }: Size, random: Random): Promise<Workload<Container>> {
+  const teams = drawTeams(roles, random);
   const scheduler = await createScheduler({ queues: treeOf(teams), clock: () => NOW_MS });
-  const cpus = await addAgents(scheduler, agents, chance);
-  const applications = drawApplications(teams, DEMAND * cpus, chance);
+  const cpus = await addAgents(scheduler, agents, random);
+  const applications = drawApplications(teams, DEMAND * cpus, random);
   const submitAll = (): Promise<void> => inBatches(applications, (each) => scheduler.submit(each));
   await submitAll();
   return {
@@ -51,14 +51,14 @@ function treeOf(teams: readonly Team[]): Record<string, QueueOptions> {
   return groups;
 }
 
-function drawApplications(teams: readonly Team[], cpusWanted: number, chance: Chance): ApplicationSpec[] {
+function drawApplications(teams: readonly Team[], cpusWanted: number, random: Random): ApplicationSpec[] {
   const applications: ApplicationSpec[] = [];
   for (let cpus = 0; cpus < cpusWanted || applications.length < Math.max(teams.length, SHAPES.length);) {
     const index = applications.length;
-    const { group, name } = teams[index] ?? chance.pick(teams);
+    const { group, name } = teams[index] ?? random.pick(teams);
     // Each shape occurs, so that even one agent gets work.
-    const [resources, count] = [SHAPES[index] ?? chance.pick(SHAPES), 1 + chance.below(MOST_CONTAINERS)];
-    const user = `user-${chance.below(USERS_PER_QUEUE)}`;
+    const [resources, count] = [SHAPES[index] ?? random.pick(SHAPES), 1 + random.below(MOST_CONTAINERS)];
+    const user = `user-${random.below(USERS_PER_QUEUE)}`;
     applications.push({ id: `app-${index}`, queue: `root.${group}.${name}`, user, asks: [{ resources, count }] });
     cpus += count * resources.get("cpus");
   }

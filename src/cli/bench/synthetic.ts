@@ -1,6 +1,6 @@
 // The cluster that both policies are measured on.
 import { type AgentSpec, Resources } from "../../index.js";
-import type { Chance } from "../../simulate/chance.js";
+import type { Random } from "../../simulate/random.js";
 
 const MACHINES = [
   "cpus:16;mem:64GiB",
@@ -21,12 +21,12 @@ export interface Team {
 }
 
 /** In as many groups as each group has teams. */
-export function drawTeams(count: number, chance: Chance): Team[] {
+export function drawTeams(count: number, random: Random): Team[] {
   const groups = Math.ceil(Math.sqrt(count));
   return Array.from({ length: count }, (_, index) => ({
     group: `group-${index % groups}`,
     name: `team-${index}`,
-    weight: 1 + chance.below(MOST_WEIGHT),
+    weight: 1 + random.below(MOST_WEIGHT),
   }));
 }
 
@@ -34,11 +34,11 @@ export function drawTeams(count: number, chance: Chance): Team[] {
 export async function addAgents(
   engine: { addAgent(agent: AgentSpec): Promise<unknown> },
   count: number,
-  chance: Chance,
+  random: Random,
 ): Promise<number> {
   let cpus = 0;
   await inBatches(Array<undefined>(count).keys(), (index) => {
-    const resources = chance.pick(MACHINES);
+    const resources = random.pick(MACHINES);
     cpus += resources.get("cpus");
     return engine.addAgent({ id: `agent-${index}`, resources });
   });

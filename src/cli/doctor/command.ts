@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { startAgent } from "../../runtime/agent/index.js";
 import type { Warning } from "../../index.js";
 import { Interruption } from "../signals.js";
-import { type Conclusion, printableJson } from "../terminal.js";
+import { type CommandResult, printableJson } from "../terminal.js";
 import { tryPerf } from "./perf.js";
 import { type Findings, formatFindings } from "./report.js";
 import { runTrial } from "./trial.js";
@@ -13,7 +13,7 @@ export interface DoctorFlags {
   json?: boolean;
 }
 
-export async function doctorCommand(flags: DoctorFlags): Promise<Conclusion> {
+export async function doctorCommand(flags: DoctorFlags): Promise<CommandResult> {
   const workDir = mkdtempSync(join(tmpdir(), "fairlot-doctor-"));
   // Each step has a time limit, so a signal can wait for the clean-up.
   const interruption = new Interruption();

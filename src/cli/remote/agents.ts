@@ -1,14 +1,14 @@
 import { formatAmount } from "../../wording/text.js";
 import type { AgentView, AgentList } from "../../runtime/service/api.js";
 import { table } from "../table.js";
-import type { Conclusion } from "../terminal.js";
+import type { CommandResult } from "../terminal.js";
 import { plural } from "../../wording/text.js";
 import { type JsonFlag, lines, present } from "./answer.js";
 import type { Client } from "./client.js";
 
 const RESOURCES = ["cpus", "mem", "gpus"];
 
-export async function agentsCommand(client: Client, flags: JsonFlag): Promise<Conclusion> {
+export async function agentsCommand(client: Client, flags: JsonFlag): Promise<CommandResult> {
   const list = await client.json<AgentList>({ path: ["agents"] });
   const titles = ["agent", "state", "tasks", ...RESOURCES, "isolation", "partition", "attributes"];
   const describe = (): string => table(titles, ["l", "l", "r", "r", "r", "r"], list.agents.map(rowOf));
@@ -33,7 +33,7 @@ export async function drainCommand(
   client: Client,
   id: string,
   flags: JsonFlag & { undo?: boolean },
-): Promise<Conclusion> {
+): Promise<CommandResult> {
   const method = flags.undo ? "DELETE" : "PUT";
   const agent = await client.json<AgentView | undefined>({ method, path: ["agents", id, "drain"] });
   const state = agent?.state ?? "away";

@@ -1,11 +1,11 @@
-import { type Conclusion, printable, printableJson } from "../terminal.js";
+import { type CommandResult, printable, printableJson } from "../terminal.js";
 
 export interface JsonFlag {
   json?: boolean;
 }
 
 /** The API's answer itself for `--json`, or else the paragraphs for people, which must be printable already. */
-export function present(answer: unknown, { json }: JsonFlag, describe: () => string[], status = 0): Conclusion {
+export function present(answer: unknown, { json }: JsonFlag, describe: () => string[], status = 0): CommandResult {
   const output = json ? printableJson(answer) : describe().filter(Boolean).join("\n\n");
   return { output: output && `${output}\n`, status };
 }

@@ -15,7 +15,7 @@ import { isRunning } from "../../runtime/service/process-stamp.js";
 import { messageOf } from "../../system/failures.js";
 import { RemoteError } from "./remote-error.js";
 
-const TOKEN_MEND =
+const TOKEN_ADVICE =
   "pass --token-file FILE or set $FAIRLOT_TOKEN; an administrator gets one with `fairlot token create USER`";
 
 export interface ConnectionFlags {
@@ -62,23 +62,23 @@ export function endpointFinder(flags: ConnectionFlags): () => Endpoint[] {
     if (!(urls && token) || canRead(workDir)) address = readAddress(workDir) ?? address;
     const local = address && parseUrl(address.url);
     const chosen = urls ?? (local && [local]);
-    if (!chosen) throw absence(`there is no ${addressFileIn(workDir)}`);
+    if (!chosen) throw noServer(`there is no ${addressFileIn(workDir)}`);
     return chosen.map((url) => {
       const own = url.href === local?.href ? address : undefined;
-      if (!token && !own) throw new Error(`there is no token for ${url.origin}; ${TOKEN_MEND}`);
+      if (!token && !own) throw new Error(`there is no token for ${url.origin}; ${TOKEN_ADVICE}`);
       // Only a server that was named, with a token that was given, is taken on trust.
       if (own && !(urls && token) && !isRunning(own))
-        throw absence(`that of ${workDir} (process ${own.pid}) has ended`);
+        throw noServer(`that of ${workDir} (process ${own.pid}) has ended`);
       return {
         url,
-        token: token ?? { ...readToken(tokenFileIn(workDir), `; ${TOKEN_MEND}`), isServersOwn: true },
+        token: token ?? { ...readToken(tokenFileIn(workDir), `; ${TOKEN_ADVICE}`), isServersOwn: true },
         ca: ca ?? (own?.caFile === undefined ? undefined : readCertificates(own.caFile)),
       };
     });
   };
 }
 
-function absence(evidence: string): RemoteError {
+function noServer(evidence: string): RemoteError {
   const hint = "start one with `fairlot serve`, or name one with --server URL or --work-dir DIR";
   return new RemoteError("absent", `no server is running here, as ${evidence}; ${hint}`);
 }
@@ -109,7 +109,7 @@ function canRead(workDir: string): boolean {
 
 function parseUrl(text: string): URL {
   const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
-  if (url?.username || url?.password) throw new Error(`a server's URL cannot hold a token; ${TOKEN_MEND}`);
+  if (url?.username || url?.password) throw new Error(`a server's URL cannot hold a token; ${TOKEN_ADVICE}`);
   if (!url || !["http:", "https:"].includes(url.protocol)) {
     throw new Error(`${JSON.stringify(text)} is not a server's URL, such as https://HOST:7420`);
   }

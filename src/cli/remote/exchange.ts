@@ -27,7 +27,7 @@ export async function exchange(endpoint: Endpoint, request: Request): Promise<In
   if (status >= 200 && status < 300) return response;
   const { origin } = endpoint.url;
   const { error } = ((await readJson(endpoint, response)) ?? {}) as Partial<ErrorBody>;
-  if (typeof error?.message !== "string") throw strangeAnswer(endpoint, response);
+  if (typeof error?.message !== "string") throw unexpectedResponse(endpoint, response);
   if (status === 503) throw new RemoteError("unsure", `${origin} cannot do that now: ${error.message}`);
   if (status !== 401) throw new RemoteError("refused", error.message);
   const hint = endpoint.token.isServersOwn
@@ -42,7 +42,7 @@ export async function readJson(endpoint: Endpoint, response: IncomingMessage): P
   try {
     return response.statusCode === 204 ? undefined : JSON.parse(body);
   } catch {
-    throw strangeAnswer(endpoint, response);
+    throw unexpectedResponse(endpoint, response);
   }
 }
 
@@ -111,7 +111,7 @@ function brokenConnection({ url }: Endpoint, cause: unknown): RemoteError {
 }
 
 /** A proxy gives its own answers while the server behind it is down. */
-function strangeAnswer({ url }: Endpoint, { statusCode = 0 }: IncomingMessage): RemoteError {
+function unexpectedResponse({ url }: Endpoint, { statusCode = 0 }: IncomingMessage): RemoteError {
   const message = `${url.href} answered with status ${statusCode}, and not as Fairlot does; check --server`;
   return new RemoteError([502, 503, 504].includes(statusCode) ? "unsure" : "unfit", message);
 }

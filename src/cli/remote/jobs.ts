@@ -2,7 +2,7 @@ import { formatAge, formatCommand, formatNeeds, formatResult, formatSpan } from 
 import { formatTaskStates, queueName, stateName } from "../../wording/jobs.js";
 import type { JobView, JobList, TaskView } from "../../runtime/service/api.js";
 import { table } from "../table.js";
-import type { Conclusion } from "../terminal.js";
+import type { CommandResult } from "../terminal.js";
 import { formatSize, plural } from "../../wording/text.js";
 import { type JsonFlag, lines, present } from "./answer.js";
 import type { Client } from "./client.js";
@@ -19,14 +19,14 @@ interface JobsFlags extends JsonFlag {
   offset?: number;
 }
 
-export async function jobsCommand(client: Client, id: string | undefined, flags: JobsFlags): Promise<Conclusion> {
+export async function jobsCommand(client: Client, id: string | undefined, flags: JobsFlags): Promise<CommandResult> {
   const { state, queue, user, limit, offset } = flags;
   const query = { state: state?.join(), queue, user, limit, offset };
   const [filter] = Object.entries(query).find(([, value]) => value !== undefined) ?? [];
   if (id === undefined) {
     const list = await client.json<JobList>({ path: ["jobs"], query });
-    const absence = filter ? "No job matches." : "There are no jobs.";
-    return present(list, flags, () => (list.total > 0 ? describeList(list, offset) : [absence]));
+    const whenEmpty = filter ? "No job matches." : "There are no jobs.";
+    return present(list, flags, () => (list.total > 0 ? describeList(list, offset) : [whenEmpty]));
   }
   if (filter) throw new Error(`--${filter} is for the list of jobs; leave it out, or the job's id`);
   const job = await client.json<JobView>({ path: ["jobs", id] });

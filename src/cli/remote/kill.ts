@@ -1,13 +1,13 @@
 import { hasEnded, stateName } from "../../wording/jobs.js";
 import type { JobView } from "../../runtime/service/api.js";
 import { messageOf } from "../../system/failures.js";
-import { type Conclusion, printError } from "../terminal.js";
+import { type CommandResult, printError } from "../terminal.js";
 import { type JsonFlag, lines, present } from "./answer.js";
 import type { Client } from "./client.js";
 import { RemoteError } from "./remote-error.js";
 
 /** A refusal for one job does not spare the others. */
-export async function killCommand(client: Client, ids: string[], flags: JsonFlag): Promise<Conclusion> {
+export async function killCommand(client: Client, ids: string[], flags: JsonFlag): Promise<CommandResult> {
   const jobs: JobView[] = [];
   for (const id of ids) {
     try {

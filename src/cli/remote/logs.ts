@@ -1,4 +1,4 @@
-import type { Conclusion } from "../terminal.js";
+import type { CommandResult } from "../terminal.js";
 import type { Client } from "./client.js";
 
 interface LogsFlags {
@@ -10,7 +10,7 @@ interface LogsFlags {
 }
 
 /** The task's own bytes, as `cat` would print them. */
-export async function logsCommand(client: Client, id: string, flags: LogsFlags): Promise<Conclusion> {
+export async function logsCommand(client: Client, id: string, flags: LogsFlags): Promise<CommandResult> {
   const { follow, task, attempt, tailBytes } = flags;
   const query = { follow, task, attempt, tailBytes, stream: flags.stderr ? "stderr" : undefined };
   const response = await client.stream({ path: ["jobs", id, "logs"], query });

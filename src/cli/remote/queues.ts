@@ -1,7 +1,7 @@
 import { flattenQueues, queueName } from "../../wording/jobs.js";
 import type { QueueView, Reloaded } from "../../runtime/service/api.js";
 import { table } from "../table.js";
-import type { Conclusion } from "../terminal.js";
+import type { CommandResult } from "../terminal.js";
 import { formatQuantities } from "../../wording/text.js";
 import { type JsonFlag, present, tell } from "./answer.js";
 import type { Client } from "./client.js";
@@ -11,7 +11,7 @@ interface QueuesFlags extends JsonFlag {
   reload?: boolean;
 }
 
-export async function queuesCommand(client: Client, flags: QueuesFlags): Promise<Conclusion> {
+export async function queuesCommand(client: Client, flags: QueuesFlags): Promise<CommandResult> {
   if (flags.reload) {
     // Another server would read another machine's file.
     const { needsRestart } = await client.json<Reloaded>(

@@ -1,7 +1,7 @@
 // The commands that talk to a service. Each loads its code only when it is run.
 import type { Command } from "commander";
 import { collect, someOf, wholeNumber } from "../flags.js";
-import type { Conclusion } from "../terminal.js";
+import type { CommandResult } from "../terminal.js";
 import type { Client } from "./client.js";
 import type { ConnectionFlags } from "./endpoints.js";
 import { decimal, name } from "./flag-values.js";
@@ -11,9 +11,9 @@ const MOST = Number.MAX_SAFE_INTEGER;
 const STATES = ["pending", "running", "finished", "failed", "killed"];
 
 /** It is given the command's arguments, and then its flags. */
-type Handler = (client: Client, ...args: never[]) => Promise<Conclusion>;
+type Handler = (client: Client, ...args: never[]) => Promise<CommandResult>;
 
-export function registerRemoteCommands(program: Command, conclude: (conclusion: Conclusion) => void): void {
+export function registerRemoteCommands(program: Command, printResult: (result: CommandResult) => void): void {
   /** Call it last, so that the shared flags follow the command's own in its help. */
   const connect = (command: Command, load: () => Promise<Handler>): void => {
     command
@@ -24,7 +24,7 @@ export function registerRemoteCommands(program: Command, conclude: (conclusion: 
       .option("--work-dir <DIR>", "the work directory of a server on this machine")
       .action(async (...args: unknown[]) => {
         const [{ Client }, handle] = await Promise.all([import("./client.js"), load()]);
-        conclude(await handle(new Client(command.opts<ConnectionFlags>()), ...(args as never[])));
+        printResult(await handle(new Client(command.opts<ConnectionFlags>()), ...(args as never[])));
       });
   };
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasEnded, stateName } from "../../wording/jobs.js";
 import type { JobSpec } from "../../runtime/cluster/index.js";
 import type { JobView, Why } from "../../runtime/service/api.js";
-import { type Conclusion, printable } from "../terminal.js";
+import { type CommandResult, printable } from "../terminal.js";
 import { type JsonFlag, present, tell } from "./answer.js";
 import type { Client } from "./client.js";
 import { type JobFlags, jobSpecOf } from "./job-spec.js";
@@ -21,7 +21,7 @@ interface SubmitFlags extends JobFlags, JsonFlag {
   wait?: boolean;
 }
 
-export async function submitCommand(client: Client, command: string[], flags: SubmitFlags): Promise<Conclusion> {
+export async function submitCommand(client: Client, command: string[], flags: SubmitFlags): Promise<CommandResult> {
   const submitted = await submit(client, jobSpecOf(command, flags));
   if (!flags.json) process.stdout.write(`${printable(submitted.id)}\n`);
   await warnIfUnschedulable(client, submitted);

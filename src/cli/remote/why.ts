@@ -1,10 +1,10 @@
 import { stateName } from "../../wording/jobs.js";
 import type { Why } from "../../runtime/service/api.js";
-import type { Conclusion } from "../terminal.js";
+import type { CommandResult } from "../terminal.js";
 import { type JsonFlag, lines, present } from "./answer.js";
 import type { Client } from "./client.js";
 
-export async function whyCommand(client: Client, id: string, flags: JsonFlag): Promise<Conclusion> {
+export async function whyCommand(client: Client, id: string, flags: JsonFlag): Promise<CommandResult> {
   const why = await client.json<Why>({ path: ["jobs", id, "why"] });
   return present(why, flags, () => [lines(...describe(id, why))]);
 }

@@ -3,7 +3,7 @@ import { type Cluster, type ClusterOptions, createCluster, type Job } from "../.
 import { blame } from "../../files/input-error.js";
 import { FairlotError, type Warning } from "../../index.js";
 import { Interruption } from "../signals.js";
-import { type Conclusion, printableJson } from "../terminal.js";
+import { type CommandResult, printableJson } from "../terminal.js";
 import { UnschedulableJobs } from "./unschedulable.js";
 import { type JobsFile, readJobsFile } from "./jobs-file.js";
 import { type JobReport, reportOf } from "./outcome.js";
@@ -17,7 +17,7 @@ export interface RunFlags {
   json?: boolean;
 }
 
-export async function runCommand(path: string, flags: RunFlags): Promise<Conclusion> {
+export async function runCommand(path: string, flags: RunFlags): Promise<CommandResult> {
   const screen = new Screen();
   // Node's own printing of a warning would break the status line.
   process.removeAllListeners("warning").on("warning", (warning) => screen.warn(warning));

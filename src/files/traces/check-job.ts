@@ -3,7 +3,7 @@ import { at, within } from "../../engine/errors.js";
 import { checkAsks } from "../../engine/scheduler/asks.js";
 import { checkPriority } from "../../engine/scheduler/queue-checks.js";
 import { blame, InputError, type Place } from "../input-error.js";
-import type { Entry } from "./notes.js";
+import type { Entry } from "./metadata.js";
 import type { TraceJob } from "./types.js";
 
 const JOB_FIELDS = ["id", "submitSeconds", "durationSeconds", "queue", "user", "priority", "asks"] as const;

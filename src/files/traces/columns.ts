@@ -3,12 +3,12 @@ import { InputError, quote } from "../input-error.js";
 import { rowNameIn } from "../row-names.js";
 import type { Column, Header } from "../table-header.js";
 import type { Row } from "../table-row.js";
-import type { Entry, Notes } from "./notes.js";
+import type { Entry, TraceMetadata } from "./metadata.js";
 
 export interface TableTrace {
   /** Of the header's keys, without their `_`. */
   matches(names: readonly string[]): boolean;
-  rowReader(columns: Columns, notes: Notes): (row: Row) => Entry;
+  rowReader(columns: Columns, metadata: TraceMetadata): (row: Row) => Entry;
 }
 
 /** `Submit Time`, `submit_time` and `submitTime` are one name. */

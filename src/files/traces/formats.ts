@@ -4,7 +4,7 @@ import { LINE_BREAK, streamText } from "../text.js";
 import { checkEntry } from "./check-job.js";
 import { Columns, nameOf } from "./columns.js";
 import { readJsonLines } from "./json-lines.js";
-import type { Entry, Notes } from "./notes.js";
+import type { Entry, TraceMetadata } from "./metadata.js";
 import { openb } from "./openb.js";
 import { plainCsv } from "./plain-csv.js";
 import { sacct } from "./sacct.js";
@@ -21,10 +21,10 @@ const START_CHARS = 2 ** 16;
 export async function rowsOf(
   file: string,
   stated: TraceFormat | undefined,
-  notes: Notes,
+  metadata: TraceMetadata,
 ): Promise<AsyncIterable<Entry>> {
-  const format = (notes.format = stated ?? (await formatByLines(file)));
-  if (format === "swf") return readSwf(file, notes);
+  const format = (metadata.format = stated ?? (await formatByLines(file)));
+  if (format === "swf") return readSwf(file, metadata);
   if (format === "jsonl") return readJsonLines(file);
   const candidates = format ? [format] : (["openb", "sacct", "csv"] as const);
   const formatOf = (keys: readonly string[]): keyof typeof TABLES | undefined =>
@@ -35,11 +35,11 @@ export async function rowsOf(
     matches: (keys) => formatOf(keys) !== undefined,
     // In any other form, a spreadsheet has saved it again.
     unquoted: ({ delimiter, isQuoted }) =>
-      notes.format === "sacct" && delimiter === "|" && !isQuoted ? sacctRealigner(columns) : undefined,
+      metadata.format === "sacct" && delimiter === "|" && !isQuoted ? sacctRealigner(columns) : undefined,
     rowReader: (header) => {
-      const found = (notes.format = formatOf(header.columns.map(({ key }) => key)) ?? "csv");
+      const found = (metadata.format = formatOf(header.columns.map(({ key }) => key)) ?? "csv");
       columns = new Columns(file, header);
-      const read = TABLES[found].rowReader(columns, notes);
+      const read = TABLES[found].rowReader(columns, metadata);
       return (row) => checkEntry(read(row), row.place());
     },
   });

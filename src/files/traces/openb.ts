@@ -8,7 +8,7 @@ const MILLI = 1000;
 export const openb: TableTrace = {
   matches: (names) => names.includes("numgpu") && names.includes("gpumilli"),
 
-  rowReader(columns, notes) {
+  rowReader(columns, metadata) {
     const need = (title: string): Column => columns.need(title, title.replace("_", ""));
     const [name, cpu, mem, gpus, part] = [
       need("name"),
@@ -23,7 +23,7 @@ export const openb: TableTrace = {
       columns.find("scheduledtime"),
     ];
     const deleted = created && need("deletion_time");
-    notes.hasTimes = created !== undefined;
+    metadata.hasTimes = created !== undefined;
     return (row) => {
       const id = idIn(row, name);
       const [count, milli] = [amountIn(row, gpus), amountIn(row, part)];

@@ -18,7 +18,7 @@ const NO_NAMES = { resources: [], attributes: [] };
 export const plainCsv: TableTrace = {
   matches: (names) => names.length > 1 && names.some((name) => SUBMIT.includes(name) || DURATION.includes(name)),
 
-  rowReader(columns, notes) {
+  rowReader(columns, metadata) {
     const [submit, duration] = [columns.need("submitSeconds", ...SUBMIT), columns.need("durationSeconds", ...DURATION)];
     const [id, queue, user] = [columns.find("id", "jobid", "job", "name"), columns.find("queue"), columns.find("user")];
     const [priority, count, gang] = [columns.find("priority"), columns.find("count"), columns.find("gang")];
@@ -31,7 +31,7 @@ export const plainCsv: TableTrace = {
     if (!text && !share && amounts.length === 0) throw columns.fault("there is no column resources, cpus, mem or gpus");
     const clash = findClash(amounts);
     if (clash) throw columns.fault(clash);
-    notes.ignoredColumns = columns.unused
+    metadata.ignoredColumns = columns.unused
       .filter(({ index }) => !amounts.some((each) => each.index === index))
       .map(({ title }) => title);
     // Only the first row can tell, since a long trace in seconds passes through those numbers.

@@ -5,7 +5,7 @@ import { checkId, compareText } from "../../engine/checks.js";
 import { objectOf, oneOf } from "../../engine/fields.js";
 import { InputError } from "../input-error.js";
 import { FORMATS, rowsOf } from "./formats.js";
-import { Notes } from "./notes.js";
+import { TraceMetadata } from "./metadata.js";
 import type { Trace, TraceFormat, TraceJob, TraceSummary } from "./types.js";
 
 /** Puts `9` before `10`, and the tasks of an array, `9_10`, between them. */
@@ -41,7 +41,7 @@ export class TraceFile implements Trace {
   }
 
   async summary({ signal }: { signal?: AbortSignal | undefined } = {}): Promise<TraceSummary> {
-    return (this.#summary ??= await this.#survey(signal));
+    return (this.#summary ??= await this.#summarize(signal));
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<TraceJob, void> {
@@ -49,7 +49,7 @@ export class TraceFile implements Trace {
     const held = new TinyQueue<TraceJob>([], inOrderOfSubmission);
     const mostHeld = Math.floor(getHeapStatistics().heap_size_limit / HEAP_BYTES_PER_JOB);
     let latest = -Infinity;
-    for await (const job of await rowsOf(this.path, format, new Notes())) {
+    for await (const job of await rowsOf(this.path, format, new TraceMetadata())) {
       if ("skipped" in job) continue;
       held.push(job);
       if (held.length > mostHeld) throw tooManyToSort(this.path, mostHeld, disorderSeconds);
@@ -62,16 +62,16 @@ export class TraceFile implements Trace {
     for (let first = held.pop(); first; first = held.pop()) yield first;
   }
 
-  async #survey(signal: AbortSignal | undefined): Promise<TraceSummary> {
+  async #summarize(signal: AbortSignal | undefined): Promise<TraceSummary> {
     const file = this.path;
     const stats = await stat(file).catch(() => undefined);
     if (stats && !stats.isFile() && !stats.isDirectory()) {
       throw new InputError({ file }, "a trace is read more than once, so it cannot be a pipe; save it to a file");
     }
-    const notes = new Notes();
+    const metadata = new TraceMetadata();
     const reasons = new Map<string, number>();
     let [jobs, latest, disorderSeconds] = [0, -Infinity, 0];
-    for await (const job of await rowsOf(file, this.#format, notes)) {
+    for await (const job of await rowsOf(file, this.#format, metadata)) {
       signal?.throwIfAborted();
       if ("skipped" in job) {
         reasons.set(job.skipped, (reasons.get(job.skipped) ?? 0) + 1);
@@ -81,7 +81,7 @@ export class TraceFile implements Trace {
       latest = Math.max(latest, job.submitSeconds);
       disorderSeconds = Math.max(disorderSeconds, latest - job.submitSeconds);
     }
-    const { format = "csv", agents, hasTimes, ignoredColumns } = notes;
+    const { format = "csv", agents, hasTimes, ignoredColumns } = metadata;
     const skipped = [...reasons].sort(([a], [b]) => compareText(a, b));
     if (jobs === 0) {
       throw new InputError(
@@ -102,12 +102,12 @@ export class TraceFile implements Trace {
 }
 
 function tooManyToSort(file: string, most: number, disorderSeconds: number): InputError {
-  const [cause, mend] =
+  const [cause, advice] =
     disorderSeconds > 0
       ? [`its rows are up to ${disorderSeconds} s out of order`, "sort the file by the time of submission"]
       : ["its jobs come all at once", "shorten the file"];
   const problem = `${cause}, which is over the limit of ${most} jobs to sort in memory`;
-  return new InputError({ file }, `${problem}; ${mend}, or raise Node's --max-old-space-size`);
+  return new InputError({ file }, `${problem}; ${advice}, or raise Node's --max-old-space-size`);
 }
 
 /** Ties go by id, so that the order of the rows does not matter. */

@@ -30,7 +30,7 @@ export const sacct: TableTrace = {
     names.some((name) => OWN_NAMES.includes(name)) &&
     !names.some((name) => PLAIN_NAME.test(name)),
 
-  rowReader(columns, notes) {
+  rowReader(columns, metadata) {
     const missing = (title: string): string => `${title}; export with: ${FORMAT}`;
     const id = columns.need(missing("JobID"), "jobid", "jobidraw");
     const submit = columns.need(missing("Submit"), "submit");
@@ -43,7 +43,7 @@ export const sacct: TableTrace = {
       columns.find("state"),
     ];
     const allocationIn = allocationReader(columns, missing("AllocTRES or NCPUS"));
-    notes.ignoredColumns = columns.unused.filter(({ key }) => GRES_NAMES.includes(key)).map(({ title }) => title);
+    metadata.ignoredColumns = columns.unused.filter(({ key }) => GRES_NAMES.includes(key)).map(({ title }) => title);
     return (row) => {
       const name = idIn(row, id);
       const has = (column: Column | undefined): column is Column =>

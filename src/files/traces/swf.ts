@@ -3,7 +3,7 @@ import { InputError, quote } from "../input-error.js";
 import { readLines } from "../lines.js";
 import { readNumber } from "../numbers.js";
 import { checkEntry } from "./check-job.js";
-import type { Entry, Notes } from "./notes.js";
+import type { Entry, TraceMetadata } from "./metadata.js";
 
 const FIELD_COUNT = 18;
 const FIELDS = { job: 0, submit: 1, run: 3, allocated: 4, requested: 7, estimate: 8, user: 11, queue: 14 };
@@ -17,13 +17,13 @@ export function isSwfLine(text: string): boolean {
   return SIZE_IN_HEADER.test(text) || (fieldsOf(text)?.every((field) => /^-?[\d.,]+$/.test(field)) ?? false);
 }
 
-export function readSwf(file: string, notes: Notes): AsyncGenerator<Entry, void> {
+export function readSwf(file: string, metadata: TraceMetadata): AsyncGenerator<Entry, void> {
   let hasProcs = false;
   let hasRows = false;
   return readLines(file, (text, line) => {
     const [, what, size = ""] = SIZE_IN_HEADER.exec(text) ?? [];
     if (what !== undefined && !hasProcs && Number(size) > 0) {
-      notes.agents = [{ id: "machine", resources: `cpus:${size}` }];
+      metadata.agents = [{ id: "machine", resources: `cpus:${size}` }];
       hasProcs = what.toLowerCase() === "procs";
     }
     // Before the first job, whatever does not start with a number is a title.

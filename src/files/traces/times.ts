@@ -24,11 +24,11 @@ export function timeIn(row: Row, column: Column): number {
 }
 
 /** A date whose cell has lost its format would be taken for seconds, and all jobs would come at once. */
-export function refuseSerialDate(row: Row, column: Column, otherMend = ""): void {
+export function refuseSerialDate(row: Row, column: Column, otherAdvice = ""): void {
   const text = row.text(column);
   if (!looksLikeNumber(text) || row.number(column) < SERIAL_DAYS.least || row.number(column) > SERIAL_DAYS.most) return;
-  const mend = `write a form like 2025-01-31T14:05:00${otherMend}`;
-  throw row.fault(column, `${quote(text)} looks like a spreadsheet's number for a date; ${mend}`);
+  const advice = `write a form like 2025-01-31T14:05:00${otherAdvice}`;
+  throw row.fault(column, `${quote(text)} looks like a spreadsheet's number for a date; ${advice}`);
 }
 
 /** Seconds as they are, or `[DAYS-][HOURS:]MINUTES:SECONDS`. */

@@ -5,8 +5,8 @@ import type { TraceJob } from "../files/traces/types.js";
 import { checkAsks } from "../engine/scheduler/asks.js";
 import { createSchedulerSync } from "../engine/scheduler/create.js";
 import type { QueueNode, SchedulerSync } from "../engine/scheduler/types.js";
-import { Routing } from "./routing.js";
-import { Tally } from "./tally.js";
+import { QueueMapping } from "./queue-mapping.js";
+import { Metrics } from "./metrics.js";
 import type { JobOutcome, Run, SimulateOptions, SimulationResult } from "./types.js";
 
 /** The reason for each error with which a queue refuses a job that is well formed. */
@@ -23,13 +23,13 @@ export function toMs(seconds: number): number {
 }
 
 /** What both experiments run on: the production scheduler under a clock of its own, and the figures. */
-export class Stage {
+export class SimulatedCluster {
   nowMs = 0;
   /** The scheduler's clock counts from here, since a trace's may start anywhere. */
   originMs = 0;
   readonly scheduler: SchedulerSync;
-  readonly tally: Tally;
-  readonly #routing: Routing;
+  readonly metrics: Metrics;
+  readonly #queueMapping: QueueMapping;
   readonly #warnings: Warning[] = [];
   readonly #explained = new Set<string>();
 
@@ -51,12 +51,12 @@ export class Stage {
     );
     const leaves = sumByPath(trees.flatMap(leavesOf)).sort((a, b) => compareText(a.path, b.path));
     const [root] = sumByPath(trees);
-    this.#routing = new Routing(leaves.map(({ path }) => path));
-    this.tally = new Tally(leaves, root?.guarantee.quantities() ?? {}, details, onJob);
+    this.#queueMapping = new QueueMapping(leaves.map(({ path }) => path));
+    this.metrics = new Metrics(leaves, root?.guarantee.quantities() ?? {}, details, onJob);
   }
 
   beginAt(timeMs: number): void {
-    this.tally.startSeconds = timeMs / 1000;
+    this.metrics.startSeconds = timeMs / 1000;
     this.nowMs = this.originMs = timeMs;
   }
 
@@ -64,7 +64,7 @@ export class Stage {
   submit(applicationId: string, job: TraceJob): JobOutcome {
     const { id, user = "default", priority, asks } = job;
     const submitSeconds = this.nowMs / 1000;
-    const outcome: JobOutcome = { id, queue: this.#routing.leafFor(job), user, submitSeconds, preemptions: 0 };
+    const outcome: JobOutcome = { id, queue: this.#queueMapping.leafFor(job), user, submitSeconds, preemptions: 0 };
     try {
       this.scheduler.submit({ id: applicationId, queue: outcome.queue, user, priority, asks });
     } catch (cause) {
@@ -77,13 +77,13 @@ export class Stage {
           figures: cause.figures,
         });
       }
-      this.noteUnplaced(outcome, { code, message: cause.message });
+      this.recordUnplaced(outcome, { code, message: cause.message });
     }
     return outcome;
   }
 
   /** A code alone does not say what to change, so the first job with each gets a warning with the numbers. */
-  noteUnplaced(outcome: JobOutcome, { code, message }: { code: string; message: string }): void {
+  recordUnplaced(outcome: JobOutcome, { code, message }: { code: string; message: string }): void {
     outcome.unplaced = code;
     if (this.#explained.has(code)) return;
     this.#explained.add(code);
@@ -96,7 +96,7 @@ export class Stage {
   async result(used?: number[]): Promise<SimulationResult> {
     // The scheduler's warnings come after the call that caused them.
     await Promise.resolve();
-    return this.tally.result([...this.#warnings, ...this.#routing.warnings], used);
+    return this.metrics.result([...this.#warnings, ...this.#queueMapping.warnings], used);
   }
 }
 

@@ -5,7 +5,7 @@ import type { TraceFormat, TraceJob } from "./types.js";
 export type Entry = TraceJob | { skipped: string };
 
 /** What a reader finds in a file besides its rows. */
-export class Notes {
+export class TraceMetadata {
   format: TraceFormat | undefined;
   agents: AgentSpec[] | undefined;
   hasTimes = true;

@@ -1,17 +1,17 @@
 import type { AllocatorSync, Offer } from "../../index.js";
 
 /** A framework under one of its roles. */
-export interface Bidder {
+export interface FrameworkRole {
   readonly frameworkId: string;
   readonly role: string;
 }
 
 /** Asks the allocator what one framework may have of one agent, by a cycle in which all others are switched off. */
-export class Spotlight {
+export class TargetedOffers {
   cycles = 0;
   readonly #allocator: AllocatorSync;
   readonly #agentIds: readonly string[];
-  #bidder: Bidder | undefined;
+  #target: FrameworkRole | undefined;
   #agentId: string | undefined;
 
   constructor(allocator: AllocatorSync, frameworkIds: readonly string[], agentIds: readonly string[]) {
@@ -22,12 +22,12 @@ export class Spotlight {
     for (const id of agentIds) allocator.deactivateAgent(id);
   }
 
-  offer(bidder: Bidder, agentId: string): Offer | undefined {
+  offer(target: FrameworkRole, agentId: string): Offer | undefined {
     const allocator = this.#allocator;
-    if (bidder !== this.#bidder) {
-      if (this.#bidder) allocator.suppress(this.#bidder.frameworkId);
-      allocator.revive(bidder.frameworkId, [bidder.role]);
-      this.#bidder = bidder;
+    if (target !== this.#target) {
+      if (this.#target) allocator.suppress(this.#target.frameworkId);
+      allocator.revive(target.frameworkId, [target.role]);
+      this.#target = target;
     }
     if (agentId !== this.#agentId) {
       if (this.#agentId !== undefined) allocator.deactivateAgent(this.#agentId);
@@ -40,14 +40,14 @@ export class Spotlight {
 
   /** After a cycle with no offer: whether the agent had enough, and quota alone was in the way. */
   get isHeldBackByQuota(): boolean {
-    const reasons = this.#bidder ? this.#allocator.explain(this.#bidder.frameworkId, this.#agentId) : [];
+    const reasons = this.#target ? this.#allocator.explain(this.#target.frameworkId, this.#agentId) : [];
     const codes = reasons.map(({ code }) => code).filter((code) => code !== "ROLE_SUPPRESSED");
     return codes.length > 0 && codes.every((code) => code === "QUOTA_LIMIT" || code === "QUOTA_HEADROOM");
   }
 
   /** Switches on every agent, and these frameworks alone. */
-  widen(frameworkIds: readonly string[]): void {
-    if (this.#bidder) this.#allocator.suppress(this.#bidder.frameworkId);
+  openToAll(frameworkIds: readonly string[]): void {
+    if (this.#target) this.#allocator.suppress(this.#target.frameworkId);
     for (const id of frameworkIds) this.#allocator.revive(id);
     for (const id of this.#agentIds) this.#allocator.activateAgent(id);
   }

@@ -4,7 +4,7 @@ import type { QueueResult } from "./types.js";
 const BUCKET_WIDTH = Math.log(1.005);
 
 /** A distribution of waiting times, in memory that does not grow with their number. */
-export class Waits {
+export class WaitHistogram {
   readonly #buckets = new Map<number, { count: number; longest: number }>();
   #count = 0;
   #sum = 0;

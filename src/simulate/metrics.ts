@@ -2,26 +2,26 @@ import type { Warning } from "../engine/common/warning.js";
 import type { Container, QueueNode } from "../engine/scheduler/types.js";
 import { type Series, Timeline } from "./timeline.js";
 import type { Details, JobOutcome, QueueDetails, QueueResult, SimulationResult } from "./types.js";
-import { Waits } from "./waits.js";
+import { WaitHistogram } from "./wait-histogram.js";
 
 /** Slowdown is bounded by taking shorter jobs to be this long. */
 const SHORT_JOB_SECONDS = 10;
 
-interface LeafTally {
+interface LeafMetrics {
   jobs: number;
   preemptions: number;
-  waits: Waits;
+  waits: WaitHistogram;
   guarantee: Record<string, number>;
   use: Map<string, Series>;
 }
 
 /** The figures of one simulation. */
-export class Tally {
+export class Metrics {
   /** The first submission. */
   startSeconds = 0;
   readonly total: Record<string, number>;
   readonly #names: string[];
-  readonly #leaves = new Map<string, LeafTally>();
+  readonly #leaves = new Map<string, LeafMetrics>();
   readonly #timeline: Timeline | undefined;
   readonly #areas: number[];
   readonly #unplacedBy = new Map<string, number>();
@@ -44,7 +44,7 @@ export class Tally {
       this.#leaves.set(path, {
         jobs: 0,
         preemptions: 0,
-        waits: new Waits(),
+        waits: new WaitHistogram(),
         guarantee: guarantee.quantities(),
         use: new Map(),
       });
@@ -58,7 +58,7 @@ export class Tally {
     );
   }
 
-  noteUse(queue: string, amounts: readonly number[], fromSeconds: number, untilSeconds: number): void {
+  recordUse(queue: string, amounts: readonly number[], fromSeconds: number, untilSeconds: number): void {
     const [from, until] = [fromSeconds - this.startSeconds, untilSeconds - this.startSeconds];
     this.#spanSeconds = Math.max(this.#spanSeconds, until);
     amounts.forEach((amount, index) => (this.#areas[index] = (this.#areas[index] ?? 0) + amount * (until - from)));
@@ -73,7 +73,7 @@ export class Tally {
     });
   }
 
-  noteJob(job: JobOutcome, durationSeconds: number): void {
+  recordJob(job: JobOutcome, durationSeconds: number): void {
     const { submitSeconds, startSeconds = submitSeconds, endSeconds, unplaced } = job;
     const leaf = this.#leaf(job.queue);
     leaf.jobs++;
@@ -119,11 +119,11 @@ export class Tally {
     return { total: this.total, startSeconds: this.startSeconds, stepSeconds: timeline.stepSeconds, queues };
   }
 
-  #byLeaf<T>(make: (leaf: LeafTally) => T): Record<string, T> {
+  #byLeaf<T>(make: (leaf: LeafMetrics) => T): Record<string, T> {
     return Object.fromEntries([...this.#leaves].map(([path, leaf]) => [path, make(leaf)]));
   }
 
-  #leaf(path: string): LeafTally {
+  #leaf(path: string): LeafMetrics {
     const leaf = this.#leaves.get(path);
     if (!leaf) throw new Error(`there is no leaf ${path}`);
     return leaf;

@@ -4,13 +4,13 @@ import type { Warning } from "../engine/common/warning.js";
 import type { TraceJob } from "../files/traces/types.js";
 
 /** Finds a leaf for each job, since a trace seldom has the queues that are being tried out. */
-export class Routing {
+export class QueueMapping {
   readonly #byName = new Map<string, string | undefined>();
   readonly #byLooseName = new Map<string, string | undefined>();
   readonly #fallbacks: readonly string[];
   readonly #hasChoice: boolean;
-  #strays = 0;
-  #firstStray: string | undefined;
+  #unmapped = 0;
+  #firstUnmapped: string | undefined;
 
   /** The paths come sorted, so that trees with the same leaves get the same jobs in them, whatever their sizes. */
   constructor(leaves: readonly string[]) {
@@ -30,17 +30,18 @@ export class Routing {
   leafFor({ id, queue, user }: TraceJob): string {
     const named = queue && (this.#byName.get(queue) ?? this.#byLooseName.get(loosely(queue)));
     if (named) return named;
-    this.#strays++;
-    this.#firstStray ??= queue;
+    this.#unmapped++;
+    this.#firstUnmapped ??= queue;
     const { length } = this.#fallbacks;
     return this.#fallbacks[length === 1 ? 0 : hashOf(user ?? id) % length] ?? "";
   }
 
   get warnings(): Warning[] {
-    if (this.#strays === 0 || !this.#hasChoice) return [];
-    const example = this.#firstStray === undefined ? "" : ` (one names ${show(this.#firstStray)})`;
-    const fate = this.#fallbacks.length === 1 ? "went to the leaf default" : "were spread over the leaves by user";
-    const message = `no leaf is named by ${this.#strays} of the jobs${example}, so they ${fate}`;
+    if (this.#unmapped === 0 || !this.#hasChoice) return [];
+    const example = this.#firstUnmapped === undefined ? "" : ` (one names ${show(this.#firstUnmapped)})`;
+    const destination =
+      this.#fallbacks.length === 1 ? "went to the leaf default" : "were spread over the leaves by user";
+    const message = `no leaf is named by ${this.#unmapped} of the jobs${example}, so they ${destination}`;
     return [{ code: "JOBS_WITHOUT_QUEUE", message }];
   }
 }

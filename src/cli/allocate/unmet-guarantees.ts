@@ -19,7 +19,7 @@ function adjust(amounts: Map<string, number>, name: string, change: number): voi
 }
 
 /** Which roles are still owed a guarantee, as docs/offers.md defines it. It only orders turns: offers enforce quota. */
-export class Debts {
+export class UnmetGuarantees {
   readonly #accounts = new Map<string, Account>();
 
   /** Nothing in the tree may be held yet. */
@@ -53,7 +53,7 @@ export class Debts {
     return false;
   }
 
-  pay(role: string, task: Bundle): void {
+  consume(role: string, task: Bundle): void {
     for (const { kind, amount, copies } of task) {
       // A reservation was consumed from the start.
       if (kind.role !== undefined || kind.revocable || kind.type !== "SCALAR") continue;

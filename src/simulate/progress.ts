@@ -4,7 +4,7 @@ import type { SimulateOptions } from "./types.js";
 const TURN_MS = 50;
 
 /** Lets a long simulation report its progress, and gives the event loop the turns in which it can be stopped. */
-export class Pacer {
+export class ProgressReporter {
   jobs = 0;
   #nextTurnAt = 0;
 

@@ -110,7 +110,7 @@ function explain(key: string, queues: QueueFinder): Finding {
 }
 
 /** Says of each key that nothing read why it has no effect. */
-export function reportLeftovers(properties: Properties, root: Queue): void {
+export function reportUnusedKeys(properties: Properties, root: Queue): void {
   const queues = new QueueFinder(root);
   for (const key of properties.unreadKeys()) {
     const [code, reason] = explain(key, queues);
