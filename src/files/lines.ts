@@ -25,10 +25,8 @@ export async function* readLines<Value>(
     rest = (lines.pop() ?? "") + held;
     yield* valuesOf(lines);
     if (rest.length > MAX_LINE_CHARS) {
-      throw new InputError(
-        { file, line: line + 1 },
-        rest.includes(NOT_TEXT) ? NOT_TEXT_PROBLEM : "the line is over the limit of 1 MiB",
-      );
+      const problem = rest.includes(NOT_TEXT) ? NOT_TEXT_PROBLEM : "the line is over the limit of 1 MiB";
+      throw new InputError({ file, line: line + 1 }, problem);
     }
   }
   yield* valuesOf([rest]);

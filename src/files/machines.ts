@@ -3,7 +3,6 @@ import type { AgentGroup } from "./agent-group.js";
 import { InputError, type Place, quote } from "./input-error.js";
 import { isMachineHeader, type KnownNames, machineColumns, type MachineColumns } from "./machine-columns.js";
 import { looksLikeResource, readResources } from "./resource-cells.js";
-import { rowNameIn } from "./row-names.js";
 import { readTable } from "./table.js";
 import type { Column } from "./table-header.js";
 import type { Row } from "./table-row.js";
@@ -76,7 +75,7 @@ function resourceDetector(): (row: Row, column: Column) => boolean {
 }
 
 function readId(row: Row, column: Column): string {
-  const id = rowNameIn(row, column);
+  const id = row.name(column);
   if (id === "") throw row.fault(column, "the machine has no id");
   return id;
 }

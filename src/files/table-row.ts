@@ -1,10 +1,11 @@
 import { NOT_TEXT, NOT_TEXT_PROBLEM } from "./decode.js";
-import { InputError, type Place } from "./input-error.js";
+import { InputError, type Place, quote } from "./input-error.js";
 import { readNumber } from "./numbers.js";
 import type { Column, Header } from "./table-header.js";
 
 /** Spreadsheets that separate cells by these may write `1.234` for over a thousand. */
 const LOCALISED_DELIMITERS = [";", "\t"];
+const TOTALS_LABEL = /^(?:(?:grand |sub-?)?totals?|sum):?$/i;
 
 /** One row of a table. Whatever it cannot read is an `InputError` with the row's line and the column. */
 export class Row {
@@ -32,6 +33,14 @@ export class Row {
     const reading = readNumber(text, !LOCALISED_DELIMITERS.includes(this.header.delimiter));
     if ("problem" in reading) throw this.fault(column, reading.problem);
     return reading.value;
+  }
+
+  /** The cell that names the row. A row of totals, or one that is commented out, would silently add a machine or a job. */
+  name(column: Column): string {
+    const name = this.text(column);
+    if (TOTALS_LABEL.test(name)) throw this.fault(column, `${quote(name)} looks like a row of totals; delete the row`);
+    if (name.startsWith("#")) throw this.fault(column, `${quote(name)} looks commented out; delete the row or the #`);
+    return name;
   }
 
   place(column?: Column): Place {

@@ -1,5 +1,5 @@
 export const PREFIX = "yarn.scheduler.capacity.";
-export const MONITOR = "yarn.resourcemanager.scheduler.monitor.";
+const MONITOR = "yarn.resourcemanager.scheduler.monitor.";
 export const PREEMPTION = "yarn.resourcemanager.monitor.capacity.preemption.";
 
 export const PREEMPTION_NAMES = [

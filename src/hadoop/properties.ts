@@ -14,20 +14,17 @@ function readEnvironment(reference: string): string | undefined {
 
 /** Remembers what was read, so that every other key can be reported. */
 export class Properties {
-  readonly report: Report;
-  readonly #values: ReadonlyMap<string, string>;
-  readonly #variables: ReadonlyMap<string, string>;
   readonly #read = new Set<string>();
   #expanded = 0;
 
-  constructor(values: ReadonlyMap<string, string>, variables: ReadonlyMap<string, string>, report: Report) {
-    this.#values = values;
-    this.#variables = variables;
-    this.report = report;
-  }
+  constructor(
+    private readonly values: ReadonlyMap<string, string>,
+    private readonly variables: ReadonlyMap<string, string>,
+    readonly report: Report,
+  ) {}
 
   keys(): string[] {
-    return [...this.#values.keys()];
+    return [...this.values.keys()];
   }
 
   unreadKeys(): string[] {
@@ -58,7 +55,7 @@ export class Properties {
   }
 
   #raw(key: string): string | undefined {
-    const value = this.#values.get(key);
+    const value = this.values.get(key);
     if (value !== undefined) this.#read.add(key);
     return value;
   }
@@ -66,7 +63,7 @@ export class Properties {
   /** Replaces the first reference that can be resolved. The others stay as they are. */
   #substitute(text: string): string | undefined {
     for (const { 0: whole, 1: name = "", index } of text.matchAll(REFERENCE)) {
-      const outside = name.startsWith("env.") ? readEnvironment(name.slice(4)) : this.#variables.get(name);
+      const outside = name.startsWith("env.") ? readEnvironment(name.slice(4)) : this.variables.get(name);
       const value = outside ?? this.#raw(name);
       if (value !== undefined) return text.slice(0, index) + value + text.slice(index + whole.length);
     }

@@ -82,6 +82,10 @@ function checkPercentages({ path, label, parent, children, allowsZeroSum }: Sibl
   if (!isEmpty && parent && isZero(parent)) fail(`, but ${describe(parent)}; raise it, ${orAllow}`);
 }
 
+function refuseMix(first: Size, second: Size, advice: string): never {
+  return invalid(`${describe(first)}, but ${describe(second)}; ${advice}, ${OR_MIX}`, { path: [second.key] });
+}
+
 export function checkSiblings(siblings: Siblings, cluster: Cluster): void {
   const { parent, children, label } = siblings;
   for (const child of children) checkBelowMaximum(child, cluster);
@@ -92,17 +96,12 @@ export function checkSiblings(siblings: Siblings, cluster: Cluster): void {
   const [first, ...others] = children.filter((child) => !isZero(child));
   const mode = first?.capacity.mode ?? "percent";
   const other = others.find((child) => child.capacity.mode !== mode);
-  if (first && other)
-    invalid(`${describe(first)}, but ${describe(other)}; give siblings the same form, ${OR_MIX}`, {
-      path: [other.key],
-    });
+  if (first && other) refuseMix(first, other, "give siblings the same form");
 
   // Children that all leave a label out have no mode under it.
   const child = first ?? (label === "" ? children[0] : undefined);
   if (parent && child && (mode === "absolute") !== (parent.capacity.mode === "absolute")) {
-    invalid(`${describe(parent)}, but ${describe(child)}; make both absolute or neither, ${OR_MIX}`, {
-      path: [child.key],
-    });
+    refuseMix(parent, child, "make both absolute or neither");
   }
   if (mode === "percent") checkPercentages(siblings);
   else if (mode === "absolute" && parent) checkAbsolute(parent, children, cluster);

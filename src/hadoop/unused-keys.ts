@@ -46,29 +46,24 @@ function unknown(guess: string | undefined): Finding {
   return ["UNKNOWN_PROPERTY", guess ? `did you mean ${named(guess)}?` : "Fairlot knows no such scheduler setting"];
 }
 
-/** Finds queues by a key's text, in time that does not grow with their number. */
-class QueueFinder {
-  readonly #byPath = new Map<string, Queue>();
-  readonly #root: Queue;
+/** The deepest listed queue that `root.${text}` starts with, and the rest. */
+type SplitKey = (text: string) => [Queue, string];
 
-  constructor(root: Queue) {
-    this.#root = root;
-    this.#byPath.set(root.path, root);
-    // A Map's iterator also visits what is added meanwhile.
-    for (const { children } of this.#byPath.values()) for (const child of children) this.#byPath.set(child.path, child);
-  }
-
-  /** The deepest listed queue that `root.${text}` starts with, and the rest. */
-  split(text: string): [Queue, string] {
+/** It takes time that does not grow with the number of queues. */
+function keySplitter(root: Queue): SplitKey {
+  const byPath = new Map([[root.path, root]]);
+  // A Map's iterator also visits what is added meanwhile.
+  for (const { children } of byPath.values()) for (const child of children) byPath.set(child.path, child);
+  return (text) => {
     const parts = text.split(".");
-    let [queue, depth] = [this.#root, 0];
+    let [queue, depth] = [root, 0];
     for (const part of parts.slice(0, -1)) {
-      const child = this.#byPath.get(`${queue.path}.${part}`);
+      const child = byPath.get(`${queue.path}.${part}`);
       if (!child) break;
       [queue, depth] = [child, depth + 1];
     }
     return [queue, parts.slice(depth).join(".")];
-  }
+  };
 }
 
 function explainQueueKey({ path, children }: Queue, rest: string): Finding {
@@ -91,8 +86,8 @@ function explainQueueKey({ path, children }: Queue, rest: string): Finding {
   return ["IGNORED_PROPERTY", `${named(first)} is not listed in ${named(queueKey(path, "queues"))}`];
 }
 
-function explain(key: string, queues: QueueFinder): Finding {
-  if (key.startsWith(`${PREFIX}root.`)) return explainQueueKey(...queues.split(key.slice(`${PREFIX}root.`.length)));
+function explain(key: string, split: SplitKey): Finding {
+  if (key.startsWith(`${PREFIX}root.`)) return explainQueueKey(...split(key.slice(`${PREFIX}root.`.length)));
   const guess = closest(key, CLUSTER_KEYS);
   if (guess !== undefined) return unknown(guess);
   if (key.startsWith(PREEMPTION)) {
@@ -103,7 +98,7 @@ function explain(key: string, queues: QueueFinder): Finding {
     return unknown(lacksPrefix ? PREFIX + key : undefined);
   }
   const rest = key.slice(PREFIX.length);
-  if (queues.split(rest)[0].path !== "root") {
+  if (split(rest)[0].path !== "root") {
     return ["IGNORED_PROPERTY", `a queue's path starts with "root."; did you mean ${named(`${PREFIX}root.${rest}`)}?`];
   }
   return unsupported(rest) ?? unknown(CLUSTER_KEYS.find((each) => each === `yarn.scheduler.${rest}`));
@@ -111,9 +106,9 @@ function explain(key: string, queues: QueueFinder): Finding {
 
 /** Says of each key that nothing read why it has no effect. */
 export function reportUnusedKeys(properties: Properties, root: Queue): void {
-  const queues = new QueueFinder(root);
+  const split = keySplitter(root);
   for (const key of properties.unreadKeys()) {
-    const [code, reason] = explain(key, queues);
+    const [code, reason] = explain(key, split);
     properties.report.add(code, key, reason);
   }
 }

@@ -43,13 +43,10 @@ function locate(href: string, directory: string): Location {
 /** Lists the properties of one document and of the files that it includes, in order. */
 export class XmlReader {
   readonly definitions: Definition[] = [];
-  readonly #report: Report;
   #size = 0;
   #includes = 0;
 
-  constructor(report: Report) {
-    this.#report = report;
-  }
+  constructor(private readonly report: Report) {}
 
   read(input: string | Uint8Array, where: string, directory: string): this {
     this.#count(input.length, where);
@@ -85,7 +82,7 @@ export class XmlReader {
       children.findLast((child) => child.name === name && child.text !== "")?.text ?? attributes[name] ?? "";
     const [key, value] = [field("name").trim(), field("value")];
     if (key !== "") this.definitions.push({ key, value, final: field("final").trim() === "true" });
-    else if (value !== "") this.#report.ignored("<property>", `the one with the value ${show(value)} has no <name>`);
+    else if (value !== "") this.report.ignored("<property>", `the one with the value ${show(value)} has no <name>`);
   }
 
   #include({ attributes: { href }, children }: XmlElement, place: Place): void {
@@ -101,7 +98,7 @@ export class XmlReader {
       if (!fallback)
         invalid(`${what} failed: ${problem}; mend its href or the option directory, or add an xi:fallback`);
       // An optional file that is absent is what a fallback is for, but Hadoop would have fetched a URL.
-      if (!absent) this.#report.add("IGNORED_INCLUDE", href, `${problem}; xi:fallback is used`);
+      if (!absent) this.report.add("IGNORED_INCLUDE", href, `${problem}; xi:fallback is used`);
       this.#visit(fallback.children, place);
       return;
     }

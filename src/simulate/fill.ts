@@ -1,12 +1,12 @@
 // The packing experiment of Weng et al., "Beware of Fragmentation" (USENIX ATC 2023). Jobs come one at a time, in random
 // order, and nothing departs. One that does not fit is dropped, but counts as arrived.
-import { at, FairlotError } from "../engine/errors.js";
+import { at } from "../engine/errors.js";
 import type { TraceJob } from "../files/traces/types.js";
 import { Resources } from "../engine/resources/resources.js";
 import type { Container } from "../engine/scheduler/types.js";
 import type { Random } from "./random.js";
 import { isCutShort } from "./cut-short.js";
-import { atJob } from "./options.js";
+import { atJob, refuse } from "./options.js";
 import { ProgressReporter } from "./progress.js";
 import type { SimulatedCluster } from "./simulated-cluster.js";
 import type { SimulateOptions, SimulationResult } from "./types.js";
@@ -28,7 +28,7 @@ export async function fill(
   options: SimulateOptions,
 ): Promise<SimulationResult> {
   const { scheduler, metrics } = cluster;
-  const capacity = metrics.total.gpus ?? refuse("the agents have no GPUs");
+  const capacity = metrics.total.gpus ?? refuseFill("the agents have no GPUs");
   const arrivals = drawArrivals(jobs, (capacity * percent) / 100, random);
   const progress = new ProgressReporter(options, arrivals.length);
   const steps = Array.from({ length: Math.round(percent) + 1 }, () => ({ count: 0, sum: 0 }));
@@ -69,11 +69,11 @@ function placeAll(cluster: SimulatedCluster): Container[] {
 /** All the jobs, shuffled, and then random ones again, until they have asked for that many GPUs. */
 function drawArrivals(jobs: readonly TraceJob[], gpusWanted: number, random: Random): Arrival[] {
   const all = random.shuffled(jobs.map((job, index) => ({ job, index, gpus: atJob(index, () => gpusOf(job)) })));
-  if (!all.some(({ gpus }) => gpus > 0)) refuse("no job of the trace asks for GPUs");
+  if (!all.some(({ gpus }) => gpus > 0)) refuseFill("no job of the trace asks for GPUs");
   const arrivals: Arrival[] = [];
   for (let asked = 0; asked < gpusWanted;) {
     const arrival = all[arrivals.length] ?? random.pick(all);
-    if (arrivals.push(arrival) > MOST_ARRIVALS) refuse(`that would take over ${MOST_ARRIVALS} jobs`);
+    if (arrivals.push(arrival) > MOST_ARRIVALS) refuseFill(`that would take over ${MOST_ARRIVALS} jobs`);
     asked += arrival.gpus;
   }
   return arrivals;
@@ -86,8 +86,6 @@ function gpusOf({ asks }: TraceJob): number {
   }, 0);
 }
 
-function refuse(problem: string): never {
-  throw new FairlotError("INVALID_ARGUMENT", `fill asks for a percentage of the GPUs, but ${problem}`, {
-    path: ["fill"],
-  });
+function refuseFill(problem: string): never {
+  return refuse(["fill"], `fill asks for a percentage of the GPUs, but ${problem}`);
 }

@@ -1,6 +1,6 @@
 import type { Warning } from "../engine/common/warning.js";
 import type { Container, QueueNode } from "../engine/scheduler/types.js";
-import { type Series, Timeline } from "./timeline.js";
+import { Timeline } from "./timeline.js";
 import type { Details, JobOutcome, QueueDetails, QueueResult, SimulationResult } from "./types.js";
 import { WaitHistogram } from "./wait-histogram.js";
 
@@ -12,14 +12,13 @@ interface LeafMetrics {
   preemptions: number;
   waits: WaitHistogram;
   guarantee: Record<string, number>;
-  use: Map<string, Series>;
+  use: Map<string, Float64Array>;
 }
 
 /** The figures of one simulation. */
 export class Metrics {
   /** The first submission. */
   startSeconds = 0;
-  readonly total: Record<string, number>;
   readonly #names: string[];
   readonly #leaves = new Map<string, LeafMetrics>();
   readonly #timeline: Timeline | undefined;
@@ -32,22 +31,16 @@ export class Metrics {
 
   constructor(
     leaves: readonly QueueNode[],
-    total: Record<string, number>,
+    readonly total: Record<string, number>,
     hasDetails: boolean,
     private readonly onJob: ((job: JobOutcome) => void) | undefined,
   ) {
-    this.total = total;
     this.#names = Object.keys(total);
     this.#areas = this.#names.map(() => 0);
     this.#timeline = hasDetails ? new Timeline() : undefined;
-    for (const { path, guarantee } of leaves) {
-      this.#leaves.set(path, {
-        jobs: 0,
-        preemptions: 0,
-        waits: new WaitHistogram(),
-        guarantee: guarantee.quantities(),
-        use: new Map(),
-      });
+    for (const leaf of leaves) {
+      const guarantee = leaf.guarantee.quantities();
+      this.#leaves.set(leaf.path, { jobs: 0, preemptions: 0, waits: new WaitHistogram(), guarantee, use: new Map() });
     }
   }
 

@@ -1,5 +1,5 @@
 import { checkBoolean, checkFunction, checkRecord, mismatch } from "../engine/checks.js";
-import { at } from "../engine/errors.js";
+import { at, FairlotError, type FieldPath } from "../engine/errors.js";
 import { arrayOf, between, objectOf, wholeBetween } from "../engine/fields.js";
 
 const MOST_FILL_PERCENT = 1000;
@@ -31,4 +31,8 @@ export const checkSimulateOptions = objectOf({ ...RUN_FIELDS, onJob: checkFuncti
 /** Runs a call that may refuse the job with that index in the trace. */
 export function atJob<T>(index: number, call: () => T): T {
   return at("trace", () => at(index, call));
+}
+
+export function refuse(path: FieldPath, message: string): never {
+  throw new FairlotError("INVALID_ARGUMENT", message, { path });
 }

@@ -41,7 +41,6 @@ function withEstimates(job: TraceJob): TraceJob {
 
 /** Moves the clock from event to event. It tells the scheduler what ends and arrives, and does as that decides. */
 export class Replay {
-  readonly #cluster: SimulatedCluster;
   readonly #jobs = new Map<string, LiveJob>();
   readonly #endings = new TinyQueue<ContainerGroup>([], (a, b) => a.endMs - b.endMs);
   /** The kinds of job that are known to fit an empty cluster. */
@@ -51,16 +50,14 @@ export class Replay {
   #wakeAtMs = Infinity;
   #needsSchedule = false;
 
-  constructor(cluster: SimulatedCluster) {
-    this.#cluster = cluster;
-  }
+  constructor(private readonly cluster: SimulatedCluster) {}
 
   /**
    * Does one step towards that time, and returns false once it is there. All that happens at one time comes before
    * that time's decision.
    */
   stepTowards(timeMs: number): boolean {
-    const cluster = this.#cluster;
+    const cluster = this.cluster;
     if (timeMs <= cluster.nowMs) return false;
     if (this.#needsSchedule) this.#decide();
     const nextEndMs = this.#endings.peek()?.endMs ?? Infinity;
@@ -77,23 +74,16 @@ export class Replay {
 
   submit(job: TraceJob): void {
     const applicationId = String(this.#submitted++);
-    const outcome = this.#cluster.submit(applicationId, withEstimates(job));
+    const outcome = this.cluster.submit(applicationId, withEstimates(job));
     if (outcome.unplaced !== undefined) {
-      this.#cluster.metrics.recordJob(outcome, job.durationSeconds);
+      this.cluster.metrics.recordJob(outcome, job.durationSeconds);
       return;
     }
     const waiting = job.asks.reduce((sum, { count = 1 }) => sum + count, 0);
     const master = waiting > 1 ? job.asks.find((ask) => ask.master) : undefined;
     const masterId = master && (master.id ?? "default");
-    const live = {
-      applicationId,
-      job,
-      outcome,
-      waiting,
-      unfinished: waiting - (master ? 1 : 0),
-      masterId,
-      groups: new Set<ContainerGroup>(),
-    };
+    const unfinished = waiting - (master ? 1 : 0);
+    const live: LiveJob = { applicationId, job, outcome, waiting, unfinished, masterId, groups: new Set() };
     this.#jobs.set(applicationId, live);
     this.#arrived.push(live);
     this.#needsSchedule = true;
@@ -103,13 +93,13 @@ export class Replay {
   /** Call when nothing runs or is to come. It gives up the oldest job, which may let others run; false if there is none. */
   giveUpOne(): boolean {
     const [oldest] = this.#jobs.values();
-    if (oldest) this.#finish(oldest, this.#cluster.scheduler.explain(oldest.applicationId)[0] ?? NOT_PLACED);
+    if (oldest) this.#finish(oldest, this.cluster.scheduler.explain(oldest.applicationId)[0] ?? NOT_PLACED);
     return oldest !== undefined;
   }
 
   #decide(): void {
     while (this.#needsSchedule) {
-      const { scheduler, nowMs, originMs } = this.#cluster;
+      const { scheduler, nowMs, originMs } = this.cluster;
       const decisions = scheduler.schedule();
       const { placed, preempted, nextAt = Infinity } = decisions;
       this.#needsSchedule = isCutShort(decisions, nowMs - originMs);
@@ -122,7 +112,7 @@ export class Replay {
   }
 
   #start(placed: readonly Container[]): void {
-    const { nowMs } = this.#cluster;
+    const { nowMs } = this.cluster;
     let group: ContainerGroup | undefined;
     for (const container of placed) {
       if (container.applicationId !== group?.sample.applicationId || container.askId !== group.sample.askId) {
@@ -139,7 +129,7 @@ export class Replay {
 
   /** A victim loses its work, and starts again from the beginning. */
   #preempt(victims: readonly Container[]): void {
-    const { scheduler } = this.#cluster;
+    const { scheduler } = this.cluster;
     const ids = new Set(victims.map(({ id }) => id));
     for (const live of new Set(victims.map((victim) => this.#liveJobOf(victim)))) {
       for (const group of live.groups) {
@@ -165,17 +155,17 @@ export class Replay {
     }
     live.groups.delete(group);
     this.#recordUse(group, ids.length);
-    for (const id of ids) this.#cluster.scheduler.release(id);
+    for (const id of ids) this.cluster.scheduler.release(id);
   }
 
   #finish(live: LiveJob, reason?: { code: string; message: string }): void {
-    const { scheduler, metrics, nowMs } = this.#cluster;
+    const { scheduler, metrics, nowMs } = this.cluster;
     for (const group of live.groups) this.#recordUse(group, group.ids.length);
     live.groups.clear();
     scheduler.finish(live.applicationId);
     this.#jobs.delete(live.applicationId);
     this.#needsSchedule = true;
-    if (reason) this.#cluster.recordUnplaced(live.outcome, reason);
+    if (reason) this.cluster.recordUnplaced(live.outcome, reason);
     else live.outcome.endSeconds = nowMs / 1000;
     metrics.recordJob(live.outcome, live.job.durationSeconds);
   }
@@ -185,16 +175,14 @@ export class Replay {
     const { queue, user } = live.outcome;
     const kind = JSON.stringify([queue, user, live.job.asks.map((ask) => ({ ...ask, estimateSeconds: 0 }))]);
     if (this.#knownToFit.has(kind)) return;
-    const reason = this.#cluster.scheduler
-      .explain(live.applicationId)
-      .find(({ code }) => code.startsWith("NEVER_FITS"));
+    const reason = this.cluster.scheduler.explain(live.applicationId).find(({ code }) => code.startsWith("NEVER_FITS"));
     if (this.#knownToFit.size >= MOST_SHAPES_KNOWN) this.#knownToFit.clear();
     if (reason) this.#finish(live, reason);
     else this.#knownToFit.add(kind);
   }
 
   #recordUse({ live, sample, startMs }: ContainerGroup, count: number): void {
-    const { metrics, nowMs } = this.#cluster;
+    const { metrics, nowMs } = this.cluster;
     if (count > 0)
       metrics.recordUse(live.outcome.queue, metrics.amountsOf(sample, count), startMs / 1000, nowMs / 1000);
   }

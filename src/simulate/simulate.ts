@@ -1,12 +1,12 @@
 import { show } from "../engine/checks.js";
-import { at, FairlotError } from "../engine/errors.js";
+import { at } from "../engine/errors.js";
 import { checkTraceJob } from "../files/traces/check-job.js";
 import { TraceFile } from "../files/traces/read-trace.js";
 import type { TraceJob, TraceSummary } from "../files/traces/types.js";
 import { Resources } from "../engine/resources/resources.js";
 import { Random } from "./random.js";
 import { fill } from "./fill.js";
-import { atJob, checkSimulateOptions } from "./options.js";
+import { atJob, checkSimulateOptions, refuse } from "./options.js";
 import { ProgressReporter } from "./progress.js";
 import { Replay } from "./replay.js";
 import { SimulatedCluster, toMs } from "./simulated-cluster.js";
@@ -19,16 +19,12 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
   options.signal?.throwIfAborted();
   const summary = trace instanceof TraceFile ? await trace.summary({ signal: options.signal }) : undefined;
   if (summary?.hasTimes === false && percent === undefined) {
-    throw new FairlotError("INVALID_ARGUMENT", "the trace has no times, so it cannot be replayed; use fill", {
-      path: ["trace"],
-    });
+    refuse(["trace"], "the trace has no times, so it cannot be replayed; use fill");
   }
   const agents = options.agents ?? machineOf(summary, options);
   const random = new Random(seed ?? 1);
-  const cluster = new SimulatedCluster(
-    options,
-    seed === undefined || percent !== undefined ? agents : random.shuffled(agents),
-  );
+  const ordered = seed === undefined || percent !== undefined ? agents : random.shuffled(agents);
+  const cluster = new SimulatedCluster(options, ordered);
   try {
     if (percent === undefined) return await replay(cluster, options, summary?.jobs);
     const jobs: TraceJob[] = [];
@@ -44,24 +40,16 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
 
 /** A header tells only of processors. Where each container is given a minimum of mem, they come with that much. */
 function machineOf(summary: TraceSummary | undefined, { scheduler }: SimulateOptions): NonNullable<Run["agents"]> {
-  if (!summary?.agents)
-    throw new FairlotError("INVALID_ARGUMENT", "the trace does not describe its machines; give agents", {
-      path: ["agents"],
-    });
-  const leastMem = at("scheduler", () =>
-    at("minimumAllocation", () => Resources.parse(scheduler?.minimumAllocation ?? "")),
-  ).get("mem");
+  if (!summary?.agents) refuse(["agents"], "the trace does not describe its machines; give agents");
+  const minimum = (): Resources => Resources.parse(scheduler?.minimumAllocation ?? "");
+  const leastMem = at("scheduler", () => at("minimumAllocation", minimum)).get("mem");
   return summary.agents.map((agent) => {
     const resources = Resources.parse(agent.resources);
     return { ...agent, resources: resources.add({ mem: resources.get("cpus") * leastMem }) };
   });
 }
 
-async function replay(
-  cluster: SimulatedCluster,
-  options: SimulateOptions,
-  length: number | undefined,
-): Promise<SimulationResult> {
+async function replay(cluster: SimulatedCluster, options: SimulateOptions, length?: number): Promise<SimulationResult> {
   const { trace } = options;
   const sorted = Array.isArray(trace)
     ? trace
@@ -77,7 +65,7 @@ async function replay(
     if (progress.jobs++ === 0) cluster.beginAt(timeMs);
     if (timeMs < cluster.nowMs) {
       const message = `job ${show(job.id)} is submitted before the one that precedes it; sort them, or give an array`;
-      throw new FairlotError("INVALID_ARGUMENT", message, { path: ["trace", index, "submitSeconds"] });
+      refuse(["trace", index, "submitSeconds"], message);
     }
     do if (progress.isDue) await progress.pause();
     while (events.stepTowards(timeMs));

@@ -69,13 +69,10 @@ export class SimulatedCluster {
       this.scheduler.submit({ id: applicationId, queue: outcome.queue, user, priority, asks });
     } catch (cause) {
       if (!(cause instanceof FairlotError)) throw cause;
+      const { path, figures } = cause;
       const code = REFUSALS[cause.code];
       if (code === undefined || !areWellFormed(asks)) {
-        throw new FairlotError(cause.code, `job ${show(id)}: ${cause.message}`, {
-          cause,
-          path: cause.path,
-          figures: cause.figures,
-        });
+        throw new FairlotError(cause.code, `job ${show(id)}: ${cause.message}`, { cause, path, figures });
       }
       this.recordUnplaced(outcome, { code, message: cause.message });
     }

@@ -3,19 +3,16 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A timer for a time by `Date.now()`, however far off. It does not keep the process alive. */
 export class Alarm {
-  readonly #ring: () => void;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(ring: () => void) {
-    this.#ring = ring;
-  }
+  constructor(private readonly onTime: () => void) {}
 
   /** Replaces any earlier setting. Infinity is never. */
   set(time: number): void {
     this.clear();
     if (time === Infinity) return;
     const wait = Math.max(0, Math.min(Math.ceil(time - Date.now()), LONGEST_TIMER_MS));
-    this.#timer = setTimeout(() => (Date.now() < time ? this.set(time) : this.#ring()), wait).unref();
+    this.#timer = setTimeout(() => (Date.now() < time ? this.set(time) : this.onTime()), wait).unref();
   }
 
   clear(): void {

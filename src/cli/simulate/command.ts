@@ -81,20 +81,12 @@ async function compare(flags: SimulateFlags, screen: Screen): Promise<Comparison
       fill === undefined ? undefined : ([Math.min(...percents), Math.max(...percents)] as [number, number]);
     return { label, placement, queuesFile, backfill, result: meanOfSeeds(own), gpuAllocationRange };
   });
-  return {
-    traceFile: basename(file),
-    trace: summary,
-    agents: (agents ?? summary.agents ?? []).length,
-    fill,
-    seeds,
-    configurations,
-  };
+  const agentCount = (agents ?? summary.agents ?? []).length;
+  return { traceFile: basename(file), trace: summary, agents: agentCount, fill, seeds, configurations };
 }
 
-async function plansOf(
-  { queues, placement: placements, backfill: isAsked }: SimulateFlags,
-  screen: Screen,
-): Promise<Plan[]> {
+async function plansOf(flags: SimulateFlags, screen: Screen): Promise<Plan[]> {
+  const { queues, placement: placements, backfill: isAsked } = flags;
   const plans: Plan[] = [];
   const areNamesDistinct = new Set(queues?.map((file) => basename(file))).size === queues?.length;
   for (const queuesFile of queues ?? [undefined]) {

@@ -38,12 +38,8 @@ export function configurationTable({ fill, seeds, configurations }: Comparison):
   };
 }
 
-function replayFigures({
-  makespanSeconds,
-  utilization,
-  meanWaitSeconds,
-  meanBoundedSlowdown,
-}: SimulationResult): string[] {
+function replayFigures(result: SimulationResult): string[] {
+  const { makespanSeconds, utilization, meanWaitSeconds, meanBoundedSlowdown } = result;
   const times = [formatDuration(makespanSeconds), percent(100 * utilization, 1), formatDuration(meanWaitSeconds)];
   return [...times, meanBoundedSlowdown.toFixed(2)];
 }

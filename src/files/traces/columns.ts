@@ -1,6 +1,5 @@
 // What the readers of tabular traces share.
 import { InputError, quote } from "../input-error.js";
-import { rowNameIn } from "../row-names.js";
 import type { Column, Header } from "../table-header.js";
 import type { Row } from "../table-row.js";
 import type { Entry, TraceMetadata } from "./metadata.js";
@@ -61,7 +60,7 @@ export function textIn(row: Row, column: Column | undefined): string | undefined
 
 /** A job's id, which is by default its line. */
 export function idIn(row: Row, column: Column | undefined): string {
-  return (column && rowNameIn(row, column)) || `line ${row.line}`;
+  return (column && row.name(column)) || `line ${row.line}`;
 }
 
 export function amountIn(row: Row, column: Column): number {

@@ -22,15 +22,8 @@ export function readJsonLines(file: string): AsyncGenerator<TraceJob, void> {
 
 function jobOf(value: unknown, line: number): TraceJob {
   const stated = Object.entries(checkRecord("a job", value)).filter(([, each]) => each !== null && each !== "");
-  const {
-    id = `line ${line}`,
-    submitSeconds,
-    durationSeconds,
-    queue,
-    user,
-    priority,
-    ...rest
-  } = Object.fromEntries(stated);
+  const fields = Object.fromEntries(stated);
+  const { id = `line ${line}`, submitSeconds, durationSeconds, queue, user, priority, ...rest } = fields;
   return checkTraceJob({
     ...{ id: asText(id), submitSeconds, durationSeconds, queue: asText(queue), user: asText(user), priority },
     ...("asks" in rest ? rest : { asks: [rest] }),
