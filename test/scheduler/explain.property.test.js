@@ -3,7 +3,7 @@ import { forRandomScripts, openClocked, play } from "../support/scheduler-script
 import { stateOf } from "../support/scheduler-scripts/state.js";
 
 const isSchedule = ({ step, isMade }) => isMade && step.method === "schedule";
-const settings = { runs: 80, world: { heartbeatChance: 0.1 } };
+const settings = { runs: 80, style: "mixed", odds: { heartbeat: 0.1 } };
 
 describe("on random calls", () => {
   it("explain has a reason for each ask that schedule left waiting, and for no other", () =>

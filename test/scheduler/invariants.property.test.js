@@ -1,13 +1,14 @@
 import { Resources } from "fairlot";
 import { describe, expect, it } from "vitest";
-import { PARTITIONS } from "../support/scheduler-scripts/options.js";
 import { forRandomScripts, play } from "../support/scheduler-scripts/scripts.js";
 import { queuesOf, stateOf } from "../support/scheduler-scripts/state.js";
+import { PARTITIONS, RACK_CONSTRAINTS } from "../support/scheduler-scripts/world.js";
 
 const isDecision = ({ method, expected }) => ["schedule", "heartbeat"].includes(method) && !expected.refused;
 const gpusOf = ({ resources, gpuShare }) => gpuShare ?? resources.get("gpus");
 const amountOf = (container, name) => (name === "gpus" ? gpusOf(container) : container.resources.get(name));
-const thousandths = (amounts) => amounts.reduce((sum, amount) => sum + Math.round(amount * 1000), 0);
+/** Of the sum, to three places, since a share of a GPU can be finer than a thousandth. */
+const thousandths = (amounts) => Math.round(amounts.reduce((sum, amount) => sum + amount, 0) * 1e6) / 1000;
 const NAMES = ["cpus", "mem", "gpus", "fpga"];
 
 function expectRoomFor(container, agent, neighbours, countsCpus) {
@@ -25,7 +26,7 @@ function expectRoomFor(container, agent, neighbours, countsCpus) {
 
 describe("on random calls", () => {
   it("a container goes only where it fits, down to each GPU, and where its ask may go", () =>
-    forRandomScripts({ runs: 100 }, (script) => {
+    forRandomScripts({ runs: 100, constraints: RACK_CONSTRAINTS }, (script) => {
       for (const { scheduler, step, isMade } of play(script)) {
         if (!isMade || !isDecision(step) || step.expected.result.placed.length === 0) continue;
         const [agents, containers, state] = [scheduler.agents(), scheduler.containers(), stateOf(scheduler)];
@@ -45,7 +46,7 @@ describe("on random calls", () => {
     }));
 
   it("no placement takes a queue past its maximum, under the exact calculator", () =>
-    forRandomScripts({ runs: 100, world: { fussiness: 0.3 }, options: () => ({ calculator: "exact" }) }, (script) => {
+    forRandomScripts({ runs: 100, odds: { maximum: 0.4 }, options: () => ({ calculator: "exact" }) }, (script) => {
       let wasReserved = false;
       for (const { scheduler, step, isMade, where } of play(script)) {
         if (!isDecision(step) || step.expected.result.placed.length === 0) continue;
@@ -68,7 +69,7 @@ describe("on random calls", () => {
     }));
 
   it("a gang is placed whole and preempted whole", () =>
-    forRandomScripts({ runs: 100, world: { gangChance: 0.5 } }, (script) => {
+    forRandomScripts({ runs: 100, odds: { gang: 0.5 } }, (script) => {
       for (const { scheduler, step, isMade, where } of play(script)) {
         if (!isMade || !isDecision(step)) continue;
         const { placed, preempted } = step.expected.result;
@@ -97,7 +98,7 @@ describe("on random calls", () => {
             const held = here
               .filter((each) => `${askOf(each).application.queue}.`.startsWith(`${path}.`))
               .map((each) => ({ ...each, resources: Resources.parse(bundles[each.resources]) }));
-            const sums = NAMES.map((name) => thousandths(held.map((each) => amountOf(each, name))) / 1000);
+            const sums = NAMES.map((name) => Math.round(thousandths(held.map((each) => amountOf(each, name)))) / 1000);
             expect(
               NAMES.map((name) => used.get(name)),
               `${where}: ${path}`,
@@ -108,7 +109,7 @@ describe("on random calls", () => {
     }));
 
   it("a call that is refused, or only looks, changes nothing", () =>
-    forRandomScripts({ runs: 60, weights: { badCall: 8, look: 8 } }, (script) => {
+    forRandomScripts({ runs: 60, weights: { badCall: 8, inspect: 8 } }, (script) => {
       const looks = ["application", "explain", "queueTree", "metrics", "agents", "containers"];
       let before;
       for (const { scheduler, step, isMade, where } of play(script)) {

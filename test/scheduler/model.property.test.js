@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { describe, expect, it } from "vitest";
 import { createCheckedScheduler } from "../support/checked.js";
-import { forRandomScripts, outcomeOf } from "../support/random-scheduling/scripts.js";
+import { forModelScripts, outcomeInQuantities as outcomeOf } from "../support/scheduler-scripts/scripts.js";
 
 /** `play(scheduler, step)` makes one call, and returns its outcome. */
 function expectTheModelsAnswers({ options, steps }, play = outcomeOf) {
@@ -19,7 +19,7 @@ function expectTheModelsAnswers({ options, steps }, play = outcomeOf) {
 /** Also expects that each of those events of the model occurs in at least a twentieth of the scripts. */
 async function compare(settings, events = []) {
   const scripts = [];
-  await forRandomScripts(settings, (script) => {
+  await forModelScripts(settings, (script) => {
     expectTheModelsAnswers(script);
     scripts.push(script.events);
   });
@@ -85,13 +85,13 @@ describe("on random calls", () => {
   );
 
   it("schedule leaves nothing for a second call to place", () =>
-    forRandomScripts({ runs: 25, style: "schedule" }, (script) => expectTheModelsAnswers(script, withSecondCall)));
+    forModelScripts({ runs: 25, style: "schedule" }, (script) => expectTheModelsAnswers(script, withSecondCall)));
 
   it("recording activities changes no decision", () =>
-    forRandomScripts({ runs: 20, style: "heartbeat" }, (script) => expectTheModelsAnswers(script, withActivities)));
+    forModelScripts({ runs: 20, style: "heartbeat" }, (script) => expectTheModelsAnswers(script, withActivities)));
 
   it.each(["schedule", "mixed"])("looking in, and sweeps of unused names, change no decision of %s", (style) =>
-    forRandomScripts({ runs: 10, style }, (script, dice) =>
+    forModelScripts({ runs: 10, style }, (script, dice) =>
       expectTheModelsAnswers(script, (scheduler, step) => {
         if (dice.chance(0.5)) lookIn(scheduler, script.world, dice);
         return outcomeOf(scheduler, step);

@@ -9,7 +9,7 @@ const settings = {
   moveCount: 40,
   options: (dice) => ({ preemption: randomPreemption(dice) }),
   // Little ends by itself, so that clusters fill.
-  weights: { submit: 20, finish: 1, release: 1, look: 0, badCall: 0 },
+  weights: { submit: 20, finish: 1, release: 1, inspect: 0, badCall: 0 },
 };
 
 /** Yields copies of the scheduler at a few moments of the script, and at its end. */
@@ -61,7 +61,7 @@ function describeAll(said) {
 
 describe("on random calls with preemption", () => {
   it("nothing is marked or preempted unless an ask waits in another leaf", () =>
-    forRandomScripts({ ...settings, moveCount: 80 }, (script) => {
+    forRandomScripts({ ...settings, moveCount: 81 }, (script) => {
       for (const { scheduler, step, isMade, where } of play(script)) {
         const { marked = [], preempted = [] } = step.expected.result ?? {};
         if (!isMade || marked.length + preempted.length === 0) continue;

@@ -307,3 +307,15 @@ describe("a claim on an agent that moves to another rack", () => {
     expect(idsOf(scheduler.schedule().unmarked)).toEqual([4]);
   });
 });
+
+// A known fault: when the gang's claim is dropped, only the ask that led it is put back in line.
+it.fails("an ask that leaves a gang with a claim is still placed", () => {
+  const { scheduler, run } = twoQueues({ n1: "cpus:4" }, { graceSeconds: 0 });
+  run("hog", "cpus:1", 4, b);
+  const [first, second] = ["first", "second"].map((id) => ({ id, resources: "cpus:1", count: 1, gang: true }));
+  scheduler.submit({ id: "needy", ...a, user: "ada", asks: [first, second] });
+  scheduler.schedule();
+  scheduler.ask("needy", [{ ...second, gang: false }]);
+  scheduler.finish("hog");
+  expect(scheduler.schedule().placed.map(({ askId }) => askId)).toEqual(["first", "second"]);
+});

@@ -39,7 +39,7 @@ describe("on random calls", () => {
     }));
 
   it("looking in and recording activities change no decision", () =>
-    forRandomScripts({ runs: 80, weights: { look: 10 } }, ({ options, steps }) => {
+    forRandomScripts({ runs: 80, weights: { inspect: 10 } }, ({ options, steps }) => {
       const { scheduler, clock } = openClocked(options);
       for (const [index, { method, args, nowMs, expected }] of steps.entries()) {
         clock.nowMs = nowMs;

@@ -1,93 +1,149 @@
-// What a user of a scheduler may do next. Each move makes its calls on the run.
-import { PARTITIONS, USERS, randomOptions } from "./options.js";
-import { randomAgent, randomAsk, randomAttributes, randomDemand, randomTotal, randomWorld } from "./world.js";
+// Each move makes some calls on a run. Most are good ones, and the rest name what is not there, or is there already.
+import { leavesIn, randomOutline, randomQueues, randomSettings } from "./options.js";
+import { PARTITIONS, randomAsk, randomAttributes, randomTotal, someOf } from "./world.js";
 
-const ASK_IDS = ["default", "b", "constructor"];
-const APPLICATION_IDS = ["__proto__", "é", ...Array.from({ length: 12 }, (_, index) => `app${index}`)];
+function pickId(dice, all, live, isLive) {
+  return (dice.chance(0.97) && dice.pick(all.filter((id) => live.has(id) === isLive))) || dice.pick(all);
+}
 
-export const usualWeights = {
-  ...{ submit: 10, ask: 4, finish: 3, release: 6, adopt: 1, requeue: 5, wait: 8, look: 2, badCall: 2 },
-  ...{ addAgent: 1, updateAgent: 1, removeAgent: 0.5, toggleAgent: 1, configure: 1 },
-};
+const agentOf = (dice, run, isLive = true) => pickId(dice, run.world.agents, run.agents, isLive);
+const applicationOf = (dice, run, isLive = true) => pickId(dice, run.world.applications, run.applications, isLive);
 
-const someAsks = (dice, { world }) =>
-  dice.pick([[dice.pick(ASK_IDS)], ["default"], dice.some(ASK_IDS)]).map((id) => randomAsk(dice, world, id));
-const anAgent = (dice, run) => dice.pick(run.world.agentIds);
-const anApplication = (dice, run) => dice.pick([...run.applications]) ?? "nobody";
+function randomAsks(dice, world, masterOdds) {
+  const some = dice.times(1, dice.pick([2, 2, 3]), () => dice.pick(world.askIds));
+  const ids = new Set([...(dice.chance(masterOdds) ? ["master"] : []), ...some]);
+  return [...ids].map((id) => randomAsk(dice, world, id));
+}
 
 export const moves = {
   addAgent(dice, run) {
-    const id = run.world.agentIds.find((each) => !run.agents.has(each)) ?? anAgent(dice, run);
-    if (run.call("addAgent", randomAgent(dice, run.world, id))) run.agents.add(id);
+    const id = agentOf(dice, run, false);
+    const partition = dice.pick(["", "", ...run.world.labels]);
+    run.call("addAgent", {
+      id,
+      resources: randomTotal(dice, run.world),
+      attributes: randomAttributes(dice),
+      partition,
+    });
+    run.agents.add(id);
   },
   updateAgent(dice, run) {
-    const update = dice.pick([{ resources: randomTotal(dice, run.world) }, { attributes: randomAttributes(dice) }]);
-    run.call("updateAgent", anAgent(dice, run), update);
+    const fields = {
+      resources: [0.6, () => randomTotal(dice, run.world)],
+      attributes: [0.6, () => randomAttributes(dice)],
+    };
+    run.call("updateAgent", agentOf(dice, run), someOf(dice, fields));
   },
   removeAgent(dice, run) {
-    const id = anAgent(dice, run);
-    if (run.call("removeAgent", id)) run.agents.delete(id);
+    const id = agentOf(dice, run);
+    run.call("removeAgent", id);
+    run.agents.delete(id);
   },
-  toggleAgent(dice, run) {
-    run.call(dice.chance(0.3) ? "deactivateAgent" : "activateAgent", anAgent(dice, run));
-  },
+  deactivateAgent: (dice, run) => run.call("deactivateAgent", agentOf(dice, run)),
+  activateAgent: (dice, run) => run.call("activateAgent", agentOf(dice, run)),
+
   submit(dice, run) {
-    const [id, queue, user] = [dice.pick(APPLICATION_IDS), dice.pick(run.world.leaves), dice.pick(USERS)];
-    const priority = dice.chance(run.world.askFussiness) ? dice.between(-1, 2) : undefined;
-    if (run.call("submit", { id, queue, user, priority, asks: someAsks(dice, run) })) run.applications.add(id);
+    const { world } = run;
+    const id = applicationOf(dice, run, false);
+    const application = {
+      ...{ id, queue: dice.pick(leavesIn(run.outline)), user: dice.pick(world.users) },
+      ...someOf(dice, { priority: [world.odds.priority, () => dice.between(-1, 3)] }),
+      asks: dice.chance(0.05) ? [] : randomAsks(dice, world, world.odds.master),
+    };
+    if (run.call("submit", application)) run.applications.add(id);
   },
   ask(dice, run) {
-    run.call("ask", anApplication(dice, run), someAsks(dice, run), { add: dice.chance(0.4) });
+    const asks = dice.chance(0.03) ? [] : randomAsks(dice, run.world, run.world.odds.master / 3);
+    run.call("ask", applicationOf(dice, run), asks, { add: dice.chance(0.3) });
+  },
+  /** The same ask with another count, which keeps its reservations and its hold. */
+  recount(dice, run) {
+    const { method, args } =
+      dice.pick(run.steps.filter((step) => ["submit", "ask"].includes(step.method)).slice(-8)) ?? {};
+    const [id, asks = []] = method === "submit" ? [args[0].id, args[0].asks] : (args ?? []);
+    const ask = dice.pick(asks.filter(({ resources }) => resources));
+    if (ask) run.call("ask", id, [{ ...ask, count: dice.between(0, ask.master ? 1 : 3) }], { add: dice.chance(0.4) });
   },
   finish(dice, run) {
-    const id = anApplication(dice, run);
-    if (run.call("finish", id)) run.applications.delete(id);
+    const id = applicationOf(dice, run);
+    run.call("finish", id);
+    run.applications.delete(id);
   },
   release(dice, run) {
-    for (const { id } of dice.some(run.containers(), 0.15)) run.call("release", id);
+    dice.times(1, dice.pick([3, 3, 3, 6]), () => run.call("release", dice.pick(run.containers())?.id ?? 1));
   },
-  adopt(dice, run) {
-    const where = { applicationId: anApplication(dice, run), askId: dice.pick(ASK_IDS), agentId: anAgent(dice, run) };
-    run.call("adopt", { ...where, ...randomDemand(dice, run.world) });
-  },
-  /** Kills what was preempted, as a user should, though not always at once. */
-  requeue(dice, run) {
-    for (const { id, applicationId, askId } of run.preempted.splice(0)) {
-      if (!run.call("release", id) || dice.chance(0.5)) continue;
-      run.call("ask", applicationId, [randomAsk(dice, run.world, askId)], { add: true });
+  /** Releases what was preempted, and mostly asks for it again, or for something else. */
+  kill(dice, run) {
+    for (const { id, applicationId, askId } of run.containers().filter(({ preempted }) => preempted)) {
+      if (dice.chance(0.9)) run.call("release", id);
+      const ask = dice.chance(0.8) ? { id: askId } : randomAsk(dice, run.world, askId);
+      if (dice.chance(0.7)) run.call("ask", applicationId, [ask], { add: true });
     }
   },
-  wait(dice, run) {
-    run.nowMs += dice.pick([100, 1000, 4000, 15_000, 15_000, 310_000]);
+  adopt(dice, run) {
+    const shape = dice.pick(run.world.shapes);
+    run.call("adopt", {
+      ...{ applicationId: applicationOf(dice, run), agentId: agentOf(dice, run), ...shape },
+      ...{ askId: dice.pick([...run.world.askIds, "adopted"]), master: dice.chance(run.world.odds.master) },
+      ...someOf(dice, {
+        id: [0.3, () => dice.between(1, 200)],
+        gpuIndices: [shape.gpuShare ? 0.5 : 0, () => [dice.between(0, 3)]],
+      }),
+    });
   },
+
   configure(dice, run) {
-    const world = dice.chance(0.2) ? randomWorld(dice) : run.world;
-    const changes = dice.some(Object.entries(randomOptions(dice, world))).filter(([name]) => !(name in run.fixed));
-    run.call("configure", Object.fromEntries(changes));
+    const calculator = dice.chance(0.3) ? dice.pick(["exact", "memory", "dominant"]) : run.world.calculator;
+    const changes = dice.some(Object.entries(randomSettings(dice, { ...run.world, calculator })), 0.25);
+    run.call("configure", Object.fromEntries(changes.filter(([name]) => !(name in run.fixed))));
   },
+  configureQueues(dice, run) {
+    const outline = dice.chance(0.7) ? run.outline : { ...(dice.chance(0.7) && run.outline), ...randomOutline(dice) };
+    const listed = dice.chance(0.3) ? Object.fromEntries(Object.entries(outline).reverse()) : outline;
+    if (run.call("configure", { queues: randomQueues(dice, run.world, listed) })) run.outline = listed;
+  },
+
+  wait: (dice, run) => (run.nowMs += 1000 * dice.pick([0.1, 0.5, 1, 5, 5, 10, 15, 30, 300, 4000, 4000, 100_000])),
   look(dice, run) {
-    const id = anApplication(dice, run);
+    for (const id of run.applications) run.call("application", id);
+    run.call("containers");
+  },
+  decide(dice, run) {
+    const { odds, isForModel } = run.world;
+    if (!dice.chance(odds.heartbeat)) return run.call("schedule");
+    const heartbeatOptions = () => (isForModel ? [] : [{ activities: dice.chance(0.2) }]);
+    dice.times(1, isForModel ? 4 : 7, () => run.call("heartbeat", agentOf(dice, run), ...heartbeatOptions()));
+  },
+
+  inspect(dice, run) {
+    const id = applicationOf(dice, run);
     const looks = [["application", id], ["explain", id], ["queueTree", dice.pick(["", ...PARTITIONS])], ["metrics"]];
     for (const look of dice.some(looks)) run.call(...look);
   },
   /** The flaw comes last, after parts that are sound. */
   badCall(dice, run) {
-    const [id, sound] = [anApplication(dice, run), randomAsk(dice, run.world, "default")];
+    const [id, sound] = [applicationOf(dice, run), randomAsk(dice, run.world, "default")];
     const flawed = dice.pick([{ resources: "gpus:0.5" }, { resources: "cpus:1", count: -1 }, { resourses: "cpus:1" }]);
     const calls = [
       ["ask", id, [sound, { id: "b", ...flawed }]],
       ["ask", id, [sound, { id: "b", resources: "cpus:9", partition: "y" }]],
       ["submit", { id: "stray", queue: dice.pick(["root", "nowhere"]), user: "eve", asks: [sound] }],
-      ["adopt", { applicationId: id, askId: "new", agentId: anAgent(dice, run), resources: "cpus:1;mem:1e6" }],
+      ["adopt", { applicationId: id, askId: "new", agentId: agentOf(dice, run), resources: "cpus:1;mem:1e6" }],
       ["configure", { backfill: true, queues: { a: { capacity: 50 } } }],
       ["heartbeat", "nowhere", { activities: true }],
     ];
     run.call(...dice.pick(calls));
   },
-  decide(dice, run) {
-    const calls = dice.chance(run.world.heartbeatChance)
-      ? dice.some([...run.agents], 0.7).map((id) => ["heartbeat", id, { activities: dice.chance(0.2) }])
-      : [["schedule"]];
-    for (const call of calls) run.preempted.push(...(run.call(...call)?.result.preempted ?? []));
-  },
 };
+
+/** Each run leaves some of these out, and makes others more often. */
+export const usualWeights = {
+  ...{ addAgent: 2, updateAgent: 1, removeAgent: 0.7, deactivateAgent: 0.5, activateAgent: 1.5 },
+  ...{ ask: 5, recount: 3, finish: 4, adopt: 1, configure: 0.7, configureQueues: 0.7, wait: 5 },
+};
+
+/** Every run has these. */
+export const steadyWeights = { submit: 8, release: 10, kill: 4, look: 2 };
+
+/** The model has no answer to `inspect` and `badCall`. The kernel's runs are shorter, and fill up sooner. */
+export const kernelWeights = { inspect: 2, badCall: 2, look: 0, submit: 12, release: 4, wait: 10 };

@@ -1,29 +1,31 @@
-// A script is a random run with the answer that a scheduler in the calling thread gave to each call.
+// A script is a random run with the answer to each call, ready to be played on any scheduler.
+// The answers are those of the reference model, or of the checked kernel in the calling thread.
+import { inspect } from "node:util";
+import { Resources } from "fairlot";
+import { ReferenceScheduler } from "../../reference/scheduler/scheduler.js";
 import { createCheckedScheduler } from "../checked.js";
 import { Dice } from "../random/dice.js";
 import { checkProperty } from "../random/property.js";
-import { Plans, printScript, refusalOf } from "../random/scripts.js";
-import { moves, usualWeights } from "./moves.js";
-import { randomOptions } from "./options.js";
+import { Plans, outcomesAs } from "../random/scripts.js";
+import { kernelWeights, moves, steadyWeights, usualWeights } from "./moves.js";
+import { randomOptions, randomOutline } from "./options.js";
 import { randomWorld } from "./world.js";
 
-const MOVES = 90;
+function spellingResources(spell) {
+  return function plain(result) {
+    if (typeof result !== "object" || result === null) return result;
+    if (Array.isArray(result)) return result.map(plain);
+    if (result instanceof Resources) return spell(result);
+    return Object.fromEntries(Object.entries(result).map(([key, value]) => [key, plain(value)]));
+  };
+}
 
 /** A result as plain data, with resources as text. */
-export function plain(result) {
-  if (typeof result !== "object" || result === null) return result;
-  if (Array.isArray(result)) return result.map(plain);
-  if (typeof result.toJSON === "function") return result.toString();
-  return Object.fromEntries(Object.entries(result).map(([key, value]) => [key, plain(value)]));
-}
+export const plain = spellingResources(String);
+export const outcomeOf = outcomesAs(plain);
 
-export function outcomeOf(scheduler, { method, args }) {
-  try {
-    return { result: plain(scheduler[method](...args)) };
-  } catch (error) {
-    return refusalOf(error);
-  }
-}
+/** With resources as the model has them. */
+export const outcomeInQuantities = outcomesAs(spellingResources((resources) => resources.quantities()));
 
 /** A scheduler whose clock is its `nowMs`. */
 export function openClocked(options, nowMs = 0) {
@@ -48,62 +50,83 @@ class Run {
   steps = [];
   agents = new Set();
   applications = new Set();
-  /** Those that have not been released yet. */
-  preempted = [];
-  #scheduler;
 
-  constructor(world, options, fixed) {
-    this.world = world;
-    this.fixed = fixed;
-    this.#scheduler = createCheckedScheduler({ ...options, clock: () => this.nowMs, onWarning() {} });
+  constructor(world, outline, options, fixed) {
+    Object.assign(this, { world, outline, fixed });
+    const clocked = { ...options, clock: () => this.nowMs };
+    this.scheduler = world.isForModel
+      ? new ReferenceScheduler(clocked)
+      : createCheckedScheduler({ ...clocked, onWarning() {} });
   }
 
-  /** Returns `{ result }`, or nothing if it was refused. */
+  /** Whether the call was taken. */
   call(method, ...args) {
-    const expected = outcomeOf(this.#scheduler, { method, args });
+    const expected = outcomeOf(this.scheduler, { method, args });
     this.steps.push({ method, args, nowMs: this.nowMs, expected });
-    return expected.refused ? undefined : expected;
+    return !expected.refused;
   }
 
   containers() {
-    return outcomeOf(this.#scheduler, { method: "containers", args: [] }).result ?? [];
+    return outcomeOf(this.scheduler, { method: "containers", args: [] }).result ?? [];
   }
+}
 
-  close() {
-    this.#scheduler.close();
-  }
+function randomWeights(dice, world, settings) {
+  const varied = Object.entries(usualWeights).map(([name, weight]) => [name, weight * dice.pick([0, 1, 1, 1, 3])]);
+  return {
+    ...Object.fromEntries(varied),
+    ...steadyWeights,
+    ...(!world.isForModel && kernelWeights),
+    // Where little ends by itself, the cluster fills and guarantees have to be claimed.
+    ...(settings.preempts && { release: dice.pick([1, 4]) }),
+    ...settings.weights,
+  };
 }
 
 function writeScript({ worldSeed, moveSeeds }, settings) {
   const dice = new Dice(worldSeed);
-  const world = { ...randomWorld(dice), ...settings.world };
+  const world = randomWorld(dice, settings);
+  const outline = randomOutline(dice, world.isForModel ? 1 : 2);
   const fixed = settings.options?.(dice) ?? {};
-  const options = { ...randomOptions(dice, world), ...fixed };
-  const weights = Object.entries(usualWeights).map(([name, weight]) => [name, weight * dice.pick([0, 1, 1, 1, 3])]);
-  const decideChance = dice.pick([0.3, 0.6, 1]);
+  const options = { ...randomOptions(dice, world, outline), ...fixed };
+  const weights = randomWeights(dice, world, settings);
+  // A decision after nearly every change is what finds a refusal that the kernel remembered for too long.
+  const decideChance = dice.pick([0.3, 0.7, 1]);
+  const early = dice.chance(world.odds.crowdedStart) ? world.applications : [];
+  const opening = [...world.agents.map(() => "addAgent"), ...early.map(() => "submit")];
+  if (dice.chance(0.2)) opening.reverse();
 
-  const run = new Run(world, options, fixed);
+  const run = new Run(world, outline, options, fixed);
   for (const [index, seed] of moveSeeds.entries()) {
     // A seed of 0 is no move, so that shrinking can drop one without changing what the others are.
     if (seed === 0) continue;
     const moveDice = new Dice(seed);
-    const isOpening = index < world.agentIds.length;
-    const name = isOpening
-      ? "addAgent"
-      : moveDice.weighted({ ...Object.fromEntries(weights), submit: 10, ...settings.weights });
-    moves[name](moveDice, run);
-    if (!isOpening && moveDice.chance(decideChance)) moves.decide(moveDice, run);
+    moves[opening[index] ?? moveDice.weighted(weights)](moveDice, run);
+    if (index >= opening.length && moveDice.chance(decideChance)) moves.decide(moveDice, run);
   }
-  for (const method of ["agents", "containers", "queueTree", "metrics"]) run.call(method);
-  run.close();
-  return { options, steps: run.steps };
+  for (const move of [moves.decide, moves.look]) move(dice, run);
+  if (!world.isForModel) for (const method of ["agents", "queueTree", "metrics"]) run.call(method);
+  run.scheduler.close();
+  return { options, world, steps: run.steps, events: run.scheduler.events };
+}
+
+function printScript({ options, steps }) {
+  const print = (value) => inspect(value, { depth: null, breakLength: Infinity, compact: true });
+  const calls = steps.map(({ method, args, nowMs, expected }, index) => {
+    const placed = expected.result?.placed?.map(
+      (each) => `${each.id} ${each.applicationId}/${each.askId} on ${each.agentId}`,
+    );
+    return `${index}: at ${nowMs} ms, ${method}(${args.map(print).join(", ")}) ${expected.refused ?? placed?.join(", ") ?? ""}`;
+  });
+  return [`options ${print(options)}`, ...calls].join("\n");
 }
 
 /**
- * Runs `check(script, dice)` on random scripts, and reports the shortest failing one that it can find.
- * `options(dice)` gives options that stay fixed, and `world` and `weights` replace parts of the random ones.
+ * Runs `check(script, dice)` on random scripts with the kernel's answers, and reports the shortest failing one that it
+ * can find. The `style` is "schedule", "heartbeat" or "mixed", and random by default. `options(dice)` gives options
+ * that stay fixed, and `odds`, `weights` and `constraints` replace those of world.js and moves.js.
  */
-export function forRandomScripts({ runs, moveCount = MOVES, ...settings }, check) {
+export function forRandomScripts({ runs, moveCount = 90, ...settings }, check) {
   return checkProperty(
     runs,
     new Plans(moveCount),
@@ -115,4 +138,9 @@ export function forRandomScripts({ runs, moveCount = MOVES, ...settings }, check
     },
     (plan) => printScript(writeScript(plan, settings)),
   );
+}
+
+/** The same with the model's answers, and its `events`. There is preemption only if the settings say `preempts`. */
+export function forModelScripts(settings, check) {
+  return forRandomScripts({ moveCount: settings.isWide ? 220 : 130, ...settings, isForModel: true }, check);
 }
