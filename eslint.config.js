@@ -17,7 +17,7 @@ const NODE = { group: ["node:*", "piscina"], message: "This runs outside Node to
 const forbidImports = (files, ...patterns) => ({ files, rules: { "no-restricted-imports": ["error", { patterns }] } });
 
 export default defineConfig(
-  { ignores: ["dist/", "build/"] },
+  { ignores: ["dist/", "build/", "**/generated/", "**/*.generated.ts"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error" } },
   {
@@ -28,8 +28,6 @@ export default defineConfig(
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
-      // The wire carries the protocol's enums as plain numbers.
-      "@typescript-eslint/no-unsafe-enum-assignment": "off",
     },
   },
   ...LAYERS.slice(0, -1).map((layer, index) =>
@@ -67,7 +65,7 @@ export default defineConfig(
     },
   },
   {
-    files: ["assembly/**/*.ts"],
+    files: ["assembly/**/*.ts", "test/support/*.ts"],
     extends: [ts.configs.strict],
     rules: {
       "@typescript-eslint/explicit-function-return-type": "error",

@@ -44,11 +44,6 @@ export function collect(): usize {
   return heapBytes + slabBytes;
 }
 
-export function measureMemory(): void {
-  output.number(f64(collect()));
-  output.number(f64(memory.size()) * 65536);
-}
-
 /**
  * Work for idle time. The first write to a page costs as much as ten grants, so this writes to the memory that the
  * heap and the results will grow into next. It does a little at a time, since a batch that comes meanwhile has to

@@ -1,12 +1,12 @@
 // What the host calls. One instance of this module is one engine, so the kernel keeps its state in module variables.
-import { dispatch } from "./dispatch";
 import { checkScheduler } from "./capacity/check/check";
 import { recycleContainers } from "./capacity/state/container";
+import { dispatch } from "./dispatch.generated";
 import { collectIfDue } from "./heap";
 import { beginResults } from "./wire/codec";
 import { input, output } from "./wire/words";
 
-export { collect, prepareMemory } from "./heap";
+export { prepareMemory } from "./heap";
 
 /** The address at which the host writes a batch of that many words. */
 export function reserve(words: i32): usize {
@@ -17,7 +17,7 @@ export function reserve(words: i32): usize {
 export function run(): i32 {
   beginResults();
   while (input.hasCommand()) {
-    dispatch(input.beginCommand());
+    dispatch();
     if (isDefined(CHECKS_ITSELF)) checkScheduler();
     recycleContainers();
     collectIfDue();

@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { Resources, createAllocatorSync } from "fairlot";
 import { Bench } from "tinybench";
 import { createReferenceAllocator } from "../test/reference/allocator.js";
@@ -17,6 +18,16 @@ async function measure(count, candidates) {
   return Object.fromEntries(tasks.map((task) => [task.name, (task.result.latency.p50 * 1e6) / count]));
 }
 
+let isBuilt = false;
+
+/** The shipped kernel has no way in to its arithmetic alone, so this builds one that has. */
+function optimisedKernel() {
+  const file = "build/arithmetic.wasm";
+  if (!isBuilt) execSync(`npm run --silent build:kernel -- test/support/arithmetic.ts --outFile ${file}`);
+  isBuilt = true;
+  return new KernelArithmetic(file);
+}
+
 const operands = (textOf) => Array.from({ length: BATCH }, (_, i) => textOf(i));
 
 /** The kernel's time includes writing both operands to it, and reading the answer. */
@@ -25,7 +36,7 @@ function contains() {
   const [agent, modelAgent] = [Resources.parse(AGENT), Bundle.parse(AGENT)];
   const pairs = tasks.map((task) => [agent, Resources.parse(task)]);
   const modelTasks = tasks.map((task) => Bundle.parse(task));
-  const kernel = new KernelArithmetic();
+  const kernel = optimisedKernel();
   return measure(BATCH, {
     kernel: () => kernel.contains(pairs),
     Resources: () => pairs.map(([whole, part]) => whole.contains(part)),
@@ -38,7 +49,7 @@ function shrink() {
   const [agent, modelAgent] = [Resources.parse(AGENT), Bundle.parse(AGENT)];
   const pairs = limits.map((limit) => [agent, Resources.parse(limit)]);
   const modelLimits = limits.map((limit) => parseLimits(limit));
-  const kernel = new KernelArithmetic();
+  const kernel = optimisedKernel();
   return measure(BATCH, {
     kernel: () => kernel.shrink(pairs),
     Resources: () => pairs.map(([whole, limit]) => whole.shrink(limit)),

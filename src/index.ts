@@ -6,6 +6,7 @@ export type {
   Capability,
   FrameworkSpec,
   Offer,
+  OfferReason,
   OfferReasonCode,
   Operation,
   OperationResult,
@@ -63,6 +64,8 @@ export type {
   QueueNode,
   Scheduler,
   SchedulerSync,
+  SubmitOptions,
   Victim,
+  WaitReason,
   WaitReasonCode,
 } from "./engine/scheduler/types.js";

@@ -1,10 +1,8 @@
-import { Counter, GPUS, KindFlag } from "../../src/engine/kernel/protocol";
-import { count } from "../wire/counters";
+import { Counter, GPUS, KindFlag } from "../../src/engine/kernel/constants";
 import { Bundle } from "../resources/bundle";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { MutableBundle } from "../resources/mutable-bundle";
-import { writeBundle, writeFrozen } from "../wire/codec";
-import { output } from "../wire/words";
+import { count } from "../wire/counters";
 import { Attributes } from "./attributes";
 
 const NOTHING = new FrozenBundle();
@@ -28,17 +26,6 @@ export class Agent extends MutableBundle {
   @inline
   get free(): MutableBundle {
     return this;
-  }
-
-  /** Its row in ListAgents. */
-  write(used: Bundle, free: Bundle = this.free): void {
-    output.int(this.slot);
-    output.number(this.serial);
-    output.flag(this.active);
-    output.int(this.attributes.id);
-    writeFrozen(this.total);
-    writeBundle(used);
-    writeBundle(free);
   }
 
   setTotal(total: Bundle): void {

@@ -1,7 +1,6 @@
-import { NO_CONSTRAINTS } from "../../src/engine/kernel/protocol";
+import { NO_CONSTRAINTS } from "../../src/engine/kernel/constants";
 import { BitSet } from "../collections/bit-set";
 import { Table } from "../collections/table";
-import { input } from "../wire/words";
 
 /** One distinct set of agent attributes. The host has tested it against every set of constraints. */
 export class Attributes {
@@ -30,19 +29,18 @@ export class Attributes {
 
 export const attributeSets = new Table<Attributes>();
 
-export function defineAttributes(): void {
-  const attributes = new Attributes(input.int());
-  for (let left = input.int(); left > 0; left--) attributes.admit(input.int());
-  attributeSets.set(attributes.id, attributes);
+export function addAttributes(id: i32, admittedBy: Array<i32>): void {
+  const attributes = new Attributes(id);
+  for (let i = 0; i < admittedBy.length; i++) attributes.admit(admittedBy[i]);
+  attributeSets.set(id, attributes);
 }
 
 /** Changes whenever `admitterGroups` may have gained bits. */
 export let constraintsDefined: u32 = 0;
 
-export function defineConstraints(): void {
+export function addConstraints(id: i32, admits: Array<i32>): void {
   constraintsDefined++;
-  const constraints = input.int();
-  for (let left = input.int(); left > 0; left--) attributeSets.get(input.int()).admit(constraints);
+  for (let i = 0; i < admits.length; i++) attributeSets.get(admits[i]).admit(id);
 }
 
 export function forgetConstraints(constraints: i32): void {

@@ -1,4 +1,4 @@
-import { KindFlag, NONE } from "../../src/engine/kernel/protocol";
+import { KindFlag, NONE } from "../../src/engine/kernel/constants";
 import { Bundle } from "../resources/bundle";
 import { MAX_AMOUNT } from "../resources/entry";
 import { NO_QUANTITIES, Quantities } from "../resources/quantities";

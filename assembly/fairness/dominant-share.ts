@@ -1,4 +1,4 @@
-import { LANES } from "../../src/engine/kernel/protocol";
+import { LANES } from "../../src/engine/kernel/constants";
 import { BitSet } from "../collections/bit-set";
 import { UNIT } from "../resources/entry";
 import { Quantities } from "../resources/quantities";

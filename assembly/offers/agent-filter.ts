@@ -1,4 +1,4 @@
-import { KindFlag, LANES } from "../../src/engine/kernel/protocol";
+import { KindFlag, LANES } from "../../src/engine/kernel/constants";
 import { List } from "../collections/list";
 import { Ranked } from "../fairness/ranked";
 import { sumUpFrom } from "../fairness/ranking";

@@ -7,7 +7,7 @@
 //   fit      the ways in which an offer could reach the framework's minAllocatable
 //   groups   its constraints, modulo 32
 //   cohorts  the cohorts of agents that the sieve has not ruled out for it, and whether it is stirred
-import { LANES } from "../../src/engine/kernel/protocol";
+import { LANES } from "../../src/engine/kernel/constants";
 import { Quantities } from "../resources/quantities";
 
 const HALF = 16;

@@ -1,4 +1,4 @@
-import { Capability, KindFlag } from "../../src/engine/kernel/protocol";
+import { Capability, KindFlag } from "../../src/engine/kernel/constants";
 import { Bundle } from "../resources/bundle";
 import { Kind } from "../resources/kind";
 import { MutableBundle } from "../resources/mutable-bundle";

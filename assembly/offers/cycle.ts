@@ -1,9 +1,10 @@
 // One allocation cycle: guarantees first, then the fair share.
-import { Counter, KindFlag, NONE } from "../../src/engine/kernel/protocol";
+import { Counter, KindFlag, NONE } from "../../src/engine/kernel/constants";
 import { VisitOrder } from "../agents/visit-order";
-import { count, counters } from "../wire/counters";
+import { emitOffer } from "../generated/allocator";
 import { FrozenBundle } from "../resources/frozen-bundle";
 import { MutableBundle } from "../resources/mutable-bundle";
+import { count, counters } from "../wire/counters";
 import { sendPartIfDue } from "../wire/parts";
 import { AgentFilter } from "./agent-filter";
 import { ALL_AGENTS, ANYONE, NAME_BITS, fitBits, owedBits } from "./appetite";
@@ -183,12 +184,12 @@ function grant(agent: OfferAgent, subscription: Subscription): void {
   if (earlier === null) {
     const offer = openOffer(agent, subscription, bundle, now);
     offer.link();
-    offer.write();
+    emitOffer(offer);
   } else {
     merged.copy(earlier.bundle);
     merged.add(bundle);
     earlier.bundle = FrozenBundle.of(merged);
-    earlier.write();
+    emitOffer<Holding>(earlier);
   }
 }
 

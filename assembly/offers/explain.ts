@@ -1,9 +1,25 @@
 // Why a framework would get no offer now, by the predicates that the cycle itself uses.
-import { Capability, Cause, KindFlag, NONE } from "../../src/engine/kernel/protocol";
+import { Capability, KindFlag } from "../../src/engine/kernel/constants";
+import {
+  AgentInactive,
+  AtLimit,
+  BelowMinAllocatable,
+  ExcludedByConstraints,
+  FrameworkInactive,
+  Grounds,
+  HeldBack,
+  MissingCapability,
+  NoAgents,
+  NoRoles,
+  NothingFree,
+  OfferFinding,
+  Overdrawn,
+  Refused,
+  ReservedForOthers,
+  Suppressed,
+} from "../generated/allocator";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
-import { writeQuantities } from "../wire/codec";
-import { output } from "../wire/words";
 import { Allowance } from "./allowance";
 import {
   Candidate,
@@ -21,6 +37,21 @@ import { available } from "./ledger";
 import { OfferAgent } from "./offer-agent";
 import { refusals } from "./refusals";
 import { Role, rootRole } from "./role";
+
+enum Cause {
+  AgentInactive,
+  MissingCapability,
+  NothingFree,
+  Overdrawn,
+  /** From here on, a cause is found for each role. */
+  Suppressed,
+  Constraints,
+  ReservedForOthers,
+  Limit,
+  Headroom,
+  BelowFloor,
+  Refused,
+}
 
 const candidate = new Candidate();
 /** The role's allowance, before a candidate takes from it. */
@@ -48,11 +79,11 @@ class Finding {
   ) {}
 }
 
-export function explain(framework: Framework, agents: Array<OfferAgent>, now: f64): void {
+export function findReasons(framework: Framework, agents: Array<OfferAgent>, now: f64): Array<OfferFinding> {
   const subscriptions = framework.subscribedRoles();
-  if (!framework.active) return writeOnly(Cause.FrameworkInactive, agents.length);
-  if (subscriptions.length === 0) return writeOnly(Cause.NoRoles, agents.length);
-  if (agents.length === 0) return writeOnly(Cause.NoAgents, 0);
+  if (!framework.active) return [{ agents: agents.length, grounds: new FrameworkInactive() }];
+  if (subscriptions.length === 0) return [{ agents: agents.length, grounds: new NoRoles() }];
+  if (agents.length === 0) return [{ agents: 0, grounds: new NoAgents() }];
   findSurplus();
   const inquiry = new Inquiry(subscriptions[0], agents[0]);
   for (let i = 0; i < agents.length; i++) {
@@ -60,8 +91,10 @@ export function explain(framework: Framework, agents: Array<OfferAgent>, now: f6
     for (let j = 0; j < subscriptions.length; j++) inquiry.examine(subscriptions[j], agents[i]);
   }
   const findings = inquiry.findings.values();
-  output.int(findings.length);
-  for (let i = 0; i < findings.length; i++) write(findings[i], now);
+  const reasons = new Array<OfferFinding>(0);
+  for (let i = 0; i < findings.length; i++)
+    reasons.push({ agents: findings[i].agents, grounds: groundsOf(findings[i], now) });
+  return reasons;
 }
 
 function isOpenToAny(agent: OfferAgent, subscriptions: Array<Subscription>): bool {
@@ -182,38 +215,28 @@ function countShortages(floor: Floor, shortages: Quantities): void {
   }
 }
 
-function writeOnly(cause: Cause, agents: i32): void {
-  output.int(1);
-  output.ints(cause, agents, NONE);
-}
-
-function write(finding: Finding, now: f64): void {
-  const cause = finding.cause;
+function groundsOf(finding: Finding, now: f64): Grounds {
   const detail = finding.detail;
   const role = finding.subscription.role;
-  output.ints(cause, finding.agents, role.id);
-  if (cause === Cause.MissingCapability) {
-    output.int(detail);
-  } else if (cause === Cause.BelowFloor) {
-    finding.subscription.floor.write();
-    writeQuantities(finding.shortages);
-  } else if (cause === Cause.Refused) {
-    output.number(finding.until - now);
-  } else if (cause === Cause.Limit) {
-    writeLimit(role, detail);
-  } else if (cause === Cause.Headroom) {
-    output.int(detail);
-    output.number(rootRole.quota!.needBelow.get(detail));
-    output.number(available.get(detail));
+  // prettier-ignore
+  switch (finding.cause) {
+    case Cause.AgentInactive: return new AgentInactive();
+    case Cause.MissingCapability: return new MissingCapability(detail);
+    case Cause.NothingFree: return new NothingFree();
+    case Cause.Overdrawn: return new Overdrawn();
+    case Cause.Suppressed: return new Suppressed(role.id);
+    case Cause.Constraints: return new ExcludedByConstraints(role.id);
+    case Cause.ReservedForOthers: return new ReservedForOthers(role.id);
+    case Cause.Limit: return atLimit(role, detail);
+    case Cause.Headroom: return new HeldBack(role.id, detail, rootRole.quota!.needBelow.get(detail), available.get(detail));
+    case Cause.BelowFloor: return new BelowMinAllocatable(role.id, finding.subscription.floor.alternatives, finding.shortages);
+    default: return new Refused(role.id, finding.until - now);
   }
 }
 
-function writeLimit(role: Role, name: i32): void {
+function atLimit(role: Role, name: i32): AtLimit {
   allowance.find(role);
   const limiting = allowance.limiterOf(role, name);
-  output.int(name);
-  output.int(limiting.id);
-  output.number(limiting.quota!.limits.get(name));
-  output.number(limiting.findConsumed().get(name));
-  output.number(allowance.room.get(name));
+  const limit = limiting.quota!.limits.get(name);
+  return new AtLimit(role.id, name, limiting.id, limit, limiting.findConsumed().get(name), allowance.room.get(name));
 }

@@ -1,10 +1,8 @@
-import { LANES } from "../../src/engine/kernel/protocol";
+import { LANES } from "../../src/engine/kernel/constants";
 import { bitsOfPairs } from "../collections/vectors";
 import { Bundle } from "../resources/bundle";
 import { Lanes } from "../resources/lanes";
 import { Quantities } from "../resources/quantities";
-import { readQuantities, writeQuantities } from "../wire/codec";
-import { input, output } from "../wire/words";
 import { LANE_BITS, SCRAPS_SHIFT, TAIL_SCRAPS } from "./appetite";
 
 const ANY_SCRAPS: u32 = (LANE_BITS << SCRAPS_SHIFT) | TAIL_SCRAPS;
@@ -18,7 +16,7 @@ export class Floor {
   /** An alternative that the lanes alone can meet, which settles most cases. */
   private firstInLanes: Quantities | null = null;
 
-  constructor(readonly alternatives: StaticArray<Quantities>) {
+  constructor(readonly alternatives: Array<Quantities>) {
     let bits = alternatives.length === 0 ? ANY_SCRAPS : 0;
     for (let i = 0; i < alternatives.length; i++) {
       const lanes = alternatives[i].presentLanes;
@@ -28,17 +26,6 @@ export class Floor {
     if (alternatives.length > 0 && alternatives[0].length === LANES && !alternatives[0].isZero) {
       this.firstInLanes = alternatives[0];
     }
-  }
-
-  static read(): Floor {
-    const alternatives = new StaticArray<Quantities>(input.int());
-    for (let i = 0; i < alternatives.length; i++) alternatives[i] = readQuantities(new Quantities());
-    return new Floor(alternatives);
-  }
-
-  write(): void {
-    output.int(this.alternatives.length);
-    for (let i = 0; i < this.alternatives.length; i++) writeQuantities(this.alternatives[i]);
   }
 
   @inline

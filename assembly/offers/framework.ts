@@ -1,6 +1,7 @@
-import { Capability, NO_CONSTRAINTS } from "../../src/engine/kernel/protocol";
+import { Capability, NO_CONSTRAINTS } from "../../src/engine/kernel/constants";
 import { SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";
+import { Quantities } from "../resources/quantities";
 import {
   ALL_AGENTS,
   ANYONE,
@@ -79,6 +80,10 @@ export class Subscription extends Contender {
   get floor(): Floor {
     const floor = this.ownFloor;
     return floor === null ? settings.floor : floor;
+  }
+
+  get ownAlternatives(): Array<Quantities> | null {
+    return this.ownFloor === null ? null : this.ownFloor!.alternatives;
   }
 
   @inline

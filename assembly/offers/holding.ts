@@ -1,8 +1,6 @@
-import { NONE } from "../../src/engine/kernel/protocol";
+import { NONE } from "../../src/engine/kernel/constants";
 import { Pool } from "../collections/pool";
 import { FrozenBundle } from "../resources/frozen-bundle";
-import { writeFrozen } from "../wire/codec";
-import { output } from "../wire/words";
 import { Subscription } from "./framework";
 import { OfferAgent } from "./offer-agent";
 
@@ -51,12 +49,6 @@ export class Holding {
   }
 
   @inline
-  write(): void {
-    output.number(this.isOffer ? this.serial : this.task);
-    writeHeld(this.subscription, this.agent, this.bundle);
-  }
-
-  @inline
   link(): void {
     const onAgent = this.agent.firstHolding;
     if (onAgent !== null) onAgent.previousOnAgent = this;
@@ -84,12 +76,6 @@ export class Holding {
     else previous.nextOfSubscription = next;
     if (next !== null) next.previousOfSubscription = previous;
   }
-}
-
-/** @inline */
-export function writeHeld(subscription: Subscription, agent: OfferAgent, bundle: FrozenBundle): void {
-  output.ints(subscription.frameworkSlot, subscription.role.id, agent.slot);
-  writeFrozen(bundle);
 }
 
 export function oldestFirst(a: Holding, b: Holding): i32 {

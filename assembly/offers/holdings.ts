@@ -1,9 +1,8 @@
 // The beginning and the end of tasks and offers.
-import { Counter, NONE, Status } from "../../src/engine/kernel/protocol";
+import { Counter, NONE } from "../../src/engine/kernel/constants";
 import { Table } from "../collections/table";
-import { count } from "../wire/counters";
 import { FrozenBundle } from "../resources/frozen-bundle";
-import { output } from "../wire/words";
+import { count } from "../wire/counters";
 import { Subscription } from "./framework";
 import { Holding, oldestFirst } from "./holding";
 import { letGo } from "./ledger";
@@ -42,7 +41,7 @@ export function rescind(offer: Holding): void {
 
 /** What one command takes away. */
 class Losses {
-  private offers: Array<Holding> = new Array<Holding>(0);
+  private offers: Array<f64> = new Array<f64>(0);
   private tasks: Array<Holding> = new Array<Holding>(0);
 
   takeFromAgent(agent: OfferAgent, withTasks: bool): void {
@@ -56,22 +55,19 @@ class Losses {
     }
   }
 
-  /** Writes the status Ok and the losses, and starts afresh. Call it before any new holding is made. */
-  report(): void {
-    const offers = this.offers.sort(oldestFirst);
-    const tasks = this.tasks.sort(oldestFirst);
-    output.int(Status.Ok);
-    output.int(offers.length);
-    for (let i = 0; i < offers.length; i++) output.number(offers[i].serial);
-    output.int(tasks.length);
-    for (let i = 0; i < tasks.length; i++) output.int(tasks[i].task);
-    offers.length = tasks.length = 0;
+  /** Answers the command with them, and starts afresh. Call it before any new holding is made. */
+  replyTo<Command>(command: Command): void {
+    command.reply(
+      this.offers.sort(),
+      this.tasks.sort(oldestFirst).map<i32>((task: Holding): i32 => task.task),
+    );
+    this.offers.length = this.tasks.length = 0;
   }
 
   private take(holding: Holding, withTasks: bool): void {
     if (holding.isOffer) {
       rescind(holding);
-      this.offers.push(holding);
+      this.offers.push(holding.serial);
     } else if (withTasks) {
       end(holding);
       this.tasks.push(holding);

@@ -1,6 +1,6 @@
 // Who holds what. Every change of an agent's total or of a holding goes through here, and keeps the running totals
 // of the cluster, the roles and the frameworks in step.
-import { KindFlag, LANES } from "../../src/engine/kernel/protocol";
+import { KindFlag, LANES } from "../../src/engine/kernel/constants";
 import { Bundle } from "../resources/bundle";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";

@@ -1,4 +1,4 @@
-import { NONE } from "../../src/engine/kernel/protocol";
+import { NONE } from "../../src/engine/kernel/constants";
 import { Agent } from "../agents/agent";
 import { Visited } from "../agents/visit-order";
 import { Table } from "../collections/table";

@@ -1,4 +1,4 @@
-import { NONE } from "../../src/engine/kernel/protocol";
+import { NONE } from "../../src/engine/kernel/constants";
 import { List } from "../collections/list";
 import { PREFETCHED, keepRead } from "../collections/prefetch";
 import { Holding } from "./holding";
@@ -38,6 +38,13 @@ class OfferBook {
     if ((place & (PREFETCHED - 1)) === 0) this.prefetch(place);
     this.lastFound = place;
     return this.offers.at(place);
+  }
+
+  /** Oldest first. */
+  values(): Array<Holding> {
+    const all = new Array<Holding>(0);
+    for (let place = 0; place < this.end; place++) if (this.at(place) !== null) all.push(this.at(place)!);
+    return all;
   }
 
   oldest(): Holding | null {

@@ -1,7 +1,7 @@
-import { NONE, Status } from "../../src/engine/kernel/protocol";
+import { NONE } from "../../src/engine/kernel/constants";
+import { PromisedOverLimit, Rejection, SubRolesOverGuarantee } from "../generated/allocator";
 import { Lanes } from "../resources/lanes";
 import { NO_QUANTITIES, Quantities } from "../resources/quantities";
-import { output } from "../wire/words";
 
 /** Running totals of a role that has a quota, or is above one that has. */
 export class Quota {
@@ -88,24 +88,17 @@ export class Quota {
     siblingsPromise.add(this.promised);
   }
 
-  /** Writes the status that refuses this quota, if its promises break a rule. */
-  reportBreach(role: i32): bool {
-    const name = this.promised.nameAbove(this.limits);
-    if (name !== NONE) return report(Status.PromisedOverLimit, role, name, this.promised, this.limits);
+  /** Null unless its promises break a rule. */
+  findBreach(role: i32): Rejection | null {
+    const over = this.promised.nameAbove(this.limits);
+    if (over !== NONE) return new PromisedOverLimit(role, over, this.promised.get(over), this.limits.get(over));
     const stated = this.guarantees;
     for (let i = 0; i < stated.length; i++) {
-      if (!stated.isListed(i) || this.promisedBelow.get(stated.nameAt(i)) <= stated.amountAt(i)) continue;
-      return report(Status.SubRolesOverGuarantee, role, stated.nameAt(i), this.promisedBelow, stated);
+      const below = this.promisedBelow.get(stated.nameAt(i));
+      if (stated.isListed(i) && below > stated.amountAt(i)) {
+        return new SubRolesOverGuarantee(role, stated.nameAt(i), below, stated.amountAt(i));
+      }
     }
-    return false;
+    return null;
   }
-}
-
-function report(status: Status, role: i32, name: i32, amounts: Quantities, bounds: Quantities): bool {
-  output.int(status);
-  output.int(role);
-  output.int(name);
-  output.number(amounts.get(name));
-  output.number(bounds.get(name));
-  return true;
 }

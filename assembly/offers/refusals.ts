@@ -18,6 +18,10 @@ export class Refusal {
   nextOnAgent: Refusal | null;
   previousOfSubscription: Refusal | null;
   nextOfSubscription: Refusal | null;
+
+  get expiresAt(): f64 {
+    return refusals.expiries.timeOf(this);
+  }
 }
 
 const pool = new Pool<Refusal>();

@@ -1,10 +1,8 @@
-import { ROOT_ROLE } from "../../src/engine/kernel/protocol";
+import { ROOT_ROLE } from "../../src/engine/kernel/constants";
 import { List } from "../collections/list";
 import { EMPTY_KEY, SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";
 import { Quantities } from "../resources/quantities";
-import { readKey } from "../wire/codec";
-import { input } from "../wire/words";
 import {
   ANYONE,
   LANE_BITS,
@@ -206,8 +204,3 @@ rootRole.quota = new Quota(null);
 
 export const roles = new Table<Role>();
 roles.set(ROOT_ROLE, rootRole);
-
-export function defineRole(): void {
-  const id = input.int();
-  roles.set(id, new Role(id, roles.get(input.int()), readKey()));
-}

@@ -1,8 +1,7 @@
-import { Quantities } from "../resources/quantities";
 import { Floor } from "./floor";
 
 class Settings {
-  floor: Floor = new Floor(new StaticArray<Quantities>(0));
+  floor: Floor = new Floor([]);
   filterGpuAgents: bool = true;
   offerTimeoutMs: f64 = Infinity;
 }

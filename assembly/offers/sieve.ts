@@ -3,7 +3,7 @@
 // put into cohorts of like ones. A subscription that could take nothing even from the best of a whole cohort loses
 // that cohort's bit until the stage ends, since within a stage all that it may take only shrinks. For the same reason, an
 // agent is skipped if a like one, with as much or more, had nothing for anyone.
-import { KindFlag, LANES, NO_CONSTRAINTS } from "../../src/engine/kernel/protocol";
+import { KindFlag, LANES, NO_CONSTRAINTS } from "../../src/engine/kernel/constants";
 import { VisitOrder } from "../agents/visit-order";
 import { BitSet } from "../collections/bit-set";
 import { fold } from "../collections/hash";

@@ -1,4 +1,4 @@
-import { Space } from "../../src/engine/kernel/protocol";
+import { Space } from "../../src/engine/kernel/constants";
 import { SymbolMarks } from "../wire/symbol-marks";
 import { dominantShare } from "./contender";
 import { Floor } from "./floor";

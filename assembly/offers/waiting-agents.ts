@@ -1,5 +1,5 @@
 import { List } from "../collections/list";
-import { KindFlag, LANES, NONE } from "../../src/engine/kernel/protocol";
+import { KindFlag, LANES, NONE } from "../../src/engine/kernel/constants";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
 import { ALL_AGENTS, REVOCABLE, fitBits } from "./appetite";

@@ -1,5 +1,5 @@
 // Dynamic reservations and volumes: entries that operations made from others.
-import { KindFlag } from "../../src/engine/kernel/protocol";
+import { KindFlag } from "../../src/engine/kernel/constants";
 import { compareKeys, signOf } from "../collections/sort-key";
 import { Bundle } from "./bundle";
 import { Entry } from "./entry";

@@ -1,4 +1,4 @@
-import { KindFlag } from "../../src/engine/kernel/protocol";
+import { KindFlag } from "../../src/engine/kernel/constants";
 import { Kind } from "./kind";
 import { Members } from "./members";
 

@@ -1,4 +1,4 @@
-import { KindFlag } from "../../src/engine/kernel/protocol";
+import { KindFlag } from "../../src/engine/kernel/constants";
 import { SortKey, compareKeys, signOf } from "../collections/sort-key";
 
 /** All that describes an entry but its value, as the host interned it. */

@@ -1,4 +1,4 @@
-import { KindFlag, LANES, NONE } from "../../src/engine/kernel/protocol";
+import { KindFlag, LANES, NONE } from "../../src/engine/kernel/constants";
 import { Bundle, NO_ENTRIES } from "./bundle";
 import { Entry } from "./entry";
 import { Quantities } from "./quantities";

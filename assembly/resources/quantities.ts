@@ -1,4 +1,4 @@
-import { KindFlag, LANES, NONE } from "../../src/engine/kernel/protocol";
+import { KindFlag, LANES, NONE } from "../../src/engine/kernel/constants";
 import { Bundle } from "./bundle";
 import { Lanes } from "./lanes";
 

@@ -1,4 +1,4 @@
-// The compound values of the wire format, which src/engine/kernel/protocol.ts describes.
+// Keys, bundles and quantities on the wire, as src/engine/kernel/codec.ts describes them.
 import { EMPTY_KEY, END, SortKey } from "../collections/sort-key";
 import { Table } from "../collections/table";
 import { Bundle } from "../resources/bundle";
@@ -13,6 +13,7 @@ import { input, output } from "./words";
 export const kinds = new Table<Kind>();
 
 const incoming = new Entry(new Kind(0, 0, 0, 0, null, EMPTY_KEY, EMPTY_KEY));
+const incomingBundle = new MutableBundle();
 
 let bundlesShown: f64 = 0;
 let bundlesShownBefore: f64 = 0;
@@ -20,11 +21,6 @@ let bundlesShownBefore: f64 = 0;
 export function beginResults(): void {
   output.reset();
   bundlesShownBefore = bundlesShown;
-}
-
-export function defineKind(): void {
-  const id = input.int();
-  kinds.set(id, new Kind(id, input.int(), input.int(), input.int(), kinds.find(input.int()), readKey(), readKey()));
 }
 
 export function readKey(): SortKey {
@@ -36,7 +32,8 @@ export function readKey(): SortKey {
   return key;
 }
 
-export function readBundle(into: MutableBundle): MutableBundle {
+export function readBundle(): FrozenBundle {
+  const into = incomingBundle;
   into.clear();
   into.low = input.pair();
   into.high = input.pair();
@@ -48,7 +45,7 @@ export function readBundle(into: MutableBundle): MutableBundle {
     incoming.members = membersBuilder.finish(null);
     into.addEntry(incoming);
   }
-  return into;
+  return FrozenBundle.of(into);
 }
 
 export function readQuantities(into: Quantities): Quantities {
@@ -66,12 +63,9 @@ export function writeQuantities(quantities: Quantities): void {
   output.fill(count, (output.length - count) >> 1);
 }
 
-export function writeBundle(bundle: Bundle): void {
-  writeFrozen(FrozenBundle.of(bundle));
-}
-
 /** @inline */
-export function writeFrozen(bundle: FrozenBundle): void {
+export function writeBundle<T extends Bundle>(written: T): void {
+  const bundle = idof<T>() === idof<FrozenBundle>() ? changetype<FrozenBundle>(written) : FrozenBundle.of(written);
   const place = bundle.shownAt - bundlesShownBefore;
   if (place >= 0) output.number(place);
   else show(bundle);

@@ -1,5 +1,5 @@
 // A long result leaves in parts, so that the host reads one while the kernel works on the next.
-import { NONE } from "../../src/engine/kernel/protocol";
+import { Tag } from "../../src/engine/kernel/constants";
 import { beginResults } from "./codec";
 import { output } from "./words";
 
@@ -8,10 +8,10 @@ const PART_WORDS = 1 << 15;
 
 declare function deliverPart(words: i32): void;
 
-/** Call between the rows of a list that ends with NONE. */
+/** Call between the rows of a command that emits them in parts. */
 export function sendPartIfDue(): void {
   if (output.length < PART_WORDS) return;
-  output.int(NONE);
+  output.int(Tag.More);
   deliverPart(output.length);
   beginResults();
 }

@@ -1,8 +1,7 @@
-import { KindFlag, LANES, Space } from "../../src/engine/kernel/protocol";
+import { KindFlag, LANES, Space } from "../../src/engine/kernel/constants";
 import { BitSet } from "../collections/bit-set";
 import { Bundle } from "../resources/bundle";
 import { Quantities } from "../resources/quantities";
-import { output } from "./words";
 
 /** The symbols that live state refers to. The host adds those that they refer to in turn. */
 export class SymbolMarks {
@@ -36,12 +35,7 @@ export class SymbolMarks {
     }
   }
 
-  write(): void {
-    output.int(this.visited);
-    for (let space = 0; space < Space.Count; space++) {
-      const ids = this.spaces[space].values();
-      output.int(ids.length);
-      for (let i = 0; i < ids.length; i++) output.int(ids[i]);
-    }
+  idsBySpace(): Array<Array<i32>> {
+    return this.spaces.map<Array<i32>>((ids: BitSet): Array<i32> => ids.values());
   }
 }

@@ -9,7 +9,6 @@ class Input {
   private capacity: i32 = USUAL_WORDS;
   private cursor: usize = 0;
   private end: usize = 0;
-  private commandEnd: usize = 0;
 
   /** Makes room for a batch, and returns its address. */
   reserve(words: i32): usize {
@@ -18,26 +17,15 @@ class Input {
       this.capacity = max(words, USUAL_WORDS);
       this.start = heap.alloc(usize(this.capacity) * WORD);
     }
-    this.cursor = this.commandEnd = this.start;
+    this.cursor = this.start;
     this.end = this.start + usize(words) * WORD;
     return this.start;
   }
 
-  /** Skips what a refused command left unread. */
   @inline
   hasCommand(): bool {
-    assert(this.cursor <= this.commandEnd);
-    this.cursor = this.commandEnd;
+    assert(this.cursor <= this.end);
     return this.cursor < this.end;
-  }
-
-  /** Returns the opcode. */
-  @inline
-  beginCommand(): i32 {
-    const op = this.int();
-    const words = this.int();
-    this.commandEnd = this.cursor + usize(words) * WORD;
-    return op;
   }
 
   @inline
@@ -56,6 +44,12 @@ class Input {
   @inline
   flag(): bool {
     return this.number() !== 0;
+  }
+
+  ints(): StaticArray<i32> {
+    const ints = new StaticArray<i32>(this.int());
+    for (let i = 0; i < ints.length; i++) ints[i] = this.int();
+    return ints;
   }
 
   @inline
@@ -110,11 +104,9 @@ class Output {
   }
 
   @inline
-  ints(a: i32, b: i32, c: i32): void {
-    const at = this.extend(3);
-    store<f64>(at, a);
-    store<f64>(at, b, 8);
-    store<f64>(at, c, 16);
+  ints(ints: StaticArray<i32>): void {
+    this.int(ints.length);
+    for (let i = 0; i < ints.length; i++) this.int(unchecked(ints[i]));
   }
 
   /** Leaves a word to `fill` later, such as the count of a list that is still to be written. */

@@ -3,6 +3,7 @@ import { setUp } from "../support/examples.js";
 import { revocable, scalar } from "../support/resource-json.js";
 
 const counts = (reasons) => reasons.map(({ code, agents }) => [code, agents]);
+const role = "eng";
 const eng = (fields) => ({ f: { roles: ["eng"], ...fields } });
 
 describe("explain", () => {
@@ -14,25 +15,56 @@ describe("explain", () => {
   it.each([
     { code: "FRAMEWORK_INACTIVE", says: /deactivated/, then: (allocator) => allocator.deactivateFramework("f") },
     { code: "NO_ROLES", says: /role/, frameworks: eng({ roles: [] }) },
-    { code: "ROLE_SUPPRESSED", says: /eng/, then: (allocator) => allocator.suppress("f") },
+    { code: "ROLE_SUPPRESSED", says: /eng/, data: { role }, then: (allocator) => allocator.suppress("f") },
     { code: "AGENT_INACTIVE", says: /activ/, then: (allocator) => allocator.deactivateAgent("a1") },
     {
       code: "EXCLUDED_BY_CONSTRAINTS",
       says: /constraint/,
+      data: { role },
       frameworks: eng({ constraints: { eng: [[{ attribute: "rack", exists: true }]] } }),
     },
-    { code: "MISSING_CAPABILITY", says: /GPU_RESOURCES/, agents: { a1: "cpus:4;gpus:1" } },
-    { code: "MISSING_CAPABILITY", says: /REVOCABLE_RESOURCES/, agents: { a1: [revocable(scalar("cpus", 4))] } },
+    {
+      code: "MISSING_CAPABILITY",
+      says: /GPU_RESOURCES/,
+      data: { capability: "GPU_RESOURCES" },
+      agents: { a1: "cpus:4;gpus:1" },
+    },
+    {
+      code: "MISSING_CAPABILITY",
+      says: /REVOCABLE_RESOURCES/,
+      data: { capability: "REVOCABLE_RESOURCES" },
+      agents: { a1: [revocable(scalar("cpus", 4))] },
+    },
     { code: "NOTHING_FREE", says: /free|held/, then: (allocator) => allocator.allocate() },
-    { code: "RESERVED_FOR_OTHERS", says: /reserved/, agents: { a1: "cpus(ads):4" } },
-    { code: "QUOTA_LIMIT", says: /limit.*cpus|cpus.*limit/, quotas: { eng: { limits: "cpus:0" } } },
-    { code: "QUOTA_HEADROOM", says: /cpus/, quotas: { ads: { guarantees: "cpus:4" } } },
-    { code: "BELOW_MIN_ALLOCATABLE", says: /cpus:5/, minAllocatable: ["cpus:5"] },
-    { code: "REFUSED", says: /refus/, then: (allocator) => allocator.decline(allocator.allocate()[0].id) },
-  ])("gives $code, with a message like $says", ({ code, says, then, ...cluster }) => {
+    { code: "RESERVED_FOR_OTHERS", says: /reserved/, data: { role }, agents: { a1: "cpus(ads):4" } },
+    {
+      code: "QUOTA_LIMIT",
+      says: /limit.*cpus|cpus.*limit/,
+      data: { role, limitingRole: role, resource: "cpus", limit: 0, used: 0, available: 0 },
+      quotas: { eng: { limits: "cpus:0" } },
+    },
+    {
+      code: "QUOTA_HEADROOM",
+      says: /cpus/,
+      data: { role, resource: "cpus", owed: 4, available: 4 },
+      quotas: { ads: { guarantees: "cpus:4" } },
+    },
+    {
+      code: "BELOW_MIN_ALLOCATABLE",
+      says: /cpus:5/,
+      data: { role, minAllocatable: [{ cpus: 5 }], shortages: { cpus: 1 } },
+      minAllocatable: ["cpus:5"],
+    },
+    {
+      code: "REFUSED",
+      says: /refus/,
+      data: { role, seconds: 5 },
+      then: (allocator) => allocator.decline(allocator.allocate()[0].id),
+    },
+  ])("gives $code, with a message like $says", ({ code, says, data, then, ...cluster }) => {
     const { allocator, cycle } = setUp({ agents: { a1: "cpus:4" }, frameworks: eng(), ...cluster });
     then?.(allocator);
-    expect(allocator.explain("f")).toEqual([{ code, message: expect.stringMatching(says), agents: 1 }]);
+    expect(allocator.explain("f")).toEqual([{ code, message: expect.stringMatching(says), agents: 1, ...data }]);
     expect(cycle()).toEqual([]);
   });
 

@@ -2,7 +2,7 @@ import { createAllocator, createAllocatorSync } from "fairlot";
 import { expect, test } from "vitest";
 import { openAllocatorSync } from "../../dist/engine/allocator/create.js";
 import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
-import { KernelInstance, kernelModule } from "../../dist/engine/kernel/instance.js";
+import { memoryOf } from "../support/memory.js";
 
 /** A short life of an agent, a framework and a task, in which every name is new. Returns the outcome of each call. */
 function comeAndGo(allocator, n, offerId) {
@@ -22,11 +22,11 @@ function comeAndGo(allocator, n, offerId) {
 }
 
 test("the kernel's memory follows the live state, however many names have been", () => {
-  const kernel = new KernelInstance(kernelModule());
-  const allocator = openAllocatorSync(new DirectChannel(kernel));
+  const channel = new DirectChannel();
+  const allocator = openAllocatorSync(channel);
   const liveBytesAfter = (from, to) => {
     for (let n = from; n <= to; n++) expect(comeAndGo(allocator, n, n)[6].lost).toEqual([`task-${n}`]);
-    return kernel.liveBytes();
+    return memoryOf(channel).liveBytes;
   };
   const early = liveBytesAfter(1, 5000);
   // One forgotten role for each of these would be 5 MB.
@@ -55,9 +55,9 @@ test.each([
 
 test("a collection in the middle of a large cluster's life changes no decision", () => {
   const run = (collects) => {
-    const kernel = new KernelInstance(kernelModule());
+    const channel = new DirectChannel();
     let now = 0;
-    const allocator = openAllocatorSync(new DirectChannel(kernel), { clock: () => now });
+    const allocator = openAllocatorSync(channel, { clock: () => now });
     for (let i = 0; i < 300; i++) {
       allocator.addAgent({ id: `a${i}`, resources: `cpus:${4 + (i % 9)};fpga:2;ports:[1-${10 + (i % 5)}]` });
       allocator.addFramework({ id: `f${i}`, roles: [`r${i % 7}/s${i % 3}`, `r${i % 5}`] });
@@ -70,7 +70,7 @@ test("a collection in the middle of a large cluster's life changes no decision",
         allocator.release(`t${id - 700}`);
       }
       allocator.updateFramework({ id: `f${now / 500}`, roles: [`r${now}/new`] });
-      if (collects) kernel.liveBytes();
+      if (collects) memoryOf(channel);
     }
     return allocator.snapshot();
   };

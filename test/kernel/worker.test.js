@@ -70,14 +70,14 @@ describe("a trap in the kernel", () => {
   test("fails the engine in the calling thread", () => {
     const channel = new DirectChannel();
     const allocator = openAllocatorSync(channel);
-    channel.commands.begin(NO_SUCH_OP).end();
+    channel.commands.push(NO_SUCH_OP);
     expect(() => allocator.allocate()).toThrow(expect.objectContaining({ code: "ENGINE_FAILED" }));
     expect(() => allocator.agents()).toThrow(expect.objectContaining({ code: "ENGINE_FAILED" }));
   });
 
   test("fails the engine on a worker", async () => {
     const channel = await WorkerChannel.open();
-    channel.commands.begin(NO_SUCH_OP).end();
+    channel.commands.push(NO_SUCH_OP);
     await expect(channel.call(() => "read")).rejects.toThrow(/this engine has failed \(unreachable\)/);
     expect(() => channel.checkOpen()).toThrow(expect.objectContaining({ code: "ENGINE_FAILED" }));
     await channel.close();

@@ -11,17 +11,20 @@ describe("explain", () => {
   it("counts the agents that each reason rules out, the most first", () => {
     const { scheduler, run } = setUp({ agents: { ...alike(2, "cpus:4"), tiny: "cpus:1" } });
     run("app", "cpus:3", 3);
+    const figures = { resource: "cpus", wanted: 3, available: 1 };
     expect(scheduler.explain("app")).toEqual([
       {
         code: "NOT_ENOUGH_FREE",
         askId: "default",
         agents: 2,
+        ...figures,
         message: 'ask "default" needs cpus:3, and 2 agents have at most cpus:1 free for it',
       },
       {
         code: "AGENT_TOO_SMALL",
         askId: "default",
         agents: 1,
+        ...figures,
         message: 'ask "default" needs cpus:3, and 1 agent has at most cpus:1 in all',
       },
     ]);

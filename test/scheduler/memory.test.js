@@ -1,7 +1,7 @@
 import { createScheduler, createSchedulerSync } from "fairlot";
 import { expect, test } from "vitest";
 import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
-import { KernelInstance, kernelModule } from "../../dist/engine/kernel/instance.js";
+import { memoryOf } from "../support/memory.js";
 import { openSchedulerSync } from "../../dist/engine/scheduler/create.js";
 
 const OPTIONS = { backfill: true, preemption: { graceSeconds: 0, intervalSeconds: 0 }, clock: () => 0 };
@@ -33,14 +33,14 @@ function comeAndGo(scheduler, n) {
 test.each(["spread", "least-fragmentation"])(
   "with %s, memory follows the live state, however many names have been",
   (placement) => {
-    const kernel = new KernelInstance(kernelModule());
-    const scheduler = openSchedulerSync(new DirectChannel(kernel), { ...OPTIONS, placement });
+    const channel = new DirectChannel();
+    const scheduler = openSchedulerSync(channel, { ...OPTIONS, placement });
     // The least of several, since names are given back only now and then.
     const liveBytesIn = (from, to) => {
       let least = Infinity;
       for (let n = from; n <= to; n++) {
         expect(comeAndGo(scheduler, n)[5].preempted).toHaveLength(1);
-        if (n > to - 1000 && n % 25 === 0) least = Math.min(least, kernel.liveBytes());
+        if (n > to - 1000 && n % 25 === 0) least = Math.min(least, memoryOf(channel).liveBytes);
       }
       return least;
     };
@@ -67,13 +67,13 @@ test.each([
 });
 
 test("a container keeps its resources and GPUs through a collection, after its ask has changed", () => {
-  const kernel = new KernelInstance(kernelModule());
-  const scheduler = openSchedulerSync(new DirectChannel(kernel), OPTIONS);
+  const channel = new DirectChannel();
+  const scheduler = openSchedulerSync(channel, OPTIONS);
   scheduler.addAgent({ id: "big", resources: "cpus:8;gpus:4;chip:3" });
   scheduler.submit({ id: "app", asks: [{ resources: "cpus:3;gpus:2;chip:1", count: 2 }] });
   const { placed } = scheduler.schedule();
   scheduler.ask("app", [{ resources: "cpus:9" }]);
-  kernel.liveBytes();
+  memoryOf(channel);
   // These take over any memory that the collection gave up.
   for (let n = 1; n <= 500; n++) scheduler.submit({ id: `other-${n}`, asks: [{ resources: `cpus:9;other:${n}` }] });
   expect(placed.map(({ gpuIndices }) => gpuIndices.join())).toEqual(["0,1", "2,3"]);

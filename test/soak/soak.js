@@ -3,9 +3,9 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { openAllocator, openAllocatorSync } from "../../dist/engine/allocator/create.js";
 import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
-import { Op } from "../../dist/engine/kernel/protocol.js";
 import { WorkerChannel } from "../../dist/engine/kernel/worker-channel.js";
 import { openScheduler, openSchedulerSync } from "../../dist/engine/scheduler/create.js";
+import { memoryOf } from "../support/memory.js";
 import { AllocatorWorkload } from "./allocator.js";
 import { SchedulerWorkload } from "./scheduler.js";
 
@@ -25,8 +25,7 @@ setFlagsFromString("--expose-gc");
 const collectGarbage = runInNewContext("gc");
 
 async function measure(channel) {
-  channel.commands.begin(Op.MeasureMemory).end();
-  const [kernelLive, kernelMemory] = await channel.call((results) => [results.next(), results.next()]);
+  const { liveBytes: kernelLive, memoryBytes: kernelMemory } = await memoryOf(channel);
   collectGarbage();
   // Buffers are freed after the collection that finds them dead.
   await setImmediate();

@@ -1,6 +1,6 @@
 // Which applications a leaf accepts, and when they become active.
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
+import { Wait } from "../../generated/scheduler";
 import { UNIT } from "../../resources/entry";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { asRatio, isNothing, nameOver, roundUp, stepOf } from "../config/arithmetic";

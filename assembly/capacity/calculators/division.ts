@@ -1,14 +1,14 @@
 // Turns the configured portions into guarantees and maximums.
-import { KindFlag, MEM } from "../../../src/engine/kernel/protocol";
-import { Measure } from "../../../src/engine/kernel/queue-protocol";
+import { KindFlag, MEM } from "../../../src/engine/kernel/constants";
+import { Allotment, Measure } from "../../generated/scheduler";
 import { asRatio, compareShares, roundDown } from "../config/arithmetic";
-import { Allotment } from "../config/portion";
+import { allotmentOf, mayUse, sizeIn } from "../config/queue-rules";
 import { settings } from "../config/settings";
 import { Branch } from "../state/branch";
 import { Partition } from "../state/partition";
 import { policy } from "../state/policy";
 
-const NO_PART = new Allotment(Measure.Amount, 0);
+const NO_PART: Allotment = { measure: Measure.Amount, value: 0 };
 
 export function divide(partition: Partition): void {
   const root = partition.root;
@@ -91,7 +91,7 @@ function cutToMaximums(above: Branch, name: i32, amount: f64): void {
 }
 
 function maximumOf(branch: Branch, name: i32, above: f64): f64 {
-  const part = branch.queue.rules.sizeIn(branch.partition.id).maximum.partOf(name);
+  const part = allotmentOf(sizeIn(branch.queue.rules, branch.partition.id).maximum, name);
   return roundDown(
     part.measure === Measure.Amount ? min(part.value, above) : above * asRatio(part.value / 100),
     settings.arithmetic.grain,
@@ -101,7 +101,7 @@ function maximumOf(branch: Branch, name: i32, above: f64): f64 {
 function guaranteedPart(branch: Branch, name: i32): Allotment {
   const rules = branch.queue.rules;
   const partition = branch.partition.id;
-  return rules.mayUse(partition) ? rules.sizeIn(partition).guarantee.partOf(name) : NO_PART;
+  return mayUse(rules, partition) ? allotmentOf(sizeIn(rules, partition).guarantee, name) : NO_PART;
 }
 
 function sumOf(above: Branch, name: i32, measure: Measure): f64 {

@@ -1,8 +1,8 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
+import { QueueRules } from "../../generated/scheduler";
 import { UNIT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
 import { dominantName, nameOver, ratioOf, roundDown, setScale } from "../config/arithmetic";
-import { QueueRules } from "../config/queue-rules";
 import { Arithmetic } from "../config/settings";
 import { Application } from "../state/application";
 import { Ask } from "../state/ask";

@@ -1,8 +1,8 @@
-import { MEM } from "../../../src/engine/kernel/protocol";
+import { MEM } from "../../../src/engine/kernel/constants";
+import { QueueRules } from "../../generated/scheduler";
 import { UNIT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
 import { compareShares, dominantName, larger, ratioOf, setScale } from "../config/arithmetic";
-import { QueueRules } from "../config/queue-rules";
 import { Arithmetic, settings } from "../config/settings";
 import { Application } from "../state/application";
 import { Ask } from "../state/ask";

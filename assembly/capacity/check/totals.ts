@@ -1,6 +1,5 @@
 // The running totals, against a recount.
-import { KindFlag } from "../../../src/engine/kernel/protocol";
-import { ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
+import { KindFlag } from "../../../src/engine/kernel/constants";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { claimsIn, plansIn } from "../ledger/plans";
 import { groupsIn } from "../pipeline/settle";
@@ -48,7 +47,7 @@ export function checkTotals(partition: Partition): void {
       space.take(container.shape, container.gpuIndices);
       held.add(container.user!, container.shape.size);
       if (container.isLeaving) leaving.add(container.user!, container.shape.size);
-      if (container.is(ContainerFlag.Bare)) bareMasters.add(container.user!, container.shape.size);
+      if (container.isBare) bareMasters.add(container.user!, container.shape.size);
     }
     assert(haveSameRoom(space, agent.space));
     const reservation = agent.reservation;

@@ -1,67 +1,66 @@
-import { KindFlag, NONE, Status } from "../../../src/engine/kernel/protocol";
+import { KindFlag, NONE } from "../../../src/engine/kernel/constants";
 import { attributeSets } from "../../agents/attributes";
 import { nameTooLarge } from "../../agents/exact-sums";
+import {
+  ActivateAgentCommand,
+  AddAgentCommand,
+  DeactivateAgentCommand,
+  DuplicateId,
+  RemoveAgentCommand,
+  SumTooLarge,
+  UpdateAgentCommand,
+  reject,
+} from "../../generated/scheduler";
 import { Bundle } from "../../resources/bundle";
-import { MutableBundle } from "../../resources/mutable-bundle";
-import { answer, answerWith } from "../../wire/answers";
-import { readBundle } from "../../wire/codec";
-import { input } from "../../wire/words";
 import { admitToAll } from "../admission/admission";
 import { end } from "../ledger/ledger";
 import { dropPlans, dropPlansOn, plansIn } from "../ledger/plans";
 import { indexOf } from "../placement/agent-index";
-import { Container } from "../state/container";
 import { Partition, partitions } from "../state/partition";
 import { QueueAgent, agentsByName, queueAgents } from "../state/queue-agent";
-import { answerWithLosses, knownAgent } from "./look-ups";
+import { idsOf, knownAgent } from "./look-ups";
 
 const NOTHING = new Bundle();
-const NO_CONTAINERS = new Array<Container>(0);
-const total = new MutableBundle();
+const NO_IDS = new Array<f64>(0);
 
-export function addAgent(): void {
-  const slot = input.int();
-  const attributes = attributeSets.get(input.int());
-  readBundle(total);
-  const name = input.int();
-  const rack = input.int();
-  const partition = partitions.get(input.int());
-  if (queueAgents.find(slot) !== null) return answer(Status.DuplicateId);
-  if (!mayReplace(partition, NOTHING)) return;
-  const agent = new QueueAgent(slot, attributes, name, partition);
-  agent.rack = rack;
+export function addAgent(command: AddAgentCommand): void {
+  const slot = command.agentId;
+  const partition = partitions.get(command.partition);
+  if (queueAgents.find(slot) !== null) return reject(new DuplicateId());
+  if (!mayReplace(partition, NOTHING, command.resources)) return;
+  const agent = new QueueAgent(slot, attributeSets.get(command.attributes), command.name, partition);
+  agent.rack = command.rack;
   queueAgents.set(slot, agent);
-  agentsByName.set(name, agent);
+  agentsByName.set(agent.name, agent);
   partition.agents.add(agent);
-  setTotal(agent, total);
+  setTotal(agent, command.resources);
   indexOf(partition).noteTotalOf(agent, true);
   noteChange(agent);
-  answer(Status.Ok);
+  command.reply();
 }
 
 /** Containers stay, even if the agent no longer has what they hold. */
-export function updateAgent(): void {
-  const agent = knownAgent(input.int());
+export function updateAgent(command: UpdateAgentCommand): void {
+  const agent = knownAgent(command.agentId);
   if (agent === null) return;
-  const attributes = attributeSets.find(input.int());
-  if (input.flag()) {
-    readBundle(total);
-    if (!mayReplace(agent.partition, agent.total)) return;
+  const total = command.resources;
+  if (total !== null) {
+    if (!mayReplace(agent.partition, agent.total, total)) return;
     setTotal(agent, total);
     indexOf(agent.partition).noteTotalOf(agent, false);
   }
-  if (attributes !== null) {
+  if (command.hasAttributes) {
     // A claim counts against a preference for the rack that the agent has now.
     dropPlansOn(agent);
-    agent.attributes = attributes;
-    agent.rack = input.int();
+    agent.attributes = attributeSets.get(command.attributes);
+    agent.rack = command.rack;
   }
   noteChange(agent);
-  answerWithLosses(NO_CONTAINERS);
+  command.reply(NO_IDS);
 }
 
-export function removeAgent(): void {
-  const agent = knownAgent(input.int());
+export function removeAgent(command: RemoveAgentCommand): void {
+  const agent = knownAgent(command.agentId);
   if (agent === null) return;
   const partition = agent.partition;
   const lost = agent.containers.toArray();
@@ -78,19 +77,27 @@ export function removeAgent(): void {
   }
   agentsByName.delete(agent.name);
   queueAgents.remove(agent.slot);
-  answerWithLosses(lost);
+  command.reply(idsOf(lost));
 }
 
-export function setActive(isActive: bool): void {
-  const agent = knownAgent(input.int());
-  if (agent === null) return;
+export function activateAgent(command: ActivateAgentCommand): void {
+  if (setActive(command.agentId, true)) command.reply();
+}
+
+export function deactivateAgent(command: DeactivateAgentCommand): void {
+  if (setActive(command.agentId, false)) command.reply(NO_IDS);
+}
+
+/** Returns whether the agent is known. */
+function setActive(slot: i32, isActive: bool): bool {
+  const agent = knownAgent(slot);
+  if (agent === null) return false;
   if (agent.active && !isActive) agent.partition.inactiveAgents.add(agent);
   if (!agent.active && isActive) agent.partition.inactiveAgents.remove(agent);
   agent.active = isActive;
   if (!isActive && agent.reservation !== null) end(agent.reservation!);
   noteChange(agent);
-  if (isActive) answer(Status.Ok);
-  else answerWithLosses(NO_CONTAINERS);
+  return true;
 }
 
 function setTotal(agent: QueueAgent, bundle: Bundle): void {
@@ -109,9 +116,9 @@ function noteChange(agent: QueueAgent): void {
   admitToAll();
 }
 
-/** Writes the status that refuses `total` in the place of `old`, if sums would no longer be exact. */
-function mayReplace(partition: Partition, old: Bundle): bool {
+/** Rejects the command if sums would no longer be exact. */
+function mayReplace(partition: Partition, old: Bundle, total: Bundle): bool {
   const name = nameTooLarge(old, total, partition.total);
-  if (name !== NONE) answerWith(Status.SumTooLarge, name);
+  if (name !== NONE) reject(new SumTooLarge(name));
   return name === NONE;
 }

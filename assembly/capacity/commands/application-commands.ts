@@ -1,76 +1,85 @@
-import { CPUS, Status } from "../../../src/engine/kernel/protocol";
+import { CPUS, NONE } from "../../../src/engine/kernel/constants";
+import {
+  AskCommand,
+  DuplicateId,
+  FinishCommand,
+  QueueStopped,
+  Rejection,
+  StatedAsk,
+  SubmitCommand,
+  TooManyApplications,
+  reject,
+} from "../../generated/scheduler";
 import { UNIT } from "../../resources/entry";
-import { answer, answerWith } from "../../wire/answers";
-import { input, output } from "../../wire/words";
 import { admitAfterFinish, admitTo, mostApplications, mostApplicationsOfUser, obstacle } from "../admission/admission";
 import { settings } from "../config/settings";
 import { activate, applyTerms, close, leavePending, open, reviewAsks } from "../ledger/lifecycle";
 import { dropOutranked, noteTimeHeld } from "../ledger/plans";
-import { Terms } from "../ledger/terms";
+import { complete, findExcess, findFlaw, normalise } from "../ledger/terms";
 import { placement } from "../placement/agent-index";
 import { advanceTo } from "../schedule/clock";
 import { Application, applications } from "../state/application";
 import { Ask } from "../state/ask";
 import { defaultPartition } from "../state/partition";
 import { Queue } from "../state/queue";
-import { answerWithLosses, knownApplication, knownLeaf } from "./look-ups";
+import { idsOf, knownApplication, knownLeaf } from "./look-ups";
 
-const stated = new Array<Terms>(0);
-
-export function submit(): void {
-  const now = input.number();
-  const slot = input.int();
-  if (applications.find(slot) !== null) return answer(Status.DuplicateId);
-  const queue = knownLeaf(input.int());
+export function submit(command: SubmitCommand): void {
+  if (applications.find(command.applicationId) !== null) return reject(new DuplicateId());
+  const queue = knownLeaf(command.queue);
   if (queue === null) return;
-  const user = input.int();
-  const given = input.number();
-  if (!readTerms(queue, null) || !accepts(queue, user)) return;
-  advanceTo(now);
-  const priority = min(isNaN(given) ? queue.rules.defaultPriority : given, settings.maxPriority);
-  const application = open(slot, queue, user, i32(priority));
-  applyStated(application, false);
+  let rejection = prepare(command.asks, queue, null, command.wasAccepted);
+  if (rejection === null && !command.wasAccepted) rejection = findFullQueue(queue, command.user);
+  if (rejection !== null) return reject(rejection);
+  advanceTo(command.now);
+  const priority = min(command.hasPriority ? command.priority : queue.rules.defaultPriority, settings.maxPriority);
+  const application = open(command.applicationId, queue, command.user, i32(priority));
+  command.reply(applyAll(application, command.asks, false));
   if (obstacle.find(application)) leavePending(application);
   else activate(application);
 }
 
-export function ask(): void {
-  const now = input.number();
-  const application = knownApplication(input.int());
+export function ask(command: AskCommand): void {
+  const application = knownApplication(command.applicationId);
   if (application === null) return;
-  const isAdded = input.flag();
-  if (!readTerms(application.queue, isAdded ? application : null)) return;
+  const rejection = prepare(command.asks, application.queue, command.isAdded ? application : null, command.wasAccepted);
+  if (rejection !== null) return reject(rejection);
   const hadMaster = application.master !== null;
-  advanceTo(now);
+  advanceTo(command.now);
   noteTimeHeld(application);
-  applyStated(application, isAdded);
+  command.reply(applyAll(application, command.asks, command.isAdded));
   dropOutranked(application);
   if (hadMaster) admitTo(application.queue);
 }
 
-export function finish(): void {
-  const now = input.number();
-  const application = knownApplication(input.int());
+export function finish(command: FinishCommand): void {
+  const application = knownApplication(command.applicationId);
   if (application === null) return;
-  advanceTo(now);
-  answerWithLosses(close(application));
+  advanceTo(command.now);
+  command.reply(idsOf(close(application)));
   admitAfterFinish(application.queue);
 }
 
-/** Reads all the asks before any takes effect, and writes the status that refuses one. */
-function readTerms(queue: Queue, addedTo: Application | null): bool {
-  stated.length = 0;
-  for (let left = input.int(); left > 0; left--) {
-    const terms = Terms.read(queue);
-    const known: Ask | null = addedTo === null ? null : addedTo.findAsk(terms.id);
-    if (addedTo !== null && !terms.inherit(known, input.int())) return false;
-    if (!terms.isSmallEnough(known) || !terms.normalise(queue)) return false;
-    stated.push(terms);
+/** Completes all the asks before any takes effect, and returns why one is refused. */
+function prepare(
+  asks: Array<StatedAsk>,
+  queue: Queue,
+  addedTo: Application | null,
+  wasAccepted: bool,
+): Rejection | null {
+  for (let i = 0; i < asks.length; i++) {
+    const known: Ask | null = addedTo === null ? null : addedTo.findAsk(asks[i].id);
+    complete(asks[i], queue, known);
+    let rejection = findFlaw(asks[i], known);
+    if (rejection === null && !wasAccepted) rejection = findExcess(asks[i], queue);
+    if (rejection !== null) return rejection;
+    normalise(asks[i], queue);
   }
-  return true;
+  return null;
 }
 
-function applyStated(application: Application, isAdded: bool): void {
+/** Returns whether they may oversubscribe cpus. */
+function applyAll(application: Application, stated: Array<StatedAsk>, isAdded: bool): bool {
   let mayOversubscribe = false;
   for (let i = 0; i < stated.length; i++) {
     const known = application.findAsk(stated[i].id);
@@ -80,24 +89,16 @@ function applyStated(application: Application, isAdded: bool): void {
     if (ask.shape.size.lane(CPUS) > UNIT && !settings.needsFree(CPUS)) mayOversubscribe = true;
   }
   reviewAsks(application);
-  answer(Status.Ok);
-  output.flag(mayOversubscribe);
+  return mayOversubscribe;
 }
 
-/** Writes the status that refuses one more application, if there is one. */
-function accepts(queue: Queue, user: i32): bool {
-  if (queue.rules.isStopped) {
-    answerWith(Status.QueueStopped, queue.path);
-    return false;
-  }
+/** Why the queue takes no more applications of the user, if that is so. */
+function findFullQueue(queue: Queue, user: i32): Rejection | null {
+  if (queue.rules.isStopped) return new QueueStopped(queue.path);
   const ofQueue = mostApplications(queue);
-  if (ofQueue === Infinity) return true;
+  if (ofQueue === Infinity) return null;
+  if (queue.applications.length >= ofQueue) return new TooManyApplications(queue.path, NONE, ofQueue);
   const leaf = defaultPartition.branchOf(queue);
   const ofUser = mostApplicationsOfUser(queue, ofQueue);
-  const isFull = queue.applications.length >= ofQueue;
-  if (!isFull && leaf.users.peek(user, leaf).applications < ofUser) return true;
-  answerWith(Status.TooManyApplications, queue.path);
-  output.number(isFull ? ofQueue : ofUser);
-  output.flag(!isFull);
-  return false;
+  return leaf.users.peek(user, leaf).applications < ofUser ? null : new TooManyApplications(queue.path, user, ofUser);
 }

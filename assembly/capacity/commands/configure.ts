@@ -1,12 +1,8 @@
-import { Status } from "../../../src/engine/kernel/protocol";
-import { DEFAULT_PARTITION, Setting } from "../../../src/engine/kernel/queue-protocol";
+import { DEFAULT_PARTITION } from "../../../src/engine/kernel/constants";
 import { EMPTY_KEY } from "../../collections/sort-key";
-import { answer } from "../../wire/answers";
-import { readKey, readQuantities } from "../../wire/codec";
-import { input, output } from "../../wire/words";
+import { ConfigureCommand, QueueBusy, QueueOrder, reject } from "../../generated/scheduler";
 import { admitToAll } from "../admission/admission";
 import { makeCalculators } from "../calculators/registry";
-import { QueueRules } from "../config/queue-rules";
 import { settings } from "../config/settings";
 import { dropClaimsIn, dropStalePlans, plansIn } from "../ledger/plans";
 import { reviewEverything, withdrawEverything } from "../ledger/waiting";
@@ -16,7 +12,7 @@ import { makeScores } from "../placement/registry";
 import { marks } from "../state/marks";
 import { addPartition, partitions, partitionsInOrder, removePartition } from "../state/partition";
 import { policy } from "../state/policy";
-import { queues } from "../state/queue";
+import { Queue, queues } from "../state/queue";
 
 const calculators = makeCalculators();
 const orders = makeOrders();
@@ -25,43 +21,19 @@ const scores = makeScores();
 /** The unlabelled partition needs no definition. */
 addPartition(DEFAULT_PARTITION, EMPTY_KEY);
 
-export function definePartition(): void {
-  addPartition(input.int(), readKey());
-}
-
 export function forgetPartition(id: i32): void {
   removePartition(id);
   forgetIndex(id);
 }
 
-/** Only the queues can be refused, and they come first. */
-export function configure(): void {
-  const given = input.int();
-  const rules: Array<QueueRules> | null = (given & Setting.Queues) === 0 ? null : readRules();
-  if (rules !== null && !keepsBusyLeaves(rules)) return;
+export function configure(command: ConfigureCommand): void {
+  const rules = command.queues;
+  const stranded: Queue | null = rules === null ? null : queues.firstStrandedBy(rules);
+  if (stranded !== null) return reject(new QueueBusy(stranded.path, stranded.applications.length));
   withdrawEverything();
   for (let i = 0; i < partitionsInOrder.length; i++) partitionsInOrder[i].victims.clear(partitionsInOrder[i]);
   if (rules !== null) queues.replace(rules, orders);
-  if ((given & Setting.QueueOrder) !== 0) settings.rootGoesByPriority = input.flag();
-  if ((given & Setting.Placement) !== 0) choosePlacement(scores[input.int()]);
-  if ((given & Setting.Backfill) !== 0) settings.backfill = input.flag();
-  if ((given & Setting.HoldAfter) !== 0) settings.holdAfterMs = input.number();
-  if ((given & Setting.Preemption) !== 0) readPreemption();
-  if ((given & Setting.Calculator) !== 0)
-    settings.arithmetic = (policy.calculator = calculators[input.int()]).arithmetic;
-  if ((given & Setting.MinimumAllocation) !== 0) {
-    settings.minimum.clear();
-    readQuantities(settings.minimum);
-  }
-  if ((given & Setting.MaximumAllocation) !== 0) {
-    settings.maximum.clearLimits();
-    readQuantities(settings.maximum);
-  }
-  if ((given & Setting.MaxApplications) !== 0) settings.maxApplications = input.number();
-  if ((given & Setting.MaxPriority) !== 0) settings.maxPriority = input.number();
-  if ((given & Setting.SharedPartitions) !== 0) readSharedPartitions();
-  if ((given & Setting.Heartbeat) !== 0) readHeartbeat();
-  if ((given & Setting.HoldLimit) !== 0) settings.holdLimitMs = input.number();
+  applySettings(command);
 
   marks.lastRoundAt = -Infinity;
   for (let i = 0; i < partitionsInOrder.length; i++) {
@@ -76,47 +48,27 @@ export function configure(): void {
     dropStalePlans(plansIn(partitionsInOrder[i]));
   }
   admitToAll();
-  answer(Status.Ok);
+  command.reply();
 }
 
-function readRules(): Array<QueueRules> {
-  const rules = new Array<QueueRules>(0);
-  for (let left = input.int(); left > 0; left--) rules.push(new QueueRules());
-  return rules;
+function applySettings(given: ConfigureCommand): void {
+  if (given.hasQueueOrder) settings.rootGoesByPriority = given.queueOrder === QueueOrder.Priority;
+  if (given.hasPlacement) choosePlacement(scores[given.placement]);
+  if (given.hasBackfill) settings.backfill = given.backfill;
+  if (given.hasHoldAfterSeconds) settings.holdAfterMs = given.holdAfterSeconds * 1000;
+  if (given.hasHoldLimitSeconds) settings.holdLimitMs = given.holdLimitSeconds * 1000;
+  if (given.preemption !== null) settings.preemption = given.preemption!;
+  if (given.hasCalculator) settings.arithmetic = (policy.calculator = calculators[given.calculator]).arithmetic;
+  if (given.minimumAllocation !== null) settings.minimum.copy(given.minimumAllocation!);
+  if (given.maximumAllocation !== null) settings.maximum.copy(given.maximumAllocation!);
+  if (given.hasMaxApplications) settings.maxApplications = given.maxApplications;
+  if (given.hasMaxPriority) settings.maxPriority = given.maxPriority;
+  if (given.sharedPartitions !== null) share(given.sharedPartitions!);
+  if (given.heartbeat !== null) settings.heartbeat = given.heartbeat!;
 }
 
-/** Writes the status that refuses the rules, if a leaf with applications would be none under them. */
-function keepsBusyLeaves(rules: Array<QueueRules>): bool {
-  const stranded = queues.firstStrandedBy(rules);
-  if (stranded !== null) output.ints(Status.QueueBusy, stranded.path, stranded.applications.length);
-  return stranded === null;
-}
-
-function readPreemption(): void {
-  const preemption = settings.preemption;
-  preemption.isOn = input.flag();
-  preemption.graceMs = input.number();
-  preemption.intervalMs = input.number();
-  preemption.minimumRunMs = input.number();
-  preemption.roundFraction = input.number();
-  preemption.tolerance = input.number();
-  preemption.reclaimFraction = input.number();
-  preemption.kills = !input.flag() && preemption.isOn;
-}
-
-function readSharedPartitions(): void {
+function share(ids: Array<i32>): void {
   for (let i = 0; i < partitionsInOrder.length; i++) partitionsInOrder[i].isShared = false;
-  const count = input.int();
-  for (let i = 0; i < count; i++) partitions.get(input.int()).isShared = true;
-  settings.hasSharedPartitions = count > 0;
-}
-
-function readHeartbeat(): void {
-  const heartbeat = settings.heartbeat;
-  heartbeat.maxContainers = input.number();
-  heartbeat.maxOffSwitch = input.number();
-  heartbeat.nodeDelay = input.number();
-  heartbeat.rackDelay = input.number();
-  heartbeat.rackResets = input.flag();
-  heartbeat.continueLooking = input.flag();
+  for (let i = 0; i < ids.length; i++) partitions.get(ids[i]).isShared = true;
+  settings.hasSharedPartitions = ids.length > 0;
 }

@@ -1,15 +1,25 @@
-import { Counter, GPUS, NONE, NO_CONSTRAINTS, Status } from "../../../src/engine/kernel/protocol";
-import { AskFlag, ContainerFlag, MAX_CONTAINERS } from "../../../src/engine/kernel/queue-protocol";
-import { FrozenBundle } from "../../resources/frozen-bundle";
+import { Counter, GPUS, MAX_CONTAINERS, NONE, NO_CONSTRAINTS } from "../../../src/engine/kernel/constants";
+import {
+  AdoptCommand,
+  BadPlan,
+  ContainerHistory,
+  ContainerSpec,
+  DuplicateId,
+  GpuTaken,
+  Insufficient,
+  Rejection,
+  ReleaseCommand,
+  RestoreContainerCommand,
+  StatedAsk,
+  TooManyContainers,
+  reject,
+} from "../../generated/scheduler";
 import { MutableBundle } from "../../resources/mutable-bundle";
-import { answer, answerInsufficient, answerWith } from "../../wire/answers";
-import { readBundle } from "../../wire/codec";
 import { count, counters } from "../../wire/counters";
-import { input, output } from "../../wire/words";
 import { setPreempted } from "../ledger/leaving";
 import { enter, giveUp, reserve } from "../ledger/ledger";
 import { activate, applyTerms, reviewAsks, takeFromPending } from "../ledger/lifecycle";
-import { Terms } from "../ledger/terms";
+import { complete } from "../ledger/terms";
 import { placement } from "../placement/agent-index";
 import { Shape } from "../room/shape";
 import { advanceTo } from "../schedule/clock";
@@ -22,63 +32,33 @@ import { policy } from "../state/policy";
 import { QueueAgent } from "../state/queue-agent";
 import { findAskOf, knownAgent, knownApplication } from "./look-ups";
 
-const bundle = new MutableBundle();
+const free = new MutableBundle();
 const wanted = new MutableBundle();
 
-export function release(): void {
-  const now = input.number();
-  const container = containers.find(input.number());
-  output.flag(container !== null);
+export function release(command: ReleaseCommand): void {
+  const container = containers.find(command.containerId);
+  command.reply(container !== null);
   if (container === null) return;
-  advanceTo(now);
+  advanceTo(command.now);
   giveUp(container);
 }
 
-/** A container as a call describes it. */
-class Description {
-  readonly id: f64 = input.number();
-  readonly applicationSlot: i32 = input.int();
-  readonly askId: i32 = input.int();
-  readonly agentSlot: i32 = input.int();
-  readonly shape: Shape = new Shape(FrozenBundle.of(readBundle(bundle)), input.number(), NO_CONSTRAINTS);
-  readonly locality: i32 = input.int();
-  readonly isMaster: bool = input.flag();
-  readonly gpuIndices: StaticArray<i32> | null = readGpuIndices();
-}
-
-export function readGpuIndices(): StaticArray<i32> | null {
-  const length = input.int();
-  if (length === NONE) return null;
-  const indices = new StaticArray<i32>(length);
-  for (let i = 0; i < length; i++) indices[i] = input.int();
-  return indices;
-}
-
 /** It must fit its agent, but no queue's or user's limit. */
-export function adopt(): void {
-  const now = input.number();
-  const stated = new Description();
-  const application = knownApplication(stated.applicationSlot);
+export function adopt(command: AdoptCommand): void {
+  const application = knownApplication(command.applicationId);
   if (application === null) return;
-  const agent = knownAgent(stated.agentSlot);
+  const agent = knownAgent(command.agentId);
   if (agent === null) return;
-  if (containers.find(stated.id) !== null) return answer(Status.DuplicateId);
-  const taken = stated.gpuIndices === null ? NONE : agent.space.firstTakenGpu(stated.shape, stated.gpuIndices!);
-  if (taken !== NONE) return answerWith(Status.GpuTaken, taken);
-  if (!agent.space.fits(stated.shape)) {
-    bundle.copy(agent.free);
-    bundle.setLane(GPUS, floor(min(bundle.lane(GPUS), agent.space.gpuRoom)));
-    wanted.copy(stated.shape.bundle);
-    wanted.setLane(GPUS, ceil(wanted.lane(GPUS)));
-    return answerInsufficient(wanted, bundle);
-  }
-  if (containers.size >= MAX_CONTAINERS) return answer(Status.TooManyContainers);
-  advanceTo(now);
-  const container = make(stated, application, agent);
-  container.id = stated.id === NONE ? count(Counter.LastContainerId) : stated.id;
-  container.startedAt = now;
-  container.endsAt = now + container.ask.estimateMs;
-  if (agent.partition.isShared && container.ask.partition.isDefault) container.flags = ContainerFlag.Borrowed;
+  if (containers.find(command.containerId) !== null) return reject(new DuplicateId());
+  const rejection = findLack(command.spec, agent);
+  if (rejection !== null) return reject(rejection);
+  if (containers.size >= MAX_CONTAINERS) return reject(new TooManyContainers());
+  advanceTo(command.now);
+  const container = make(command.spec, application, agent);
+  container.id = command.containerId === NONE ? count(Counter.LastContainerId) : command.containerId;
+  container.startedAt = command.now;
+  container.endsAt = command.now + container.ask.estimateMs;
+  container.isBorrowed = agent.partition.isShared && container.ask.partition.isDefault;
   container.noteIfBare();
   counters[Counter.LastContainerId] = max(counters[Counter.LastContainerId], container.id);
   count(Counter.TasksStarted);
@@ -88,67 +68,74 @@ export function adopt(): void {
     takeFromPending(application);
     activate(application);
   }
-  answer(Status.Ok);
-  container.write();
+  command.reply(container);
 }
 
-/** It need not fit, since its agent may have shrunk. */
-export function restoreContainer(): void {
-  const stated = new Description();
-  const flags = input.int();
-  const application = knownApplication(stated.applicationSlot);
+function findLack(spec: ContainerSpec, agent: QueueAgent): Rejection | null {
+  const shape = shapeOf(spec);
+  const taken = spec.gpuIndices === null ? NONE : agent.space.firstTakenGpu(shape, spec.gpuIndices!);
+  if (taken !== NONE) return new GpuTaken(taken);
+  if (agent.space.fits(shape)) return null;
+  free.copy(agent.free);
+  free.setLane(GPUS, floor(min(free.lane(GPUS), agent.space.gpuRoom)));
+  wanted.copy(shape.bundle);
+  wanted.setLane(GPUS, ceil(wanted.lane(GPUS)));
+  return new Insufficient(wanted, free);
+}
+
+export function restoreContainer(command: RestoreContainerCommand): void {
+  const history = command.history;
+  const application = knownApplication(command.applicationId);
   if (application === null) return;
-  const agent = knownAgent(stated.agentSlot);
+  const agent = knownAgent(command.agentId);
   if (agent === null) return;
-  const isReserved = (flags & ContainerFlag.Reserved) !== 0;
-  if (isReserved ? agent.reservation !== null : containers.find(stated.id) !== null) return answer(Status.DuplicateId);
-  if (isReserved && !policy.isHeartbeat) return answer(Status.BadPlan);
-  if (isReserved) {
-    reserve(askOf(stated, application, agent), agent);
+  if (containers.find(command.containerId) !== null) return reject(new DuplicateId());
+  if (history.reserved && (!policy.isHeartbeat || agent.reservation !== null)) return reject(new BadPlan());
+  if (history.reserved) {
+    reserve(askOf(command.spec, application, agent), agent);
   } else {
-    const container = make(stated, application, agent);
-    container.id = stated.id;
-    container.flags = flags & (ContainerFlag.Borrowed | ContainerFlag.Bare);
-    container.startedAt = input.number();
-    container.endsAt = input.number();
-    const markedAt = input.number();
-    const markedFor = findAskOf(input.int(), input.int());
+    const container = make(command.spec, application, agent);
+    container.id = command.containerId;
+    container.isBorrowed = history.borrowed;
+    container.isBare = history.bare;
+    container.startedAt = history.startedAt;
+    container.endsAt = history.endsAt;
     agent.take(container);
     enter(container);
-    if (markedAt !== Infinity)
-      restoreMark(marks.of(container), markedAt, markedFor, (flags & ContainerFlag.Preempted) !== 0);
+    if (history.markedAt !== Infinity) restoreMark(marks.of(container), history);
   }
-  answer(Status.Ok);
+  command.reply();
 }
 
-function restoreMark(mark: Mark, markedAt: f64, markedFor: Ask | null, isPreempted: bool): void {
-  mark.markedAt = markedAt;
-  mark.markedFor = markedFor;
-  if (markedFor !== null) markedFor.application.hasClaimed = true;
-  if (isPreempted) setPreempted(mark);
+function restoreMark(mark: Mark, history: ContainerHistory): void {
+  const name = history.for;
+  mark.markedAt = history.markedAt;
+  mark.markedFor = name === null ? null : findAskOf(name.applicationId, name.askId);
+  if (mark.markedFor !== null) mark.markedFor!.application.hasClaimed = true;
+  if (history.preempted) setPreempted(mark);
+}
+
+function shapeOf(spec: ContainerSpec): Shape {
+  return new Shape(spec.resources, spec.gpuShare, NO_CONSTRAINTS);
 }
 
 /** A container whose ask is unknown gets one that wants nothing more. */
-function askOf(stated: Description, application: Application, agent: QueueAgent): Ask {
-  const known = application.findAsk(stated.askId);
+function askOf(spec: ContainerSpec, application: Application, agent: QueueAgent): Ask {
+  const known = application.findAsk(spec.askId);
   if (known !== null) return known;
-  const terms = new Terms(stated.askId, stated.shape.resources, agent.partition);
-  terms.gpuShare = stated.shape.gpuShare;
-  terms.flags = stated.isMaster ? AskFlag.Master : 0;
+  const terms: StatedAsk = { id: spec.askId, resources: spec.resources, gpuShare: spec.gpuShare, master: spec.master };
+  complete(terms, application.queue, null);
+  terms.partition = agent.partition.id;
   const ask = applyTerms(application, terms, false);
   reviewAsks(application);
   return ask;
 }
 
-function make(stated: Description, application: Application, agent: QueueAgent): Container {
-  const ask = askOf(stated, application, agent);
-  const gpuIndices = stated.gpuIndices;
-  const container = Container.make(
-    ask,
-    stated.shape,
-    agent,
-    gpuIndices === null ? placement.pickGpus(agent, agent.space, stated.shape) : gpuIndices,
-  );
-  container.locality = stated.locality;
+function make(spec: ContainerSpec, application: Application, agent: QueueAgent): Container {
+  const ask = askOf(spec, application, agent);
+  const shape = shapeOf(spec);
+  const gpuIndices = spec.gpuIndices === null ? placement.pickGpus(agent, agent.space, shape) : spec.gpuIndices!;
+  const container = Container.make(ask, shape, agent, gpuIndices);
+  container.locality = spec.locality;
   return container;
 }

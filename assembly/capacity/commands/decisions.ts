@@ -1,8 +1,7 @@
 // The two commands that place and preempt.
-import { Counter, Status } from "../../../src/engine/kernel/protocol";
-import { answer } from "../../wire/answers";
+import { Counter } from "../../../src/engine/kernel/constants";
+import { HeartbeatCommand, ScheduleCommand } from "../../generated/scheduler";
 import { count } from "../../wire/counters";
-import { input, output } from "../../wire/words";
 import { end, reservations } from "../ledger/ledger";
 import { endPlaced } from "../ledger/placed";
 import { dropPlans, plansIn } from "../ledger/plans";
@@ -10,7 +9,7 @@ import { reviewEverything, withdrawEverything } from "../ledger/waiting";
 import { advanceTo } from "../schedule/clock";
 import { runSchedule } from "../schedule/pass";
 import { call } from "../state/call";
-import { Container, byId, writeContainers } from "../state/container";
+import { byId } from "../state/container";
 import { marks } from "../state/marks";
 import { partitionsInOrder } from "../state/partition";
 import { policy } from "../state/policy";
@@ -19,22 +18,25 @@ import { runHeartbeat } from "../yarn/descent";
 import { nextRoundAt, runRoundIfDue } from "../yarn/round";
 import { knownAgent } from "./look-ups";
 
-export function schedule(): void {
-  beginDeciding(input.number(), false);
-  writeOutcome(runSchedule(), true);
+export function schedule(command: ScheduleCommand): void {
+  beginDeciding(command.now, false);
+  const nextAt = runSchedule();
+  endPlaced(true);
+  command.reply(marks.marked.sort(byId), marks.unmarked.sort(byId), marks.preempted.sort(byId), nextAt);
+  forgetReported();
 }
 
-export function heartbeat(): void {
-  const now = input.number();
-  const agent = knownAgent(input.int());
+export function heartbeat(command: HeartbeatCommand): void {
+  const agent = knownAgent(command.agentId);
   if (agent === null) return;
-  activities.isOn = input.flag();
-  beginDeciding(now, true);
+  activities.isOn = command.records;
+  beginDeciding(command.now, true);
   runHeartbeat(agent);
   runRoundIfDue();
-  answer(Status.Ok);
-  writeOutcome(call.budget > 0 ? nextRoundAt() : now, false);
-  activities.report();
+  const nextAt = call.budget > 0 ? nextRoundAt() : command.now;
+  endPlaced(false);
+  command.reply(marks.marked, marks.unmarked.sort(byId), marks.preempted.sort(byId), nextAt, activities.take());
+  forgetReported();
 }
 
 function beginDeciding(now: f64, isHeartbeat: bool): void {
@@ -57,19 +59,6 @@ function switchDriver(isHeartbeat: bool): void {
   reviewEverything();
 }
 
-function writeOutcome(nextAt: f64, maySendParts: bool): void {
-  endPlaced(maySendParts);
-  writeVictims(policy.isHeartbeat ? marks.marked : marks.marked.sort(byId));
-  writeContainers(marks.unmarked.sort(byId));
-  writeVictims(marks.preempted.sort(byId));
-  output.number(nextAt);
+function forgetReported(): void {
   marks.marked.length = marks.unmarked.length = marks.preempted.length = 0;
-}
-
-function writeVictims(victims: Array<Container>): void {
-  output.int(victims.length);
-  for (let i = 0; i < victims.length; i++) {
-    victims[i].write();
-    victims[i].writeMarkedFor();
-  }
 }

@@ -1,47 +1,41 @@
-// The look-ups that a command starts with. Each writes the status that refuses the command if it finds nothing.
-import { Status } from "../../../src/engine/kernel/protocol";
-import { ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
-import { answer, answerWith } from "../../wire/answers";
-import { output } from "../../wire/words";
+// The look-ups that a command starts with. Each rejects the command if it finds nothing.
+import { NotALeaf, UnknownAgent, UnknownApplication, UnknownQueue, reject } from "../../generated/scheduler";
 import { Application, applications } from "../state/application";
 import { Ask } from "../state/ask";
-import { Container, byId } from "../state/container";
+import { Container } from "../state/container";
 import { Queue, queues } from "../state/queue";
 import { QueueAgent, queueAgents } from "../state/queue-agent";
 
 export function knownAgent(slot: i32): QueueAgent | null {
   const agent = queueAgents.find(slot);
-  if (agent === null) answer(Status.UnknownAgent);
+  if (agent === null) reject(new UnknownAgent());
   return agent;
 }
 
 export function knownApplication(slot: i32): Application | null {
   const application = applications.find(slot);
-  if (application === null) answer(Status.UnknownApplication);
+  if (application === null) reject(new UnknownApplication());
   return application;
 }
 
 export function knownLeaf(alias: i32): Queue | null {
   const queue = queues.find(alias);
   if (queue !== null && queue.isLeaf) return queue;
-  if (queue !== null) {
-    answerWith(Status.NotALeaf, queue.path);
-    return null;
-  }
-  const leaves = queues.all.filter((each: Queue): bool => each.isLeaf);
-  answerWith(Status.UnknownQueue, leaves.length);
-  for (let i = 0; i < leaves.length; i++) output.int(leaves[i].path);
+  const leaves = queues.all.filter((each: Queue): bool => each.isLeaf).map<i32>((leaf: Queue): i32 => leaf.path);
+  if (queue === null) reject(new UnknownQueue(alias, leaves));
+  else reject(new NotALeaf(queue.path));
   return null;
 }
 
-/** Writes the status Ok, and as losses the containers among these. */
-export function answerWithLosses(ended: Array<Container>): void {
-  const lost = ended.filter((each: Container): bool => !each.is(ContainerFlag.Reserved)).sort(byId);
-  output.ints(Status.Ok, 0, lost.length);
-  for (let i = 0; i < lost.length; i++) output.number(lost[i].id);
+/** In order, and without those of reservations. */
+export function idsOf(ended: Array<Container>): Array<f64> {
+  return ended
+    .filter((each: Container): bool => !each.isReserved)
+    .map<f64>((each: Container): f64 => each.id)
+    .sort();
 }
 
-/** It writes no status. */
+/** It rejects nothing. */
 export function findAskOf(slot: i32, id: i32): Ask | null {
   const application = applications.find(slot);
   return application === null ? null : application.findAsk(id);

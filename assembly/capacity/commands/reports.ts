@@ -1,15 +1,26 @@
 // Commands that only read.
-import { GPUS, Status } from "../../../src/engine/kernel/protocol";
-import { ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
+import { GPUS } from "../../../src/engine/kernel/constants";
+import {
+  AgentState,
+  ExplainCommand,
+  ListAgentsCommand,
+  ListContainersCommand,
+  MeasureCommand,
+  PartitionState,
+  QueueState,
+  ReadApplicationCommand,
+  ReadQueuesCommand,
+  Totals,
+  UserState,
+} from "../../generated/scheduler";
 import { Bundle } from "../../resources/bundle";
+import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
-import { answer } from "../../wire/answers";
-import { writeBundle, writeQuantities } from "../../wire/codec";
-import { input, output } from "../../wire/words";
+import { counters } from "../../wire/counters";
 import { addTimes, roundDown } from "../config/arithmetic";
 import { settings } from "../config/settings";
-import { explain } from "../explain/application";
+import { findReasons } from "../explain/application";
 import { reservations } from "../ledger/ledger";
 import { claimsIn } from "../ledger/plans";
 import { settle } from "../pipeline/settle";
@@ -26,65 +37,76 @@ import { knownApplication } from "./look-ups";
 
 const used = new MutableBundle();
 const reserved = new MutableBundle();
+const shown = new MutableBundle();
 const headroom = new Quantities();
 const reach = new Quantities();
-const shown = new Quantities();
 /** What each user has claimed, which a report does not count as used. */
 const claimed = new Map<User, Quantities>();
 
 /** Shares of a GPU are finer than the thousandths that the host has. */
-function rounded(into: MutableBundle, bundle: Bundle): Bundle {
-  if (into !== bundle) into.copy(bundle);
-  into.setLane(GPUS, nearest(into.lane(GPUS)));
-  return into;
-}
-
-function writeAmounts(amounts: Quantities, less: Quantities = NO_QUANTITIES): void {
-  shown.copy(amounts);
-  shown.subtract(less);
+function rounded(bundle: Bundle): FrozenBundle {
+  shown.copy(bundle);
   shown.setLane(GPUS, nearest(shown.lane(GPUS)));
-  writeQuantities(shown);
+  return FrozenBundle.of(shown);
 }
 
-export function listAgents(): void {
-  const all = queueAgents.values().sort(inOrderOfJoining);
-  output.int(all.length);
-  for (let i = 0; i < all.length; i++) {
-    all[i].write(rounded(used, all[i].space.used), rounded(reserved, all[i].free));
-    output.int(all[i].partition.id);
-  }
+function roundedAmounts(amounts: Quantities, less: Quantities = NO_QUANTITIES): Quantities {
+  const rest = copyOf(amounts);
+  rest.subtract(less);
+  rest.setLane(GPUS, nearest(rest.lane(GPUS)));
+  return rest;
 }
 
-export function listContainers(): void {
-  const all = containers.values().sort(byId);
-  output.int(all.length);
-  for (let i = 0; i < all.length; i++) {
-    all[i].write();
-    output.flag(all[i].isPreempted);
-  }
+function copyOf(amounts: Quantities): Quantities {
+  const copy = new Quantities();
+  copy.copy(amounts);
+  return copy;
 }
 
-export function readApplication(): void {
-  const application = knownApplication(input.int());
+export function listAgents(command: ListAgentsCommand): void {
+  command.reply(
+    queueAgents
+      .values()
+      .sort(inOrderOfJoining)
+      .map<AgentState>((each) => stateOfAgent(each)),
+  );
+}
+
+function stateOfAgent(agent: QueueAgent): AgentState {
+  return {
+    id: agent.slot,
+    active: agent.active,
+    attributes: agent.attributes.id,
+    total: agent.total,
+    used: rounded(agent.space.used),
+    free: rounded(agent.free),
+    partition: agent.partition.id,
+  };
+}
+
+export function listContainers(command: ListContainersCommand): void {
+  command.reply(containers.values().sort(byId));
+}
+
+class ApplicationState {
+  constructor(
+    readonly application: Application,
+    readonly used: Bundle,
+    readonly reserved: Bundle,
+    readonly headroom: Quantities,
+  ) {}
+}
+
+export function readApplication(command: ReadApplicationCommand): void {
+  const application = knownApplication(command.applicationId);
   if (application === null) return;
-  answer(Status.Ok);
-  output.flag(application.isActive);
-  output.ints(application.queue.path, application.user.name, application.priority);
   used.clear();
   reserved.clear();
   const held = application.addHoldingsTo(new Array<Container>(0));
-  for (let i = 0; i < held.length; i++)
-    (held[i].is(ContainerFlag.Reserved) ? reserved : used).add(held[i].shape.bundle);
-  writeBundle(rounded(used, used));
-  writeBundle(rounded(reserved, reserved));
-  writeAmounts(findHeadroom(application));
-  output.int(application.asks.length);
-  for (let i = 0; i < application.asks.length; i++) {
-    const ask = application.asks.at(i);
-    output.int(ask.id);
-    output.int(ask.count);
-    output.number(ask.opportunities);
-  }
+  for (let i = 0; i < held.length; i++) (held[i].isReserved ? reserved : used).add(held[i].shape.bundle);
+  command.reply(
+    new ApplicationState(application, rounded(used), rounded(reserved), roundedAmounts(findHeadroom(application))),
+  );
 }
 
 /** Over the partitions that it has asked for, or its queue's default. */
@@ -119,11 +141,11 @@ function addHeadroom(user: User): void {
   }
 }
 
-export function readQueues(): void {
-  writeQueues(partitions.get(input.int()));
+export function readQueues(command: ReadQueuesCommand): void {
+  command.reply(queueTreeOf(partitions.get(command.partition)));
 }
 
-function writeQueues(partition: Partition): void {
+function queueTreeOf(partition: Partition): QueueState {
   settle(partition);
   const branches = partition.branches;
   const pending = branches.map<Quantities>((): Quantities => new Quantities());
@@ -142,8 +164,9 @@ function writeQueues(partition: Partition): void {
     if (!claimed.has(user)) claimed.set(user, new Quantities());
     claimed.get(user).add(claims[i].unit.wanted);
   }
-  writeBranch(partition.root, pending, waiting);
+  const root = stateOfBranch(partition.root, pending, waiting);
   claimed.clear();
+  return root;
 }
 
 function addPending(application: Application, partition: Partition, pending: Quantities): void {
@@ -153,40 +176,47 @@ function addPending(application: Application, partition: Partition, pending: Qua
   }
 }
 
-function writeBranch(branch: Branch, pending: Array<Quantities>, waiting: Array<i32>): void {
+function stateOfBranch(branch: Branch, pending: Array<Quantities>, waiting: Array<i32>): QueueState {
   const queue = branch.queue;
-  output.int(queue.path);
-  writeQuantities(branch.guarantee);
-  writeQuantities(branch.maximum);
-  writeAmounts(branch.held, branch.claimed);
-  writeAmounts(pending[queue.index]);
   // One that has nothing but a history is kept for that alone.
   const users = branch.users.values().filter((user: User): bool => user.references > i32(user.hasHistory));
-  output.ints(queue.activeApplications, waiting[queue.index], users.length);
-  for (let i = 0; i < users.length; i++) {
-    output.int(users[i].name);
-    output.flag(users[i].isActive);
-    writeAmounts(users[i].held, claimed.has(users[i]) ? claimed.get(users[i]) : NO_QUANTITIES);
-    writeQuantities(policy.calculator.limitOf(users[i]));
+  const state: QueueState = {
+    path: queue.path,
+    guarantee: branch.guarantee,
+    maximum: branch.maximum,
+    used: roundedAmounts(branch.held, branch.claimed),
+    pending: roundedAmounts(pending[queue.index]),
+    applications: { active: queue.activeApplications, pending: waiting[queue.index] },
+    users: users.map<UserState>((each) => stateOfUser(each)),
+    children: [],
+  };
+  for (let child = branch.firstChild; child !== null && !queue.isLeaf; child = child!.next) {
+    state.children.push(stateOfBranch(changetype<Branch>(child), pending, waiting));
   }
-  output.int(branch.below.length);
-  if (queue.isLeaf) return;
-  for (let child = branch.firstChild; child !== null; child = child!.next) {
-    writeBranch(changetype<Branch>(child), pending, waiting);
-  }
+  return state;
 }
 
-export function readTotals(): void {
-  output.int(queueAgents.size);
-  output.int(queueAgents.values().filter((agent: QueueAgent): bool => agent.active).length);
-  output.int(containers.size);
-  output.int(reservations.length);
-  const inUse = partitionsInUse();
-  output.int(inUse.length);
-  for (let i = 0; i < inUse.length; i++) {
-    output.int(inUse[i].id);
-    writeQueues(inUse[i]);
-  }
+function stateOfUser(user: User): UserState {
+  return {
+    user: user.name,
+    active: user.isActive,
+    used: roundedAmounts(user.held, claimed.has(user) ? claimed.get(user) : NO_QUANTITIES),
+    limit: copyOf(policy.calculator.limitOf(user)),
+  };
+}
+
+export function measure(command: MeasureCommand): void {
+  const totals: Totals = {
+    agents: queueAgents.size,
+    activeAgents: queueAgents.values().filter((agent: QueueAgent): bool => agent.active).length,
+    containers: containers.size,
+    reservations: reservations.length,
+  };
+  command.reply(
+    counters,
+    totals,
+    partitionsInUse().map<PartitionState>((each) => ({ partition: each.id, root: queueTreeOf(each) })),
+  );
 }
 
 /** One without agents counts while it is asked for, so that its demand can be seen. */
@@ -205,11 +235,9 @@ function partitionsInUse(): Array<Partition> {
   return inUse;
 }
 
-export function explainApplication(): void {
-  const now = input.number();
-  const application = knownApplication(input.int());
+export function explain(command: ExplainCommand): void {
+  const application = knownApplication(command.applicationId);
   if (application === null) return;
-  answer(Status.Ok);
-  call.now = now;
-  explain(application);
+  call.now = command.now;
+  command.reply(application.user.name, findReasons(application));
 }

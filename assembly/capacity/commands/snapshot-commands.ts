@@ -1,164 +1,148 @@
 // What a snapshot and a restore need beyond the ordinary commands.
-import { GPUS, NONE, Status } from "../../../src/engine/kernel/protocol";
-import { AskFlag, ContainerFlag, Yield } from "../../../src/engine/kernel/queue-protocol";
+import { GPUS, NONE } from "../../../src/engine/kernel/constants";
+import {
+  DecidedBy,
+  Driver,
+  DumpCommand,
+  DuplicateId,
+  RestoreApplicationCommand,
+  RestoreAskCommand,
+  RestoreCounterCommand,
+  RestoreDriverCommand,
+  RestoreHistoryCommand,
+  Rounds,
+  StoredPattern,
+  StoredWorkload,
+  Yield,
+  reject,
+} from "../../generated/scheduler";
+import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
-import { answer } from "../../wire/answers";
-import { readBundle, writeBundle, writeFrozen } from "../../wire/codec";
-import { input, output } from "../../wire/words";
+import { counters } from "../../wire/counters";
 import { presumeEndless } from "../ledger/ledger";
 import { activate, applyTerms, leavePending, open, reviewAsks } from "../ledger/lifecycle";
-import { Terms } from "../ledger/terms";
+import { claimsIn } from "../ledger/plans";
+import { complete } from "../ledger/terms";
 import { Pattern, workload } from "../placement/workload";
-import { applications, bySerial } from "../state/application";
-import { Ask } from "../state/ask";
+import { Application, applications, bySerial } from "../state/application";
 import { call } from "../state/call";
-import { byId } from "../state/container";
+import { Container, byId } from "../state/container";
 import { containers } from "../state/container-table";
 import { marks } from "../state/marks";
+import { Partition, partitionsInOrder } from "../state/partition";
+import { Claim } from "../state/plan";
 import { policy } from "../state/policy";
+import { inOrderOfJoining, queueAgents } from "../state/queue-agent";
 import { knownApplication, knownLeaf } from "./look-ups";
 
 const lanes = new MutableBundle();
 
-export function dumpApplications(): void {
-  const all = applications.values().sort(bySerial);
-  output.int(all.length);
-  for (let i = 0; i < all.length; i++) {
-    const application = all[i];
-    output.int(application.slot);
-    output.number(application.serial);
-    output.flag(application.isActive);
-    output.ints(application.queue.path, application.user.name, application.priority);
-    output.number(application.lastTurn);
-    output.number(application.servedAt);
-    output.int(application.asks.length);
-    for (let j = 0; j < application.asks.length; j++) writeAsk(application.asks.at(j));
-  }
+class PartitionWithClaims {
+  constructor(
+    readonly partition: Partition,
+    readonly claims: Array<Claim>,
+  ) {}
 }
 
-function writeAsk(ask: Ask): void {
-  const preference = ask.preference;
-  output.int(ask.id);
-  writeFrozen(ask.shape.resources);
-  output.number(ask.shape.gpuShare);
-  output.int(ask.count);
-  output.int(ask.order);
-  output.ints(
-    ask.partition.id,
-    ask.shape.constraints,
-    ask.flags | (preference !== null && preference.hasRacks ? AskFlag.HasRacks : 0),
-  );
-  output.number(ask.estimateMs);
-  if (preference === null) {
-    output.int(0);
-    output.int(0);
-  } else {
-    preference.agents.write();
-    preference.racks.write();
-  }
-  output.number(ask.waitingSince);
-  output.number(ask.heldSince);
-  output.number(ask.endlessBefore);
-  output.int(ask.liftings);
-  output.int(ask.yieldedAt === NONE ? Yield.Never : ask.yieldedAt === ask.partition.endings ? Yield.Now : Yield.Before);
-  output.number(ask.opportunities);
-  output.number(ask.retries);
-  output.number(ask.borrowAttempts);
+export function dump(command: DumpCommand): void {
+  const owners = applications.values().sort(bySerial);
+  const driver: Driver = {
+    decidedBy: policy.isHeartbeat ? DecidedBy.Heartbeat : DecidedBy.Schedule,
+    steppedAt: call.steppedAt,
+  };
+  // Rounds are a heartbeat's, and a switch to those is news anyway.
+  const hasNews = marks.hasNews || !policy.isHeartbeat;
+  const rounds: Rounds = { lastRoundAt: marks.lastRoundAt, hasNews, maturesAt: marks.maturesAt };
+  const patterns = workload.patterns.map<StoredPattern>((each) => toStored(each));
+  const learnt: StoredWorkload = { seenSinceWeighing: workload.seenSinceWeighing, period: workload.period, patterns };
+  const inUse = partitionsInOrder
+    .filter((each: Partition): bool => each.agents.length > 0)
+    .map<PartitionWithClaims>((each: Partition): PartitionWithClaims => new PartitionWithClaims(each, claimsIn(each)));
+  const agents = queueAgents.values().sort(inOrderOfJoining);
+  command.reply(counters, agents, owners, containersAndReservations(owners), driver, rounds, learnt, inUse);
 }
 
 /** Containers by id, and then each ask's reservations, oldest first. */
-export function dumpContainers(): void {
+function containersAndReservations(owners: Array<Application>): Array<Container> {
   const all = containers.values().sort(byId);
-  const owners = applications.values().sort(bySerial);
   for (let i = 0; i < owners.length; i++) {
     for (let j = 0; j < owners[i].asks.length; j++) {
       const ask = owners[i].asks.at(j);
       for (let k = 0; k < ask.reservationCount; k++) all.push(ask.reservations![k]);
     }
   }
-  output.int(all.length);
-  for (let i = 0; i < all.length; i++) {
-    const container = all[i];
-    container.write();
-    output.int(container.flags | (container.isPreempted ? ContainerFlag.Preempted : 0));
-    output.number(container.startedAt);
-    output.number(container.endsAt);
-    output.number(container.mark === null ? Infinity : container.mark!.markedAt);
-    container.writeMarkedFor();
-  }
+  return all;
 }
 
-export function dumpHistory(): void {
-  output.flag(policy.isHeartbeat);
-  output.number(call.steppedAt);
-  // Rounds are a heartbeat's, and a switch to those is news anyway.
-  output.number(marks.lastRoundAt);
-  output.flag(marks.hasNews || !policy.isHeartbeat);
-  output.number(marks.maturesAt);
-  output.number(workload.seenSinceWeighing);
-  output.number(workload.period);
-  output.int(workload.patterns.length);
-  for (let i = 0; i < workload.patterns.length; i++) {
-    const pattern = workload.patterns[i];
-    lanes.setPairs(pattern.low, pattern.high);
-    lanes.setLane(GPUS, 0);
-    writeBundle(lanes);
-    output.number(pattern.lane(GPUS));
-    output.int(pattern.constraints);
-    output.number(pattern.seen);
-    output.number(pattern.weight);
-  }
+function toStored(pattern: Pattern): StoredPattern {
+  lanes.setPairs(pattern.low, pattern.high);
+  lanes.setLane(GPUS, 0);
+  return {
+    resources: FrozenBundle.of(lanes),
+    gpuThousandths: pattern.lane(GPUS),
+    constraints: pattern.constraints,
+    seen: pattern.seen,
+    weight: pattern.weight,
+  };
 }
 
-export function restoreApplication(): void {
-  const slot = input.int();
-  const isActive = input.flag();
-  if (applications.find(slot) !== null) return answer(Status.DuplicateId);
-  const queue = knownLeaf(input.int());
+function fromStored(stored: StoredPattern): Pattern {
+  lanes.copyLanes(stored.resources);
+  lanes.setLane(GPUS, stored.gpuThousandths);
+  const pattern = new Pattern(lanes, stored.constraints);
+  pattern.seen = stored.seen;
+  pattern.weight = stored.weight;
+  return pattern;
+}
+
+export function restoreCounter(command: RestoreCounterCommand): void {
+  counters[command.counter] = command.value;
+}
+
+export function restoreApplication(command: RestoreApplicationCommand): void {
+  const state = command.state;
+  if (applications.find(command.applicationId) !== null) return reject(new DuplicateId());
+  const queue = knownLeaf(state.queue);
   if (queue === null) return;
-  const application = open(slot, queue, input.int(), input.int());
-  application.lastTurn = input.number();
-  application.servedAt = input.number();
-  if (isActive) activate(application);
+  const application = open(command.applicationId, queue, state.user, state.priority);
+  application.lastTurn = state.lastTurn;
+  application.servedAt = state.servedAt;
+  if (state.active) activate(application);
   else leavePending(application);
-  answer(Status.Ok);
+  command.reply();
 }
 
-export function restoreAsk(): void {
-  const application = knownApplication(input.int());
+export function restoreAsk(command: RestoreAskCommand): void {
+  const history = command.history;
+  const application = knownApplication(command.applicationId);
   if (application === null) return;
-  const ask = applyTerms(application, Terms.read(application.queue), false);
-  ask.waitingSince = input.number();
-  ask.heldSince = input.number();
-  presumeEndless(ask, input.number());
-  ask.liftings = input.int();
-  const yielded: Yield = input.int();
-  ask.yieldedAt = yielded === Yield.Never ? NONE : yielded === Yield.Now ? ask.partition.endings : -Infinity;
+  complete(command.ask, application.queue, null);
+  const ask = applyTerms(application, command.ask, false);
+  ask.waitingSince = history.waitingSince;
+  ask.heldSince = history.heldSince;
+  presumeEndless(ask, history.endlessBefore);
+  ask.liftings = history.liftings;
+  ask.yieldedAt =
+    history.yielded === Yield.Never ? NONE : history.yielded === Yield.Now ? ask.partition.endings : -Infinity;
   reviewAsks(application);
-  ask.opportunities = input.number();
-  ask.retries = input.number();
-  ask.borrowAttempts = input.number();
-  answer(Status.Ok);
+  ask.opportunities = history.opportunities;
+  ask.retries = history.retries;
+  ask.borrowAttempts = history.borrowAttempts;
+  command.reply();
 }
 
-export function restoreDriver(): void {
-  policy.isHeartbeat = input.flag();
-  call.steppedAt = input.number();
+export function restoreDriver(command: RestoreDriverCommand): void {
+  policy.isHeartbeat = command.driver.decidedBy === DecidedBy.Heartbeat;
+  call.steppedAt = command.driver.steppedAt;
 }
 
-export function restoreHistory(): void {
-  marks.lastRoundAt = input.number();
-  marks.hasNews = input.flag();
-  marks.maturesAt = input.number();
-  workload.seenSinceWeighing = input.number();
-  workload.period = input.number();
-  for (let left = input.int(); left > 0; left--) {
-    readBundle(lanes).setLane(GPUS, input.number());
-    const pattern = new Pattern(lanes, input.int());
-    pattern.seen = input.number();
-    pattern.weight = input.number();
-    workload.patterns.push(pattern);
-  }
+export function restoreHistory(command: RestoreHistoryCommand): void {
+  marks.lastRoundAt = command.preemption.lastRoundAt;
+  marks.hasNews = command.preemption.hasNews;
+  marks.maturesAt = command.preemption.maturesAt;
+  marks.hasUnreported = command.reportsPreemptedAgain;
+  workload.seenSinceWeighing = command.workload.seenSinceWeighing;
+  workload.period = command.workload.period;
+  workload.patterns = command.workload.patterns.map<Pattern>((each) => fromStored(each));
   workload.findTypical();
-  marks.hasUnreported = input.flag();
 }

@@ -1,6 +1,6 @@
-import { NONE, Space } from "../../../src/engine/kernel/protocol";
+import { NONE, Space } from "../../../src/engine/kernel/constants";
+import { QueueRules } from "../../generated/scheduler";
 import { SymbolMarks } from "../../wire/symbol-marks";
-import { QueueRules } from "../config/queue-rules";
 import { settings } from "../config/settings";
 import { workload } from "../placement/workload";
 import { applications } from "../state/application";
@@ -54,6 +54,7 @@ function markRules(marks: SymbolMarks, rules: QueueRules): void {
   if (rules.accessible !== null) markAll(marks, Space.Partition, rules.accessible!);
   marks.markNames(rules.maximumAllocation);
   const sizes = rules.sizes.values();
+  if (rules.sizeInOthers !== null) sizes.push(rules.sizeInOthers!);
   for (let i = 0; i < sizes.length; i++) {
     markAll(marks, Space.Name, sizes[i].guarantee.byName.keys().concat(sizes[i].maximum.byName.keys()));
   }

@@ -1,5 +1,5 @@
 // Arithmetic on quantities, in the manner of the configured calculator.
-import { LANES, NONE } from "../../../src/engine/kernel/protocol";
+import { LANES, NONE } from "../../../src/engine/kernel/constants";
 import { Quantities } from "../../resources/quantities";
 import { settings } from "./settings";
 

@@ -1,4 +1,5 @@
-import { CPUS, MEM, NONE } from "../../../src/engine/kernel/protocol";
+import { CPUS, MEM } from "../../../src/engine/kernel/constants";
+import { HeartbeatSettings, PreemptionSettings } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 
 /** The numbers of a calculator. */
@@ -13,28 +14,6 @@ export class Arithmetic {
   ) {}
 }
 
-class PreemptionSettings {
-  isOn: bool = false;
-  /** Whether it is on, and does more than observe. */
-  kills: bool = false;
-  graceMs: f64 = 0;
-  minimumRunMs: f64 = 0;
-  tolerance: f64 = 0;
-  // These three are for heartbeats.
-  intervalMs: f64 = 0;
-  roundFraction: f64 = 1;
-  reclaimFraction: f64 = 1;
-}
-
-class HeartbeatSettings {
-  maxContainers: f64 = Infinity;
-  maxOffSwitch: f64 = Infinity;
-  nodeDelay: f64 = 0;
-  rackDelay: f64 = NONE;
-  rackResets: bool = true;
-  continueLooking: bool = true;
-}
-
 class Settings {
   rootGoesByPriority: bool = false;
   backfill: bool = false;
@@ -46,8 +25,8 @@ class Settings {
   readonly maximum: Quantities = Quantities.unlimited();
   maxApplications: f64 = Infinity;
   maxPriority: f64 = Infinity;
-  readonly preemption: PreemptionSettings = new PreemptionSettings();
-  readonly heartbeat: HeartbeatSettings = new HeartbeatSettings();
+  preemption: PreemptionSettings = new PreemptionSettings();
+  heartbeat: HeartbeatSettings = new HeartbeatSettings();
 
   /** Whether queues and users are measured in this name. */
   @inline

@@ -1,6 +1,6 @@
 // Why an application waits, by the filters that `schedule` itself runs.
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { MAX_PLACED, Wait } from "../../../src/engine/kernel/queue-protocol";
+import { MAX_PLACED, NONE } from "../../../src/engine/kernel/constants";
+import { Wait } from "../../generated/scheduler";
 import { NO_QUANTITIES } from "../../resources/quantities";
 import { obstacle } from "../admission/admission";
 import { settleAll } from "../pipeline/settle";
@@ -12,11 +12,13 @@ import { call } from "../state/call";
 import { Partition, partitionsInOrder } from "../state/partition";
 import { queueAgents } from "../state/queue-agent";
 import { Unit, isReady, unitLedBy } from "../state/unit";
-import { Finding, findings, noteForAll, reportFindings } from "./findings";
+import { Finding, findings, noteForAll } from "./findings";
 import { noteClaims, noteHold } from "./plans";
 import { noteIfRefused, noteWhyNever } from "./refusals";
 
-export function explain(application: Application): void {
+/** The result lasts until the next call. */
+export function findReasons(application: Application): Array<Finding> {
+  findings.length = 0;
   const asks = application.asks;
   const hopeless = new Set<Ask>();
   settleAll();
@@ -30,7 +32,7 @@ export function explain(application: Application): void {
     if (unit !== null) explainUnit(unit, hopeless);
     else if (ask.count > 0 && !isReady(ask) && !hopeless.has(ask)) noteForAll(Wait.MasterFirst, ask, ask.partition);
   }
-  reportFindings(application.user.name);
+  return findings;
 }
 
 function explainPending(application: Application): void {
@@ -63,7 +65,7 @@ function explainUnit(unit: Unit, hopeless: Set<Ask>): void {
     const ask = part.ask;
     if (named.has(ask.id) || hopeless.has(ask) || !isReady(ask) || (ask.claimed > 0 && lead === ask.application.master))
       continue;
-    noteForAll(Wait.StartsTogether, ask, ask.partition).other = cause === null ? findings[before].ask : cause.id;
+    noteForAll(Wait.StartsTogether, ask, ask.partition).otherAsk = cause === null ? findings[before].ask : cause.id;
   }
 }
 
@@ -93,7 +95,7 @@ function noteIfHopeless(unit: Unit): bool {
   const partition = unit.lead.partition;
   if (couldStartIn(unit, partition, -Infinity) || lendersTo(unit).length > 0) return false;
   if (partition.agents.length > 0 || !unit.leaf.isAccessible) return noteWhyNever(unit);
-  if (queueAgents.size > 0) noteForAll(Wait.NoAgents, unit.lead, partition).other = partition.id;
+  if (queueAgents.size > 0) noteForAll(Wait.NoAgents, unit.lead, partition).partition = partition.id;
   else if (findings.length === 0) findings.push(new Finding(Wait.NoAgents, NONE));
   return true;
 }

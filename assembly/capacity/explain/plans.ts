@@ -1,5 +1,5 @@
 // What is being done for a unit that waits.
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { Wait } from "../../generated/scheduler";
 import { liftsAt } from "../holds/lifting";
 import { claimsIn, holdLedBy } from "../ledger/plans";
 import { couldStart, isViable } from "../pipeline/viability";

@@ -1,6 +1,6 @@
 // The filters' refusals of a unit, as findings.
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { AskFlag, MAX_PLACED, Wait } from "../../../src/engine/kernel/queue-protocol";
+import { MAX_PLACED } from "../../../src/engine/kernel/constants";
+import { Wait } from "../../generated/scheduler";
 import { unitFilters } from "../filters/registry";
 import { AfterEndings, Present } from "../filters/views";
 import { putBack } from "../ledger/ledger";
@@ -40,10 +40,10 @@ export function noteIfRefused(unit: Unit, partition: Partition): bool {
   }
   const part = attempt.failedPart!;
   const fitsAlone = noteAgents(attempt, part) >= part.count;
-  if (part.ask.is(AskFlag.Gang) || attempt.fitted > 0 || fitsAlone) {
+  if (part.ask.isGang || attempt.fitted > 0 || fitsAlone) {
     noteCount(fitsAlone && unit.next !== null ? Wait.NoRoomTogether : Wait.GangIncomplete, attempt);
   }
-  if (part.ask.is(AskFlag.Gang) && !attempt.isBorrowing) noteIfMastersAreInTheWay(part, partition);
+  if (part.ask.isGang && !attempt.isBorrowing) noteIfMastersAreInTheWay(part, partition);
   return true;
 }
 
@@ -68,7 +68,8 @@ function noteLimits(request: Attempt): void {
     if (wait === Wait.None) continue;
     const finding = noteForAll(wait, request.unit.lead, request.partition);
     if (reason.branch !== null) finding.queue = reason.branch!.queue.path;
-    finding.other = reason.other;
+    finding.otherApplication = reason.otherApplication;
+    finding.partition = reason.partition;
     finding.name = reason.name;
     finding.bound = reason.bound;
     finding.used = reason.used;
@@ -90,7 +91,7 @@ function noteAgents(request: Attempt, part: Part): f64 {
     if (wait === Wait.None) slots += request.roomOn(agent).slotsFor(ask.shape);
     else if (wait === Wait.NotEnoughFree) noteFull(ask, agent);
     else if (wait === Wait.AgentTooSmall || wait === Wait.TooLargeForAgents) noteShortage(wait, ask, emptied(agent));
-    else noteForOne(wait, ask).other = wait === Wait.Held || wait === Wait.Promised ? request.reason.other : NONE;
+    else noteForOne(wait, ask).otherApplication = request.reason.otherApplication;
   }
   request.isExplaining = false;
   return slots;

@@ -1,6 +1,6 @@
 // Which resources an agent lacks for an ask.
-import { GPUS, LANES } from "../../../src/engine/kernel/protocol";
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { GPUS, LANES } from "../../../src/engine/kernel/constants";
+import { Wait } from "../../generated/scheduler";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";

@@ -1,5 +1,5 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
+import { Wait } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { nameOver, setScale } from "../config/arithmetic";
 import { Branch } from "../state/branch";

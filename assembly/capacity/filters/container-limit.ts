@@ -1,4 +1,5 @@
-import { MAX_CONTAINERS, MAX_PLACED, Wait } from "../../../src/engine/kernel/queue-protocol";
+import { MAX_CONTAINERS, MAX_PLACED } from "../../../src/engine/kernel/constants";
+import { Wait } from "../../generated/scheduler";
 import { containers } from "../state/container-table";
 import { Request, UnitFilter } from "./filter";
 

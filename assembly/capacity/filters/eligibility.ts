@@ -1,4 +1,4 @@
-import { AskFlag, Locality, Wait } from "../../../src/engine/kernel/queue-protocol";
+import { Locality, Wait } from "../../generated/scheduler";
 import { QueueAgent, emptied } from "../state/queue-agent";
 import { AgentFilter, Request } from "./filter";
 
@@ -9,6 +9,6 @@ export class Eligibility extends AgentFilter {
     if (!agent.attributes.satisfy(ask.shape.constraints)) return Wait.Constraints;
     // To activate an agent that is too small would not help, so the filter of room names that.
     if (!agent.active) return request.isExplaining && !emptied(agent).fits(ask.shape) ? Wait.None : Wait.AgentInactive;
-    return ask.is(AskFlag.Strict) && ask.localityOf(agent) === Locality.OffSwitch ? Wait.NotPreferred : Wait.None;
+    return !ask.relaxesLocality && ask.localityOf(agent) === Locality.OffSwitch ? Wait.NotPreferred : Wait.None;
   }
 }

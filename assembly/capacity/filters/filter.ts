@@ -1,5 +1,5 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
+import { Wait } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { Gate } from "../placement/gate";
 import { Space } from "../room/space";
@@ -18,8 +18,9 @@ export class Reason {
   limit: Party | null = null;
   /** The queue that a message names, if it is not the application's own. */
   branch: Branch | null = null;
-  /** The slot of the application, or the id of the partition, that a message names. */
-  other: i32 = NONE;
+  /** The slot of an application that is in the way. */
+  otherApplication: i32 = NONE;
+  partition: i32 = NONE;
   name: i32 = NONE;
   bound: f64 = 0;
   used: f64 = 0;
@@ -29,7 +30,7 @@ export class Reason {
   clear(): void {
     this.limit = null;
     this.branch = null;
-    this.other = this.name = NONE;
+    this.otherApplication = this.partition = this.name = NONE;
     this.bound = this.used = this.wanted = 0;
   }
 

@@ -15,7 +15,7 @@ export function besideHolds(request: Request, branch: Branch, user: User | null)
   for (let i = branch.holds.length - 1; i >= 0; i--) {
     const holder = branch.holds[i].unit;
     if (!request.view.binds(branch.holds[i]) || (user !== null && holder.application.user.name !== user.name)) continue;
-    request.reason.other = holder.application.slot;
+    request.reason.otherApplication = holder.application.slot;
     for (let j = 0; j < wanted.length; j++) {
       if (wanted.amountAt(j) > 0) sum.adjust(wanted.nameAt(j), holder.wanted.get(wanted.nameAt(j)));
     }

@@ -1,7 +1,7 @@
 // A master starts only where and when its application's later asks could run beside the masters that may be waiting
 // for it. The newest such application can then always finish, so none deadlock.
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
+import { Wait } from "../../generated/scheduler";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { addTimes, nameOver } from "../config/arithmetic";
 import { Space } from "../room/space";

@@ -1,4 +1,4 @@
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { Wait } from "../../generated/scheduler";
 import { Request, UnitFilter } from "./filter";
 import { AfterPreemption } from "./views";
 

@@ -1,4 +1,4 @@
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { Wait } from "../../generated/scheduler";
 import { Hold, inOrderOfPlans } from "../state/plan";
 import { QueueAgent, emptied } from "../state/queue-agent";
 import { AgentFilter, Request } from "./filter";
@@ -27,10 +27,10 @@ function diagnose(request: Request, agent: QueueAgent): Wait {
   if (plans === null || !agent.space.fits(shape)) return Wait.NotEnoughFree;
   for (let i = 0; agent.future.fits(shape) && i < plans.held.length; i++) {
     const hold = changetype<Hold>(plans.held[i].plan);
-    request.reason.other = hold.unit.application.slot;
+    request.reason.otherApplication = hold.unit.application.slot;
     if (request.view.binds(hold)) return Wait.Held;
   }
   if (plans.claimed.length === 0) return Wait.NotEnoughFree;
-  request.reason.other = plans.claimed.toArray().sort(inOrderOfPlans)[0].ask.application.slot;
+  request.reason.otherApplication = plans.claimed.toArray().sort(inOrderOfPlans)[0].ask.application.slot;
   return Wait.Promised;
 }

@@ -1,6 +1,6 @@
 // EASY backfill: a hold keeps the room in which the estimates say that its unit will first fit.
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
 import { List, listOf } from "../../collections/list";
+import { Wait } from "../../generated/scheduler";
 import { AfterEndings, Present } from "../filters/views";
 import { setSpots } from "../ledger/plans";
 import { Trial } from "../pipeline/trial";

@@ -1,6 +1,5 @@
 // A hold without estimates keeps each container's room where the least is lacking.
-import { LANES } from "../../../src/engine/kernel/protocol";
-import { AskFlag } from "../../../src/engine/kernel/queue-protocol";
+import { LANES } from "../../../src/engine/kernel/constants";
 import { Heap } from "../../collections/heap";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";
@@ -28,7 +27,7 @@ export function planByLack(hold: Hold): Array<Spot> | null {
   for (let i = 0; i < parts.length && isWhole; i++) isWhole = takeByLack(hold, parts.at(i));
   taken.clear();
   const spots = trial.end(isWhole);
-  if (isWhole || (parts.length === 1 && !hold.unit.lead.is(AskFlag.Strict))) return spots;
+  if (isWhole || (parts.length === 1 && hold.unit.lead.relaxesLocality)) return spots;
   trial.begin(hold.unit, hold.partition, view);
   return trial.firstFit();
 }

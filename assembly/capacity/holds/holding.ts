@@ -1,5 +1,5 @@
 // A hold from its making to its unit's start. A holder is tried before all that wait, and only earlier holds bind it.
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { Wait } from "../../generated/scheduler";
 import { settings } from "../config/settings";
 import { Present } from "../filters/views";
 import { placed } from "../ledger/placed";

@@ -1,4 +1,4 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { List } from "../../collections/list";
 import { settings } from "../config/settings";
 import { claimsIn } from "../ledger/plans";

@@ -1,5 +1,5 @@
 // Containers whose room is counted on: the victims of claims, and those that are preempted.
-import { Counter } from "../../../src/engine/kernel/protocol";
+import { Counter } from "../../../src/engine/kernel/constants";
 import { count } from "../../wire/counters";
 import { Branch } from "../state/branch";
 import { Container } from "../state/container";

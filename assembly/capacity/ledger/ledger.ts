@@ -1,8 +1,8 @@
 // Who holds what. Every container and reservation begins and ends here, which keeps the running totals in step.
-import { Counter } from "../../../src/engine/kernel/protocol";
-import { AskFlag, ContainerFlag, Locality } from "../../../src/engine/kernel/queue-protocol";
+import { Counter } from "../../../src/engine/kernel/constants";
 import { PREFETCHED, keepRead } from "../../collections/prefetch";
 import { Roster } from "../../collections/roster";
+import { Locality } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { count, counters } from "../../wire/counters";
 import { noteRunTime } from "../orders/usage";
@@ -37,7 +37,7 @@ export const reservations = new Roster<Container>(offsetof<Container>("placeOnAg
 export function draft(ask: Ask, agent: QueueAgent, gpuIndices: StaticArray<i32>, locality: Locality): Container {
   const container = Container.make(ask, ask.shape, agent, gpuIndices);
   container.locality = locality;
-  if (agent.partition !== ask.partition) container.flags = ContainerFlag.Borrowed;
+  if (agent.partition !== ask.partition) container.isBorrowed = true;
   ask.countPreferred(agent, locality, -1);
   agent.take(container);
   return container;
@@ -75,7 +75,7 @@ export function start(lead: Ask, from: i32): void {
 
 /** Undoes the start of a container that the host has not heard of. `reviewAll` must follow. */
 export function takeBack(container: Container): void {
-  container.flags |= ContainerFlag.TakenBack;
+  container.isTakenBack = true;
   container.ask.countPreferred(container.agent, container.locality, 1);
   container.ask.count++;
   counters[Counter.TasksStarted] -= 1;
@@ -98,7 +98,7 @@ export function enter(container: Container): void {
 
 export function reserve(ask: Ask, agent: QueueAgent): Container {
   const reservation = Container.make(ask, ask.shape, agent, NO_GPUS);
-  reservation.flags = ContainerFlag.Reserved;
+  reservation.isReserved = true;
   if (ask.reservations === null) ask.reservations = new Array<Container>(0);
   ask.reservations!.push(reservation);
   agent.reservation = reservation;
@@ -111,7 +111,7 @@ export function reserve(ask: Ask, agent: QueueAgent): Container {
 export function end(container: Container): void {
   const agent = container.agent;
   const ask = container.ask;
-  if (container.is(ContainerFlag.Reserved)) {
+  if (container.isReserved) {
     ask.reservations!.splice(ask.reservations!.indexOf(container), 1);
     agent.reservation = null;
     reservations.remove(container);
@@ -134,7 +134,7 @@ export function end(container: Container): void {
 /** Ends a container or a reservation that its owner gives up. */
 export function giveUp(container: Container): void {
   const partition = container.agent.partition;
-  if (!container.is(ContainerFlag.Reserved)) {
+  if (!container.isReserved) {
     partition.endings++;
     if (!container.isPreempted) {
       partition.runTimes.add(call.now - container.startedAt);
@@ -176,8 +176,8 @@ export function cancelReservations(ask: Ask): void {
 
 function countRunning(container: Container, sign: i32): void {
   const ask = container.ask;
-  if (ask.is(AskFlag.Gang)) noteGangChange(ask.application);
-  if (container.is(ContainerFlag.Bare)) countBareMaster(container, sign);
+  if (ask.isGang) noteGangChange(ask.application);
+  if (container.isBare) countBareMaster(container, sign);
   // Guarantees are parts of what runs on inactive agents too.
   if (!container.agent.active) container.agent.partition.noteChange();
 }
@@ -195,7 +195,7 @@ function chargeFor(container: Container, sign: i32): void {
   if (sign > 0) container.user = userIn(container.agent.partition.branchOf(application.queue), application);
   const user = container.user!;
   charge(application, user, size, sign);
-  if (!container.is(ContainerFlag.Reserved)) return;
+  if (!container.isReserved) return;
   for (let branch: Branch | null = user.leaf; branch !== null; branch = branch.above)
     apply(branch.reserved, size, sign);
   application.reservations += sign;

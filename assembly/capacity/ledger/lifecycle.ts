@@ -1,18 +1,19 @@
 // The beginning and the end of applications, and changes to their asks.
-import { AskFlag } from "../../../src/engine/kernel/queue-protocol";
 import { List } from "../../collections/list";
+import { StatedAsk } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { Application, applications, mastered } from "../state/application";
 import { Ask } from "../state/ask";
 import { call } from "../state/call";
 import { Container, byId } from "../state/container";
 import { marks } from "../state/marks";
-import { defaultPartition } from "../state/partition";
+import { defaultPartition, partitions } from "../state/partition";
+import { Preference } from "../state/preference";
 import { Queue } from "../state/queue";
 import { changedGangs, noteGangChange } from "../state/victim-index";
 import { cancelReservations, giveUpAll, presumeEndless } from "./ledger";
 import { dropOutranked, dropPlan, dropPlans, dropStalePlans, noteTimeHeld, plansOf } from "./plans";
-import { Terms } from "./terms";
+import { writeInto } from "./terms";
 import { review, reviewAll, withdraw } from "./waiting";
 
 /** The asks that `applyTerms` has changed, and whether one of them is or was a gang or a master. */
@@ -96,9 +97,10 @@ export function close(application: Application): Array<Container> {
 }
 
 /** Makes or replaces the ask that the terms name. `reviewAsks` must follow. */
-export function applyTerms(application: Application, terms: Terms, isAdded: bool): Ask {
-  const partition = terms.partition;
-  const shape = partition.fitMemory.shapeOf(terms.resources, terms.gpuShare, terms.constraints);
+export function applyTerms(application: Application, terms: StatedAsk, isAdded: bool): Ask {
+  const partition = partitions.get(terms.partition);
+  const preference = Preference.of(terms.prefer);
+  const shape = partition.fitMemory.shapeOf(terms.resources!, terms.gpuShare, terms.constraints);
   const master = application.master;
   chargeMaster(application, -1);
   let found = application.findAsk(terms.id);
@@ -108,12 +110,14 @@ export function applyTerms(application: Application, terms: Terms, isAdded: bool
   }
   const ask = found;
   // A plan has counted on the preference that is now replaced.
-  if (application.plans > 0 && (terms.preference !== null || (ask.preference !== null && !isAdded))) dropPlansWith(ask);
+  if (application.plans > 0 && (preference !== null || (ask.preference !== null && !isAdded))) dropPlansWith(ask);
   withdraw(ask);
-  if (ask.partition !== partition || !ask.shape.equals(shape) || ask.flags !== terms.flags) cancelReservations(ask);
-  if (((ask.flags | terms.flags) & (AskFlag.Gang | AskFlag.Master)) !== 0) {
+  const changesKind =
+    ask.isGang !== terms.gang || ask.isMaster !== terms.master || ask.relaxesLocality !== terms.relaxLocality;
+  if (ask.partition !== partition || !ask.shape.equals(shape) || changesKind) cancelReservations(ask);
+  if (ask.isGang || ask.isMaster || terms.gang || terms.master) {
     hasJointChange = true;
-    if (ask.flags !== terms.flags || ask.order !== terms.order) noteGangChange(application);
+    if (changesKind || ask.order !== terms.order) noteGangChange(application);
   }
 
   if (ask.count === 0 || ask.partition !== partition) {
@@ -124,8 +128,8 @@ export function applyTerms(application: Application, terms: Terms, isAdded: bool
   }
   ask.shape = shape;
   ask.partition = partition;
-  terms.writeInto(ask, isAdded);
-  if (master === ask || ask.is(AskFlag.Master)) application.master = findMaster(application);
+  writeInto(ask, terms, preference, isAdded);
+  if (master === ask || ask.isMaster) application.master = findMaster(application);
   if (master === null && application.master !== null) mastered.add(application);
   if (master !== null && application.master === null) mastered.remove(application);
   chargeMaster(application, 1);
@@ -153,7 +157,7 @@ function dropPlansWith(ask: Ask): void {
 
 function findMaster(application: Application): Ask | null {
   const asks = application.asks;
-  for (let i = 0; i < asks.length; i++) if (asks.at(i).is(AskFlag.Master)) return asks.at(i);
+  for (let i = 0; i < asks.length; i++) if (asks.at(i).isMaster) return asks.at(i);
   return null;
 }
 

@@ -1,9 +1,7 @@
 // What the current command has placed, and how the host hears of it.
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
 import { List } from "../../collections/list";
+import { emitContainer } from "../../generated/scheduler";
 import { sendPartIfDue } from "../../wire/parts";
-import { output } from "../../wire/words";
 import { settings } from "../config/settings";
 import { Container } from "../state/container";
 
@@ -21,14 +19,13 @@ export function passOnPlaced(): void {
 /** Writes the rest, and starts afresh. */
 export function endPlaced(maySendParts: bool): void {
   writePlaced(maySendParts);
-  output.int(NONE);
   placed.truncate((written = 0));
 }
 
 function writePlaced(maySendParts: bool): void {
   while (written < placed.length) {
     const container = placed.at(written++);
-    if (!container.is(ContainerFlag.TakenBack)) container.write();
+    if (!container.isTakenBack) emitContainer(container);
     if (maySendParts) sendPartIfDue();
   }
 }

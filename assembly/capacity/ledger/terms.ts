@@ -1,125 +1,97 @@
-import { GPUS, KindFlag, NONE, NO_CONSTRAINTS, Status } from "../../../src/engine/kernel/protocol";
-import { AskFlag, MAX_PLACED, Unstated, gpuPartOf } from "../../../src/engine/kernel/queue-protocol";
+// From an ask as a call states it to the terms that take effect.
+import { GPUS, KindFlag, MAX_PLACED, gpuPartOf } from "../../../src/engine/kernel/constants";
+import {
+  AskTooLarge,
+  OversizedGang,
+  PartitionClosed,
+  Rejection,
+  StatedAsk,
+  UnknownAsk,
+} from "../../generated/scheduler";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { Quantities } from "../../resources/quantities";
-import { answerWith } from "../../wire/answers";
-import { readBundle } from "../../wire/codec";
-import { input, output } from "../../wire/words";
 import { roundUp } from "../config/arithmetic";
+import { mayUse } from "../config/queue-rules";
 import { settings } from "../config/settings";
 import { Ask } from "../state/ask";
-import { Partition, partitions } from "../state/partition";
 import { Preference } from "../state/preference";
 import { Queue } from "../state/queue";
 
 const bundle = new MutableBundle();
 const size = new Quantities();
 
-/** An ask as a call states it. */
-export class Terms {
-  gpuShare: f64 = 0;
-  count: i32 = 0;
-  order: i32 = 0;
-  constraints: i32 = NO_CONSTRAINTS;
-  flags: i32 = 0;
-  estimateMs: f64 = Infinity;
-  preference: Preference | null = null;
-
-  constructor(
-    readonly id: i32,
-    public resources: FrozenBundle,
-    public partition: Partition,
-  ) {}
-
-  static read(queue: Queue): Terms {
-    const fallback = partitions.get(queue.rules.defaultPartition);
-    const terms = new Terms(input.int(), FrozenBundle.of(readBundle(bundle)), fallback);
-    terms.gpuShare = input.number();
-    terms.count = input.int();
-    terms.order = input.int();
-    const partition = input.int();
-    if (partition !== NONE) terms.partition = partitions.get(partition);
-    terms.constraints = input.int();
-    const flags = input.int();
-    terms.flags = flags & ~AskFlag.HasRacks;
-    terms.estimateMs = input.number();
-    terms.preference = Preference.read((flags & AskFlag.HasRacks) !== 0);
-    return terms;
+/** Fills in what is unstated, from the ask that it adds to or else with the defaults. */
+export function complete(terms: StatedAsk, queue: Queue, addedTo: Ask | null): void {
+  if (addedTo === null) {
+    if (!terms.hasPartition) terms.partition = queue.rules.defaultPartition;
+    if (!terms.hasRelaxLocality) terms.relaxLocality = true;
+    if (!terms.hasEstimateMs) terms.estimateMs = Infinity;
+    return;
   }
-
-  /** Takes what is unstated from the ask that it adds to, or writes the status that says there is none. */
-  inherit(ask: Ask | null, unstated: i32): bool {
-    const lacksDemand = (unstated & Unstated.Demand) !== 0;
-    if (ask === null) {
-      if (lacksDemand) answerWith(Status.UnknownAsk, this.id);
-      return !lacksDemand;
-    }
-    if (lacksDemand) {
-      this.resources = ask.shape.resources;
-      this.gpuShare = ask.shape.gpuShare;
-    }
-    this.flags |= ask.flags & unstated & (Unstated.Gang | Unstated.Master | Unstated.Strict);
-    if ((unstated & Unstated.Order) !== 0) this.order = ask.order;
-    if ((unstated & Unstated.Partition) !== 0) this.partition = ask.partition;
-    if ((unstated & Unstated.Constraints) !== 0) this.constraints = ask.shape.constraints;
-    if ((unstated & Unstated.Estimate) !== 0) this.estimateMs = ask.estimateMs;
-    return true;
+  if (terms.resources === null) {
+    terms.resources = addedTo.shape.resources;
+    terms.gpuShare = addedTo.shape.gpuShare;
   }
+  if (!terms.hasOrder) terms.order = addedTo.order;
+  if (!terms.hasPartition) terms.partition = addedTo.partition.id;
+  if (!terms.hasConstraints) terms.constraints = addedTo.shape.constraints;
+  if (!terms.hasGang) terms.gang = addedTo.isGang;
+  if (!terms.hasMaster) terms.master = addedTo.isMaster;
+  if (!terms.hasRelaxLocality) terms.relaxLocality = addedTo.relaxesLocality;
+  if (!terms.hasEstimateMs) terms.estimateMs = addedTo.estimateMs;
+}
 
-  /** Writes the status that refuses a gang that no call could place. */
-  isSmallEnough(addedTo: Ask | null): bool {
-    const count = f64(this.count) + (addedTo === null ? 0 : addedTo.count);
-    if ((this.flags & AskFlag.Gang) === 0 || count <= MAX_PLACED) return true;
-    answerWith(Status.GangTooLarge, this.id);
-    output.number(count);
-    return false;
+/** Why no scheduler could take the terms, if that is so. */
+export function findFlaw(terms: StatedAsk, addedTo: Ask | null): Rejection | null {
+  if (terms.resources === null) return new UnknownAsk(terms.id);
+  const count = f64(terms.count) + (addedTo === null ? 0 : addedTo.count);
+  return terms.gang && count > MAX_PLACED ? new OversizedGang(terms.id, count) : null;
+}
+
+/** Why the queue does not take them, if that is so. */
+export function findExcess(terms: StatedAsk, queue: Queue): Rejection | null {
+  if (!mayUse(queue.rules, terms.partition)) return new PartitionClosed(terms.id, queue.path, terms.partition);
+  size.setToBundle(terms.resources!, KindFlag.Scalar);
+  size.adjust(GPUS, gpuPartOf(terms.gpuShare));
+  for (let i = 0; i < size.length; i++) {
+    const maximum = maximumOf(queue, size.nameAt(i));
+    if (size.amountAt(i) > maximum)
+      return new AskTooLarge(terms.id, queue.path, size.nameAt(i), size.amountAt(i), maximum);
   }
+  return null;
+}
 
-  /** Rounds it to the minimum allocation, or writes the status that refuses it. */
-  normalise(queue: Queue): bool {
-    if (!queue.rules.mayUse(this.partition.id)) {
-      output.int(Status.PartitionClosed);
-      output.ints(this.id, queue.path, this.partition.id);
-      return false;
-    }
-    size.setToBundle(this.resources, KindFlag.Scalar);
-    size.adjust(GPUS, gpuPartOf(this.gpuShare));
-    for (let i = 0; i < size.length; i++) {
-      const maximum = maximumOf(queue, size.nameAt(i));
-      if (size.amountAt(i) <= maximum) continue;
-      output.int(Status.AskTooLarge);
-      output.ints(this.id, queue.path, size.nameAt(i));
-      output.number(size.amountAt(i));
-      output.number(maximum);
-      return false;
-    }
-    if (settings.minimum.isZero) return true;
-    bundle.copy(this.resources);
-    for (let name = 0; name < GPUS; name++) {
-      const step = settings.minimum.lane(name);
-      if (step === 0 || !settings.counts(name)) continue;
-      bundle.setLane(name, min(roundUp(max(bundle.lane(name), step), step), maximumOf(queue, name)));
-    }
-    this.resources = FrozenBundle.of(bundle);
-    return true;
+/** Rounds up to the minimum allocation, but not past a maximum that the terms keep to. */
+export function normalise(terms: StatedAsk, queue: Queue): void {
+  if (settings.minimum.isZero) return;
+  bundle.copy(terms.resources!);
+  for (let name = 0; name < GPUS; name++) {
+    const step = settings.minimum.lane(name);
+    if (step === 0 || !settings.counts(name)) continue;
+    const rounded = roundUp(max(bundle.lane(name), step), step);
+    const maximum = maximumOf(queue, name);
+    bundle.setLane(name, bundle.lane(name) > maximum ? rounded : min(rounded, maximum));
   }
+  terms.resources = FrozenBundle.of(bundle);
+}
 
-  writeInto(ask: Ask, isAdded: bool): void {
-    ask.count = i32(min<i64>(i64(this.count) + (isAdded ? ask.count : 0), i32.MAX_VALUE));
-    if ((this.flags & AskFlag.Master) !== 0) ask.count = min(ask.count, 1);
-    ask.flags = this.flags;
-    ask.order = this.order;
-    ask.estimateMs = this.estimateMs;
-    const known = ask.preference;
-    const stated = this.preference;
-    if (!isAdded || known === null) {
-      ask.preference = stated;
-    } else if (stated !== null) {
-      known.agents.addAll(stated.agents);
-      known.racks.addAll(stated.racks);
-      known.hasRacks = known.hasRacks || stated.hasRacks;
-    }
+/** Its shape and its partition are the caller's. */
+export function writeInto(ask: Ask, terms: StatedAsk, preference: Preference | null, isAdded: bool): void {
+  const count = min<i64>(i64(terms.count) + (isAdded ? ask.count : 0), terms.master ? 1 : i32.MAX_VALUE);
+  ask.count = i32(count);
+  ask.order = terms.order;
+  ask.isGang = terms.gang;
+  ask.isMaster = terms.master;
+  ask.relaxesLocality = terms.relaxLocality;
+  ask.estimateMs = terms.estimateMs;
+  const known = ask.preference;
+  if (!isAdded || known === null) {
+    ask.preference = preference;
+  } else if (preference !== null) {
+    known.agents.addAll(preference.agents);
+    known.racks.addAll(preference.racks);
+    known.hasRacks = known.hasRacks || preference.hasRacks;
   }
 }
 

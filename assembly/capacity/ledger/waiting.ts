@@ -1,6 +1,5 @@
 // Puts the asks that lead units into the ordered tree, and takes them out.
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { AskFlag } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { fold, foldNumber, foldObject } from "../../collections/hash";
 import { settings } from "../config/settings";
 import { Application, applications } from "../state/application";
@@ -18,7 +17,7 @@ const groups = new Map<u64, AskGroup>();
 /** Call after any change to an ask. `withdraw` must come first if its terms have changed. */
 export function review(ask: Ask): void {
   // What an ask insists on changes with each of its containers.
-  if (ask.count <= ask.claimed || !isReady(ask) || ask.is(AskFlag.Strict)) withdraw(ask);
+  if (ask.count <= ask.claimed || !isReady(ask) || !ask.relaxesLocality) withdraw(ask);
   if (ask.group === null && ask.count > ask.claimed && isReady(ask)) enlist(ask);
 }
 
@@ -65,7 +64,7 @@ function enlist(ask: Ask): void {
   const user = userIn(leaf, ask.application);
   ask.shape = ask.partition.fitMemory.intern(ask.shape);
   const master = ask.application.master;
-  const isCommon = !ask.is(AskFlag.Strict) && (policy.isHeartbeat || master === null || master.count === 0);
+  const isCommon = ask.relaxesLocality && (policy.isHeartbeat || master === null || master.count === 0);
   const key = isCommon ? keyOf(ask, user) : 0;
   const known = isCommon && groups.has(key) ? groups.get(key) : null;
   const isAlike = known !== null && known.user === user && areAlike(known.first, ask);

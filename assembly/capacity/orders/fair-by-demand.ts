@@ -1,4 +1,4 @@
-import { MEM } from "../../../src/engine/kernel/protocol";
+import { MEM } from "../../../src/engine/kernel/constants";
 import { UNIT } from "../../resources/entry";
 import { Application } from "../state/application";
 import { Partition } from "../state/partition";

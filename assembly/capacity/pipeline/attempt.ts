@@ -1,6 +1,6 @@
-import { NO_CONSTRAINTS } from "../../../src/engine/kernel/protocol";
-import { AskFlag, Locality, Wait } from "../../../src/engine/kernel/queue-protocol";
+import { NO_CONSTRAINTS } from "../../../src/engine/kernel/constants";
 import { List } from "../../collections/list";
+import { Locality, Wait } from "../../generated/scheduler";
 import { ratioOf } from "../config/arithmetic";
 import { Request } from "../filters/filter";
 import { agentFilters, unitFilters } from "../filters/registry";
@@ -69,7 +69,7 @@ export class Attempt extends Request {
       }
       if (agent !== null) return agent;
     }
-    return ask.is(AskFlag.Strict) ? null : index.find(ask.shape, this);
+    return !ask.relaxesLocality ? null : index.find(ask.shape, this);
   }
 
   /** Returns false, for a caller to return. */
@@ -90,7 +90,7 @@ export class Attempt extends Request {
   }
 
   private isHarder(a: Part, b: Part): bool {
-    if (a.ask.is(AskFlag.Strict) !== b.ask.is(AskFlag.Strict)) return a.ask.is(AskFlag.Strict);
+    if (!a.ask.relaxesLocality !== !b.ask.relaxesLocality) return !a.ask.relaxesLocality;
     const isConstrained = a.shape.constraints !== NO_CONSTRAINTS;
     if (isConstrained !== (b.shape.constraints !== NO_CONSTRAINTS)) return isConstrained;
     return ratioOf(a.shape.size, this.partition.scale) > ratioOf(b.shape.size, this.partition.scale);

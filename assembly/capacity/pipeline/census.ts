@@ -1,5 +1,5 @@
 // A summary of a partition's agents as they would be if empty, for a pass that meets many asks which fit none of them.
-import { LANES } from "../../../src/engine/kernel/protocol";
+import { LANES } from "../../../src/engine/kernel/constants";
 import { fold, foldObject } from "../../collections/hash";
 import { List } from "../../collections/list";
 import { Quantities } from "../../resources/quantities";

@@ -1,5 +1,5 @@
 // Drafting a unit's containers on agents, and starting them. Drafts lie at the end of `placed`.
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { Wait } from "../../generated/scheduler";
 import { draft, putBack, start } from "../ledger/ledger";
 import { passOnPlaced, placed } from "../ledger/placed";
 import { dropHold, holdLedBy } from "../ledger/plans";

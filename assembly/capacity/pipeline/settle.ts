@@ -1,5 +1,5 @@
 // Brings up to date what follows from a partition's agents, its queues and who waits.
-import { NONE } from "../../../src/engine/kernel/protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { divide } from "../calculators/division";
 import { setScale } from "../config/arithmetic";
 import { indexOf } from "../placement/agent-index";

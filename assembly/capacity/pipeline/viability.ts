@@ -1,7 +1,7 @@
 // Whether a unit could start once containers have ended. One that could not keeps nobody waiting.
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { AskFlag, Wait } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { constraintsDefined } from "../../agents/attributes";
+import { Wait } from "../../generated/scheduler";
 import { AfterEndings } from "../filters/views";
 import { endlessEndings } from "../ledger/ledger";
 import { indexOf } from "../placement/agent-index";
@@ -46,7 +46,7 @@ export function couldStartIn(unit: Unit, partition: Partition, endlessBefore: f6
   trial.begin(unit, partition, view.eventually(endlessBefore));
   if (trial.checkUnit() !== Wait.None) return false;
   for (let part = unit.parts; part !== null; part = part!.next) if (!censuses.mayFit(part, partition)) return false;
-  if (unit.next !== null || unit.lead.is(AskFlag.Strict)) return trial.firstFit() !== null;
+  if (unit.next !== null || !unit.lead.relaxesLocality) return trial.firstFit() !== null;
   let slots: f64 = 0;
   for (let i = 0; i < partition.agents.length && slots < unit.count; i++, censuses.looks++) {
     const agent = partition.agents.at(i);

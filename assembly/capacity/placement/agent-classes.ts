@@ -1,5 +1,4 @@
-import { LANES } from "../../../src/engine/kernel/protocol";
-import { MAX_PATTERNS } from "../../../src/engine/kernel/queue-protocol";
+import { LANES, MAX_PATTERNS } from "../../../src/engine/kernel/constants";
 import { Attributes } from "../../agents/attributes";
 import { Deadlines } from "../../collections/deadlines";
 import { fold, foldNumber, foldObject, mix } from "../../collections/hash";

@@ -1,4 +1,4 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { Table } from "../../collections/table";
 import { Shape } from "../room/shape";
 import { Partition } from "../state/partition";

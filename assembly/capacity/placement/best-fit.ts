@@ -1,4 +1,4 @@
-import { GPUS, LANES } from "../../../src/engine/kernel/protocol";
+import { GPUS, LANES } from "../../../src/engine/kernel/constants";
 import { Lanes } from "../../resources/lanes";
 import { settings } from "../config/settings";
 import { Space } from "../room/space";

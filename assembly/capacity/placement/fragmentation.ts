@@ -1,7 +1,7 @@
 // Fragmentation Gradient Descent (Weng et al., USENIX ATC 2023): an agent's fragmentation is the idle GPU that a
 // typical ask could not use, and a container goes where that grows least. The paper asks only whether one more
 // such ask fits. Here the GPU that a run of them would strand, for lack of cpus or memory, counts too.
-import { GPUS, LANES } from "../../../src/engine/kernel/protocol";
+import { GPUS, LANES } from "../../../src/engine/kernel/constants";
 import { Attributes } from "../../agents/attributes";
 import { UNIT } from "../../resources/entry";
 import { Shape } from "../room/shape";

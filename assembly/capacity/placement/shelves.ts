@@ -1,4 +1,4 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { constraintsDefined } from "../../agents/attributes";
 import { isAtMost, narrowLanes } from "../../collections/vectors";
 import { Shape } from "../room/shape";

@@ -1,4 +1,4 @@
-import { KindFlag, LANES } from "../../../src/engine/kernel/protocol";
+import { KindFlag, LANES } from "../../../src/engine/kernel/constants";
 import { Lanes } from "../../resources/lanes";
 import { Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";

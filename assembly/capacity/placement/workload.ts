@@ -1,4 +1,4 @@
-import { MAX_PATTERNS } from "../../../src/engine/kernel/queue-protocol";
+import { MAX_PATTERNS } from "../../../src/engine/kernel/constants";
 import { Bundle } from "../../resources/bundle";
 import { Lanes } from "../../resources/lanes";
 import { Shape } from "../room/shape";

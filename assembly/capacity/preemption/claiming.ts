@@ -1,5 +1,5 @@
 // A claim from its making to its unit's start. It is the room that the unit will start in once its victims have gone.
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { Wait } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { AfterPreemption, Present } from "../filters/views";
 import { setClaim } from "../ledger/leaving";

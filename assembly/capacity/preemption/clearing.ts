@@ -1,5 +1,4 @@
-import { GPUS } from "../../../src/engine/kernel/protocol";
-import { AskFlag } from "../../../src/engine/kernel/queue-protocol";
+import { GPUS } from "../../../src/engine/kernel/constants";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { ratioOf } from "../config/arithmetic";
 import { Attempt } from "../pipeline/attempt";
@@ -131,8 +130,8 @@ export class Clearing {
 
 function smallestFirst(a: Victim, b: Victim): i32 {
   const scale = a.container.agent.partition.scale;
-  const isGang = a.container.ask.is(AskFlag.Gang);
-  if (isGang !== b.container.ask.is(AskFlag.Gang)) return isGang ? 1 : -1;
+  const isGang = a.container.ask.isGang;
+  if (isGang !== b.container.ask.isGang) return isGang ? 1 : -1;
   const order = ratioOf(a.container.shape.size, scale) - ratioOf(b.container.shape.size, scale);
   return order === 0 ? cheapestFirst(a, b) : order < 0 ? -1 : 1;
 }

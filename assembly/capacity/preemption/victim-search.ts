@@ -1,5 +1,5 @@
 // Finds the victims of a claim that is being made, in the order of their cost. The claimant's rights must be known.
-import { Wait } from "../../../src/engine/kernel/queue-protocol";
+import { Wait } from "../../generated/scheduler";
 import { isAbove } from "../config/arithmetic";
 import { Attempt } from "../pipeline/attempt";
 import { Branch } from "../state/branch";

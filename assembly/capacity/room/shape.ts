@@ -1,5 +1,4 @@
-import { CPUS, GPUS, KindFlag, LANES, MEM } from "../../../src/engine/kernel/protocol";
-import { gpuPartOf } from "../../../src/engine/kernel/queue-protocol";
+import { CPUS, GPUS, KindFlag, LANES, MEM, gpuPartOf } from "../../../src/engine/kernel/constants";
 import { fold, foldNumber } from "../../collections/hash";
 import { isAnyOfPairs } from "../../collections/vectors";
 import { Bundle } from "../../resources/bundle";

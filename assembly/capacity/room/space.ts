@@ -1,4 +1,4 @@
-import { GPUS, KindFlag, LANES, NONE } from "../../../src/engine/kernel/protocol";
+import { GPUS, KindFlag, LANES, NONE } from "../../../src/engine/kernel/constants";
 import { Bundle } from "../../resources/bundle";
 import { Entry, UNIT } from "../../resources/entry";
 import { MutableBundle } from "../../resources/mutable-bundle";

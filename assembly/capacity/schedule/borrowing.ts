@@ -1,5 +1,5 @@
 // Once the passes have ended, a shared partition lends what is idle to asks for the unlabelled one.
-import { AskFlag, Wait } from "../../../src/engine/kernel/queue-protocol";
+import { Wait } from "../../generated/scheduler";
 import { Present } from "../filters/views";
 import { putBack } from "../ledger/ledger";
 import { placed } from "../ledger/placed";
@@ -74,6 +74,6 @@ function draftFirstOf(node: Node, partition: Partition): bool {
 }
 
 export function mayBorrow(unit: Unit): bool {
-  for (let part = unit.parts; part !== null; part = part!.next) if (part.ask.is(AskFlag.Master)) return false;
+  for (let part = unit.parts; part !== null; part = part!.next) if (part.ask.isMaster) return false;
   return unit.lead.partition.isDefault;
 }

@@ -1,4 +1,4 @@
-import { MAX_PLACED } from "../../../src/engine/kernel/queue-protocol";
+import { MAX_PLACED } from "../../../src/engine/kernel/constants";
 import { List } from "../../collections/list";
 import { Line } from "../holds/line";
 import { claimedCount, dropHold, holdLedBy } from "../ledger/plans";

@@ -1,5 +1,5 @@
 // A call of `schedule`: passes over each partition, until one changes nothing.
-import { Counter } from "../../../src/engine/kernel/protocol";
+import { Counter } from "../../../src/engine/kernel/constants";
 import { counters } from "../../wire/counters";
 import { admitToAll } from "../admission/admission";
 import { settings } from "../config/settings";

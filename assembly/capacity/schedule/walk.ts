@@ -1,5 +1,5 @@
-import { AskFlag, Wait } from "../../../src/engine/kernel/queue-protocol";
 import { List } from "../../collections/list";
+import { Wait } from "../../generated/scheduler";
 import { settings } from "../config/settings";
 import { Present } from "../filters/views";
 import { Line } from "../holds/line";
@@ -107,7 +107,7 @@ class Walk {
     const isTelling = view.wantsSpare && attempt.failedPart === part && attempt.hardestFirst().at(0) === part;
     if (!isTelling || part.ask === part.ask.application.master) return false;
     if (part.ask.isPinned) memory.notePinned(group, part.ask.preference!.agentsIn(attempt.partition));
-    else if (!part.ask.is(AskFlag.Strict)) memory.noteScarce(group, attempt.fitted);
+    else if (part.ask.relaxesLocality) memory.noteScarce(group, attempt.fitted);
     return false;
   }
 

@@ -1,4 +1,4 @@
-import { Counter } from "../../../src/engine/kernel/protocol";
+import { Counter } from "../../../src/engine/kernel/constants";
 import { List } from "../../collections/list";
 import { Roster } from "../../collections/roster";
 import { Table } from "../../collections/table";

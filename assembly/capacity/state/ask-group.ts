@@ -1,5 +1,5 @@
 // The bits of a group's summary, beside PRESENT.
-import { GPUS, NONE } from "../../../src/engine/kernel/protocol";
+import { GPUS, NONE } from "../../../src/engine/kernel/constants";
 import { Roster } from "../../collections/roster";
 import { narrowLanes } from "../../collections/vectors";
 import { Quantities } from "../../resources/quantities";

@@ -1,6 +1,6 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { AskFlag, Locality } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { Roster } from "../../collections/roster";
+import { Locality, Yield } from "../../generated/scheduler";
 import { Shape } from "../room/shape";
 import { Node, PRESENT } from "../tree/node";
 import { Application } from "./application";
@@ -8,7 +8,7 @@ import { AskGroup } from "./ask-group";
 import { Container } from "./container";
 import { Partition } from "./partition";
 import { policy } from "./policy";
-import { Preference } from "./preference";
+import { NO_PREFERENCE, Preference } from "./preference";
 import { QueueAgent } from "./queue-agent";
 
 /** An ask may never get what it wants, so room for more than this is made only as they come. */
@@ -18,7 +18,9 @@ const MOST_CONTAINERS_EXPECTED = 32;
 export class Ask extends Node {
   /** How many containers are still wanted. */
   count: i32 = 0;
-  flags: i32 = 0;
+  isGang: bool = false;
+  isMaster: bool = false;
+  relaxesLocality: bool = true;
   order: i32 = 0;
   estimateMs: f64 = Infinity;
   /** How many of those have a claim. */
@@ -66,14 +68,23 @@ export class Ask extends Node {
     return changetype<AskGroup | null>(this.parent);
   }
 
+  /** Equal for asks that are alike in these three. */
   @inline
-  is(flag: AskFlag): bool {
-    return (this.flags & flag) !== 0;
+  get flags(): i32 {
+    return i32(this.isGang) | (i32(this.isMaster) << 1) | (i32(this.relaxesLocality) << 2);
+  }
+
+  get statedPreference(): Preference {
+    return this.preference === null ? NO_PREFERENCE : this.preference!;
+  }
+
+  get yielded(): Yield {
+    return this.yieldedAt === NONE ? Yield.Never : this.yieldedAt === this.partition.endings ? Yield.Now : Yield.Before;
   }
 
   @inline
   get batch(): i32 {
-    return this.is(AskFlag.Gang) ? this.count : 1;
+    return this.isGang ? this.count : 1;
   }
 
   @inline
@@ -96,7 +107,7 @@ export class Ask extends Node {
 
   /** Whether it takes only agents that it names. */
   get isPinned(): bool {
-    return this.is(AskFlag.Strict) && this.preference !== null && !this.preference!.hasRacks;
+    return !this.relaxesLocality && this.preference !== null && !this.preference!.hasRacks;
   }
 
   /** Call when it has been served, so that its next container waits afresh for a hold. */

@@ -1,7 +1,8 @@
-import { GPUS, NONE } from "../../../src/engine/kernel/protocol";
+import { GPUS, NONE } from "../../../src/engine/kernel/constants";
 import { isAtMost } from "../../collections/vectors";
 import { Quantities } from "../../resources/quantities";
 import { SLACK, isAbove, isNothing, nameOver, ratioOf, roundDown, stepOf } from "../config/arithmetic";
+import { mayUse } from "../config/queue-rules";
 import { settings } from "../config/settings";
 import { Node } from "../tree/node";
 import { MAY_CLAIM, UNTRIED, summaryVector } from "./ask-group";
@@ -179,7 +180,8 @@ export class Branch extends Party {
 
   /** Works out again what follows from its guarantee, its maximum and its rules. */
   restate(): void {
-    this.isAccessible = this.queue.rules.mayUse(this.partition.id) && (this.above === null || this.above!.isAccessible);
+    this.isAccessible =
+      mayUse(this.queue.rules, this.partition.id) && (this.above === null || this.above!.isAccessible);
     this.hasGuarantee = !isNothing(this.guarantee);
     if (this.hasGuarantee) policy.calculator.findScale(this);
     else this.scale.copy(this.partition.scale);

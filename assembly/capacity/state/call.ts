@@ -1,5 +1,4 @@
-import { Counter } from "../../../src/engine/kernel/protocol";
-import { MAX_PLACED } from "../../../src/engine/kernel/queue-protocol";
+import { Counter, MAX_PLACED } from "../../../src/engine/kernel/constants";
 import { counters } from "../../wire/counters";
 import { Container } from "./container";
 import { HOUR_MS } from "./party";

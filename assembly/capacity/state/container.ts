@@ -1,9 +1,7 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { ContainerFlag, Locality } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { List } from "../../collections/list";
 import { Pool } from "../../collections/pool";
-import { writeFrozen } from "../../wire/codec";
-import { output } from "../../wire/words";
+import { Locality } from "../../generated/scheduler";
 import { settings } from "../config/settings";
 import { Shape } from "../room/shape";
 import { Ask } from "./ask";
@@ -26,7 +24,14 @@ export class Container {
   endsAt: f64;
   /** The latest round of a heartbeat that selected it. */
   selectedIn: u32;
-  flags: i32;
+  /** A reservation, which is not on its agent yet and has no id. */
+  isReserved: bool;
+  /** It asked for the unlabelled partition, and runs in a shared one. */
+  isBorrowed: bool;
+  /** The call that placed it has undone that. */
+  isTakenBack: bool;
+  /** A master that started before its application had asked for anything else. */
+  isBare: bool;
   locality: Locality;
   placeInAsk: i32;
   placeOnAgent: i32;
@@ -48,7 +53,8 @@ export class Container {
     const container = pool.take();
     container.id = container.startedAt = 0;
     container.endsAt = Infinity;
-    container.selectedIn = container.flags = 0;
+    container.selectedIn = 0;
+    container.isReserved = container.isBorrowed = container.isTakenBack = container.isBare = false;
     container.locality = Locality.OffSwitch;
     container.placeUnranked = NONE;
     container.mark = null;
@@ -66,11 +72,6 @@ export class Container {
   @inline
   discard(): void {
     discarded.push(this);
-  }
-
-  @inline
-  is(flag: ContainerFlag): bool {
-    return (this.flags & flag) !== 0;
   }
 
   @inline
@@ -102,7 +103,7 @@ export class Container {
   /** Call when it starts. */
   @inline
   noteIfBare(): void {
-    if (this.isMaster && this.ask.application.asks.length === 1) this.flags |= ContainerFlag.Bare;
+    this.isBare = this.isMaster && this.ask.application.asks.length === 1;
   }
 
   /** Whether it has outlasted a hold. With backfill, an estimate is believed until it has been overrun that long. */
@@ -113,22 +114,13 @@ export class Container {
     );
   }
 
-  /** The application and the ask that it makes room for, or NONE twice. */
-  writeMarkedFor(): void {
-    const mark = this.mark;
-    const ask: Ask | null = mark === null ? null : mark.markedFor;
-    output.int(ask === null ? NONE : ask.application.slot);
-    output.int(ask === null ? NONE : ask.id);
+  get markedAt(): f64 {
+    return this.mark === null ? Infinity : this.mark!.markedAt;
   }
 
-  write(): void {
-    output.number(this.id);
-    output.ints(this.ask.application.slot, this.ask.id, this.agent.slot);
-    writeFrozen(this.shape.resources);
-    output.number(this.shape.gpuShare);
-    output.int(this.locality);
-    output.int(this.gpuIndices.length);
-    for (let i = 0; i < this.gpuIndices.length; i++) output.int(this.gpuIndices[i]);
+  /** The ask that it makes room for. */
+  get markedFor(): Ask | null {
+    return this.mark === null ? null : this.mark!.markedFor;
   }
 }
 
@@ -139,9 +131,4 @@ export function recycleContainers(): void {
 
 export function byId(a: Container, b: Container): i32 {
   return i32(a.id > b.id) - i32(a.id < b.id);
-}
-
-export function writeContainers(all: Array<Container>): void {
-  output.int(all.length);
-  for (let i = 0; i < all.length; i++) all[i].write();
 }

@@ -1,4 +1,4 @@
-import { DEFAULT_PARTITION } from "../../../src/engine/kernel/queue-protocol";
+import { DEFAULT_PARTITION } from "../../../src/engine/kernel/constants";
 import { Deadlines } from "../../collections/deadlines";
 import { List } from "../../collections/list";
 import { Roster } from "../../collections/roster";

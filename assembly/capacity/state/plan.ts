@@ -1,6 +1,6 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { Locality } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { Roster } from "../../collections/roster";
+import { Locality } from "../../generated/scheduler";
 import { settings } from "../config/settings";
 import { Shape } from "../room/shape";
 import { Ask } from "./ask";
@@ -73,6 +73,13 @@ export class Claim extends Plan {
   readonly victims: Roster<Mark> = new Roster<Mark>(offsetof<Mark>("placeInClaim"), 1);
   /** The serial of the call that made it, or last looked whether it is due. */
   checkedIn: f64 = NONE;
+
+  get victimIds(): Array<f64> {
+    return this.victims
+      .toArray()
+      .map<f64>((mark: Mark): f64 => mark.container.id)
+      .sort();
+  }
 
   /** Whether any victim is yet to be preempted. */
   get hasMarked(): bool {

@@ -1,6 +1,6 @@
 // The variants of the policy that options choose among. Each is chosen once, by `configure`.
+import { QueueRules } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
-import { QueueRules } from "../config/queue-rules";
 import { Arithmetic } from "../config/settings";
 import { Application } from "./application";
 import { Ask } from "./ask";

@@ -1,5 +1,4 @@
-import { Locality } from "../../../src/engine/kernel/queue-protocol";
-import { input, output } from "../../wire/words";
+import { Locality, Places } from "../../generated/scheduler";
 import { Partition } from "./partition";
 import { QueueAgent, agentsByName, inOrderOfJoining } from "./queue-agent";
 
@@ -7,21 +6,10 @@ import { QueueAgent, agentsByName, inOrderOfJoining } from "./queue-agent";
 export class Counts {
   /** How many places have any left. */
   entries: i32 = 0;
-  readonly byPlace: Map<i32, f64> = new Map<i32, f64>();
 
-  static read(count: i32): Counts {
-    const counts = new Counts();
-    for (let left = count; left > 0; left--) counts.add(input.int(), input.number());
-    return counts;
-  }
-
-  write(): void {
-    const places = this.byPlace.keys();
-    output.int(places.length);
-    for (let i = 0; i < places.length; i++) {
-      output.int(places[i]);
-      output.number(this.of(places[i]));
-    }
+  constructor(readonly byPlace: Map<i32, f64> = new Map<i32, f64>()) {
+    const counts = byPlace.values();
+    for (let i = 0; i < counts.length; i++) this.entries += i32(counts[i] > 0);
   }
 
   of(place: i32): f64 {
@@ -50,12 +38,9 @@ export class Preference {
   ) {}
 
   /** Null if it names no place. */
-  static read(hasRacks: bool): Preference | null {
-    const agentCount = input.int();
-    const agents: Counts | null = agentCount === 0 ? null : Counts.read(agentCount);
-    const rackCount = input.int();
-    if (agents === null && rackCount === 0) return null;
-    return new Preference(agents === null ? new Counts() : agents, Counts.read(rackCount), hasRacks);
+  static of(places: Places | null): Preference | null {
+    if (places === null || places.agents.size + places.racks.size === 0) return null;
+    return new Preference(new Counts(places.agents), new Counts(places.racks), places.racks.size > 0);
   }
 
   localityOf(agent: QueueAgent): Locality {
@@ -81,3 +66,5 @@ export class Preference {
     if (locality !== Locality.OffSwitch && this.hasRacks) this.racks.add(agent.rack, change);
   }
 }
+
+export const NO_PREFERENCE = new Preference(new Counts(), new Counts(), false);

@@ -1,4 +1,4 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { Agent } from "../../agents/agent";
 import { Attributes } from "../../agents/attributes";
 import { Roster } from "../../collections/roster";

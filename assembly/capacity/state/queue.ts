@@ -1,7 +1,7 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { Roster } from "../../collections/roster";
+import { QueueRules } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
-import { QueueRules } from "../config/queue-rules";
 import { Application } from "./application";
 import { Partition } from "./partition";
 import { ApplicationOrder } from "./policy";

@@ -1,4 +1,5 @@
-import { RUN_TIMES_KEPT } from "../../../src/engine/kernel/queue-protocol";
+/** How many of a partition's latest run times set the patience of its holds. */
+const RUN_TIMES_KEPT = 31;
 
 /** How long the containers ran that ended last in a partition. */
 export class RunTimes {

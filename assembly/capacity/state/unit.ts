@@ -1,5 +1,4 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { AskFlag } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { Quantities } from "../../resources/quantities";
 import { addTimes } from "../config/arithmetic";
 import { settings } from "../config/settings";
@@ -118,7 +117,7 @@ export class Unit extends Part {
   private include(part: Part): void {
     addTimes(this.wanted, part.shape.size, part.count);
     this.size += part.count;
-    if (part.ask.is(AskFlag.Gang)) this.isGang = true;
+    if (part.ask.isGang) this.isGang = true;
   }
 }
 
@@ -132,7 +131,7 @@ export function unitLedBy(ask: Ask): Unit | null {
   const asks = ask.application.asks;
   for (let i = 0; i < asks.length; i++) {
     const other = asks.at(i);
-    const isFellow = first.is(AskFlag.Gang) && other.is(AskFlag.Gang) && other.order === first.order;
+    const isFellow = first.isGang && other.isGang && other.order === first.order;
     if (other === ask || !(other === first || (isFellow && isWorkBeside(other, ask)))) continue;
     if (first === ask && other.index < ask.index) return null;
     unit.add(other);
@@ -151,7 +150,7 @@ export function isReady(ask: Ask): bool {
 /** Whether its unit has no other ask, whatever else its application wants. */
 export function standsAlone(ask: Ask): bool {
   const application = ask.application;
-  return policy.isHeartbeat || application.asks.length === 1 || !(ask.is(AskFlag.Gang) || ask === application.master);
+  return policy.isHeartbeat || application.asks.length === 1 || !(ask.isGang || ask === application.master);
 }
 
 function isWorkBeside(other: Ask, ask: Ask): bool {

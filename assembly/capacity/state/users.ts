@@ -1,7 +1,8 @@
-import { CPUS, NONE } from "../../../src/engine/kernel/protocol";
+import { CPUS, NONE } from "../../../src/engine/kernel/constants";
 import { UNIT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
 import { dominantName, ratioOf } from "../config/arithmetic";
+import { weightOf } from "../config/queue-rules";
 import { Application } from "./application";
 import { Branch } from "./branch";
 import { HOUR_MS, Party } from "./party";
@@ -75,11 +76,15 @@ export class Users {
     return this.byName.values();
   }
 
+  withHistory(): Array<User> {
+    return this.values().filter((user: User): bool => user.hasHistory);
+  }
+
   /** One that is not kept, if there is none. */
   peek(name: i32, leaf: Branch): User {
     if (this.byName.has(name)) return this.byName.get(name);
     const user = new User(name, leaf);
-    user.weight = leaf.queue.rules.weightOf(name);
+    user.weight = weightOf(leaf.queue.rules, name);
     return user;
   }
 
@@ -129,7 +134,7 @@ export class Users {
     this.dominantOfActive.clear();
     const all = this.values();
     for (let i = 0; i < all.length; i++) {
-      all[i].weight = rules.weightOf(all[i].name);
+      all[i].weight = weightOf(rules, all[i].name);
       this.countIn(all[i]);
     }
   }

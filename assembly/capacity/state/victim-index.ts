@@ -1,5 +1,4 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { AskFlag, ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { Roster } from "../../collections/roster";
 import { Quantities } from "../../resources/quantities";
 import { ratioOf } from "../config/arithmetic";
@@ -34,7 +33,7 @@ class Loss {
     if (ask === this.gang) return this;
     this.size.clear();
     this.startedAt = -Infinity;
-    this.gang = ask.is(AskFlag.Gang) ? ask : null;
+    this.gang = ask.isGang ? ask : null;
     if (this.gang === null) return this.include(container);
     const gang = gangOf(container);
     for (let i = 0; i < gang.length; i++) this.include(gang[i]);
@@ -54,12 +53,12 @@ const loss = new Loss();
 /** The containers that are preempted together with this one. */
 export function gangOf(container: Container): Array<Container> {
   const ask = container.ask;
-  if (!ask.is(AskFlag.Gang)) return [container];
+  if (!ask.isGang) return [container];
   const asks = ask.application.asks;
   const gang = new Array<Container>(0);
   for (let i = 0; i < asks.length; i++) {
     const other = asks.at(i);
-    if (!other.is(AskFlag.Gang) || other.order !== ask.order) continue;
+    if (!other.isGang || other.order !== ask.order) continue;
     for (let j = 0; j < other.containers.length; j++) gang.push(other.containers.at(j));
   }
   return gang;
@@ -74,11 +73,7 @@ export class Victim extends Node {
     super();
     const ask = container.ask;
     this.startedAt = loss.find(container).startedAt;
-    let expense = ask.is(AskFlag.Master)
-      ? Expense.Master
-      : container.is(ContainerFlag.Borrowed)
-        ? Expense.Borrowed
-        : Expense.Ordinary;
+    let expense = ask.isMaster ? Expense.Master : container.isBorrowed ? Expense.Borrowed : Expense.Ordinary;
     if (this.startedAt === -Infinity) expense = Expense.Fresh;
     this.setRank(
       expense,
@@ -191,7 +186,7 @@ export class VictimIndex {
       const victim = this.fresh.pop();
       if (victim.parent === null) continue;
       this.noteChangeOf(victim.container);
-      if (victim.container.ask.is(AskFlag.Gang)) noteGangChange(victim.container.ask.application);
+      if (victim.container.ask.isGang) noteGangChange(victim.container.ask.application);
     }
     if (changedGangs.size > 0) noteChangedGangs();
   }

@@ -1,6 +1,6 @@
 // A heartbeat, as YARN's CapacityScheduler runs it: descents from the root, each for one container or reservation.
-import { LANES } from "../../../src/engine/kernel/protocol";
-import { Hindrance, Locality, Verdict } from "../../../src/engine/kernel/queue-protocol";
+import { LANES } from "../../../src/engine/kernel/constants";
+import { Locality, SkipReason, Verdict } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";
 import { placed } from "../ledger/placed";
@@ -32,10 +32,10 @@ export function runHeartbeat(agent: QueueAgent): void {
   const reservation = agent.reservation;
   if (reservation !== null || !agent.active || !hasRoomForLeast(agent)) {
     const record = activities.enter(partition.root);
-    const hindrance =
-      reservation !== null ? Hindrance.None : agent.active ? Hindrance.AgentFull : Hindrance.AgentInactive;
+    const skipReason =
+      reservation !== null ? SkipReason.None : agent.active ? SkipReason.AgentFull : SkipReason.AgentInactive;
     const verdict = reservation === null ? Verdict.Skipped : retry(reservation);
-    return activities.leave(record, verdict, hindrance);
+    return activities.leave(record, verdict, skipReason);
   }
 
   if (visit === null) visit = new LeafVisit(agent, false);
@@ -74,20 +74,20 @@ function descend(branch: Branch, depth: i32): Verdict {
   const level = levels[depth];
   const record = activities.enter(branch);
   let verdict = Verdict.Skipped;
-  let hindrance = hindranceOf(branch, level.limit);
+  let skipReason = skipReasonOf(branch, level.limit);
   level.blocked.clear();
-  if (hindrance === Hindrance.None && branch.queue.isLeaf) {
+  if (skipReason === SkipReason.None && branch.queue.isLeaf) {
     visit!.run(branch, level.limit);
     verdict = visit!.verdict;
-    hindrance = visit!.hindrance;
-    if (hindrance === Hindrance.NoHeadroom) {
+    skipReason = visit!.skipReason;
+    if (skipReason === SkipReason.NoHeadroom) {
       level.blocked.copy(level.limit);
       level.blocked.subtract(branch.held);
     }
-  } else if (hindrance === Hindrance.None) {
+  } else if (skipReason === SkipReason.None) {
     verdict = descendToChildren(branch, depth);
   }
-  activities.leave(record, verdict === Verdict.Skipped ? verdict : Verdict.Accepted, hindrance);
+  activities.leave(record, verdict === Verdict.Skipped ? verdict : Verdict.Accepted, skipReason);
   return verdict;
 }
 
@@ -110,15 +110,15 @@ function descendToChildren(branch: Branch, depth: i32): Verdict {
 }
 
 /** A leaf's own check of its limit depends on the application, and is left to the visit. */
-function hindranceOf(branch: Branch, limit: Quantities): Hindrance {
+function skipReasonOf(branch: Branch, limit: Quantities): SkipReason {
   const isBorrowing = visit!.isBorrowing;
-  if (!isBorrowing && !branch.isAccessible) return Hindrance.PartitionClosed;
+  if (!isBorrowing && !branch.isAccessible) return SkipReason.PartitionClosed;
   const home = isBorrowing ? defaultPartition.branchOf(branch.queue) : branch;
-  if (!home.waits) return Hindrance.NoDemand;
-  if (branch.isLeaf) return Hindrance.None;
+  if (!home.waits) return SkipReason.NoDemand;
+  if (branch.isLeaf) return SkipReason.None;
   unreserved.copy(branch.held);
   if (settings.heartbeat.continueLooking) unreserved.subtract(branch.reserved);
   return policy.calculator.isAtLimit(unreserved, limit, branch.partition.scale)
-    ? Hindrance.QueueAtMaximum
-    : Hindrance.None;
+    ? SkipReason.QueueAtMaximum
+    : SkipReason.None;
 }

@@ -1,5 +1,5 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { AskFlag, Hindrance, Locality, Verdict } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
+import { Locality, SkipReason, Verdict } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { nameOver } from "../config/arithmetic";
 import { settings } from "../config/settings";
@@ -35,7 +35,7 @@ const need = new Quantities();
 /** One descent's visit to a leaf, which ends with the first container or reservation. */
 export class LeafVisit {
   verdict: Verdict = Verdict.Skipped;
-  hindrance: Hindrance = Hindrance.None;
+  skipReason: SkipReason = SkipReason.None;
 
   constructor(
     public agent: QueueAgent,
@@ -44,7 +44,7 @@ export class LeafVisit {
 
   run(leaf: Branch, limit: Quantities): void {
     this.verdict = Verdict.Skipped;
-    this.hindrance = Hindrance.UserAtLimit;
+    this.skipReason = SkipReason.UserAtLimit;
     const mayReuse = !activities.isOn && !this.isBorrowing;
     if (mayReuse && leaf.usersRefusedAt === leaf.version) return;
     const isAtLimit = policy.calculator.isAtLimit(leaf.held, limit, leaf.partition.scale);
@@ -57,7 +57,7 @@ export class LeafVisit {
       // At the limit, any application without reservations ends the visit, whoever its user is.
       if (turn === Turn.NextGroup && !isAtLimit && !activities.isOn) continue;
       if (turn === Turn.NextApplication) skipped = ask.application;
-      if (turn !== Turn.NextGroup) this.hindrance = Hindrance.None;
+      if (turn !== Turn.NextGroup) this.skipReason = SkipReason.None;
       areAllRefused = false;
       order.revisitAfter(ask);
     }
@@ -70,23 +70,22 @@ export class LeafVisit {
     net.copy(leaf.held);
     net.subtract(credit);
     if (isAtLimit && policy.calculator.isAtLimit(net, limit, leaf.partition.scale))
-      return this.leave(ask, Hindrance.QueueAtMaximum);
+      return this.leave(ask, SkipReason.QueueAtMaximum);
 
     const wanted = ask.group!.wanted;
     const user = this.isBorrowing ? userIn(leaf, ask.application) : ask.group!.user;
     need.clear();
     if (!policy.calculator.passesByTrading(user, ask, credit, need)) {
       // Whoever holds reservations may pass where the user's other applications do not.
-      return skip(ask, Hindrance.UserAtLimit, user.reservations === 0 ? Turn.NextGroup : Turn.NextAsk);
+      return skip(ask, SkipReason.UserAtLimit, user.reservations === 0 ? Turn.NextGroup : Turn.NextAsk);
     }
-    if (!this.agent.isOpenTo(ask.shape)) return skip(ask, Hindrance.Constraints, Turn.NextAsk);
-    if (this.isBorrowing && ask.is(AskFlag.Master))
-      return skip(ask, Hindrance.MasterCannotBorrow, Turn.NextApplication);
-    if (!settings.heartbeat.continueLooking && !mayAdd(ask)) return skip(ask, Hindrance.ReservationRule, Turn.NextAsk);
+    if (!this.agent.isOpenTo(ask.shape)) return skip(ask, SkipReason.Constraints, Turn.NextAsk);
+    if (this.isBorrowing && ask.isMaster) return skip(ask, SkipReason.MasterCannotBorrow, Turn.NextApplication);
+    if (!settings.heartbeat.continueLooking && !mayAdd(ask)) return skip(ask, SkipReason.ReservationRule, Turn.NextAsk);
     if (nameOver(net, wanted, limit) !== NONE) return this.lackRoom(ask, leaf);
     if (ask.partition.isDefault) ask.borrowAttempts++;
     if (this.isBorrowing && ask.borrowAttempts < queueAgents.size)
-      return skip(ask, Hindrance.UnlabelledFirst, Turn.NextApplication);
+      return skip(ask, SkipReason.UnlabelledFirst, Turn.NextApplication);
 
     for (let i = 0; i < wanted.length; i++) {
       const name = wanted.nameAt(i);
@@ -100,35 +99,35 @@ export class LeafVisit {
   private lackRoom(ask: Ask, leaf: Branch): Turn {
     if (!policy.calculator.blocksInVain) {
       for (let branch: Branch | null = leaf; branch !== null; branch = branch.above) {
-        if (!branch.hasRoom(branch.held, ask.group!.wanted)) return skip(ask, Hindrance.QueueAtMaximum, Turn.NextAsk);
+        if (!branch.hasRoom(branch.held, ask.group!.wanted)) return skip(ask, SkipReason.QueueAtMaximum, Turn.NextAsk);
       }
-      if (emptied(this.agent).slotsFor(ask.shape) < ask.batch) return skip(ask, Hindrance.AgentTooSmall, Turn.NextAsk);
+      if (emptied(this.agent).slotsFor(ask.shape) < ask.batch) return skip(ask, SkipReason.AgentTooSmall, Turn.NextAsk);
     }
-    return this.leave(ask, Hindrance.NoHeadroom);
+    return this.leave(ask, SkipReason.NoHeadroom);
   }
 
   private serveWithinLimits(ask: Ask): Turn {
     let locality = ask.localityOf(this.agent);
-    if (ask.is(AskFlag.Strict) && locality === Locality.OffSwitch)
-      return skip(ask, Hindrance.NotPreferred, Turn.NextAsk);
+    if (!ask.relaxesLocality && locality === Locality.OffSwitch)
+      return skip(ask, SkipReason.NotPreferred, Turn.NextAsk);
     ask.opportunities++;
     // The wait for any agent can be shorter than that for a rack. The container then counts as off-switch.
-    if (!ask.is(AskFlag.Strict) && !hasWaitedFor(ask, locality)) locality = Locality.OffSwitch;
-    if (!hasWaitedFor(ask, locality)) return skip(ask, Hindrance.LocalityDelay, Turn.NextApplication);
+    if (ask.relaxesLocality && !hasWaitedFor(ask, locality)) locality = Locality.OffSwitch;
+    if (!hasWaitedFor(ask, locality)) return skip(ask, SkipReason.LocalityDelay, Turn.NextApplication);
     const verdict = placeOrReserve(ask, this.agent, locality, need);
     if (verdict === Verdict.Rejected) return Turn.NextApplication;
     this.verdict = verdict;
-    this.hindrance = Hindrance.None;
+    this.skipReason = SkipReason.None;
     return Turn.Served;
   }
 
-  private leave(ask: Ask, hindrance: Hindrance): Turn {
-    this.hindrance = hindrance;
-    return skip(ask, hindrance, Turn.LeaveLeaf);
+  private leave(ask: Ask, skipReason: SkipReason): Turn {
+    this.skipReason = skipReason;
+    return skip(ask, skipReason, Turn.LeaveLeaf);
   }
 }
 
-function skip(ask: Ask, hindrance: Hindrance, turn: Turn): Turn {
-  activities.note(ask, Verdict.Skipped, hindrance);
+function skip(ask: Ask, skipReason: SkipReason, turn: Turn): Turn {
+  activities.note(ask, Verdict.Skipped, skipReason);
   return turn;
 }

@@ -1,12 +1,6 @@
 // An ask on one agent: a container if it fits, and otherwise perhaps a reservation.
-import {
-  AskFlag,
-  Hindrance,
-  Locality,
-  MAX_CONTAINERS,
-  MAX_PLACED,
-  Verdict,
-} from "../../../src/engine/kernel/queue-protocol";
+import { MAX_CONTAINERS, MAX_PLACED } from "../../../src/engine/kernel/constants";
+import { Locality, SkipReason, Verdict } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";
 import { draft, end, putBack, reserve, start } from "../ledger/ledger";
@@ -50,25 +44,25 @@ function largenessOf(ask: Ask): f64 {
 
 /** `need` is what the application must give up of its reservations to stay within the limits. */
 export function placeOrReserve(ask: Ask, agent: QueueAgent, locality: Locality, need: Quantities): Verdict {
-  if (!emptied(agent).fits(ask.shape)) return reject(ask, Hindrance.AgentTooSmall);
-  if (ask.batch > min(MAX_PLACED, MAX_CONTAINERS - containers.size)) return reject(ask, Hindrance.ContainerLimit);
+  if (!emptied(agent).fits(ask.shape)) return reject(ask, SkipReason.AgentTooSmall);
+  if (ask.batch > min(MAX_PLACED, MAX_CONTAINERS - containers.size)) return reject(ask, SkipReason.ContainerLimit);
   const hasNeed = !need.isZero;
-  if (ask.is(AskFlag.Gang)) {
-    return !hasNeed && allocate(ask, agent, locality) ? Verdict.Allocated : reject(ask, Hindrance.GangIncomplete);
+  if (ask.isGang) {
+    return !hasNeed && allocate(ask, agent, locality) ? Verdict.Allocated : reject(ask, SkipReason.GangIncomplete);
   }
   if (agent.space.fits(ask.shape)) {
     if (settings.heartbeat.continueLooking && (hasNeed || !mayAdd(ask))) {
       const reservation = ask.shape.size.covers(need) ? oldestReservation(ask, agent) : null;
-      if (reservation === null) return reject(ask, Hindrance.NothingToUnreserve);
+      if (reservation === null) return reject(ask, SkipReason.NothingToUnreserve);
       end(reservation);
     }
     allocate(ask, agent, locality);
     return Verdict.Allocated;
   }
-  if (hasNeed || !mayAdd(ask)) return reject(ask, Hindrance.ReservationRule);
+  if (hasNeed || !mayAdd(ask)) return reject(ask, SkipReason.ReservationRule);
   reserve(ask, agent);
   ask.retries = 0;
-  activities.note(ask, Verdict.Reserved, Hindrance.AgentFull);
+  activities.note(ask, Verdict.Reserved, SkipReason.AgentFull);
   return Verdict.Reserved;
 }
 
@@ -77,14 +71,14 @@ export function retry(reservation: Container): Verdict {
   const ask = reservation.ask;
   const agent = reservation.agent;
   const isWanted = ask.group !== null && agent.isOpenTo(ask.shape) && emptied(agent).fits(ask.shape);
-  if (!isWanted || (ask.is(AskFlag.Strict) && ask.localityOf(agent) === Locality.OffSwitch)) {
+  if (!isWanted || (!ask.relaxesLocality && ask.localityOf(agent) === Locality.OffSwitch)) {
     end(reservation);
-    activities.note(ask, Verdict.Skipped, Hindrance.NoDemand);
+    activities.note(ask, Verdict.Skipped, SkipReason.NoDemand);
     return Verdict.Skipped;
   }
   if (!agent.space.fits(ask.shape)) {
     ask.retries++;
-    activities.note(ask, Verdict.ReReserved, Hindrance.AgentFull);
+    activities.note(ask, Verdict.ReReserved, SkipReason.AgentFull);
     return Verdict.ReReserved;
   }
   end(reservation);
@@ -99,7 +93,7 @@ function allocate(ask: Ask, agent: QueueAgent, locality: Locality): bool {
   if (agent.space.slotsFor(ask.shape) < batch) return false;
   for (let i = 0; i < batch; i++) {
     const own = locality === Locality.OffSwitch ? locality : ask.localityOf(agent);
-    if (ask.is(AskFlag.Strict) && own === Locality.OffSwitch) {
+    if (!ask.relaxesLocality && own === Locality.OffSwitch) {
       putBack(from);
       return false;
     }
@@ -107,7 +101,7 @@ function allocate(ask: Ask, agent: QueueAgent, locality: Locality): bool {
   }
   notePlacement(ask, locality);
   if (agent.partition.isDefault) ask.borrowAttempts = 0;
-  activities.note(ask, Verdict.Allocated, Hindrance.None);
+  activities.note(ask, Verdict.Allocated, SkipReason.None);
   start(ask, from);
   return true;
 }
@@ -119,7 +113,7 @@ function oldestReservation(ask: Ask, agent: QueueAgent): Container | null {
   return null;
 }
 
-function reject(ask: Ask, hindrance: Hindrance): Verdict {
-  activities.note(ask, Verdict.Rejected, hindrance);
+function reject(ask: Ask, skipReason: SkipReason): Verdict {
+  activities.note(ask, Verdict.Rejected, skipReason);
   return Verdict.Rejected;
 }

@@ -1,6 +1,5 @@
 // A heartbeat's preemption. A round selects victims afresh, by the queues' excess. One that is new is marked, and one
 // that has been selected for long enough is preempted.
-import { AskFlag, ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
 import { isNothing } from "../config/arithmetic";
 import { settings } from "../config/settings";
 import { preempt } from "../ledger/leaving";
@@ -86,7 +85,7 @@ function selectIn(partition: Partition): void {
   selectByTargets(selection);
   for (let i = 0; i < selection.victims.length; i++) {
     const victim = selection.victims[i];
-    if (victim.is(ContainerFlag.Reserved)) {
+    if (victim.isReserved) {
       if (settings.preemption.kills) end(victim);
     } else if (victim.mark === null) {
       marks.of(victim).markedAt = call.now;
@@ -99,7 +98,7 @@ function selectIn(partition: Partition): void {
 /** A gang is preempted in one call, once the latest of its warnings has run out. */
 function alignGangs(victims: Array<Container>): void {
   const latest = new Map<Ask, f64>();
-  const members = victims.filter((each: Container): bool => each.ask.is(AskFlag.Gang) && each.mark !== null);
+  const members = victims.filter((each: Container): bool => each.ask.isGang && each.mark !== null);
   for (let i = 0; i < members.length; i++) {
     const ask = members[i].ask;
     latest.set(ask, latest.has(ask) ? max(latest.get(ask), members[i].mark!.markedAt) : members[i].mark!.markedAt);

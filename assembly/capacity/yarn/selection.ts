@@ -1,5 +1,4 @@
-import { NONE } from "../../../src/engine/kernel/protocol";
-import { AskFlag, ContainerFlag } from "../../../src/engine/kernel/queue-protocol";
+import { NONE } from "../../../src/engine/kernel/constants";
 import { Quantities } from "../../resources/quantities";
 import { compareShares, nameOver, ratioOf, setScale } from "../config/arithmetic";
 import { settings } from "../config/settings";
@@ -61,7 +60,7 @@ export class Selection {
 
   /** A leaf keeps the masters that fit its guaranteed room for them. */
   isSpared(container: Container): bool {
-    if (!container.ask.is(AskFlag.Master)) return false;
+    if (!container.ask.isMaster) return false;
     const account = this.accountOf(container);
     const leaf = account.branch;
     const percent = leaf.queue.rules.masterPercent;
@@ -75,7 +74,7 @@ export class Selection {
 
   /** Selects it, and the rest of its gang. */
   add(container: Container): void {
-    if (!container.ask.is(AskFlag.Gang)) return this.addOne(container);
+    if (!container.ask.isGang) return this.addOne(container);
     const gang = container.ask.containers.toArray().sort(byId);
     for (let i = 0; i < gang.length; i++) if (!this.has(gang[i])) this.addOne(gang[i]);
   }
@@ -93,7 +92,7 @@ export class Selection {
     account.subtract(size);
     this.selected[account.branch.queue.index].add(size);
     this.taken.add(size);
-    if (container.ask.is(AskFlag.Master)) account.masters.subtract(size);
+    if (container.ask.isMaster) account.masters.subtract(size);
   }
 
   private addCandidatesOf(account: Account, now: f64): void {
@@ -107,10 +106,10 @@ export class Selection {
       const container = held[i];
       if (container.ask !== ask) gangStartedAt = latestStartInGang((ask = container.ask));
       if (container.agent.partition !== this.partition) continue;
-      if (container.ask.is(AskFlag.Master)) account.masters.add(container.shape.size);
+      if (container.ask.isMaster) account.masters.add(container.shape.size);
       if (!leaf.isBeyond(leaf.held, container.shape.size, settings.preemption.tolerance)) continue;
       const maturesAt = max(container.startedAt, gangStartedAt) + settings.preemption.minimumRunMs;
-      if (maturesAt <= now || container.is(ContainerFlag.Reserved)) this.candidates.push(container);
+      if (maturesAt <= now || container.isReserved) this.candidates.push(container);
       else marks.maturesAt = min(marks.maturesAt, maturesAt);
     }
   }
@@ -119,8 +118,7 @@ export class Selection {
 /** A gang goes as a whole, so it is as young as its youngest container. */
 function latestStartInGang(ask: Ask): f64 {
   let time: f64 = -Infinity;
-  for (let i = 0; ask.is(AskFlag.Gang) && i < ask.containers.length; i++)
-    time = max(time, ask.containers.at(i).startedAt);
+  for (let i = 0; ask.isGang && i < ask.containers.length; i++) time = max(time, ask.containers.at(i).startedAt);
   return time;
 }
 
@@ -133,8 +131,8 @@ function mostExpendableFirst(a: Container, b: Container): i32 {
   const x = a.ask.application;
   const y = b.ask.application;
   const partition = a.agent.partition;
-  let order = i32(a.ask.is(AskFlag.Master)) - i32(b.ask.is(AskFlag.Master));
-  if (order === 0) order = i32(b.is(ContainerFlag.Borrowed)) - i32(a.is(ContainerFlag.Borrowed));
+  let order = i32(a.ask.isMaster) - i32(b.ask.isMaster);
+  if (order === 0) order = i32(b.isBorrowed) - i32(a.isBorrowed);
   if (order !== 0) return order;
   if (x.queue !== y.queue) {
     if (a.leaf.hasGuarantee !== b.leaf.hasGuarantee) return a.leaf.hasGuarantee ? 1 : -1;
@@ -145,7 +143,7 @@ function mostExpendableFirst(a: Container, b: Container): i32 {
     const second = y.queue.order.standingOf(y, partition);
     return (first === second ? x.serial > y.serial : first > second) ? -1 : 1;
   }
-  order = i32(b.is(ContainerFlag.Reserved)) - i32(a.is(ContainerFlag.Reserved));
+  order = i32(b.isReserved) - i32(a.isReserved);
   if (order !== 0) return order;
   if (a.ask.order !== b.ask.order) return a.ask.order > b.ask.order ? -1 : 1;
   return (a.id === b.id ? a.agent.serial > b.agent.serial : a.id > b.id) ? -1 : 1;

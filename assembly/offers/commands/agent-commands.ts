@@ -1,12 +1,21 @@
-import { KindFlag, NONE, Status } from "../../../src/engine/kernel/protocol";
+import { KindFlag, NONE } from "../../../src/engine/kernel/constants";
 import { attributeSets } from "../../agents/attributes";
 import { nameTooLarge } from "../../agents/exact-sums";
+import {
+  ActivateAgentCommand,
+  AddAgentCommand,
+  DeactivateAgentCommand,
+  DuplicateId,
+  DuplicateVolume,
+  RemoveAgentCommand,
+  SumTooLarge,
+  TotalTooSmall,
+  UpdateAgentCommand,
+  reject,
+} from "../../generated/allocator";
 import { Bundle } from "../../resources/bundle";
-import { MutableBundle } from "../../resources/mutable-bundle";
 import { hasVolumeTwice, reapply } from "../../resources/conversions";
-import { answer, answerWith, answerWithBundle } from "../../wire/answers";
-import { readBundle } from "../../wire/codec";
-import { input } from "../../wire/words";
+import { MutableBundle } from "../../resources/mutable-bundle";
 import { losses } from "../holdings";
 import { clusterExcess, clusterTotal, setTotal } from "../ledger";
 import { OfferAgent, agents } from "../offer-agent";
@@ -18,70 +27,70 @@ const NOTHING = new Bundle();
 const total = new MutableBundle();
 const scratch = new MutableBundle();
 
-export function addAgent(): void {
-  const slot = input.int();
-  const attributes = attributeSets.get(input.int());
-  readBundle(total);
-  if (agents.find(slot) !== null) return answer(Status.DuplicateId);
-  if (!mayReplace(NOTHING)) return;
-  const agent = new OfferAgent(slot, attributes);
+export function addAgent(command: AddAgentCommand): void {
+  const slot = command.agentId;
+  if (agents.find(slot) !== null) return reject(new DuplicateId());
+  if (!mayReplace(NOTHING, command.resources)) return;
+  const agent = new OfferAgent(slot, attributeSets.get(command.attributes));
   agents.set(slot, agent);
-  setTotal(agent, total);
-  answer(Status.Ok);
+  setTotal(agent, command.resources);
+  command.reply();
 }
 
-export function updateAgent(): void {
-  const agent = knownAgent(input.int());
+export function updateAgent(command: UpdateAgentCommand): void {
+  const agent = knownAgent(command.agentId);
   if (agent === null) return;
-  const attributes = attributeSets.find(input.int());
-  if (input.flag()) {
-    if (!reapply(agent.total, readBundle(total), scratch)) return answerWithBundle(Status.TotalTooSmall, scratch);
-    if (!mayReplace(agent.total)) return;
+  if (command.resources !== null) {
+    total.copy(command.resources!);
+    if (!reapply(agent.total, total, scratch)) return reject(new TotalTooSmall(scratch));
+    if (!mayReplace(agent.total, total)) return;
     if (!total.contains(agent.sumHoldings(scratch, true))) losses.takeFromAgent(agent, false);
     setTotal(agent, total);
   }
-  if (attributes !== null && attributes !== agent.attributes) {
-    agent.attributes = attributes;
+  if (command.hasAttributes && command.attributes !== agent.attributes.id) {
+    agent.attributes = attributeSets.get(command.attributes);
     refusals.clearOn(agent);
     waitingAgents.wake(agent);
   }
-  losses.report();
+  losses.replyTo(command);
 }
 
-export function removeAgent(): void {
-  const agent = knownAgent(input.int());
+export function removeAgent(command: RemoveAgentCommand): void {
+  const agent = knownAgent(command.agentId);
   if (agent === null) return;
   withdraw(agent, true);
+  losses.replyTo(command);
   refusals.clearOn(agent);
   setTotal(agent, NOTHING);
   agents.remove(agent.slot);
 }
 
-export function deactivateAgent(): void {
-  const agent = knownAgent(input.int());
-  if (agent !== null) withdraw(agent, false);
+export function deactivateAgent(command: DeactivateAgentCommand): void {
+  const agent = knownAgent(command.agentId);
+  if (agent === null) return;
+  withdraw(agent, false);
+  losses.replyTo(command);
 }
 
-export function activateAgent(): void {
-  const agent = knownAgent(input.int());
+export function activateAgent(command: ActivateAgentCommand): void {
+  const agent = knownAgent(command.agentId);
   if (agent === null) return;
   agent.active = true;
   waitingAgents.wake(agent);
-  answer(Status.Ok);
+  command.reply();
 }
 
 function withdraw(agent: OfferAgent, withTasks: bool): void {
   agent.active = false;
   waitingAgents.remove(agent);
   losses.takeFromAgent(agent, withTasks);
-  losses.report();
 }
 
-/** Writes the status that refuses `total` in the place of `old`, if there is one. */
-function mayReplace(old: Bundle): bool {
-  const name = nameTooLarge(old, total, clusterTotal, clusterExcess);
-  if (name !== NONE) answerWith(Status.SumTooLarge, name);
-  else if ((total.tailFlags & KindFlag.Volume) !== 0 && hasVolumeTwice(total)) answer(Status.DuplicateVolume);
+/** Rejects the command if not. */
+function mayReplace(old: Bundle, next: Bundle): bool {
+  const name = nameTooLarge(old, next, clusterTotal, clusterExcess);
+  if (name !== NONE) reject(new SumTooLarge(name));
+  else if ((next.tailFlags & KindFlag.Volume) !== 0 && hasVolumeTwice(next)) reject(new DuplicateVolume());
   else return true;
   return false;
 }

@@ -1,14 +1,13 @@
-import { input } from "../../wire/words";
+import { ConfigureCommand } from "../../generated/allocator";
 import { dominantShare } from "../contender";
 import { visitOrder } from "../cycle";
 import { Floor } from "../floor";
 import { settings } from "../settings";
 
-/** The first command of an allocator. */
-export function configure(): void {
-  visitOrder.configure(input.flag(), i64(input.number()));
-  settings.filterGpuAgents = input.flag();
-  settings.offerTimeoutMs = input.number();
-  settings.floor = Floor.read();
-  for (let left = input.int(); left > 0; left--) dominantShare.excluded.add(input.int());
+export function configure(command: ConfigureCommand): void {
+  visitOrder.configure(command.isShuffled, i64(command.seed));
+  settings.filterGpuAgents = command.filterGpuAgents;
+  settings.offerTimeoutMs = command.offerTimeoutMs;
+  settings.floor = new Floor(command.minAllocatable);
+  for (let i = 0; i < command.fairnessExcludes.length; i++) dominantShare.excluded.add(command.fairnessExcludes[i]);
 }

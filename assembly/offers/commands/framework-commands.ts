@@ -1,7 +1,14 @@
-import { NONE, Status } from "../../../src/engine/kernel/protocol";
-import { answer } from "../../wire/answers";
-import { readKey } from "../../wire/codec";
-import { input } from "../../wire/words";
+import {
+  ActivateFrameworkCommand,
+  AddFrameworkCommand,
+  DeactivateFrameworkCommand,
+  DuplicateId,
+  RemoveFrameworkCommand,
+  RoleTerms,
+  SetSuppressedCommand,
+  UpdateFrameworkCommand,
+  reject,
+} from "../../generated/allocator";
 import { Floor } from "../floor";
 import { Framework, Subscription, frameworks } from "../framework";
 import { losses } from "../holdings";
@@ -10,46 +17,46 @@ import { lowestFloors, roles, rootRole } from "../role";
 import { waitingAgents } from "../waiting-agents";
 import { knownFramework, subscribed } from "./look-ups";
 
-export function addFramework(): void {
-  const slot = input.int();
-  if (frameworks.find(slot) !== null) return answer(Status.DuplicateId);
-  const framework = new Framework(slot, readKey());
+export function addFramework(command: AddFrameworkCommand): void {
+  const slot = command.frameworkId;
+  if (frameworks.find(slot) !== null) return reject(new DuplicateId());
+  const framework = new Framework(slot, command.key);
   frameworks.set(slot, framework);
-  readDescription(framework);
-  answer(Status.Ok);
+  subscribe(framework, command.capabilities, command.roles);
+  command.reply();
 }
 
-export function updateFramework(): void {
-  const framework = knownFramework(input.int());
+export function updateFramework(command: UpdateFrameworkCommand): void {
+  const framework = knownFramework(command.frameworkId);
   if (framework === null) return;
   const before = framework.subscriptions.values();
   for (let i = 0; i < before.length; i++) before[i].subscribed = false;
   // New roles come before old ones go, so that a role above both keeps its count.
-  readDescription(framework);
+  subscribe(framework, command.capabilities, command.roles);
   for (let i = 0; i < before.length; i++) if (!before[i].subscribed) drop(before[i], false);
-  losses.report();
+  losses.replyTo(command);
 }
 
-export function removeFramework(): void {
-  const framework = knownFramework(input.int());
+export function removeFramework(command: RemoveFrameworkCommand): void {
+  const framework = knownFramework(command.frameworkId);
   if (framework === null) return;
   const subscriptions = framework.subscriptions.values();
   for (let i = 0; i < subscriptions.length; i++) drop(subscriptions[i], true);
   frameworks.remove(framework.slot);
-  losses.report();
+  losses.replyTo(command);
 }
 
-export function deactivateFramework(): void {
-  const framework = knownFramework(input.int());
+export function deactivateFramework(command: DeactivateFrameworkCommand): void {
+  const framework = knownFramework(command.frameworkId);
   if (framework === null) return;
   framework.active = false;
   const subscriptions = framework.subscriptions.values();
   for (let i = 0; i < subscriptions.length; i++) withdraw(subscriptions[i], false);
-  losses.report();
+  losses.replyTo(command);
 }
 
-export function activateFramework(): void {
-  const framework = knownFramework(input.int());
+export function activateFramework(command: ActivateFrameworkCommand): void {
+  const framework = knownFramework(command.frameworkId);
   if (framework === null) return;
   framework.active = true;
   const subscriptions = framework.subscriptions.values();
@@ -57,12 +64,13 @@ export function activateFramework(): void {
     subscriptions[i].restate();
     waitingAgents.stir(subscriptions[i]);
   }
-  answer(Status.Ok);
+  command.reply();
 }
 
 /** Suppresses, or else revives. */
-export function setSuppressed(suppressed: bool): void {
-  const subscriptions = readSubscriptions();
+export function setSuppressed(command: SetSuppressedCommand): void {
+  const suppressed = command.suppressed;
+  const subscriptions = knownSubscriptions(command.frameworkId, command.roles);
   if (subscriptions === null) return;
   for (let i = 0; i < subscriptions.length; i++) {
     const subscription = subscriptions[i];
@@ -71,33 +79,32 @@ export function setSuppressed(suppressed: bool): void {
     subscription.suppressed = suppressed;
     subscription.restate();
   }
-  answer(Status.Ok);
+  command.reply();
 }
 
-function readSubscriptions(): Array<Subscription> | null {
-  const framework = knownFramework(input.int());
+function knownSubscriptions(slot: i32, roleIds: Array<i32> | null): Array<Subscription> | null {
+  const framework = knownFramework(slot);
   if (framework === null) return null;
-  const count = input.int();
-  if (count === NONE) return framework.subscribedRoles();
+  if (roleIds === null) return framework.subscribedRoles();
   const subscriptions = new Array<Subscription>(0);
-  while (subscriptions.length < count) {
-    const subscription = subscribed(framework, input.int());
+  for (let i = 0; i < roleIds.length; i++) {
+    const subscription = subscribed(framework, roleIds[i]);
     if (subscription === null) return null;
     subscriptions.push(subscription);
   }
   return subscriptions;
 }
 
-function readDescription(framework: Framework): void {
-  framework.capabilities = input.int();
-  for (let left = input.int(); left > 0; left--) {
-    const subscription = framework.join(roles.get(input.int()));
-    const suppressed = input.flag();
-    if (subscription.suppressed && !suppressed) refusals.clearOf(subscription);
+function subscribe(framework: Framework, capabilities: i32, wanted: Array<RoleTerms>): void {
+  framework.capabilities = capabilities;
+  for (let i = 0; i < wanted.length; i++) {
+    const terms = wanted[i];
+    const subscription = framework.join(roles.get(terms.role));
+    if (subscription.suppressed && !terms.suppressed) refusals.clearOf(subscription);
     subscription.subscribed = true;
-    subscription.suppressed = suppressed;
-    subscription.constraints = input.int();
-    subscription.ownFloor = input.flag() ? Floor.read() : null;
+    subscription.suppressed = terms.suppressed;
+    subscription.constraints = terms.constraints;
+    subscription.ownFloor = terms.minAllocatable === null ? null : new Floor(terms.minAllocatable!);
     subscription.restate();
     waitingAgents.stir(subscription);
     // Roles at their limits were ruled out by the floors known until now.

@@ -1,11 +1,26 @@
-import { KindFlag, NONE, Operation, Status } from "../../../src/engine/kernel/protocol";
+import { KindFlag, NONE } from "../../../src/engine/kernel/constants";
 import { List } from "../../collections/list";
+import {
+  AcceptCommand,
+  AllocateCommand,
+  DeclineCommand,
+  DuplicateId,
+  DuplicateVolume,
+  Failure,
+  Insufficient,
+  MixedOffers,
+  Operation,
+  OperationType,
+  Rejection,
+  StaleOffer,
+  VolumeInUse,
+  WrongRole,
+  emitFailure,
+} from "../../generated/allocator";
+import { Bundle } from "../../resources/bundle";
 import { hasVolumeTwice } from "../../resources/conversions";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
-import { answer, answerInsufficient, answerWith } from "../../wire/answers";
-import { readBundle } from "../../wire/codec";
-import { input, output } from "../../wire/words";
 import { runCycle } from "../cycle";
 import { Subscription } from "../framework";
 import { Holding } from "../holding";
@@ -19,26 +34,23 @@ import { rootRole } from "../role";
 const answered = new List<Holding>();
 /** What is left of the accepted offers. */
 const left = new MutableBundle();
-const produced = new MutableBundle();
 const total = new MutableBundle();
 /** The sum of the tasks that have begun, and are not yet charged for. */
 const launched = new MutableBundle();
-let consumed = new FrozenBundle();
-let task = NONE;
 
-export function allocate(): void {
-  runCycle(input.number());
-  output.int(NONE);
+export function allocate(command: AllocateCommand): void {
+  runCycle(command.now);
+  command.reply();
 }
 
 /** Offers of one framework, role and agent are refused as their sum. */
-export function decline(): void {
-  const now = input.number();
-  const refuseMs = input.number();
-  const count = input.int();
+export function decline(command: DeclineCommand): void {
+  const now = command.now;
+  const refuseMs = command.refuseMs;
+  const count = command.offerIds.length;
   answered.truncate(0);
   for (let i = 0; i < count; i++) {
-    const offer = offerBook.find(input.number());
+    const offer = offerBook.find(command.offerIds[i]);
     if (offer === null) continue;
     end(offer);
     if (refuseMs === 0) continue;
@@ -64,67 +76,56 @@ function byParties(a: Holding, b: Holding): i32 {
   return x.role !== y.role ? x.role.id - y.role.id : x.framework.slot - y.framework.slot;
 }
 
-export function accept(): void {
-  const now = input.number();
-  const refuseMs = input.number();
-  const isOk = takeOffers();
-  const count = input.int();
-  output.int(count);
-  if (!isOk) {
-    for (let i = 0; i < count; i++) readOperation();
-    return;
-  }
-  const agent = answered.at(0).agent;
-  const subscription = answered.at(0).subscription;
-  for (let i = 0; i < count; i++) {
-    const operation = readOperation();
-    if (task !== NONE) launch(agent, subscription);
-    else convert(operation, agent, subscription);
-  }
-  chargeLaunched(agent, subscription);
-  if (refuseMs > 0 && !left.isEmpty) refusals.add(agent, subscription, FrozenBundle.of(left), now + refuseMs);
+export function accept(command: AcceptCommand): void {
+  const operations = command.operations;
+  const ofOffers = takeOffers(command.offerIds);
+  if (ofOffers === null) operate(operations, command.now, command.refuseMs);
+  else for (let i = 0; i < operations.length; i++) fail(i, operations[i], null);
+  command.reply(ofOffers);
 }
 
-/** Reads an operation's arguments into `task`, `consumed` and `produced`, and writes the task back. */
-function readOperation(): Operation {
-  const operation = input.int();
-  task = operation === Operation.Launch || operation === Operation.LaunchAgain ? input.int() : NONE;
-  if (operation !== Operation.LaunchAgain) consumed = FrozenBundle.of(readBundle(produced));
-  if (task === NONE) readBundle(produced);
-  output.int(task);
-  return operation;
+function fail(index: i32, operation: Operation, rejection: Rejection | null): void {
+  emitFailure<Failure>({ index, taskId: operation.taskId, rejection });
 }
 
-/** Ends the offers, sums them in `left`, and writes a status. Returns whether operations can run. */
-function takeOffers(): bool {
+/** Ends the offers, and sums them in `left`. Returns why no operation can run, if that is so. */
+function takeOffers(ids: Array<f64>): Rejection | null {
   let firstStaleId: f64 = NONE;
   answered.truncate(0);
-  const count = input.int();
-  for (let i = 0; i < count; i++) {
-    const id = input.number();
-    const offer = offerBook.find(id);
+  for (let i = 0; i < ids.length; i++) {
+    const offer = offerBook.find(ids[i]);
     if (offer !== null) answered.push(offer);
-    else if (answered.length === i) firstStaleId = id;
+    else if (answered.length === i) firstStaleId = ids[i];
   }
-  const hasStale = answered.length < count;
-  for (let i = 1; i < answered.length; i++) {
-    if (byParties(answered.at(0), answered.at(i)) === 0) continue;
-    answer(Status.MixedOffers);
-    return false;
-  }
+  for (let i = 1; i < answered.length; i++)
+    if (byParties(answered.at(0), answered.at(i)) !== 0) return new MixedOffers();
   left.clear();
   for (let i = 0; i < answered.length; i++) {
     left.add(answered.at(i).bundle);
     end(answered.at(i));
   }
-  if (hasStale) answerWith(Status.StaleOffer, firstStaleId);
-  else answer(Status.Ok);
-  return !hasStale;
+  return answered.length < ids.length ? new StaleOffer(firstStaleId) : null;
 }
 
-function launch(agent: OfferAgent, subscription: Subscription): void {
-  if (tasks.find(task) !== null) return answer(Status.DuplicateId);
-  if (!left.contains(consumed)) return answerInsufficient(consumed, left);
+function operate(operations: Array<Operation>, now: f64, refuseMs: f64): void {
+  const agent = answered.at(0).agent;
+  const subscription = answered.at(0).subscription;
+  for (let i = 0; i < operations.length; i++) {
+    const operation = operations[i];
+    if (operation.consumed === null) operation.consumed = operations[i - 1].consumed;
+    const rejection: Rejection | null =
+      operation.type === OperationType.Launch
+        ? launch(operation.taskId, operation.consumed!, agent, subscription)
+        : convert(operation, agent, subscription);
+    if (rejection !== null) fail(i, operation, rejection);
+  }
+  chargeLaunched(agent, subscription);
+  if (refuseMs > 0 && !left.isEmpty) refusals.add(agent, subscription, FrozenBundle.of(left), now + refuseMs);
+}
+
+function launch(task: i32, consumed: FrozenBundle, agent: OfferAgent, subscription: Subscription): Rejection | null {
+  if (tasks.find(task) !== null) return new DuplicateId();
+  if (!left.contains(consumed)) return new Insufficient(consumed, left);
   left.subtract(consumed);
   if (consumed.size === 0 && agent.excess === null) {
     openTask(task, agent, subscription, consumed).link();
@@ -133,7 +134,7 @@ function launch(agent: OfferAgent, subscription: Subscription): void {
     chargeLaunched(agent, subscription);
     hold(openTask(task, agent, subscription, consumed));
   }
-  answer(Status.Ok);
+  return null;
 }
 
 function chargeLaunched(agent: OfferAgent, subscription: Subscription): void {
@@ -142,29 +143,31 @@ function chargeLaunched(agent: OfferAgent, subscription: Subscription): void {
   launched.clear();
 }
 
-function convert(operation: Operation, agent: OfferAgent, subscription: Subscription): void {
+function convert(operation: Operation, agent: OfferAgent, subscription: Subscription): Rejection | null {
+  const consumed = operation.consumed!;
+  const produced = operation.produced!;
   chargeLaunched(agent, subscription);
   total.copy(agent.total);
   total.subtract(consumed);
   total.add(produced);
   const role = subscription.role.id;
-  if (operation === Operation.CreateVolume && hasVolumeTwice(total)) return answer(Status.DuplicateVolume);
-  if (operation === Operation.Reserve && !isAllReservedTo(role)) return answerWith(Status.WrongRole, role);
-  if (!left.contains(consumed)) return answerInsufficient(consumed, left);
-  if (operation === Operation.DestroyVolume && hasOtherCopies(agent)) return answer(Status.VolumeInUse);
+  if (operation.type === OperationType.CreateVolume && hasVolumeTwice(total)) return new DuplicateVolume();
+  if (operation.type === OperationType.Reserve && !isAllReservedTo(produced, role)) return new WrongRole(role);
+  if (!left.contains(consumed)) return new Insufficient(consumed, left);
+  if (operation.type === OperationType.DestroyVolume && hasOtherCopies(consumed, agent)) return new VolumeInUse();
   left.subtract(consumed);
   left.add(produced);
   setTotal(agent, total);
-  answer(Status.Ok);
+  return null;
 }
 
-function isAllReservedTo(role: i32): bool {
+function isAllReservedTo(produced: Bundle, role: i32): bool {
   for (let i = 0; i < produced.size; i++) if (produced.at(i).kind.role !== role) return false;
   return true;
 }
 
 /** Whether a shared volume that is to be destroyed has a copy besides the one consumed. */
-function hasOtherCopies(agent: OfferAgent): bool {
+function hasOtherCopies(consumed: Bundle, agent: OfferAgent): bool {
   for (let i = 0; i < left.size; i++) {
     const volume = left.at(i);
     if (!volume.kind.is(KindFlag.Shared) || !consumed.hasCopyOf(volume)) continue;

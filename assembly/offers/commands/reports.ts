@@ -1,129 +1,119 @@
 // Commands that only read.
-import { Status } from "../../../src/engine/kernel/protocol";
-import { writeCounters } from "../../wire/counters";
+import {
+  AgentState,
+  DumpCommand,
+  ExplainCommand,
+  ListAgentsCommand,
+  ListOffersCommand,
+  ListRolesCommand,
+  ListTasksCommand,
+  MeasureCommand,
+  RoleState,
+  Totals,
+} from "../../generated/allocator";
+import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
-import { answer } from "../../wire/answers";
-import { writeQuantities } from "../../wire/codec";
-import { input, output } from "../../wire/words";
+import { counters } from "../../wire/counters";
 import { dominantShare } from "../contender";
 import { refreshOrder } from "../cycle";
-import { explain } from "../explain";
-import { Subscription, frameworks } from "../framework";
-import { oldestFirst, writeHeld } from "../holding";
+import { findReasons } from "../explain";
+import { frameworks } from "../framework";
+import { oldestFirst } from "../holding";
 import { tasks } from "../holdings";
 import { clusterTotal } from "../ledger";
 import { OfferAgent, agents } from "../offer-agent";
 import { offerBook } from "../offer-book";
-import { refusals } from "../refusals";
+import { Refusal, refusals } from "../refusals";
 import { Role, roles, rootRole } from "../role";
 import { knownAgent, knownFramework } from "./look-ups";
 
 const used = new MutableBundle();
-const plain = new Quantities();
 
-export function listAgents(): void {
-  const all = agents.values().sort((a: OfferAgent, b: OfferAgent): i32 => (a.serial < b.serial ? -1 : 1));
-  output.int(all.length);
-  for (let i = 0; i < all.length; i++) all[i].write(all[i].sumHoldings(used, true));
+export function listAgents(command: ListAgentsCommand): void {
+  command.reply(agentsInOrder().map<AgentState>((each) => stateOfAgent(each)));
 }
 
-export function listFrameworks(): void {
-  const all = frameworks.values();
-  output.int(all.length);
-  for (let i = 0; i < all.length; i++) {
-    const subscriptions = all[i].subscriptions.values();
-    output.int(all[i].slot);
-    output.flag(all[i].active);
-    output.int(all[i].capabilities);
-    output.int(subscriptions.length);
-    for (let j = 0; j < subscriptions.length; j++) writeSubscription(subscriptions[j]);
-  }
+function agentsInOrder(): Array<OfferAgent> {
+  return agents.values().sort((a: OfferAgent, b: OfferAgent): i32 => (a.serial < b.serial ? -1 : 1));
 }
 
-function writeSubscription(subscription: Subscription): void {
-  const floor = subscription.ownFloor;
-  output.int(subscription.role.id);
-  output.flag(subscription.subscribed);
-  output.flag(subscription.suppressed);
-  output.int(subscription.constraints);
-  output.number(subscription.grants);
-  output.flag(floor !== null);
-  if (floor !== null) floor.write();
+function stateOfAgent(agent: OfferAgent): AgentState {
+  return {
+    id: agent.slot,
+    active: agent.active,
+    attributes: agent.attributes.id,
+    total: agent.total,
+    used: FrozenBundle.of(agent.sumHoldings(used, true)),
+    free: agent.free,
+  };
 }
 
-/** Lists the root, and the roles that are notable in themselves. */
-export function listRoles(): void {
+export function listRoles(command: ListRolesCommand): void {
+  command.reply(notableRoles(), frameworks.values());
+}
+
+function notableRoles(): Array<RoleState> {
   refreshOrder();
-  const all = roles.values().filter((role: Role): bool => role.isNotable);
-  output.int(all.length);
-  for (let i = 0; i < all.length; i++) writeRole(all[i]);
+  return roles
+    .values()
+    .filter((role: Role): bool => role.isNotable)
+    .map<RoleState>((each) => stateOfRole(each));
 }
 
-function writeRole(role: Role): void {
+function stateOfRole(role: Role): RoleState {
   const quota = role.quota;
-  const own = role.ownEntry;
-  output.int(role.id);
-  output.number(role.weight);
-  output.number(role.grants);
-  output.number(own === null ? 0 : own.grants);
-  output.number(dominantShare.of(role.held));
-  writeQuantities(quota === null ? NO_QUANTITIES : quota.guarantees);
-  writeQuantities(quota === null ? NO_QUANTITIES : quota.limits);
-  writeQuantities(role.rare.reserved);
-  writeQuantities(role.rare.heldReserved);
-  writeQuantities(role.findHeldPlain(plain));
+  return {
+    role: role.id,
+    weight: role.weight,
+    grants: role.grants,
+    ownGrants: role.ownEntry === null ? 0 : role.ownEntry!.grants,
+    share: dominantShare.of(role.held),
+    guarantees: quota === null ? NO_QUANTITIES : quota.guarantees,
+    limits: quota === null ? NO_QUANTITIES : quota.limits,
+    reserved: role.rare.reserved,
+    heldReserved: role.rare.heldReserved,
+    heldPlain: role.findHeldPlain(new Quantities()),
+  };
 }
 
-export function listOffers(): void {
-  output.int(offerBook.size);
-  for (let place = 0; place < offerBook.end; place++) {
-    const offer = offerBook.at(place);
-    if (offer === null) continue;
-    output.number(offer.madeAt);
-    offer.write();
-  }
+export function listOffers(command: ListOffersCommand): void {
+  command.reply(offerBook.values());
 }
 
-export function listTasks(): void {
-  const all = tasks.values().sort(oldestFirst);
-  output.int(all.length);
-  for (let i = 0; i < all.length; i++) all[i].write();
+export function listTasks(command: ListTasksCommand): void {
+  command.reply(tasks.values().sort(oldestFirst));
 }
 
-export function listRefusals(): void {
-  refusals.expire(input.number());
-  const expiries = refusals.expiries;
-  output.int(expiries.size);
-  for (let i = 0; i < expiries.size; i++) {
-    const refusal = expiries.at(i);
-    output.number(expiries.timeOf(refusal));
-    writeHeld(refusal.subscription, refusal.agent, refusal.bundle);
-  }
+export function measure(command: MeasureCommand): void {
+  refusals.expire(command.now);
+  const totals: Totals = {
+    agents: agents.size,
+    activeAgents: agents.values().filter((agent: OfferAgent): bool => agent.active).length,
+    frameworks: frameworks.size,
+    offers: offerBook.size,
+    tasks: tasks.size,
+    refusals: refusals.expiries.size,
+    total: clusterTotal,
+    held: rootRole.held,
+    headroom: rootRole.quota!.needBelow,
+  };
+  command.reply(counters, totals, notableRoles());
 }
 
-export function readTotals(): void {
-  refusals.expire(input.number());
-  writeCounters();
-  output.int(agents.size);
-  output.int(agents.values().filter((agent: OfferAgent): bool => agent.active).length);
-  output.int(frameworks.size);
-  output.int(offerBook.size);
-  output.int(tasks.size);
-  output.int(refusals.expiries.size);
-  writeQuantities(clusterTotal);
-  writeQuantities(rootRole.held);
-  writeQuantities(rootRole.quota!.needBelow);
+export function dump(command: DumpCommand): void {
+  refusals.expire(command.now);
+  const live = new Array<Refusal>(refusals.expiries.size);
+  for (let i = 0; i < live.length; i++) live[i] = refusals.expiries.at(i);
+  const running = tasks.values().sort(oldestFirst);
+  command.reply(counters, agentsInOrder(), frameworks.values(), notableRoles(), running, offerBook.values(), live);
 }
 
-export function explainFramework(): void {
-  const now = input.number();
-  const framework = knownFramework(input.int());
-  if (framework === null) return;
-  const slot = input.int();
-  const isOneAgent = !input.flag();
-  if (isOneAgent && knownAgent(slot) === null) return;
-  refusals.expire(now);
-  answer(Status.Ok);
-  explain(framework, isOneAgent ? [agents.get(slot)] : agents.values(), now);
+export function explain(command: ExplainCommand): void {
+  const framework = knownFramework(command.frameworkId);
+  if (framework === null || (command.hasAgentId && knownAgent(command.agentId) === null)) return;
+  refusals.expire(command.now);
+  command.reply(
+    findReasons(framework, command.hasAgentId ? [agents.get(command.agentId)] : agents.values(), command.now),
+  );
 }

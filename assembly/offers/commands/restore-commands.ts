@@ -1,51 +1,54 @@
 // What a restore needs beyond the ordinary commands.
-import { Status } from "../../../src/engine/kernel/protocol";
-import { FrozenBundle } from "../../resources/frozen-bundle";
-import { MutableBundle } from "../../resources/mutable-bundle";
-import { answer, answerInsufficient, answerWith } from "../../wire/answers";
-import { readBundle } from "../../wire/codec";
-import { input } from "../../wire/words";
+import {
+  Insufficient,
+  NotSubscribed,
+  RestoreAnswerableCommand,
+  RestoreCounterCommand,
+  RestoreFrameworkGrantsCommand,
+  RestoreRoleGrantsCommand,
+  reject,
+} from "../../generated/allocator";
+import { counters } from "../../wire/counters";
 import { openOffer } from "../holdings";
 import { hold } from "../ledger";
 import { refusals } from "../refusals";
 import { roles } from "../role";
 import { knownAgent, knownFramework, subscribed } from "./look-ups";
 
-const bundle = new MutableBundle();
-
-/** Restores an offer, or else a refusal. */
-export function restoreAnswerable(isOffer: bool): void {
-  const time = input.number();
-  const framework = knownFramework(input.int());
-  if (framework === null) return;
-  const subscription = subscribed(framework, input.int());
-  if (subscription === null) return;
-  const agent = knownAgent(input.int());
-  if (agent === null) return;
-  readBundle(bundle);
-  if (!isOffer) refusals.add(agent, subscription, FrozenBundle.of(bundle), time);
-  else if (agent.free.contains(bundle)) hold(openOffer(agent, subscription, FrozenBundle.of(bundle), time));
-  else return answerInsufficient(bundle, agent.free);
-  answer(Status.Ok);
+export function restoreCounter(command: RestoreCounterCommand): void {
+  counters[command.counter] = command.value;
 }
 
-export function restoreRoleGrants(): void {
-  const role = roles.get(input.int());
-  role.grants = input.number();
+export function restoreAnswerable(command: RestoreAnswerableCommand): void {
+  const framework = knownFramework(command.frameworkId);
+  if (framework === null) return;
+  const subscription = subscribed(framework, command.role);
+  if (subscription === null) return;
+  const agent = knownAgent(command.agentId);
+  if (agent === null) return;
+  const bundle = command.resources;
+  if (!command.isOffer) refusals.add(agent, subscription, bundle, command.time);
+  else if (agent.free.contains(bundle)) hold(openOffer(agent, subscription, bundle, command.time));
+  else return reject(new Insufficient(bundle, agent.free));
+  command.reply();
+}
+
+export function restoreRoleGrants(command: RestoreRoleGrantsCommand): void {
+  const role = roles.get(command.role);
+  role.grants = command.grants;
   role.markStale();
   const own = role.ownEntry;
   if (own === null) return;
-  own.grants = input.number();
+  own.grants = command.ownGrants;
   own.markStale();
 }
 
-export function restoreFrameworkGrants(): void {
-  const framework = knownFramework(input.int());
+export function restoreFrameworkGrants(command: RestoreFrameworkGrantsCommand): void {
+  const framework = knownFramework(command.frameworkId);
   if (framework === null) return;
-  const role = input.int();
-  const subscription = framework.subscriptionTo(role);
-  if (subscription === null) return answerWith(Status.NotSubscribed, role);
-  subscription.grants = input.number();
+  const subscription = framework.subscriptionTo(command.role);
+  if (subscription === null) return reject(new NotSubscribed(command.role));
+  subscription.grants = command.grants;
   subscription.markStale();
-  answer(Status.Ok);
+  command.reply();
 }

@@ -1,44 +1,38 @@
-import { Status } from "../../../src/engine/kernel/protocol";
+import { Rejection, SetQuotaCommand, SetWeightCommand, SumTooLarge, reject } from "../../generated/allocator";
 import { MAX_AMOUNT } from "../../resources/entry";
 import { Quantities } from "../../resources/quantities";
-import { answer, answerWith } from "../../wire/answers";
-import { readQuantities } from "../../wire/codec";
-import { input } from "../../wire/words";
 import { Quota } from "../quota";
 import { Role, roles, rootRole } from "../role";
 import { waitingAgents } from "../waiting-agents";
 
-const guarantees = new Quantities();
-const limits = new Quantities();
 const oldGuarantees = new Quantities();
 const oldLimits = new Quantities();
 
-export function setWeight(): void {
-  const role = roles.get(input.int());
-  role.weight = input.number();
+export function setWeight(command: SetWeightCommand): void {
+  const role = roles.get(command.role);
+  role.weight = command.weight;
   role.markStale();
   rootRole.refresh();
 }
 
-export function setQuota(): void {
-  const role = roles.get(input.int());
-  guarantees.clear();
-  limits.clearLimits();
-  readQuantities(guarantees);
-  readQuantities(limits);
+export function setQuota(command: SetQuotaCommand): void {
+  const role = roles.get(command.role);
   const quota = quotaOf(role);
   oldGuarantees.copy(quota.guarantees);
   oldLimits.copy(quota.limits);
-  if (isSumExact(role)) {
-    apply(role, guarantees, limits);
-    if (reportBreach(role)) apply(role, oldGuarantees, oldLimits);
-    else answer(Status.Ok);
+  let rejection = findInexactSum(role, command.guarantees);
+  if (rejection === null) {
+    apply(role, command.guarantees, command.limits);
+    rejection = findBreach(role);
+    if (rejection !== null) apply(role, oldGuarantees, oldLimits);
   }
+  if (rejection === null) command.reply();
+  else reject(rejection);
   dropUnusedQuotas(role);
   rootRole.refresh();
 }
 
-function isSumExact(role: Role): bool {
+function findInexactSum(role: Role, guarantees: Quantities): Rejection | null {
   for (let i = 0; i < guarantees.length; i++) {
     const name = guarantees.nameAt(i);
     let promised = max(guarantees.amountAt(i), role.quota!.promisedBelow.get(name));
@@ -46,11 +40,9 @@ function isSumExact(role: Role): bool {
       const siblings = quota.above!.promisedBelow.get(name) - quota.promised.get(name);
       promised = max(quota.above!.guarantees.get(name), siblings + promised);
     }
-    if (promised <= MAX_AMOUNT) continue;
-    answerWith(Status.SumTooLarge, name);
-    return false;
+    if (promised > MAX_AMOUNT) return new SumTooLarge(name);
   }
-  return true;
+  return null;
 }
 
 function quotaOf(role: Role): Quota {
@@ -72,9 +64,11 @@ function apply(role: Role, guarantees: Quantities, limits: Quantities): void {
   waitingAgents.wakeAll();
 }
 
-function reportBreach(role: Role): bool {
-  for (let each = role; each !== rootRole; each = each.parentRole!) if (each.quota!.reportBreach(each.id)) return true;
-  return false;
+function findBreach(role: Role): Rejection | null {
+  let breach: Rejection | null = null;
+  for (let each = role; each !== rootRole && breach === null; each = each.parentRole!)
+    breach = each.quota!.findBreach(each.id);
+  return breach;
 }
 
 function dropUnusedQuotas(role: Role): void {

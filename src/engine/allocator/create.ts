@@ -1,5 +1,4 @@
 import { checkFields } from "../checks.js";
-import { activateAgent, deactivateAgent, removeAgent, updateAgent } from "../common/agents.js";
 import { EngineClock } from "../common/clock.js";
 import type { Method } from "../common/facade.js";
 import { type Plan, openOnWorker, openSync } from "../common/open.js";
@@ -7,7 +6,7 @@ import { openState } from "../common/restorer.js";
 import type { Channel } from "../kernel/channel.js";
 import { DirectChannel } from "../kernel/direct-channel.js";
 import { WorkerChannel } from "../kernel/worker-channel.js";
-import { addAgent, agents } from "./agents.js";
+import { activateAgent, addAgent, agents, deactivateAgent, removeAgent, updateAgent } from "./agents.js";
 import { explain } from "./explain.js";
 import {
   activateFramework,
@@ -23,7 +22,7 @@ import { metrics } from "./metrics.js";
 import { accept, allocate, decline, offers } from "./offers.js";
 import { AllocatorRestorer } from "./restore.js";
 import { roleTree, setQuota, setWeight } from "./roles.js";
-import { SETTING_NAMES, checkSettings } from "./settings.js";
+import { SETTING_NAMES, applySettings, checkSettings } from "./settings.js";
 import { snapshot } from "./snapshot.js";
 import { adopt, release, tasks } from "./tasks.js";
 import type { Allocator, AllocatorOptions, AllocatorSync } from "./types.js";
@@ -52,6 +51,7 @@ function planOf(options: unknown = {}): Plan<AllocatorLink> {
     stored,
     link: (channel) => new AllocatorLink(channel, engineClock, settings),
     restorer: (link) => new AllocatorRestorer(link),
+    first: applySettings,
   };
 }
 

@@ -1,13 +1,32 @@
+import { nameCounters } from "../common/counters.js";
 import { counter, gauge, gauges } from "../common/metrics.js";
 import type { Metric } from "../common/types.js";
+import * as wire from "../generated/allocator.js";
 import type { Outcome } from "../kernel/channel.js";
-import { Op } from "../kernel/protocol.js";
+import { Counter } from "../kernel/constants.js";
 import type { Quantities } from "../resources/bundle.js";
 import type { AllocatorLink } from "./link.js";
-import { type RoleRow, readRoles } from "./roles.js";
-import { type Totals, readTotals } from "./totals.js";
+import { byRole } from "./roles.js";
 
-function clusterMetrics({ counters, total, held, ...totals }: Totals): Metric[] {
+/** Snapshots store them by these names. */
+export const COUNTERS = {
+  agentsJoined: Counter.AgentsJoined,
+  cycles: Counter.Cycles,
+  offersMade: Counter.OffersMade,
+  offersRescinded: Counter.OffersRescinded,
+  tasksStarted: Counter.TasksStarted,
+};
+
+type Counters = Record<keyof typeof COUNTERS, number>;
+
+export function countersOf(link: AllocatorLink, values: readonly number[]): Counters {
+  const counters = nameCounters(values, COUNTERS);
+  // The kernel numbers offers by counting them.
+  counters.offersMade -= link.skippedIds;
+  return counters;
+}
+
+function clusterMetrics(counters: Counters, { total, held, ...totals }: wire.Totals): Metric[] {
   const zeros = [...total.keys()].map((name): [string, number] => [name, 0]);
   return [
     counter("cycles", counters.cycles),
@@ -26,14 +45,14 @@ function clusterMetrics({ counters, total, held, ...totals }: Totals): Metric[] 
   ];
 }
 
-function consumedBy({ reserved, heldPlain }: RoleRow): Quantities {
+function consumedBy({ reserved, heldPlain }: wire.RoleState): Quantities {
   const consumed = new Map(reserved);
   for (const [name, amount] of heldPlain) consumed.set(name, (consumed.get(name) ?? 0) + amount);
   return consumed;
 }
 
 /** Samples of one name stand together, as Prometheus' text format wants them. */
-function roleMetrics(rows: RoleRow[]): Metric[] {
+function roleMetrics(rows: wire.RoleState[]): Metric[] {
   return [
     ...rows.map(({ role, share }) => gauge("role_dominant_share", share, { role })),
     ...rows.flatMap((row) => gauges("role_consumed_resources", consumedBy(row), { role: row.role })),
@@ -43,11 +62,8 @@ function roleMetrics(rows: RoleRow[]): Metric[] {
 }
 
 export function metrics(link: AllocatorLink): Outcome<Metric[]> {
-  const now = link.clock.now();
-  link.begin(Op.ReadTotals).push(now).end();
-  link.begin(Op.ListRoles).end();
-  return link.channel.call((results) => {
-    const cluster = clusterMetrics(readTotals(link, results));
-    return cluster.concat(roleMetrics(readRoles(link, results).filter((row) => row.role !== "")));
+  return wire.measure(link, { now: link.clock.now() }, ({ counters, totals, roles }) => {
+    const named = roles.filter((row) => row.role !== "").sort(byRole);
+    return clusterMetrics(countersOf(link, counters), totals).concat(roleMetrics(named));
   });
 }

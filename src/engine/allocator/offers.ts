@@ -1,12 +1,12 @@
 import { checkFields, checkInteger, checkList, firstRepeated, isRecord, mismatch } from "../checks.js";
+import { asRead } from "../common/link.js";
 import { FairlotError } from "../errors.js";
+import * as wire from "../generated/allocator.js";
 import type { Outcome } from "../kernel/channel.js";
-import { NONE, Op, Operation, Status } from "../kernel/protocol.js";
-import type { Results } from "../kernel/results.js";
 import type { Bundle } from "../resources/bundle.js";
 import type { AllocatorLink } from "./link.js";
-import { type Conversion, type Launch, checkOperation } from "./operations.js";
-import { type Rejection, readRejection } from "../common/status.js";
+import { checkOperation } from "./operations.js";
+import { explainRejection } from "./rejections.js";
 import type { Offer, OperationResult } from "./types.js";
 
 const DEFAULT_REFUSAL_SECONDS = 5;
@@ -17,7 +17,7 @@ const OK: OperationResult = Object.freeze({ ok: true });
 type Failure = Extract<OperationResult, { ok: false }>;
 
 /** An operation on its way to the kernel, or one that has failed before that. */
-type Step = Launch | Conversion | (Failure & { operation?: undefined });
+type Step = wire.GivenOperation | Failure;
 
 function checkRefusalMs(options: unknown): number {
   if (options === undefined) return DEFAULT_REFUSAL_SECONDS * 1000;
@@ -36,49 +36,31 @@ function checkOfferIds(ids: unknown): number[] {
   return Array.isArray(ids) ? checkList("offers", ids, checkOfferId) : [checkOfferId(ids)];
 }
 
-/** The offers of a cycle, as far as they have been read. */
-class Grants {
-  readonly offers: Offer[] = [];
-  firstId = NONE;
-
-  constructor(readonly link: AllocatorLink) {}
-}
-
 export function allocate(link: AllocatorLink): Outcome<Offer[]> {
-  const now = link.clock.now();
-  link.channel.flush();
-  link.begin(Op.Allocate).push(now).end();
-  return link.channel.call(readGrants, new Grants(link));
+  return wire.allocate(link, { now: link.clock.now() }, latestOfEach);
 }
 
-/** Ids are consecutive, and an offer that comes again takes its own place. */
-function readGrants(results: Results, grants: Grants): Offer[] {
-  const { link, offers: made } = grants;
-  let id = results.next();
-  if (made.length === 0) grants.firstId = id;
-  for (const { firstId } = grants; id !== NONE; id = results.next()) made[id - firstId] = link.readOffer(results, id);
-  return made;
-}
-
-/** The result of ListOffers. */
-export function readOffers(link: AllocatorLink, results: Results): { madeAt: number; offer: Offer }[] {
-  return results.list(() => ({ madeAt: results.next(), offer: link.readOffer(results, results.next()) }));
+/** Ids are consecutive, and an offer that a later grant adds to comes again. */
+function latestOfEach(grants: Offer[]): Offer[] {
+  const firstId = grants[0]?.id ?? 0;
+  let count = 0;
+  for (const offer of grants) {
+    grants[offer.id - firstId] = offer;
+    count = Math.max(count, offer.id - firstId + 1);
+  }
+  grants.length = count;
+  return grants;
 }
 
 export function offers(link: AllocatorLink): Outcome<Offer[]> {
-  link.begin(Op.ListOffers).end();
-  return link.channel.call((results) => readOffers(link, results).map((row) => row.offer));
+  return wire.listOffers(link, {}, asRead);
 }
 
-export function decline(link: AllocatorLink, offerIds: unknown, options: unknown): Outcome<void> {
-  const ids = checkOfferIds(offerIds);
-  const refusalMs = checkRefusalMs(options);
-  const now = link.clock.now();
-  link.begin(Op.Decline).push(now).push(refusalMs).list(ids).end();
-  return link.channel.post();
+export function decline(link: AllocatorLink, ids: unknown, options: unknown): Outcome<void> {
+  return wire.decline(link, { offerIds: checkOfferIds(ids), refuseMs: checkRefusalMs(options), now: link.clock.now() });
 }
 
-function failure(isLaunch: boolean, { code, message }: Rejection): Failure {
+function failure(isLaunch: boolean, { code, message }: FairlotError): Failure {
   return { ok: false, state: isLaunch ? "TASK_ERROR" : "OPERATION_ERROR", code, message };
 }
 
@@ -91,69 +73,46 @@ function toStep(operation: unknown): Step {
   }
 }
 
-export function accept(
-  link: AllocatorLink,
-  offerIds: unknown,
-  operations: unknown,
-  options: unknown,
-): Outcome<OperationResult[]> {
-  const ids = checkOfferIds(offerIds);
-  if (ids.length === 0 || firstRepeated(ids) !== undefined) mismatch("offers", "one or more different ids", ids);
-  const steps = checkList("operations", operations, toStep);
-  const refusalMs = checkRefusalMs(options);
-  const now = link.clock.now();
-
-  const sound = steps.every(isSound) ? steps : steps.filter(isSound);
-  const writer = link.begin(Op.Accept).push(now).push(refusalMs).list(ids);
-  writeSteps(link, sound);
-  writer.end();
-  if (sound === steps) return link.channel.call(readAccepted, link);
-  return link.channel.call((results) => readAccepted(results, link, steps));
+function isSound(step: Step): step is wire.GivenOperation {
+  return "type" in step;
 }
 
-function isSound(step: Step): step is Launch | Conversion {
-  return step.operation !== undefined;
-}
-
-function writeSteps(link: AllocatorLink, steps: readonly (Launch | Conversion)[]): void {
-  const writer = link.channel.commands.push(steps.length);
-  let launched: Bundle | undefined;
-  for (const step of steps) {
-    if (step.operation === Operation.Launch) {
-      const isAgain = step.consumed === launched;
-      writer.push(isAgain ? Operation.LaunchAgain : Operation.Launch).push(link.tasks.claim(step.taskId));
-      if (!isAgain) link.writeBundle((launched = step.consumed));
-    } else {
-      writer.push(step.operation);
-      link.writeBundle(step.consumed);
-      link.writeBundle(step.produced);
-      launched = undefined;
-    }
+/** The tasks of one call mostly have the same resources, which then cross the wire once. */
+function leaveOutRepeats(operations: wire.GivenOperation[]): wire.GivenOperation[] {
+  let previous: Bundle | undefined;
+  for (const operation of operations) {
+    if (operation.consumed === previous) operation.consumed = undefined;
+    else previous = operation.consumed;
   }
+  return operations;
 }
 
-/** The result says all about the operations that were sent. `steps` is needed only if some failed before that. */
-function readAccepted(results: Results, link: AllocatorLink, steps?: Step[]): OperationResult[] {
-  const status: Status = results.next();
-  const rejection = status === Status.Ok ? undefined : readRejection(link, results, status, {});
-  const sent = results.next();
-  const outcomes = new Array<OperationResult>(steps ? steps.length : sent);
-  for (let i = 0; i < outcomes.length; i++) {
-    const step = steps?.[i];
-    outcomes[i] = step && !isSound(step) ? { ...step, ...rejection } : readOutcome(link, results, rejection);
+export function accept(link: AllocatorLink, ids: unknown, list: unknown, options: unknown): Outcome<OperationResult[]> {
+  const offerIds = checkOfferIds(ids);
+  if (offerIds.length === 0 || firstRepeated(offerIds) !== undefined) {
+    mismatch("offers", "one or more different ids", offerIds);
   }
-  // A stale offer is a race, and not a bad call.
-  if (rejection && status !== Status.StaleOffer) throw new FairlotError(rejection.code, rejection.message);
-  return outcomes;
+  const steps = checkList("operations", list, toStep);
+  const operations = leaveOutRepeats(steps.every(isSound) ? steps : steps.filter(isSound));
+  const command = { offerIds, operations, refuseMs: checkRefusalMs(options), now: link.clock.now() };
+  return wire.accept(link, command, (rejection, failures) => resultsOf(steps, rejection, failures));
 }
 
-function readOutcome(link: AllocatorLink, results: Results, offersRejection: Rejection | undefined): OperationResult {
-  const slot = results.next();
-  const status: Status = offersRejection ? NONE : results.next();
-  if (status === Status.Ok) return OK;
-  const taskId = slot === NONE ? undefined : link.tasks.unclaim(slot);
-  return failure(
-    slot !== NONE,
-    offersRejection ?? readRejection(link, results, status, { taskId, source: "the offer" }),
-  );
+/** `ofOffers` is why no operation could run, if that is so. `failures` are among the sound steps, in order. */
+function resultsOf(steps: Step[], ofOffers: wire.Rejection | undefined, failures: wire.Failure[]): OperationResult[] {
+  if (ofOffers) {
+    const error = explainRejection(ofOffers, {});
+    // A stale offer is a race, and not a bad call.
+    if (ofOffers.kind !== "StaleOffer") throw error;
+    return steps.map((step) => failure(isSound(step) ? step.type === "launch" : step.state === "TASK_ERROR", error));
+  }
+  let sent = 0;
+  let failed = 0;
+  return steps.map((step) => {
+    if (!isSound(step)) return step;
+    const next = failures[failed];
+    if (next?.index !== sent++ || !next.rejection) return OK;
+    failed++;
+    return failure(step.type === "launch", explainRejection(next.rejection, step, "the offer"));
+  });
 }

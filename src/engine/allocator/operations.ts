@@ -1,27 +1,14 @@
 // What can be checked of an operation without knowing the offer.
 import { checkChoice, checkFields, checkId, mismatch } from "../checks.js";
 import { checkTaskResources } from "../common/task-resources.js";
-import { Operation } from "../kernel/protocol.js";
-import { type Bundle, toBundle } from "../resources/bundle.js";
+import { type GivenOperation, OperationTypeNames } from "../generated/allocator.js";
+import { toBundle } from "../resources/bundle.js";
 import type { Entry } from "../resources/entry.js";
 import { type Kind, invalidResources, isDynamicallyReserved, originOf } from "../resources/kind.js";
 import { bundleOf } from "../resources/resources.js";
 import { describeBundle } from "../resources/text-form.js";
 
-export interface Launch {
-  operation: Operation.Launch;
-  taskId: string;
-  consumed: Bundle;
-}
-
-export interface Conversion {
-  operation: Exclude<Operation, Operation.Launch | Operation.LaunchAgain>;
-  consumed: Bundle;
-  produced: Bundle;
-}
-
 interface ConversionRule {
-  operation: Conversion["operation"];
   /** Whether the resources name the result, or the entry as it is now. */
   namesResult: boolean;
   expected: string;
@@ -34,26 +21,23 @@ const RESERVATION = {
 };
 
 const CONVERSIONS = {
-  reserve: { operation: Operation.Reserve, namesResult: true, ...RESERVATION },
-  unreserve: { operation: Operation.Unreserve, namesResult: false, ...RESERVATION },
+  reserve: { namesResult: true, ...RESERVATION },
+  unreserve: { namesResult: false, ...RESERVATION },
   createVolume: {
-    operation: Operation.CreateVolume,
     namesResult: true,
     expected: "persistent volumes on reserved disk that is not revocable",
     accepts: (kind) => kind.disk.persistence !== undefined && kind.role !== undefined && !kind.revocable,
   },
   destroyVolume: {
-    operation: Operation.DestroyVolume,
     namesResult: false,
     expected: "persistent volumes",
     accepts: (kind) => kind.disk.persistence !== undefined,
   },
 } satisfies Record<string, ConversionRule>;
 
-const TYPES = ["launch", ...(Object.keys(CONVERSIONS) as (keyof typeof CONVERSIONS)[])] as const;
 const OPERATION_FIELDS = ["type", "taskId", "resources"] as const;
 
-function checkConversion(type: keyof typeof CONVERSIONS, input: unknown): Conversion {
+function checkConversion(type: keyof typeof CONVERSIONS, input: unknown): GivenOperation {
   const rule: ConversionRule = CONVERSIONS[type];
   const named = bundleOf(input);
   if (named.length === 0) invalidResources(`${type} needs some resources`);
@@ -67,16 +51,13 @@ function checkConversion(type: keyof typeof CONVERSIONS, input: unknown): Conver
   };
   const origins = toBundle(named.map(toOrigin));
   const [consumed, produced] = rule.namesResult ? [origins, named] : [named, origins];
-  return { operation: rule.operation, consumed, produced };
+  return { type, consumed, produced };
 }
 
-export function checkOperation(value: unknown): Launch | Conversion {
+export function checkOperation(value: unknown): GivenOperation {
   const { type, taskId, resources } = checkFields("an operation", value, OPERATION_FIELDS);
-  if (type === "launch") {
-    const id = checkId("a taskId", taskId);
-    return { operation: Operation.Launch, taskId: id, consumed: checkTaskResources(resources) };
-  }
-  const conversion = checkChoice("an operation's type", type, TYPES) as keyof typeof CONVERSIONS;
+  if (type === "launch") return { type, taskId: checkId("a taskId", taskId), consumed: checkTaskResources(resources) };
+  const conversion = checkChoice("an operation's type", type, OperationTypeNames) as keyof typeof CONVERSIONS;
   if (taskId !== undefined) mismatch(`the taskId of ${conversion}`, "absent", taskId);
   return checkConversion(conversion, resources);
 }

@@ -1,21 +1,30 @@
 // Rebuilds an allocator from the state that snapshot.ts stored. Only a task need not fit its agent, which may have shrunk.
 import { checkBoolean, checkFinite, checkId } from "../checks.js";
-import { Restorer, type Row, checkCount, rowsOf } from "../common/restorer.js";
-import { expectOk } from "../common/status.js";
+import { Restorer, type Row, rowsOf } from "../common/restorer.js";
+import { checkCount } from "../common/stored-values.js";
+import * as wire from "../generated/allocator.js";
 import type { Outcome } from "../kernel/channel.js";
-import { Counter, Op } from "../kernel/protocol.js";
+import { Counter } from "../kernel/constants.js";
 import { bundleOf } from "../resources/resources.js";
 import { checkRole } from "../resources/role.js";
-import { addAgent } from "./agents.js";
-import { addFramework, deactivateFramework } from "./frameworks.js";
+import { addAgent, deactivateAgent } from "./agents.js";
+import { addFramework, checkFrameworkId, deactivateFramework } from "./frameworks.js";
 import type { AllocatorLink } from "./link.js";
+import { COUNTERS } from "./metrics.js";
 import { setQuota, setWeight } from "./roles.js";
 import { enterTask } from "./tasks.js";
-import { COUNTERS } from "./totals.js";
 
 export class AllocatorRestorer extends Restorer<AllocatorLink> {
   protected addAgent(row: Row): Outcome<void> {
     return addAgent(this.link, { id: row.id, attributes: row.attributes, resources: this.resourcesOf(row) });
+  }
+
+  protected deactivateAgent(id: unknown): Outcome<unknown> {
+    return deactivateAgent(this.link, id);
+  }
+
+  protected setCounter(counter: Counter, value: number): Outcome<void> {
+    return wire.restoreCounter(this.link, { counter, value });
   }
 
   protected restoreRest(content: Row): void {
@@ -23,7 +32,7 @@ export class AllocatorRestorer extends Restorer<AllocatorLink> {
     for (const row of frameworks) this.#restoreFramework(row);
     for (const row of rowsOf(content, "tasks")) this.#restoreTask(row);
     for (const row of rowsOf(content, "offers")) this.#restoreOffer(row);
-    for (const row of rowsOf(content, "refusals")) this.#restoreHeld(Op.RestoreRefusal, row.expiresAt, row);
+    for (const row of rowsOf(content, "refusals")) this.#restoreAnswerable(row, false);
     // Counts come last, since joining the tree sets them.
     for (const row of rowsOf(content, "roles")) this.#restoreRole(row);
     for (const row of frameworks) for (const terms of rowsOf(row, "roles")) this.#restoreGrants(row, terms);
@@ -53,47 +62,37 @@ export class AllocatorRestorer extends Restorer<AllocatorLink> {
 
   #restoreTask(row: Row): void {
     this.reach(Counter.TasksStarted);
-    this.outcomes.push(enterTask(this.link, Op.RestoreTask, { ...row, resources: this.resourcesOf(row) }));
+    this.outcomes.push(enterTask(this.link, { ...row, resources: this.resourcesOf(row) }, false));
   }
 
   #restoreOffer(row: Row): void {
     this.countNext(Counter.OffersMade, "an offer's id", row.id);
-    this.#restoreHeld(Op.RestoreOffer, row.madeAt, row);
+    this.#restoreAnswerable(row, true);
   }
 
-  #restoreHeld(op: Op.RestoreOffer | Op.RestoreRefusal, when: unknown, row: Row): void {
-    const link = this.link;
-    const time = checkFinite("a time", when);
-    const frameworkId = checkId("a frameworkId", row.frameworkId);
-    const agentId = checkId("an agentId", row.agentId);
-    const role = link.symbols.role(checkRole(row.role));
-    const wanted = bundleOf(this.resourcesOf(row));
-    const writer = link.begin(op).push(time).push(link.frameworks.find(frameworkId));
-    writer.push(role.id).push(link.agents.find(agentId));
-    link.writeBundle(wanted);
-    writer.end();
-    this.outcomes.push(link.channel.call((results) => expectOk(link, results, { frameworkId, agentId })));
+  #restoreAnswerable(row: Row, isOffer: boolean): void {
+    const command = {
+      isOffer,
+      time: checkFinite("a time", isOffer ? row.madeAt : row.expiresAt),
+      frameworkId: checkId("a frameworkId", row.frameworkId),
+      agentId: checkId("an agentId", row.agentId),
+      role: checkRole(row.role),
+      resources: bundleOf(this.resourcesOf(row)),
+    };
+    this.outcomes.push(wire.restoreAnswerable(this.link, command));
   }
 
   #restoreRole(row: Row): void {
-    const link = this.link;
-    const { guarantees, limits } = row;
     const role = checkRole(row.role);
-    const counts = [checkCount("grants", row.grants), checkCount("ownGrants", row.ownGrants)];
-    this.outcomes.push(setWeight(link, role, row.weight));
-    if (role !== "*") this.outcomes.push(setQuota(link, role, { guarantees, limits }));
-    const writer = link.begin(Op.RestoreRoleGrants).push(link.symbols.role(role).id);
-    for (const count of counts) writer.push(count);
-    writer.end();
-    this.outcomes.push(link.channel.post());
+    const [grants, ownGrants] = [checkCount("grants", row.grants), checkCount("ownGrants", row.ownGrants)];
+    this.outcomes.push(setWeight(this.link, role, row.weight));
+    if (role !== "*") this.outcomes.push(setQuota(this.link, role, { guarantees: row.guarantees, limits: row.limits }));
+    this.outcomes.push(wire.restoreRoleGrants(this.link, { role, grants, ownGrants }));
   }
 
   #restoreGrants(framework: Row, terms: Row): void {
-    const link = this.link;
-    const frameworkId = checkId("a framework's id", framework.id);
-    const role = link.symbols.role(checkRole(terms.role));
-    const grants = checkCount("grants", terms.grants);
-    link.begin(Op.RestoreFrameworkGrants).push(link.frameworks.find(frameworkId)).push(role.id).push(grants).end();
-    this.outcomes.push(link.channel.call((results) => expectOk(link, results, { frameworkId })));
+    const frameworkId = checkFrameworkId(framework.id);
+    const [role, grants] = [checkRole(terms.role), checkCount("grants", terms.grants)];
+    this.outcomes.push(wire.restoreFrameworkGrants(this.link, { frameworkId, role, grants }));
   }
 }

@@ -1,20 +1,23 @@
 import { checkBoolean, checkInteger, checkPositive, checkString } from "../checks.js";
 import { type Checked, arrayOf, objectOf, oneOf, selfNamed } from "../fields.js";
+import * as wire from "../generated/allocator.js";
+import type { Outcome } from "../kernel/channel.js";
 import type { Quantities } from "../resources/bundle.js";
 import { checkResourceName } from "../resources/kind.js";
 import { quantitiesFrom } from "../resources/resources.js";
+import type { AllocatorLink } from "./link.js";
 
 const checkAlternatives = arrayOf("minAllocatable", quantitiesFrom);
 const checkExcludes = arrayOf("a name in fairnessExcludes", (what, name) => checkResourceName(checkString(what, name)));
 
-export function checkFloor(value: unknown): Quantities[] {
+export function checkMinAllocatable(value: unknown): Quantities[] {
   return checkAlternatives("minAllocatable", value);
 }
 
 const SETTINGS = {
   seed: { check: checkInteger, default: 1 },
   agentOrder: { check: oneOf(["shuffled", "joined"]), default: "shuffled" },
-  minAllocatable: { check: selfNamed(checkFloor), default: checkFloor(["cpus:0.01", "mem:32"]) },
+  minAllocatable: { check: selfNamed(checkMinAllocatable), default: checkMinAllocatable(["cpus:0.01", "mem:32"]) },
   fairnessExcludes: { check: checkExcludes, default: [] },
   filterGpuAgents: { check: checkBoolean, default: true },
   offerTimeoutSeconds: (what: string, value: unknown) => (value === Infinity ? undefined : checkPositive(what, value)),
@@ -27,4 +30,13 @@ export const SETTING_NAMES = Object.keys(SETTINGS);
 
 export function checkSettings(options: unknown): Settings {
   return objectOf(SETTINGS)("the options", options);
+}
+
+export function applySettings(link: AllocatorLink): Outcome<void> {
+  const { agentOrder, offerTimeoutSeconds = Infinity, ...rest } = link.settings;
+  return wire.configure(link, {
+    ...rest,
+    isShuffled: agentOrder === "shuffled",
+    offerTimeoutMs: offerTimeoutSeconds * 1000,
+  });
 }

@@ -109,6 +109,19 @@ export type OfferReasonCode =
   | "BELOW_MIN_ALLOCATABLE"
   | "REFUSED";
 
+export interface OfferReason extends Reason<OfferReasonCode> {
+  /** The framework's role that the reason holds for. */
+  role?: string;
+  /** The role whose limit it is: `role`, or one above. */
+  limitingRole?: string;
+  /** How much of `resource` guarantees are still owed. */
+  owed?: number;
+  capability?: Capability;
+  minAllocatable?: Record<string, number>[];
+  /** For each resource, the number of agents that have too little of it. */
+  shortages?: Record<string, number>;
+}
+
 /** The allocator in the calling thread. A bad call throws a `FairlotError` and changes nothing. */
 export interface AllocatorSync {
   addAgent(agent: AgentSpec): void;
@@ -156,7 +169,7 @@ export interface AllocatorSync {
   tasks(): Task[];
   roleTree(): RoleNode;
   /** Why the framework would get no offer now. An agent that no reason counts is open to it when its turn comes. */
-  explain(frameworkId: string, agentId?: string): Reason<OfferReasonCode>[];
+  explain(frameworkId: string, agentId?: string): OfferReason[];
   metrics(): Metric[];
   snapshot(): Uint8Array;
   /** Finishes earlier calls and frees the engine. */

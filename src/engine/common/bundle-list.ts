@@ -1,5 +1,4 @@
 import type { Resources } from "../resources/resources.js";
-import type { AgentState } from "./types.js";
 
 /** In a snapshot, each distinct bundle is stored once, and named by its index. */
 export class BundleList {
@@ -7,7 +6,11 @@ export class BundleList {
   readonly #byText = new Map<string, number>();
   readonly #byObject = new Map<Resources, number>();
 
-  indexOf(resources: Resources): number {
+  store(rows: readonly { resources: Resources }[]): object[] {
+    return rows.map((row) => ({ ...row, resources: this.#indexOf(row.resources) }));
+  }
+
+  #indexOf(resources: Resources): number {
     let index = this.#byObject.get(resources);
     if (index !== undefined) return index;
     const text = resources.toString();
@@ -16,8 +19,4 @@ export class BundleList {
     this.#byObject.set(resources, index);
     return index;
   }
-}
-
-export function storeAgent(bundles: BundleList, serial: number, { id, active, attributes, total }: AgentState): object {
-  return { id, serial, active, attributes, resources: bundles.indexOf(total) };
 }

@@ -11,13 +11,13 @@ export interface Plan<Link extends KernelLink> {
   link(channel: Channel): Link;
   restorer(link: Link): Restorer<Link>;
   /** The calls before and after a restore. */
-  first?(link: Link): Outcome<unknown>;
+  first(link: Link): Outcome<unknown>;
   last?(link: Link): Outcome<unknown>;
 }
 
 export function openSync<Link extends KernelLink>(plan: Plan<Link>, channel: Channel): unknown {
   const link = plan.link(channel);
-  void plan.first?.(link);
+  void plan.first(link);
   try {
     if (plan.stored) plan.restorer(link).run(plan.stored);
   } catch (error) {
@@ -34,7 +34,7 @@ export async function openOnWorker<Link extends KernelLink>(
   const link = plan.link(await openChannel());
   const restorer = plan.restorer(link);
   try {
-    await plan.first?.(link);
+    await plan.first(link);
     await restore(restorer, plan.stored).catch(blameSnapshot);
     await plan.last?.(link);
   } catch (error) {

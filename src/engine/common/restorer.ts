@@ -11,16 +11,13 @@ import {
 } from "../checks.js";
 import { FairlotError, at } from "../errors.js";
 import type { Outcome } from "../kernel/channel.js";
-import { Counter, Op } from "../kernel/protocol.js";
+import { Counter } from "../kernel/constants.js";
 import { parseBundle } from "../resources/parse.js";
 import { type Resources, resourcesOf } from "../resources/resources.js";
-import { deactivateAgent } from "./agents.js";
 import { CONTAINER_IDS_PER_MS, OFFER_IDS_PER_MS, idsToSkip, markNow } from "./fresh-ids.js";
 import type { KernelLink } from "./link.js";
 import { invalidSnapshot, openSnapshot } from "./snapshot-format.js";
-
-/** No engine counts that far, even from the largest adopted id, and it leaves room to count on exactly. */
-export const MAX_COUNT = 2 ** 53 - 2 ** 48;
+import { MAX_COUNT, checkCount } from "./stored-values.js";
 
 /** The counters that give out ids. An engine has one of them. */
 const IDS_PER_MS = new Map([
@@ -75,15 +72,6 @@ export function rowsOf(row: Row, field: string): Row[] {
   return checkList(field, row[field], (item) => checkRecord(`one of the ${field}`, item));
 }
 
-export function checkCount(what: string, value: unknown, least = 0): number {
-  return checkWholeBetween(what, value, least, MAX_COUNT);
-}
-
-/** JSON has no infinities, so `null` stands for `never`. */
-export function checkTime(what: string, value: unknown, never = Infinity): number {
-  return value === null ? never : checkFinite(what, value);
-}
-
 /** Makes the calls without waiting for any, and collects their outcomes. */
 export abstract class Restorer<Link extends KernelLink> {
   readonly outcomes: Outcome<unknown>[] = [];
@@ -104,12 +92,16 @@ export abstract class Restorer<Link extends KernelLink> {
     for (const row of rowsOf(content, "agents")) {
       this.countNext(Counter.AgentsJoined, "an agent's serial", row.serial);
       this.outcomes.push(this.addAgent(row));
-      if (!checkBoolean("active", row.active)) this.outcomes.push(deactivateAgent(this.link, row.id));
+      if (!checkBoolean("active", row.active)) this.outcomes.push(this.deactivateAgent(row.id));
     }
     this.restoreRest(content);
   }
 
   protected abstract addAgent(row: Row): Outcome<void>;
+
+  protected abstract deactivateAgent(id: unknown): Outcome<unknown>;
+
+  protected abstract setCounter(counter: Counter, value: number): Outcome<void>;
 
   protected abstract restoreRest(content: Row): void;
 
@@ -127,7 +119,7 @@ export abstract class Restorer<Link extends KernelLink> {
   protected countNext(counter: Counter, what: string, value: unknown): void {
     const next = checkCount(what, value, (this.#reached.get(counter) ?? 0) + 1);
     this.reach(counter, next);
-    this.#setCounter(counter, next - 1);
+    this.outcomes.push(this.setCounter(counter, next - 1));
   }
 
   protected restoreCounters(content: Row, named: Record<string, Counter>): void {
@@ -137,7 +129,7 @@ export abstract class Restorer<Link extends KernelLink> {
       const skipped = counter === Counter.OffersMade ? this.link.skippedIds : 0;
       const least = Math.max(0, (this.#reached.get(counter) ?? 0) - skipped);
       const value = skipped + checkWholeBetween(name, counters[name], least, MAX_COUNT - skipped);
-      this.#setCounter(counter, value + this.#skipIds(counter, value));
+      this.outcomes.push(this.setCounter(counter, value + this.#skipIds(counter, value)));
     }
   }
 
@@ -153,10 +145,5 @@ export abstract class Restorer<Link extends KernelLink> {
     }
     this.link.skippedIds += skip;
     return skip;
-  }
-
-  #setCounter(counter: Counter, value: number): void {
-    this.link.begin(Op.RestoreCounter).push(counter).push(value).end();
-    this.outcomes.push(this.link.channel.post());
   }
 }

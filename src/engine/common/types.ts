@@ -53,6 +53,17 @@ export interface Reason<Code extends string = string> {
   message: string;
   /** How many agents this reason rules out. */
   agents: number;
+  /** The resource that the next four are amounts of. Without one, they count containers or applications. */
+  resource?: string;
+  /** The limit or maximum that stands in the way. */
+  limit?: number;
+  /** What already counts against that limit. */
+  used?: number;
+  wanted?: number;
+  /** The most that there is room for. */
+  available?: number;
+  /** The time that the message states. */
+  seconds?: number;
 }
 
 export interface Metric {

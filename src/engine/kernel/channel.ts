@@ -9,9 +9,14 @@ export type Outcome<T> = T | Promise<T>;
  * Turns a command's result into a value. It reads all of the result before it throws the kernel's rejection. If the
  * result comes in parts, it is called for each, and the last value counts.
  */
-export type ReadResult<T, Context = undefined> = (results: Results, context: Context) => T;
+export type ReadResult<T> = (results: Results) => T;
 
 export const readNothing: ReadResult<void> = () => undefined;
+
+/** All that the commands of protocol/symbols.js need. */
+export interface Connection {
+  readonly channel: Channel;
+}
 
 /** The way to a kernel. An engine writes a command, and then says how to read its result. */
 export abstract class Channel {
@@ -20,8 +25,8 @@ export abstract class Channel {
   readonly commands = new WordWriter();
   #whyShut: FairlotError | undefined;
 
-  /** Sends what has been written since the last call. A context spares frequent calls a closure. */
-  abstract call<T, Context = undefined>(read: ReadResult<T, Context>, context?: Context): Outcome<T>;
+  /** Sends what has been written since the last call. */
+  abstract call<T>(read: ReadResult<T>): Outcome<T>;
 
   /** The same, for commands that have no result. */
   abstract post(): Outcome<void>;

@@ -1,10 +1,12 @@
-// Bundles and quantities on the wire, as protocol.ts describes them.
+// The values of protocol/values.js that take several words. assembly/wire/codec.ts is the kernel's side.
+import { compareText } from "../checks.js";
+import { UNIT } from "../resources/amount.js";
 import { type Bundle, type Quantities, toBundle } from "../resources/bundle.js";
 import { type Entry, quantityOf, rangesEntry, scalarEntry, setEntry } from "../resources/entry.js";
 import { COMMON_KINDS, type Kind } from "../resources/kind.js";
 import { type Range, mergeRanges } from "../resources/ranges.js";
 import { type PackedBundle, type Resources, resourcesOf } from "../resources/resources.js";
-import { LANES, NONE } from "./protocol.js";
+import { LANES, NONE } from "./constants.js";
 import type { Results } from "./results.js";
 import { valueIn } from "./symbol-table.js";
 import type { Symbols } from "./symbols.js";
@@ -15,11 +17,49 @@ const SORTED_LANES = toBundle(COMMON_KINDS.map((kind) => scalarEntry(kind, 1))).
 
 const LANE_NAMES = COMMON_KINDS.map((kind) => kind.name);
 
+const BYTES_A_WORD = 6;
+/** Scratch for `writeKey`. */
+const keyBytes: number[] = [];
+
+/**
+ * Writes a text as words that sort as its code units do. An ASCII character takes a byte, counted from 1 so that a
+ * prefix comes first, and any other takes three, of which the first is above all those.
+ */
+export function writeKey(writer: WordWriter, text: string): void {
+  let length = 0;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    if (unit < 0x80) {
+      keyBytes[length++] = unit + 1;
+    } else {
+      keyBytes[length++] = 0xff;
+      keyBytes[length++] = unit >> 8;
+      keyBytes[length++] = unit & 0xff;
+    }
+  }
+  writer.push(Math.ceil(length / BYTES_A_WORD));
+  for (let start = 0; start < length; start += BYTES_A_WORD) {
+    let word = 0;
+    for (let i = start; i < start + BYTES_A_WORD; i++) word = word * 256 + (i < length ? (keyBytes[i] ?? 0) : 0);
+    writer.push(word);
+  }
+}
+
+/** Only a share of a GPU is finer than thousandths, and a billionth less than it was stated. */
+export function toUnits(amount: number): number {
+  return Number.isInteger(amount) ? amount / UNIT : Number((amount / UNIT).toFixed(6));
+}
+
+export function sortedObject<T>(pairs: [string, T][]): Record<string, T> {
+  return Object.fromEntries(pairs.sort(([a], [b]) => compareText(a, b)));
+}
+
 function laneOf(name: string): number {
   for (let lane = 0; lane < LANES; lane++) if (LANE_NAMES[lane] === name) return lane;
   return NONE;
 }
 
+/** An amount for each lane, and a list of the other entries: kind, amount, copies, and a list of ranges. */
 export function writeBundle(writer: WordWriter, symbols: Symbols, bundle: Bundle): void {
   const lanesAt = writer.length;
   for (let word = 0; word <= LANES; word++) writer.push(0);
@@ -54,6 +94,7 @@ export function readQuantities(results: Results, symbols: Symbols): Quantities {
   return new Map(results.list(() => [symbols.names.valueOf(results.next()), results.next()]));
 }
 
+/** The index of a bundle that this batch has already shown, or else minus the length of the bundle that follows. */
 export function readResources(results: Results, symbols: Symbols): Resources {
   const index = results.next();
   const known = index < 0 ? undefined : results.shown[index];

@@ -12,13 +12,13 @@ export class DirectChannel extends Channel {
     this.#kernel = kernel;
   }
 
-  call<T, Context>(read: ReadResult<T, Context>, context?: Context): T {
+  call<T>(read: ReadResult<T>): T {
     try {
       const kernel = this.#kernel;
       if (!kernel) throw new Error("the kernel is gone");
       const readResults = (length: number): T => {
         const results = new Results(kernel.words, kernel.resultsAt, length);
-        const value = read(results, context as Context);
+        const value = read(results);
         results.checkAllRead();
         return value;
       };

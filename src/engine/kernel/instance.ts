@@ -7,7 +7,6 @@ interface KernelExports {
   reserve(words: number): number;
   run(): number;
   results(): number;
-  collect(): number;
   prepareMemory(): number;
 }
 
@@ -89,11 +88,6 @@ export class KernelInstance {
     } catch (trap) {
       throw this.#explain(trap);
     }
-  }
-
-  /** Collects the kernel's garbage, and returns the bytes that are live. */
-  liveBytes(): number {
-    return this.#exports.collect() >>> 0;
   }
 
   #noteGrowth(): void {

@@ -1,6 +1,9 @@
 import type { Resources } from "../resources/resources.js";
 import { WordReader } from "./words.js";
 
+/** Most containers have no GPUs, and an array for each would be a quarter of their memory. */
+const NO_INDICES: readonly number[] = Object.freeze([]);
+
 /** The results of one batch. They lie in memory that a later batch overwrites. */
 export class Results extends WordReader {
   /** The bundles that this batch has shown so far. */
@@ -12,12 +15,19 @@ export class Results extends WordReader {
     this.#end = start + length;
   }
 
-  get isAllRead(): boolean {
-    return this.position === this.#end;
+  /** Skips the next word if it is that one. */
+  skipIf(word: number): boolean {
+    if (this.words[this.position] !== word) return false;
+    this.position++;
+    return true;
   }
 
-  /** Catches a writer and a reader that disagree about a record. */
+  indices(): readonly number[] {
+    return this.skipIf(0) ? NO_INDICES : this.list(() => this.next() | 0);
+  }
+
+  /** Catches a value in protocol/values.js whose writer and reader disagree. */
   checkAllRead(): void {
-    if (!this.isAllRead) throw new Error(`${this.#end - this.position} words of results were left unread`);
+    if (this.position !== this.#end) throw new Error(`${this.#end - this.position} words of results were left unread`);
   }
 }

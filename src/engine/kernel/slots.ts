@@ -1,5 +1,5 @@
 import { randomInt } from "../platform.js";
-import { NONE } from "./protocol.js";
+import { NONE } from "./constants.js";
 
 /** Unknown to callers, so that nobody can choose ids that collide. No result depends on it. */
 const HASH_SEED = randomInt(2 ** 31);
@@ -74,6 +74,10 @@ export class Slots {
     this.#rows[slot * ROW + NEXT] = this.#firstFree;
     this.#firstFree = slot;
     return id;
+  }
+
+  unclaimId(id: string): void {
+    this.unclaim(this.find(id));
   }
 
   #read(slot: number, column: number): number {

@@ -1,44 +1,15 @@
+import * as wire from "../generated/symbols.js";
 import { COMMON_KINDS, type Kind, originOf, volumeName } from "../resources/kind.js";
 import { splitRole } from "../resources/role.js";
 import type { AgentSelector, AttributeMap } from "./agent-selector.js";
-import type { Channel } from "./channel.js";
-import { KindFlag, NONE, Op } from "./protocol.js";
-import type { Results } from "./results.js";
+import type { Channel, Connection } from "./channel.js";
+import { KindFlag, NONE } from "./constants.js";
 import { type Interned, type SweepClock, SymbolTable, keep } from "./symbol-table.js";
-import type { WordWriter } from "./words.js";
 
 /** A sweep costs as much as the live state, so it waits for as many new symbols, or for this many times the calls. */
 const CALLS_A_RECORD = 16;
 const LEAST_WORK = 512;
-const BYTES_A_WORD = 6;
-
-/** Scratch for `writeKey`. */
-const keyBytes: number[] = [];
 const ANY_AGENT: AgentSelector = { json: "[]", admits: () => true };
-
-/**
- * Writes a text as words that sort as its code units do. An ASCII character takes a byte, counted from 1 so that a
- * prefix comes first, and any other takes three, of which the first is above all those.
- */
-export function writeKey(writer: WordWriter, text: string): void {
-  let length = 0;
-  for (let i = 0; i < text.length; i++) {
-    const unit = text.charCodeAt(i);
-    if (unit < 0x80) {
-      keyBytes[length++] = unit + 1;
-    } else {
-      keyBytes[length++] = 0xff;
-      keyBytes[length++] = unit >> 8;
-      keyBytes[length++] = unit & 0xff;
-    }
-  }
-  writer.push(Math.ceil(length / BYTES_A_WORD));
-  for (let start = 0; start < length; start += BYTES_A_WORD) {
-    let word = 0;
-    for (let i = start; i < start + BYTES_A_WORD; i++) word = word * 256 + (i < length ? (keyBytes[i] ?? 0) : 0);
-    writer.push(word);
-  }
-}
 
 function flagsOf({ type, role, revocable, shared, reservations, divisible, disk }: Kind): number {
   const isScalar = type === "SCALAR";
@@ -78,12 +49,12 @@ export class Symbols {
     this.selectors,
     this.partitions,
   ];
-  readonly #channel: Channel;
+  readonly #kernel: Connection;
   #calls = 0;
   #lastWork = LEAST_WORK;
 
   constructor(channel: Channel) {
-    this.#channel = channel;
+    this.#kernel = { channel };
     const fixed = [
       ...COMMON_KINDS.map((kind) => this.kind(kind)),
       this.roles.add("", ""),
@@ -113,9 +84,7 @@ export class Symbols {
     const known = this.partitions.find(name);
     if (known) return known;
     const symbol = this.partitions.add(name, name);
-    const writer = this.#channel.definitions.begin(Op.DefinePartition).push(symbol.id);
-    writeKey(writer, name);
-    writer.end();
+    wire.definePartition(this.#kernel, { id: symbol.id, name });
     return symbol;
   }
 
@@ -125,17 +94,17 @@ export class Symbols {
     const known = this.attributeSets.find(key);
     if (known) return known;
     const symbol = this.attributeSets.add(key, attributes);
-    const admitters = idsWhere(this.selectors, (selector) => selector !== ANY_AGENT && selector.admits(attributes));
-    this.#channel.definitions.begin(Op.DefineAttributes).push(symbol.id).list(admitters).end();
+    const admittedBy = idsWhere(this.selectors, (selector) => selector !== ANY_AGENT && selector.admits(attributes));
+    wire.defineAttributes(this.#kernel, { id: symbol.id, admittedBy });
     return symbol;
   }
 
-  selector(selector: AgentSelector = ANY_AGENT): Interned<AgentSelector> {
+  selector(selector: AgentSelector): Interned<AgentSelector> {
     const known = this.selectors.find(selector.json);
     if (known) return known;
     const symbol = this.selectors.add(selector.json, selector);
-    const admitted = idsWhere(this.attributeSets, (attributes) => selector.admits(attributes));
-    this.#channel.definitions.begin(Op.DefineConstraints).push(symbol.id).list(admitted).end();
+    const admits = idsWhere(this.attributeSets, (attributes) => selector.admits(attributes));
+    wire.defineConstraints(this.#kernel, { id: symbol.id, admits });
     return symbol;
   }
 
@@ -148,17 +117,16 @@ export class Symbols {
     this.#lastWork = Infinity;
     this.#clock.epoch++;
     this.#clock.added = this.#calls = 0;
-    this.#channel.commands.begin(Op.ListSymbols).end();
-    const outcome = this.#channel.call((results) => this.#finishSweep(results));
+    const outcome = wire.listSymbols(this.#kernel, {}, (found) => this.#finishSweep(found));
     // If the engine has failed, the caller's own calls say so.
     if (outcome instanceof Promise) outcome.catch(() => undefined);
   }
 
-  #finishSweep(results: Results): void {
-    let work = results.next();
-    for (const table of this.#tables) for (let left = results.next(); left > 0; left--) table.keep(results.next());
+  #finishSweep({ visited, inUse }: wire.ListSymbolsResult): void {
+    let work = visited;
+    this.#tables.forEach((table, space) => inUse[space]?.forEach((id) => table.keep(id)));
     this.#tables.forEach((table, space) => {
-      this.#channel.definitions.begin(Op.Forget).push(space).list(table.removeUnused()).end();
+      wire.forget(this.#kernel, { space, ids: table.removeUnused() });
       work += table.size;
     });
     this.#lastWork = Math.max(LEAST_WORK, work);
@@ -171,11 +139,15 @@ export class Symbols {
     const origin = source && this.kind(source);
     const uses = [name, role, origin].filter((used) => used !== undefined);
     const symbol = this.kinds.add(kind.key, kind, uses);
-    const writer = this.#channel.definitions.begin(Op.DefineKind).push(symbol.id).push(name.id).push(flagsOf(kind));
-    writer.push(role?.id ?? NONE).push(origin?.id ?? NONE);
-    writeKey(writer, kind.identity.slice(kind.name.length + 1));
-    writeKey(writer, volumeName(kind) ?? "");
-    writer.end();
+    wire.defineKind(this.#kernel, {
+      id: symbol.id,
+      name: name.id,
+      flags: flagsOf(kind),
+      role: role?.id ?? NONE,
+      origin: origin?.id ?? NONE,
+      identity: kind.identity.slice(kind.name.length + 1),
+      volume: volumeName(kind) ?? "",
+    });
     return symbol;
   }
 
@@ -183,9 +155,7 @@ export class Symbols {
     const { parent, basename } = splitRole(role);
     const above = this.role(parent);
     const symbol = this.roles.add(role, role, Array.of(above));
-    const writer = this.#channel.definitions.begin(Op.DefineRole).push(symbol.id).push(above.id);
-    writeKey(writer, basename);
-    writer.end();
+    wire.defineRole(this.#kernel, { id: symbol.id, parent: above.id, basename });
     return symbol;
   }
 }

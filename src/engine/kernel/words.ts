@@ -1,5 +1,3 @@
-import type { Op } from "./protocol.js";
-
 const USUAL_WORDS = 1 << 12;
 /** A buffer that one large call blew up beyond this is given back afterwards. */
 const KEPT_WORDS = 1 << 18;
@@ -8,16 +6,6 @@ const KEPT_WORDS = 1 << 18;
 export class WordWriter {
   length = 0;
   #words = new Float64Array(USUAL_WORDS);
-  #argumentsAt = 0;
-
-  begin(op: Op): this {
-    this.#argumentsAt = this.push(op).push(0).length;
-    return this;
-  }
-
-  end(): void {
-    this.#words[this.#argumentsAt - 1] = this.length - this.#argumentsAt;
-  }
 
   push(word: number): this {
     if (this.length === this.#words.length) this.#grow();

@@ -11,8 +11,7 @@ const DONE = Promise.resolve();
 /** Calls that travel together. Each one's promise is derived from `results`, so they read in the order made. */
 class Batch {
   readonly results: Promise<Results>;
-  readonly reads: ReadResult<unknown, unknown>[] = [];
-  readonly contexts: unknown[] = [];
+  readonly reads: ReadResult<unknown>[] = [];
   readCount = 0;
   /** Consecutive calls without a result share one promise. */
   lastPost: Promise<void> | undefined;
@@ -49,9 +48,9 @@ export class WorkerChannel extends Channel {
     return channel;
   }
 
-  call<T, Context>(read: ReadResult<T, Context>, context?: Context): Promise<T> {
+  call<T>(read: ReadResult<T>): Promise<T> {
     const batch = this.#filling ?? this.#beginBatch();
-    const promise = this.#expect(batch, read, context);
+    const promise = this.#expect(batch, read);
     batch.lastPost = undefined;
     this.#sendIfFull();
     return promise;
@@ -87,10 +86,9 @@ export class WorkerChannel extends Channel {
     return (this.#closing ??= Promise.resolve(this.#sent.at(-1)?.results).then(stop, stop));
   }
 
-  #expect<T, Context>(batch: Batch, read: ReadResult<T, Context>, context?: Context): Promise<T> {
+  #expect<T>(batch: Batch, read: ReadResult<T>): Promise<T> {
     this.#unread++;
-    batch.reads.push(read as ReadResult<T, unknown>);
-    batch.contexts.push(context);
+    batch.reads.push(read);
     return batch.results.then(this.#readNext) as Promise<T>;
   }
 
@@ -116,7 +114,7 @@ export class WorkerChannel extends Channel {
     const batch = this.#sent[0];
     void DONE.then(() => {
       try {
-        if (!this.#failure) batch?.reads[0]?.(results, batch.contexts[0]);
+        if (!this.#failure) batch?.reads[0]?.(results);
         results.checkAllRead();
         this.#thread.release();
       } catch (error) {
@@ -133,7 +131,7 @@ export class WorkerChannel extends Channel {
     const isLast = batch.readCount === batch.reads.length;
     if (isLast) this.#delivered.shift();
     try {
-      const value = batch.reads[index]?.(results, batch.contexts[index]);
+      const value = batch.reads[index]?.(results);
       if (isLast) results.checkAllRead();
       return value;
     } catch (error) {

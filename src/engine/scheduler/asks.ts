@@ -2,54 +2,28 @@ import { checkBoolean, checkId, checkList, checkWholeBetween, checkWord, firstRe
 import { checkConstraints } from "../common/constraints.js";
 import { FairlotError, at } from "../errors.js";
 import { between, checkValues, objectOf, selfNamed, unchecked, wholeBetween } from "../fields.js";
-import type { AgentSelector } from "../kernel/agent-selector.js";
-import { NONE, NO_CONSTRAINTS } from "../kernel/protocol.js";
-import { AskFlag, Unstated } from "../kernel/queue-protocol.js";
+import type { GivenPlaces, GivenStatedAsk } from "../generated/scheduler.js";
 import { checkGpuShare } from "../resources/gpu-share.js";
-import type { SchedulerLink } from "./link.js";
 import { checkPriority } from "./queue-checks.js";
-import { type Demand, checkDemand } from "./resource-checks.js";
+import { checkDemand } from "./resource-checks.js";
 
 const MAX_COUNT = 2 ** 31 - 1;
 
-type Counts = readonly [place: string, count: number][];
-
-const NO_COUNTS: Counts = [];
-const NO_DEMAND: Demand = { bundle: [], gpuShare: 0 };
-const UNSTATED = {
-  ...{ gang: Unstated.Gang, master: Unstated.Master, relaxLocality: Unstated.Strict, order: Unstated.Order },
-  ...{ partition: Unstated.Partition, constraints: Unstated.Constraints, estimateSeconds: Unstated.Estimate },
-};
-
-export interface Terms {
-  id: string;
-  demand: Demand;
-  count: number;
-  order: number;
-  partition: string | undefined;
-  selector: AgentSelector | undefined;
-  flags: number;
-  estimateMs: number;
-  agents: Counts;
-  racks: Counts;
-  /** Only in an ask that is added to. */
-  unstated: number | undefined;
-}
-
-function checkCounts(what: string, value: unknown): Counts {
-  return Object.entries(
-    checkValues(what, value, (place, count) => checkWholeBetween(`${show(place)} in ${what}`, count, 0, MAX_COUNT)),
+function checkCounts(what: string, value: unknown): Record<string, number> {
+  return checkValues(what, value, (place, count) =>
+    checkWholeBetween(`${show(place)} in ${what}`, count, 0, MAX_COUNT),
   );
 }
 
-const checkPreference = objectOf({ agents: checkCounts, racks: checkCounts }, (field) => `prefer.${field}`);
+const COUNTS = { check: checkCounts, default: {} };
 
-const checkAskFields = objectOf({
-  id: { check: checkId, what: "an ask's id" },
+/** They go to the kernel under the same names, as ASK in protocol/scheduler-records.js has them. */
+export const ASK_FIELDS = {
+  id: { check: checkId, what: "an ask's id", default: "default" },
   resources: unchecked,
-  count: wholeBetween(0, MAX_COUNT),
+  count: { check: wholeBetween(0, MAX_COUNT), default: 1 },
   order: checkPriority,
-  prefer: checkPreference,
+  prefer: objectOf({ agents: COUNTS, racks: COUNTS }, (field) => `prefer.${field}`),
   relaxLocality: checkBoolean,
   partition: checkWord,
   constraints: selfNamed(checkConstraints),
@@ -57,81 +31,39 @@ const checkAskFields = objectOf({
   gpuShare: selfNamed(checkGpuShare),
   estimateSeconds: between(0, Infinity),
   master: checkBoolean,
-});
+};
 
-function unstatedIn(fields: Record<string, unknown>): number {
-  const lacksDemand = fields.resources === undefined && fields.gpuShare === undefined;
-  const bits = Object.entries(UNSTATED).map(([field, bit]) => (fields[field] === undefined ? bit : 0));
-  return bits.reduce((all: number, bit) => all | bit, lacksDemand ? Unstated.Demand : 0);
+const checkAskFields = objectOf(ASK_FIELDS);
+
+function prefersNothing(prefer: GivenPlaces | undefined): boolean {
+  return !prefer || Object.keys(prefer.agents).length + Object.keys(prefer.racks).length === 0;
 }
 
 function checkMasterCount(count: number): void {
   at("count", () => checkWholeBetween("a master's count", count, 0, 1));
 }
 
-export function checkAsk(value: unknown, isAdded = false): Terms {
+/** An ask that `isAdded` to another may leave its resources out. */
+export function checkAsk(value: unknown, isAdded = false): GivenStatedAsk {
   const fields = checkAskFields("an ask", value);
-  const {
-    id = "default",
-    count = 1,
-    order = 0,
-    estimateSeconds = Infinity,
-    gang,
-    master,
-    relaxLocality = true,
-  } = fields;
-  const agents = fields.prefer?.agents ?? NO_COUNTS;
-  const racks = fields.prefer?.racks ?? NO_COUNTS;
-  const unstated = isAdded ? unstatedIn(fields) : undefined;
-  const demand = (unstated ?? 0) & Unstated.Demand ? NO_DEMAND : checkDemand(fields.resources, fields.gpuShare);
-  if (master) checkMasterCount(count);
-  if (!relaxLocality && count > 0 && agents.length + racks.length === 0) {
+  const { id, count, gpuShare, estimateSeconds } = fields;
+  const keepsResources = isAdded && fields.resources === undefined && gpuShare === undefined;
+  const resources = keepsResources ? undefined : checkDemand(fields.resources, gpuShare);
+  if (fields.master) checkMasterCount(count);
+  if (fields.relaxLocality === false && count > 0 && prefersNothing(fields.prefer)) {
     const message = `ask ${show(id)} has relaxLocality: false, so it must prefer some agents or racks`;
     throw new FairlotError("INVALID_ARGUMENT", message, { path: ["relaxLocality"] });
   }
-  const flags =
-    (gang ? AskFlag.Gang : 0) |
-    (master ? AskFlag.Master : 0) |
-    (racks.length > 0 ? AskFlag.HasRacks : 0) |
-    (relaxLocality ? 0 : AskFlag.Strict);
-  const { partition, constraints: selector } = fields;
-  return {
-    id,
-    demand,
-    count,
-    order,
-    partition,
-    selector,
-    flags,
-    estimateMs: estimateSeconds * 1000,
-    agents,
-    racks,
-    unstated,
-  };
+  const ask = fields as GivenStatedAsk;
+  ask.resources = resources;
+  if (estimateSeconds !== undefined) ask.estimateMs = estimateSeconds * 1000;
+  return ask;
 }
 
-export function checkAsks(value: unknown, isAdded = false): Terms[] {
+export function checkAsks(value: unknown, isAdded = false): GivenStatedAsk[] {
   const asks = checkList("asks", value, (item) => checkAsk(item, isAdded));
-  const repeated = asks.length < 2 ? undefined : firstRepeated(asks.map((terms) => terms.id));
+  const repeated = asks.length < 2 ? undefined : firstRepeated(asks.map((ask) => ask.id));
   if (repeated === undefined) return asks;
-  const path = [asks.findLastIndex((terms) => terms.id === repeated), "id"];
+  const path = [asks.findLastIndex((ask) => ask.id === repeated), "id"];
   throw new FairlotError("DUPLICATE_ID", `two asks have the id ${show(repeated)}; give each its own`, { path });
-}
-
-function writeCounts(link: SchedulerLink, counts: Counts): void {
-  const writer = link.channel.commands.push(counts.length);
-  for (const [place, count] of counts) writer.push(link.item(place)).push(count);
-}
-
-export function writeTerms(link: SchedulerLink, terms: Terms): void {
-  const { demand, partition, selector } = terms;
-  const writer = link.channel.commands.push(link.item(terms.id));
-  link.writeBundle(demand.bundle);
-  writer.push(demand.gpuShare).push(terms.count).push(terms.order);
-  writer.push(partition === undefined ? NONE : link.partition(partition));
-  writer.push(selector ? link.symbols.selector(selector).id : NO_CONSTRAINTS);
-  writer.push(terms.flags).push(terms.estimateMs);
-  writeCounts(link, terms.agents);
-  writeCounts(link, terms.racks);
-  if (terms.unstated !== undefined) writer.push(terms.unstated);
 }

@@ -1,5 +1,4 @@
 import { checkFields } from "../checks.js";
-import { activateAgent, deactivateAgent, removeAgent, updateAgent } from "../common/agents.js";
 import { EngineClock } from "../common/clock.js";
 import type { Method } from "../common/facade.js";
 import { type Plan, openOnWorker, openSync } from "../common/open.js";
@@ -8,7 +7,7 @@ import { checkOnWarning } from "../common/warning.js";
 import type { Channel } from "../kernel/channel.js";
 import { DirectChannel } from "../kernel/direct-channel.js";
 import { WorkerChannel } from "../kernel/worker-channel.js";
-import { addAgent, agents } from "./agents.js";
+import { activateAgent, addAgent, agents, deactivateAgent, removeAgent, updateAgent } from "./agents.js";
 import { application, ask, finish, submit } from "./applications.js";
 import { adopt, containers, release } from "./containers.js";
 import { heartbeat, schedule } from "./decisions.js";
@@ -22,6 +21,7 @@ import { SchedulerRestorer, reviveSettings } from "./restore.js";
 import { DEFAULTS, SETTING_NAMES, type Settings, applySettings, checkSettings, configure } from "./settings.js";
 import { snapshot } from "./snapshot.js";
 import type { Scheduler, SchedulerSync } from "./types.js";
+import { SCHEDULER_VOCABULARY, type Vocabulary } from "./vocabulary.js";
 
 type Methods = {
   [Name in Exclude<keyof SchedulerSync, "close">]: Method<SchedulerLink, ReturnType<SchedulerSync[Name]>>;
@@ -37,7 +37,7 @@ function checkStored(settings: Row): Settings {
   return checkSettings(reviveSettings(settings));
 }
 
-function planOf(options: unknown = {}): Plan<SchedulerLink> {
+function planOf(options: unknown = {}, vocabulary = SCHEDULER_VOCABULARY): Plan<SchedulerLink> {
   const names = [...SETTING_NAMES, "clock", "restore", "replay", "onWarning"];
   const { clock, restore, replay, onWarning, ...rest } = checkFields("the options", options, names);
   const warn = checkOnWarning(onWarning);
@@ -53,7 +53,7 @@ function planOf(options: unknown = {}): Plan<SchedulerLink> {
   return {
     methods: METHODS,
     stored,
-    link: (channel) => new SchedulerLink(channel, engineClock, warn),
+    link: (channel) => new SchedulerLink(channel, engineClock, warn, vocabulary),
     restorer: (link) => new SchedulerRestorer(link),
     first: (link) => applySettings(link, first),
     last: (link) => (changes.length > 0 ? applySettings(link, Object.fromEntries(changes)) : undefined),
@@ -69,8 +69,12 @@ export async function openScheduler(
 }
 
 /** @internal */
-export function openSchedulerSync(channel: Channel, options?: SchedulerOptions): SchedulerSync {
-  return openSync(planOf(options), channel) as SchedulerSync;
+export function openSchedulerSync(
+  channel: Channel,
+  options?: SchedulerOptions,
+  vocabulary?: Vocabulary,
+): SchedulerSync {
+  return openSync(planOf(options, vocabulary), channel) as SchedulerSync;
 }
 
 /** A scheduler whose kernel runs in the calling thread. */

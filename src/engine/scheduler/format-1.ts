@@ -1,6 +1,7 @@
 // Turns a scheduler's state of format 1 into format 2.
 import { checkList, checkRecord } from "../checks.js";
-import { type Row, checkCount, rowsOf } from "../common/restorer.js";
+import { type Row, rowsOf } from "../common/restorer.js";
+import { checkCount } from "../common/stored-values.js";
 import { UNIT } from "../resources/amount.js";
 import { Resources } from "../resources/resources.js";
 

@@ -1,13 +1,12 @@
 import { compareText } from "../checks.js";
-import { readCounters } from "../common/counters.js";
+import { nameCounters } from "../common/counters.js";
 import { counter, gauge } from "../common/metrics.js";
 import type { Metric } from "../common/types.js";
+import * as wire from "../generated/scheduler.js";
 import type { Outcome } from "../kernel/channel.js";
-import { Counter } from "../kernel/protocol.js";
-import { QueueOp } from "../kernel/queue-protocol.js";
-import type { Results } from "../kernel/results.js";
+import { Counter } from "../kernel/constants.js";
 import type { SchedulerLink } from "./link.js";
-import { readQueue } from "./queue-tree.js";
+import { toQueueNode } from "./queue-tree.js";
 import type { QueueNode } from "./types.js";
 
 /** Snapshots store them by these names. */
@@ -31,12 +30,10 @@ function withSubQueues(queue: QueueNode): QueueNode[] {
   return [queue, ...queue.children.flatMap(withSubQueues)];
 }
 
-function readRows(link: SchedulerLink, results: Results): Row[] {
-  const partition = link.readPartition(results);
-  const root = readQueue(link, results);
+function toRows({ partition, root }: wire.PartitionState): Row[] {
   const amounts = { ...root.maximum.quantities(), ...root.used.quantities(), ...root.pending.quantities() };
   const names = Object.keys(amounts).sort(compareText);
-  return withSubQueues(root).map((queue) => ({ partition, names, queue }));
+  return withSubQueues(toQueueNode(root)).map((queue) => ({ partition, names, queue }));
 }
 
 /** Samples of one name stand together, as Prometheus' text format wants them. */
@@ -61,11 +58,9 @@ function queueMetrics(rows: Row[]): Metric[] {
 }
 
 export function metrics(link: SchedulerLink): Outcome<Metric[]> {
-  link.beginQueueOp(QueueOp.ReadCounters).end();
-  link.beginQueueOp(QueueOp.ReadTotals).end();
-  return link.channel.call((results) => {
-    const counters = readCounters(results, COUNTERS);
-    const [agents, activeAgents] = [results.next(), results.next()];
+  return wire.measure(link, {}, (measures) => {
+    const counters = nameCounters(measures.counters, COUNTERS);
+    const { agents, activeAgents, containers, reservations } = measures.totals;
     return [
       counter("cycles", counters.cycles),
       counter("applications_submitted", counters.applicationsSubmitted),
@@ -73,8 +68,8 @@ export function metrics(link: SchedulerLink): Outcome<Metric[]> {
       counter("containers_preempted", counters.containersPreempted),
       gauge("agents", activeAgents, { state: "active" }),
       gauge("agents", agents - activeAgents, { state: "inactive" }),
-      gauge("containers", results.next()),
-      gauge("reservations", results.next()),
-    ].concat(queueMetrics(results.list(() => readRows(link, results)).flat()));
+      gauge("containers", containers),
+      gauge("reservations", reservations),
+    ].concat(queueMetrics(measures.partitions.flatMap(toRows)));
   });
 }

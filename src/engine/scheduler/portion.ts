@@ -1,8 +1,9 @@
 // A queue's guarantee or maximum, name by name.
 import { checkBetween, isRecord, mismatch, show } from "../checks.js";
 import { at } from "../errors.js";
-import { Measure } from "../kernel/queue-protocol.js";
+import type { GivenAllotment, GivenPortion } from "../generated/scheduler.js";
 import { UNIT, parseAmount, toAmount } from "../resources/amount.js";
+import type { Quantities } from "../resources/bundle.js";
 import { checkResourceName } from "../resources/kind.js";
 import { quantitiesToObject } from "../resources/parse.js";
 import { quantitiesFrom } from "../resources/resources.js";
@@ -47,26 +48,22 @@ function warnOfSlips(link: SchedulerLink, parts: Parts): void {
   }
 }
 
-export function writePortion(link: SchedulerLink, parts: Parts, others: number | string): void {
-  const writer = link.channel.commands;
-  const write = (part: number | string): void => {
-    if (typeof part === "number") writer.push(Measure.Amount).push(Math.round(part * UNIT));
-    else writer.push(part.endsWith("%") ? Measure.Percent : Measure.Weight).push(Number.parseFloat(part));
-  };
+function toAllotment(part: number | string): GivenAllotment {
+  if (typeof part === "number") return { measure: "Amount", value: Math.round(part * UNIT) };
+  return { measure: part.endsWith("%") ? "Percent" : "Weight", value: Number.parseFloat(part) };
+}
+
+export function toPortion(link: SchedulerLink, parts: Parts, others: string): GivenPortion {
   warnOfSlips(link, parts);
   const named = Object.entries(parts).filter(([name]) => name !== "*");
-  write(parts["*"] ?? others);
-  writer.push(named.length);
-  for (const [name, part] of named) {
-    writer.push(link.symbols.name(name).id);
-    write(part);
-  }
+  return {
+    byName: Object.fromEntries(named.map(([name, part]) => [name, toAllotment(part)])),
+    others: toAllotment(parts["*"] ?? others),
+  };
 }
 
 /** For parts that are all amounts. */
-export function writeAmounts(link: SchedulerLink, parts: Parts): void {
+export function toQuantities(link: SchedulerLink, parts: Parts): Quantities {
   warnOfSlips(link, parts);
-  link.writeQuantities(
-    new Map(Object.entries(parts).map(([name, amount]) => [name, Math.round(Number(amount) * UNIT)])),
-  );
+  return new Map(Object.entries(parts).map(([name, amount]) => [name, Math.round(Number(amount) * UNIT)]));
 }

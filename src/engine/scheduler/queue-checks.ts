@@ -12,6 +12,7 @@ import {
   unchecked,
   wholeBetween,
 } from "../fields.js";
+import { OrderNames, QueueOrderNames } from "../generated/scheduler.js";
 import { MAX_WEIGHT, type Parts, checkParts } from "./portion.js";
 
 /** The kernel walks the tree by recursion. */
@@ -20,8 +21,6 @@ const MAX_QUEUES = 100_000;
 const MAX_QUEUE_PRIORITY = 2 ** 24 - 1;
 const PERCENT_TOLERANCE = 0.05 + 1e-9;
 
-export const ORDERS = ["fifo", "fair", "fair-by-demand"] as const;
-
 export const checkCountOrInfinity = wholeBetween(0, Infinity);
 export const checkNotNegative = between(0, Infinity);
 export const checkPercent = between(0, 100);
@@ -29,7 +28,7 @@ export const checkPriority = wholeBetween(-(2 ** 31), 2 ** 31 - 1);
 export const checkAmounts = (what: string, value: unknown): Parts => checkParts(what, value, "");
 export const checkLabels = (what: string, value: unknown): string[] =>
   checkList(what, value, (label) => checkId(`a name in ${what}`, label));
-export const checkQueueOrder = oneOf(["utilization", "priority"]);
+export const checkQueueOrder = oneOf(QueueOrderNames);
 
 const checkWeight = between(0, MAX_WEIGHT);
 
@@ -56,7 +55,7 @@ const QUEUE_CHECKS = {
       checkSize(`${show(checkId(`a name in ${what}`, label))} in ${what}`, size),
     ),
   priority: wholeBetween(-MAX_QUEUE_PRIORITY, MAX_QUEUE_PRIORITY),
-  order: oneOf(ORDERS),
+  order: oneOf(OrderNames),
   queueOrder: checkQueueOrder,
   minimumUserPercent: checkPercent,
   userLimitFactor: checkNotNegative,

@@ -2,20 +2,12 @@
 import { limitExceeded } from "../checks.js";
 import { checkWholeGpus } from "../common/task-resources.js";
 import { within } from "../errors.js";
-import { GPUS } from "../kernel/protocol.js";
-import { MAX_GPUS } from "../kernel/queue-protocol.js";
+import { GPUS, MAX_GPUS } from "../kernel/constants.js";
 import { UNIT } from "../resources/amount.js";
 import { type Bundle, quantityIn } from "../resources/bundle.js";
 import { invalidResources } from "../resources/kind.js";
 import { bundleOf } from "../resources/resources.js";
 import { describeBundle } from "../resources/text-form.js";
-
-/** What one container takes. */
-export interface Demand {
-  bundle: Bundle;
-  /** A part of one GPU, or 0. */
-  gpuShare: number;
-}
 
 function checkKinds(bundle: Bundle): Bundle {
   for (const entry of bundle) {
@@ -36,16 +28,16 @@ export function checkAgentResources(input: unknown): Bundle {
 }
 
 /** The field `resources` of an ask or a container, whose rules depend on the `gpuShare` beside it. */
-export function checkDemand(resources: unknown, gpuShare = 0): Demand {
+export function checkDemand(resources: unknown, gpuShare = 0, what = "a container"): Bundle {
   try {
     const bundle = resources === undefined && gpuShare > 0 ? [] : checkKinds(bundleOf(resources));
     if (gpuShare === 0) {
-      if (bundle.length === 0) invalidResources("a container must use some resources");
+      if (bundle.length === 0) invalidResources(`${what} must use some resources`);
       checkWholeGpus(bundle, "; ask for a part of one with gpuShare");
     } else if (quantityIn(bundle, "gpus") > 0) {
-      invalidResources("a container has either gpus or a gpuShare; leave gpus out");
+      invalidResources(`${what} has either gpus or a gpuShare; leave gpus out`);
     }
-    return { bundle, gpuShare };
+    return bundle;
   } catch (error) {
     throw within("resources", error);
   }

@@ -1,13 +1,12 @@
 // The options that decide. Checked, they are plain data that passes the same checks again, and that a snapshot keeps.
 import { checkBoolean, checkInteger, isRecord, mismatch, show } from "../checks.js";
-import { expectOk } from "../common/status.js";
 import { type Checked, between, objectOf, oneOf, selfNamed, wholeBetween } from "../fields.js";
+import * as wire from "../generated/scheduler.js";
 import type { Outcome } from "../kernel/channel.js";
-import { NONE } from "../kernel/protocol.js";
-import { QueueOp, Setting } from "../kernel/queue-protocol.js";
+import { NONE } from "../kernel/constants.js";
 import { invalidResources } from "../resources/kind.js";
 import type { SchedulerLink } from "./link.js";
-import { type Parts, writeAmounts } from "./portion.js";
+import { type Parts, toQuantities } from "./portion.js";
 import {
   checkAmounts,
   checkCountOrInfinity,
@@ -19,11 +18,8 @@ import {
   checkQueues,
   sectionOf,
 } from "./queue-checks.js";
-import { writeQueues } from "./queue-wire.js";
+import { toQueueRules } from "./queue-rules.js";
 
-/** In the order of the kernel's enums. */
-const PLACEMENTS = ["spread", "best-fit", "least-fragmentation"] as const;
-const CALCULATORS = ["exact", "memory", "dominant"] as const;
 const LONGEST_SECONDS = 1e9;
 
 const checkSeconds = between(0, LONGEST_SECONDS);
@@ -63,13 +59,13 @@ function checkMinimum(what: string, value: unknown): Parts {
 const CHECKS = {
   queues: selfNamed(checkQueues),
   queueOrder: checkQueueOrder,
-  placement: oneOf(PLACEMENTS),
+  placement: oneOf(wire.PlacementNames),
   backfill: checkBoolean,
   holdAfterSeconds: checkNotNegative,
   holdLimitSeconds: checkNotNegative,
   preemption: (what: string, value: unknown) =>
     isRecord(value) ? checkPreemption(what, value) : checkSwitch(what, value),
-  calculator: oneOf(CALCULATORS),
+  calculator: oneOf(wire.CalculatorNameNames),
   minimumAllocation: checkMinimum,
   maximumAllocation: checkAmounts,
   maxApplications: checkCountOrInfinity,
@@ -112,51 +108,40 @@ export function checkSettings(options: unknown): Settings {
   return settings;
 }
 
-function writePreemption(link: SchedulerLink, preemption: Required<Settings>["preemption"]): void {
+function toPreemption(preemption: Required<Settings>["preemption"]): wire.GivenPreemptionSettings {
   const given = typeof preemption === "object" ? preemption : {};
-  const { graceSeconds = 15, intervalSeconds = 1, minimumRunSeconds = 0 } = given;
-  const { roundPercent = 100, tolerancePercent = 0, reclaimPercent = 100, observeOnly = false } = given;
-  const writer = link.channel.commands.flag(preemption !== false);
-  for (const seconds of [graceSeconds, intervalSeconds, minimumRunSeconds]) writer.push(seconds * 1000);
-  for (const percent of [roundPercent, tolerancePercent, reclaimPercent]) writer.push(percent / 100);
-  writer.flag(observeOnly);
+  return {
+    isOn: preemption !== false,
+    kills: preemption !== false && !given.observeOnly,
+    graceMs: (given.graceSeconds ?? 15) * 1000,
+    minimumRunMs: (given.minimumRunSeconds ?? 0) * 1000,
+    tolerance: (given.tolerancePercent ?? 0) / 100,
+    intervalMs: (given.intervalSeconds ?? 1) * 1000,
+    roundFraction: (given.roundPercent ?? 100) / 100,
+    reclaimFraction: (given.reclaimPercent ?? 100) / 100,
+  };
 }
 
-function writeHeartbeat(link: SchedulerLink, given: Required<Settings>["heartbeat"]): void {
-  const writer = link.channel.commands.push(given.maxContainers ?? Infinity).push(given.maxOffSwitch ?? Infinity);
-  writer.push(given.nodeLocalityDelay ?? 40).push(given.rackLocalityDelay ?? NONE);
-  writer.flag(given.rackLocalityReset ?? true).flag(given.continueLooking ?? true);
-}
+const HEARTBEAT_DEFAULTS: wire.GivenHeartbeatSettings = {
+  maxContainers: Infinity,
+  maxOffSwitch: Infinity,
+  nodeLocalityDelay: 40,
+  rackLocalityDelay: NONE,
+  rackLocalityReset: true,
+  continueLooking: true,
+};
 
 export function applySettings(link: SchedulerLink, settings: Settings): Outcome<void> {
-  const writer = link.beginQueueOp(QueueOp.Configure);
-  const bitsAt = writer.push(0).length - 1;
-  let bits = 0;
-  const write = <T>(bit: Setting, value: T | undefined, send: (given: T) => unknown): void => {
-    if (value === undefined) return;
-    bits |= bit;
-    send(value);
+  const { queues, preemption, minimumAllocation, maximumAllocation, heartbeat } = settings;
+  const command = {
+    ...settings,
+    queues: queues && toQueueRules(link, queues),
+    preemption: preemption === undefined ? undefined : toPreemption(preemption),
+    minimumAllocation: minimumAllocation && toQuantities(link, minimumAllocation),
+    maximumAllocation: maximumAllocation && toQuantities(link, maximumAllocation),
+    heartbeat: heartbeat && { ...HEARTBEAT_DEFAULTS, ...heartbeat },
   };
-  write(Setting.Queues, settings.queues, (queues) => writeQueues(link, queues));
-  write(Setting.QueueOrder, settings.queueOrder, (order) => writer.flag(order === "priority"));
-  write(Setting.Placement, settings.placement, (placement) => writer.push(PLACEMENTS.indexOf(placement)));
-  write(Setting.Backfill, settings.backfill, (backfill) => writer.flag(backfill));
-  write(Setting.HoldAfter, settings.holdAfterSeconds, (seconds) => writer.push(seconds * 1000));
-  write(Setting.Preemption, settings.preemption, (preemption) => writePreemption(link, preemption));
-  write(Setting.Calculator, settings.calculator, (calculator) => writer.push(CALCULATORS.indexOf(calculator)));
-  write(Setting.MinimumAllocation, settings.minimumAllocation, (amounts) => writeAmounts(link, amounts));
-  write(Setting.MaximumAllocation, settings.maximumAllocation, (amounts) => writeAmounts(link, amounts));
-  write(Setting.MaxApplications, settings.maxApplications, (count) => writer.push(count));
-  write(Setting.MaxPriority, settings.maxPriority, (priority) => writer.push(priority));
-  write(Setting.SharedPartitions, settings.sharedPartitions, (labels) =>
-    writer.list(labels.map((each) => link.partition(each))),
-  );
-  write(Setting.Heartbeat, settings.heartbeat, (heartbeat) => writeHeartbeat(link, heartbeat));
-  write(Setting.HoldLimit, settings.holdLimitSeconds, (seconds) => writer.push(seconds * 1000));
-  writer.set(bitsAt, bits);
-  writer.end();
-  return link.channel.call((results) => {
-    expectOk(link, results, {});
+  return wire.configure(link, command, () => {
     link.settings = { ...link.settings, ...settings };
   });
 }

@@ -51,6 +51,14 @@ export interface ApplicationSpec {
   asks?: readonly Ask[] | undefined;
 }
 
+export interface SubmitOptions {
+  /**
+   * For work that was accepted before, as after a restart under other settings. It is not refused for a stopped queue,
+   * `maxApplications`, `maximumAllocation` or `accessiblePartitions`.
+   */
+  alreadyAccepted?: boolean | undefined;
+}
+
 export type Locality = "node-local" | "rack-local" | "off-switch";
 
 export interface Container {
@@ -193,6 +201,18 @@ export type WaitReasonCode =
   | "NEXT_CALL"
   | "GANG_INCOMPLETE";
 
+export interface WaitReason extends Reason<WaitReasonCode> {
+  askId?: string;
+  /** The queue and the user whose limit stands in the way. */
+  queue?: string;
+  user?: string;
+  partition?: string;
+  /** The application that the room is kept for. */
+  otherApplicationId?: string;
+  /** The ask that this one starts together with. */
+  otherAskId?: string;
+}
+
 /** The scheduler in the calling thread. A bad call throws a `FairlotError` and changes nothing. */
 export interface SchedulerSync {
   /** The agent's rack is its attribute `rack`. */
@@ -204,9 +224,9 @@ export interface SchedulerSync {
   deactivateAgent(id: string): Losses<number>;
   activateAgent(id: string): void;
 
-  submit(application: ApplicationSpec): void;
+  submit(application: ApplicationSpec, options?: SubmitOptions): void;
   /** Replaces asks by id. A count is the number still wanted, or with `add` the number more, and what is not stated stays. */
-  ask(applicationId: string, asks: readonly Ask[], options?: { add?: boolean | undefined }): void;
+  ask(applicationId: string, asks: readonly Ask[], options?: SubmitOptions & { add?: boolean | undefined }): void;
   /** Removes the application, and frees all that it holds. */
   finish(applicationId: string): Losses<number>;
   /** Frees what a container holds; false if there is no such container. */
@@ -229,7 +249,7 @@ export interface SchedulerSync {
   /** For the unlabelled partition by default. */
   queueTree(partition?: string): QueueNode;
   /** Why the application waits. After `schedule`, it names each ask that does. */
-  explain(applicationId: string): (Reason<WaitReasonCode> & { askId?: string })[];
+  explain(applicationId: string): WaitReason[];
   metrics(): Metric[];
   snapshot(): Uint8Array;
   /** Finishes earlier calls and frees the engine. */

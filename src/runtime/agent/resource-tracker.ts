@@ -1,6 +1,6 @@
 import { checkList, checkWholeBetween, firstRepeated, mismatch } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
-import { gpuPartOf } from "../../engine/kernel/queue-protocol.js";
+import { gpuPartOf } from "../../engine/kernel/constants.js";
 import { UNIT } from "../../engine/resources/amount.js";
 import { checkGpuShare } from "../../engine/resources/gpu-share.js";
 import { invalidResources } from "../../engine/resources/kind.js";

@@ -1,27 +1,24 @@
 import { show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
-import { createSchedulerSync } from "../../engine/scheduler/create.js";
 import { type JobRequest, applicationOf } from "./job-request.js";
-import { leniently, withoutLimits } from "./lenient.js";
+import { ALREADY_ACCEPTED, createJobScheduler } from "./job-scheduler.js";
 import { type Policy, leavesOf, readPolicy } from "./policy.js";
 import { type AgentRecord, type JobRecord, type RecordChange } from "./records.js";
 import { storedJobsIn } from "./stored-jobs.js";
-import { reworded } from "./wording.js";
 
 /**
  * Says whether a job or new settings can be accepted. Every server has one, so that it needs no leader for that: a
  * scheduler that has the open jobs and the agents, and never places anything.
  */
 export class Admission {
-  readonly #scheduler = createSchedulerSync({ onWarning: () => undefined });
+  readonly #scheduler = createJobScheduler({ onWarning: () => undefined });
   /** The queue of each job that the scheduler has. */
   readonly #open = new Map<string, string>();
   /** Those among them that are on their way to the store. */
   readonly #arriving = new Set<string>();
   readonly #agents = new Set<string>();
-  #policy = readPolicy();
-  #leaves = leavesOf(this.#policy);
-  #stored: Policy = this.#policy;
+  #stored = readPolicy();
+  #leaves = leavesOf(this.#stored);
 
   constructor(private readonly mostOpen: number) {}
 
@@ -32,7 +29,7 @@ export class Admission {
     if (given) this.#adopt(given);
     const queueless = given && jobs.find(({ queue }) => !this.#leaves.has(queue));
     if (queueless) throw needsQueue("INVALID_CONFIGURATION", queueless.request.id, queueless.queue);
-    withoutLimits(this.#scheduler, this.#policy, () => jobs.forEach((job) => this.#takeIn(job)));
+    for (const job of jobs) this.#takeIn(job);
   }
 
   note({ kind, owner, value }: RecordChange): void {
@@ -40,7 +37,7 @@ export class Admission {
     if (kind === "agent") this.#noteAgent(owner, value);
     if (kind === "job" && value && this.#arriving.delete(owner) && this.#open.get(owner) === value.queue) return;
     if (kind === "job" || (kind === "outcome" && value)) this.#forget(owner);
-    if (kind === "job" && value) leniently(this.#scheduler, this.#policy, () => this.#takeIn(value));
+    if (kind === "job" && value) this.#takeIn(value);
   }
 
   /** Throws if the job is refused, and else returns its queue. Call `withdraw` once it is stored, or not. */
@@ -49,7 +46,7 @@ export class Admission {
       const message = `${this.#open.size} jobs wait or run, which is the most (maxOpenJobs); try again when some have ended`;
       throw new FairlotError("LIMIT_EXCEEDED", message);
     }
-    reworded(() => this.#scheduler.submit(applicationOf(request, request.queue)));
+    this.#scheduler.submit(applicationOf(request, request.queue));
     const { queue } = this.#scheduler.application(request.id);
     this.#open.set(request.id, queue);
     this.#arriving.add(request.id);
@@ -83,13 +80,13 @@ export class Admission {
     const leaves = leavesOf(policy);
     for (const [id, queue] of this.#open) if (!leaves.has(queue)) this.#forget(id);
     this.#scheduler.configure(policy);
-    [this.#policy, this.#leaves] = [policy, leaves];
+    this.#leaves = leaves;
   }
 
   /** The leader fails one whose queue is gone. */
   #takeIn({ request, queue }: JobRecord): void {
     if (!this.#leaves.has(queue)) return;
-    this.#scheduler.submit(applicationOf(request, queue));
+    this.#scheduler.submit(applicationOf(request, queue), ALREADY_ACCEPTED);
     this.#open.set(request.id, queue);
   }
 

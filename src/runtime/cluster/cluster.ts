@@ -16,7 +16,7 @@ import { askQueueTree, askWhy } from "./leader-queries.js";
 import { type JobRecord, keys, toRecordChange } from "./records.js";
 import type { Store } from "./store/store.js";
 import type { Cluster, ClusterAgent, Job } from "./types.js";
-import { withAgentStates } from "./wording.js";
+import { withAgentStates } from "./job-reasons.js";
 
 export interface Parts {
   settings: ClusterSettings;

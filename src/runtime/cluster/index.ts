@@ -31,6 +31,7 @@ export type {
   Resources,
   ResourcesInput,
   SchedulerSettings,
+  WaitReason,
   WaitReasonCode,
   Warning,
 } from "../../index.js";

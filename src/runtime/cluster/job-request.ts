@@ -2,12 +2,11 @@
 import { randomBytes } from "node:crypto";
 import { limitExceeded } from "../../engine/checks.js";
 import { type Checked, objectOf } from "../../engine/fields.js";
-import { checkAsk } from "../../engine/scheduler/asks.js";
+import { checkDemand } from "../../engine/scheduler/resource-checks.js";
 import type { ApplicationSpec, Ask } from "../../engine/scheduler/types.js";
 import { PROGRAM_SCHEMA, type Program } from "../agent/program.js";
 import { namesIn, omit, pick } from "../schema.js";
 import { JOB_SCHEMA } from "./job-spec.js";
-import { reworded } from "./wording.js";
 
 /** Linux passes no longer argument to a program. */
 const MOST_BYTES = 128 * 1024;
@@ -27,7 +26,7 @@ export function newToken(): string {
 /** All that can be checked without a scheduler. The result is plain data, as it will be read back from the store. */
 export function checkJob(spec: unknown): JobRequest {
   const { id = `job-${newToken()}`, resources, gpuShare, partition, constraints, ...rest } = checkSpec("a job", spec);
-  reworded(() => checkAsk({ resources, gpuShare }));
+  checkDemand(resources, gpuShare, "a task");
   const text = JSON.stringify({
     id,
     program: pick(rest, PROGRAM_FIELDS),

@@ -1,12 +1,10 @@
 import { inspect } from "node:util";
-import type { Reason } from "../../engine/common/types.js";
 import { FairlotError } from "../../engine/errors.js";
 import { Resources } from "../../engine/resources/resources.js";
-import type { WaitReasonCode } from "../../engine/scheduler/types.js";
 import { pick } from "../schema.js";
 import { type JobDescription, SHOWN_FIELDS } from "./job-spec.js";
 import { type JobRecord, type Outcome, firstAttemptOf } from "./records.js";
-import type { Job, JobResult, JobState, JobTask, LogOptions } from "./types.js";
+import type { Job, JobReason, JobResult, JobState, JobTask, LogOptions } from "./types.js";
 
 /** How many of a job's tasks are in each state. */
 export type TaskCounts = Partial<Record<JobTask["state"], number>>;
@@ -14,7 +12,7 @@ export type TaskCounts = Partial<Record<JobTask["state"], number>>;
 /** What a job's methods ask of the cluster. */
 export interface JobActions {
   kill(record: JobRecord): Promise<void>;
-  explain(id: string): Promise<Reason<WaitReasonCode>[]>;
+  explain(id: string): Promise<JobReason[]>;
   logs(progress: JobProgress, options: unknown): AsyncIterable<Uint8Array>;
 }
 
@@ -139,7 +137,7 @@ export class JobHandle {
     return this.finished;
   }
 
-  async explain(): Promise<Reason<WaitReasonCode>[]> {
+  async explain(): Promise<JobReason[]> {
     return this.#progress.outcome ? [] : this.#actions.explain(this.#progress.record.request.id);
   }
 

@@ -1,27 +1,26 @@
 // What only the leader's scheduler knows, as it is asked and answered through the store.
-import type { Reason } from "../../engine/common/types.js";
 import { FairlotError } from "../../engine/errors.js";
 import { Resources } from "../../engine/resources/resources.js";
-import type { QueueNode, SchedulerSync, WaitReasonCode } from "../../engine/scheduler/types.js";
+import type { QueueNode, SchedulerSync } from "../../engine/scheduler/types.js";
+import { toJobReason } from "./job-reasons.js";
 import { keys } from "./records.js";
 import type { Store } from "./store/store.js";
-import { inJobTerms } from "./wording.js";
+import type { JobReason } from "./types.js";
 
 export type LeaderQuery = { explain: string } | { queueTree: string };
 
 export function answer(scheduler: SchedulerSync, query: LeaderQuery): unknown {
   if ("queueTree" in query) return convert(scheduler.queueTree(query.queueTree), String);
   try {
-    const reasons = scheduler.explain(query.explain);
-    return reasons.map(({ code, message, agents }) => ({ code, message: inJobTerms(message), agents }));
+    return scheduler.explain(query.explain).map(toJobReason);
   } catch (error) {
     if (error instanceof FairlotError && error.code === "UNKNOWN_APPLICATION") return [];
     throw error;
   }
 }
 
-export async function askWhy(store: Store, jobId: string): Promise<Reason<WaitReasonCode>[]> {
-  return (await ask(store, { explain: jobId })) as Reason<WaitReasonCode>[];
+export async function askWhy(store: Store, jobId: string): Promise<JobReason[]> {
+  return (await ask(store, { explain: jobId })) as JobReason[];
 }
 
 export async function askQueueTree(store: Store, partition: string): Promise<QueueNode> {

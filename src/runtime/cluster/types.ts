@@ -1,9 +1,9 @@
 import type { AgentOptions, Isolation, TaskReason, TaskState, Usage } from "../agent/types.js";
-import type { Attributes, Reason } from "../../engine/common/types.js";
+import type { Attributes } from "../../engine/common/types.js";
 import type { Warning } from "../../engine/common/warning.js";
 import type { Resources } from "../../engine/resources/resources.js";
 import type { SchedulerSettings } from "../../engine/scheduler/option-types.js";
-import type { QueueNode, WaitReasonCode } from "../../engine/scheduler/types.js";
+import type { QueueNode, WaitReason } from "../../engine/scheduler/types.js";
 import type { JobDescription, JobSpec } from "./job-spec.js";
 
 /** The scheduler's settings, such as `queues` and `preemption`, and these. */
@@ -93,7 +93,7 @@ export interface Job extends JobDescription {
   /** Stops its tasks, with their grace period. Resolves as `finished` does. */
   kill(): Promise<JobResult>;
   /** Why its pending tasks wait. */
-  explain(): Promise<Reason<WaitReasonCode>[]>;
+  explain(): Promise<JobReason[]>;
   /** A task's output, from whichever machine has it. */
   logs(options?: LogOptions): AsyncIterable<Uint8Array>;
 }
@@ -148,4 +148,9 @@ export interface Cluster {
    * that kills only the jobs that were submitted through this object.
    */
   close(options?: { kill?: boolean | undefined }): Promise<void>;
+}
+
+export interface JobReason extends Omit<WaitReason, "askId" | "otherAskId" | "otherApplicationId"> {
+  /** The job that the room is kept for. */
+  otherJobId?: string;
 }

@@ -96,9 +96,17 @@ export type JobView = z.infer<typeof job>;
 export const jobList = z.object({ jobs: z.array(jobSummary), total: count.describe("Of all that match.") });
 export type JobList = z.infer<typeof jobList>;
 
+const text = z.string().optional();
+const figure = z.number().optional();
+const reason = z.object({
+  ...{ code: z.string(), message: z.string(), agents: count },
+  ...{ queue: text, user: text, partition: text, otherJobId: text, resource: text },
+  ...{ limit: figure, used: figure, wanted: figure, available: figure, seconds: figure },
+});
+
 export const why = z.object({
   state: jobState,
-  reasons: z.array(z.object({ code: z.string(), message: z.string(), agents: count })),
+  reasons: z.array(reason),
 });
 export type Why = z.infer<typeof why>;
 

@@ -1,11 +1,10 @@
 import { show } from "../../../engine/checks.js";
 import type { Metric } from "../../../engine/common/types.js";
 import type { Warning } from "../../../engine/common/warning.js";
-import { createSchedulerSync } from "../../../engine/scheduler/create.js";
 import type { SchedulerSync } from "../../../engine/scheduler/types.js";
 import { Alarm } from "../../../system/alarm.js";
 import { applicationOf, askOf } from "../job-request.js";
-import { leniently, withoutLimits } from "../lenient.js";
+import { ALREADY_ACCEPTED, createJobScheduler } from "../job-scheduler.js";
 import { type JobRecord, type Outcome, type RecordChange, isLive, keys, toRecordChange } from "../records.js";
 import { type Policy, leavesOf, readPolicy } from "../policy.js";
 import { type LeaderQuery, answer } from "../leader-queries.js";
@@ -42,8 +41,7 @@ export class Controller {
 
   readonly #control: Control = {
     send: (...group) => this.#outbox.send(...group),
-    want: (run, count) =>
-      leniently(this.#scheduler, this.#policy, () => this.#scheduler.ask(run.id, [askOf(run.record.request, count)])),
+    want: (run, count) => this.#scheduler.ask(run.id, [askOf(run.record.request, count)], ALREADY_ACCEPTED),
     finish: (run, outcome) => {
       this.#scheduler.finish(run.id);
       this.#conclude(run, outcome);
@@ -52,7 +50,7 @@ export class Controller {
 
   private constructor(store: Store, writer: Writer, settings: ControlSettings) {
     const { warn } = settings;
-    this.#scheduler = createSchedulerSync({ clock: Date.now, onWarning: warn });
+    this.#scheduler = createJobScheduler({ clock: Date.now, onWarning: warn });
     this.#outbox = new Outbox(writer, warn);
     this.#placements = new PlacedTasks(this.#scheduler);
     this.#pruner = new Pruner(this.#outbox, settings);
@@ -116,7 +114,7 @@ export class Controller {
       this.#placements.add(placement);
     }
     this.#failQueueless(this.#policy);
-    withoutLimits(this.#scheduler, this.#policy, () => this.#runs.forEach((run) => this.#submit(run)));
+    for (const run of this.#runs.values()) this.#submit(run);
     for (const { kind, value } of records) if (kind === "agent" && value) this.#agents.enter(value);
     replay("drain");
     replay("kill");
@@ -159,12 +157,12 @@ export class Controller {
       return;
     }
     this.#runs.set(run.id, run);
-    leniently(this.#scheduler, this.#policy, () => this.#submit(run));
+    this.#submit(run);
     run.begin();
   }
 
   #submit({ record }: JobRun): void {
-    this.#scheduler.submit(applicationOf(record.request, record.queue));
+    this.#scheduler.submit(applicationOf(record.request, record.queue), ALREADY_ACCEPTED);
   }
 
   /** No server removes a queue that it knows to have jobs, but another may be storing one at that moment. */

@@ -1,9 +1,10 @@
-// Sends the checked queue tree, with what each queue inherits filled in.
-import { NONE } from "../kernel/protocol.js";
+// The checked queue tree as the kernel takes it, with what each queue inherits filled in.
+import type { GivenQueueRules, GivenQueueSize } from "../generated/scheduler.js";
+import { NONE } from "../kernel/constants.js";
 import { UNIT } from "../resources/amount.js";
 import type { SchedulerLink } from "./link.js";
-import { writeAmounts, writePortion } from "./portion.js";
-import { ORDERS, type Queue, type Queues, sizeIn } from "./queue-checks.js";
+import { toPortion, toQuantities } from "./portion.js";
+import { type Queue, type Queues, sizeIn } from "./queue-checks.js";
 
 interface Row {
   path: string;
@@ -55,44 +56,51 @@ function addAliases(rows: Row[]): void {
   for (const [alias, row] of byAlias) row?.aliases.push(alias);
 }
 
-function writeSize(link: SchedulerLink, { queue, usesCapacity }: Row, label: string): void {
+function sizeOf(link: SchedulerLink, { queue, usesCapacity }: Row, label: string): GivenQueueSize {
   const { weight = usesCapacity(label) ? 0 : 1, capacity, maximum = 100 } = sizeIn(queue, label);
-  if (typeof capacity === "object") writePortion(link, capacity, "0%");
-  else writePortion(link, {}, capacity === undefined ? `${weight}w` : `${capacity}%`);
-  writePortion(link, typeof maximum === "object" ? maximum : {}, `${typeof maximum === "object" ? 100 : maximum}%`);
+  return {
+    guarantee:
+      typeof capacity === "object"
+        ? toPortion(link, capacity, "0%")
+        : toPortion(link, {}, capacity === undefined ? `${weight}w` : `${capacity}%`),
+    maximum: typeof maximum === "object" ? toPortion(link, maximum, "100%") : toPortion(link, {}, `${maximum}%`),
+  };
 }
 
-function writeRow(link: SchedulerLink, row: Row): void {
+function rulesOf(link: SchedulerLink, row: Row): GivenQueueRules {
   const { queue } = row;
   const { accessiblePartitions = "*", userWeights = {}, partitions = {} } = queue;
-  const writer = link.channel.commands.push(link.item(row.path)).push(row.parent);
-  writer.list(row.aliases.map((alias) => link.item(alias))).push(queue.priority ?? 0);
-  writer.push(ORDERS.indexOf(queue.order ?? "fifo")).flag(queue.queueOrder === "priority");
-  writer.push(queue.minimumUserPercent ?? 100).push(queue.userLimitFactor ?? Infinity);
-  writer.push(Object.keys(userWeights).length);
-  for (const [user, weight] of Object.entries(userWeights))
-    writer.push(link.item(user)).push(Math.round(weight * UNIT));
-  writer.push(queue.maxApplications ?? NONE).push(queue.maxActiveApplications ?? Infinity);
-  writer.push(queue.maxMasterPercent ?? Infinity);
-  writeAmounts(link, queue.maximumAllocation ?? {});
-  writer.push(queue.defaultPriority ?? 0);
-  writer.flag(queue.stopped ?? false).flag(queue.preemptable ?? true);
-  if (accessiblePartitions === "*") writer.push(NONE);
-  else writer.list(accessiblePartitions.map((label) => link.partition(label)));
-  writer.push(link.partition(queue.defaultPartition ?? ""));
-  writeSize(link, row, "");
-  writer.push(Object.keys(partitions).length);
-  for (const label of Object.keys(partitions)) {
-    writer.push(label === "*" ? NONE : link.partition(label));
-    writeSize(link, row, label);
-  }
+  const labels = ["", ...Object.keys(partitions).filter((label) => label !== "*")];
+  return {
+    path: row.path,
+    parentIndex: row.parent,
+    aliases: row.aliases,
+    priority: queue.priority ?? 0,
+    order: queue.order ?? "fifo",
+    goesByPriority: queue.queueOrder === "priority",
+    minimumUserPercent: queue.minimumUserPercent ?? 100,
+    userLimitFactor: queue.userLimitFactor ?? Infinity,
+    userWeights: Object.fromEntries(
+      Object.entries(userWeights).map(([user, weight]) => [user, Math.round(weight * UNIT)]),
+    ),
+    maxApplications: queue.maxApplications ?? NONE,
+    maxActive: queue.maxActiveApplications ?? Infinity,
+    masterPercent: queue.maxMasterPercent ?? Infinity,
+    maximumAllocation: toQuantities(link, queue.maximumAllocation ?? {}),
+    defaultPriority: queue.defaultPriority ?? 0,
+    isStopped: queue.stopped ?? false,
+    isPreemptable: queue.preemptable ?? true,
+    accessible: accessiblePartitions === "*" ? undefined : accessiblePartitions,
+    defaultPartition: queue.defaultPartition ?? "",
+    sizes: Object.fromEntries(labels.map((label) => [label, sizeOf(link, row, label)])),
+    sizeInOthers: Object.hasOwn(partitions, "*") ? sizeOf(link, row, "*") : undefined,
+  };
 }
 
-export function writeQueues(link: SchedulerLink, queues: Queues): void {
+export function toQueueRules(link: SchedulerLink, queues: Queues): GivenQueueRules[] {
   const root: Row = { path: "root", parent: NONE, queue: { queues }, usesCapacity: () => false, aliases: [] };
   const rows = [root];
   addRows(rows, 0, root);
   addAliases(rows);
-  link.channel.commands.push(rows.length);
-  for (const row of rows) writeRow(link, row);
+  return rows.map((row) => rulesOf(link, row));
 }

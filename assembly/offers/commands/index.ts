@@ -1,0 +1,9 @@
+// A function for each command of protocol/allocator.js.
+export * from "./agent-commands";
+export * from "./configure";
+export * from "./framework-commands";
+export * from "./offer-commands";
+export * from "./reports";
+export * from "./restore-commands";
+export * from "./role-commands";
+export * from "./task-commands";

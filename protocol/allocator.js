@@ -1,0 +1,202 @@
+// The allocator's commands. Times are in milliseconds, and `capabilities` are Capability bits.
+import { AGENT, NEW_AGENT, REJECTIONS, STORED_AGENT, agentId, commonCommands } from "./common.js";
+import { NONE, call, choice, from, list, optional, post, record, union } from "./describe.js";
+import { amount, bundle, constraints, count, endedIdIn, endingIdIn, flag, hasEndedIn, idIn, int } from "./values.js";
+import { key, limits, newIdIn, number, quantities, resourceName, role } from "./values.js";
+
+const now = number;
+const frameworkId = idIn("frameworks");
+const offerIds = list(number);
+/** An offer must hold one of these. */
+const minAllocatable = list(quantities);
+
+export const rejection = union("Rejection", {
+  ...REJECTIONS,
+  UnknownFramework: {},
+  NotSubscribed: { role },
+  /** The reservations and volumes that a new total cannot hold. */
+  TotalTooSmall: { lacking: bundle },
+  PromisedOverLimit: { role, name: resourceName, promised: amount, limit: amount },
+  SubRolesOverGuarantee: { role, name: resourceName, promised: amount, guarantee: amount },
+  MixedOffers: {},
+  StaleOffer: { offerId: number },
+  WrongRole: { role },
+  DuplicateVolume: {},
+  VolumeInUse: {},
+});
+
+const LOSSES = { rescinded: list(number), lost: list(endedIdIn("tasks")) };
+
+const SUBSCRIPTIONS = {
+  capabilities: int,
+  roles: list(
+    record("RoleTerms", {
+      role,
+      suppressed: flag,
+      constraints: optional(constraints, 0),
+      minAllocatable: optional(minAllocatable),
+    }),
+  ),
+};
+
+/** In the kernel, from a Holding or a Refusal. */
+const HELD = {
+  frameworkId: from("subscription.frameworkSlot", frameworkId),
+  role: from("subscription.role.id", role),
+  agentId: from("agent.slot", agentId),
+  resources: from("bundle", bundle),
+};
+const OFFER = { id: from("serial", number), ...HELD };
+const Offer = record("Offer", OFFER);
+const Task = record("Task", { taskId: from("task", idIn("tasks")), ...HELD });
+
+const Operation = record("Operation", {
+  type: choice("OperationType", {
+    Launch: "launch",
+    Reserve: "reserve",
+    Unreserve: "unreserve",
+    CreateVolume: "createVolume",
+    DestroyVolume: "destroyVolume",
+  }),
+  taskId: optional(newIdIn("tasks"), NONE),
+  /** Absent if it is that of the operation before. */
+  consumed: optional(bundle),
+  produced: optional(bundle),
+});
+
+/** An operation that failed, for a reason of its own or else for that of the offers. */
+const Failure = record("Failure", {
+  index: int,
+  taskId: optional(endedIdIn("tasks"), NONE),
+  rejection: optional(rejection),
+});
+
+/** A role that a framework takes part in, and need not be subscribed to. */
+const Membership = record("Membership", {
+  role: from("role.id", role),
+  subscribed: flag,
+  suppressed: flag,
+  grants: count,
+  constraints,
+  minAllocatable: from("ownAlternatives", optional(minAllocatable)),
+});
+
+const Framework = record("Framework", {
+  id: from("slot", frameworkId),
+  active: flag,
+  capabilities: int,
+  roles: from("subscriptions.values()", list(Membership)),
+});
+
+const RoleState = record("RoleState", {
+  role,
+  weight: number,
+  grants: count,
+  ownGrants: count,
+  /** Before the weight. */
+  share: number,
+  guarantees: quantities,
+  limits: quantities,
+  reserved: quantities,
+  heldReserved: quantities,
+  heldPlain: quantities,
+});
+
+const Totals = record("Totals", {
+  agents: int,
+  activeAgents: int,
+  frameworks: int,
+  offers: int,
+  tasks: int,
+  refusals: int,
+  total: quantities,
+  held: quantities,
+  headroom: quantities,
+});
+
+/** Why a framework gets no offer. The figures' names are those of the public reason. */
+const Grounds = union("Grounds", {
+  FrameworkInactive: {},
+  NoRoles: {},
+  NoAgents: {},
+  AgentInactive: {},
+  MissingCapability: { capability: int },
+  NothingFree: {},
+  Overdrawn: {},
+  Suppressed: { role },
+  ExcludedByConstraints: { role },
+  ReservedForOthers: { role },
+  AtLimit: { role, resource: resourceName, limitingRole: role, limit: amount, used: amount, available: amount },
+  HeldBack: { role, resource: resourceName, owed: amount, available: amount },
+  /** `shortages` has for each name the number of agents that are short of it. */
+  BelowMinAllocatable: { role, minAllocatable, shortages: quantities },
+  Refused: { role, remainingMs: number },
+});
+
+const NEW_TASK = { taskId: newIdIn("tasks"), ...HELD };
+
+export const commands = {
+  /** The first command. */
+  configure: post({
+    isShuffled: flag,
+    seed: number,
+    filterGpuAgents: flag,
+    offerTimeoutMs: number,
+    minAllocatable,
+    fairnessExcludes: list(resourceName),
+  }),
+  addAgent: call(NEW_AGENT),
+  ...commonCommands(LOSSES),
+
+  addFramework: call({ frameworkId: newIdIn("frameworks"), key, ...SUBSCRIPTIONS }),
+  updateFramework: call({ frameworkId, ...SUBSCRIPTIONS }, LOSSES),
+  removeFramework: call({ frameworkId: endingIdIn("frameworks") }, LOSSES),
+  deactivateFramework: call({ frameworkId }, LOSSES),
+  activateFramework: call({ frameworkId }),
+  /** Without roles, all of them. */
+  setSuppressed: call({ frameworkId, roles: optional(list(role)), suppressed: flag }),
+  setQuota: call({ role, guarantees: quantities, limits }),
+  setWeight: post({ role, weight: number }),
+
+  /** For each grant, its offer as that then stands. */
+  allocate: call({ now }, {}, { emits: Offer, inParts: true }),
+  accept: call(
+    { now, refuseMs: number, offerIds, operations: list(Operation) },
+    { rejection: optional(rejection) },
+    { emits: Failure },
+  ),
+  decline: post({ now, refuseMs: number, offerIds }),
+  release: call({ taskId: idIn("tasks") }, { wasLive: hasEndedIn("tasks") }),
+  /** A restored task need not fit, since its agent may have shrunk. */
+  adopt: call({ ...NEW_TASK, mustFit: flag }, LOSSES),
+
+  listAgents: call({}, { agents: list(record("AgentState", AGENT)) }),
+  listOffers: call({}, { offers: list(Offer) }),
+  listTasks: call({}, { tasks: list(Task) }),
+  /** The root, and the roles that are notable in themselves. */
+  listRoles: call({}, { roles: list(RoleState), frameworks: list(Framework) }),
+  /** `counters` are by Counter. */
+  measure: call({ now }, { counters: list(count), totals: Totals, roles: list(RoleState) }),
+  /** Without an agent, all of them. */
+  explain: call(
+    { now, frameworkId, agentId: optional(agentId) },
+    { reasons: list(record("OfferFinding", { agents: int, grounds: Grounds })) },
+  ),
+
+  dump: call(
+    { now },
+    {
+      counters: list(count),
+      agents: list(record("StoredAgent", STORED_AGENT)),
+      frameworks: list(Framework),
+      roles: list(RoleState),
+      tasks: list(Task),
+      offers: list(record("StoredOffer", { ...OFFER, madeAt: number })),
+      refusals: list(record("StoredRefusal", { expiresAt: number, ...HELD })),
+    },
+  ),
+  /** An offer that was made at that time, or else a refusal that ends then. */
+  restoreAnswerable: call({ isOffer: flag, time: number, ...HELD }),
+  restoreRoleGrants: post({ role, grants: count, ownGrants: count }),
+  restoreFrameworkGrants: call({ frameworkId, role, grants: count }),
+};

@@ -1,0 +1,99 @@
+// The scheduler's commands. Times are in milliseconds.
+import { AGENT, NEW_AGENT, REJECTIONS, agentId, commonCommands } from "./common.js";
+import { NONE, call, from, list, optional, partial, record, union } from "./describe.js";
+import { ASK, Activity, ApplicationState, CONTAINER, Finding, QueueState } from "./scheduler-records.js";
+import { applicationId, beneficiary, locality } from "./scheduler-records.js";
+import { SETTINGS } from "./scheduler-settings.js";
+import { snapshotCommands } from "./scheduler-snapshot.js";
+import { amount, bundle, count, endingIdIn, flag, gpuIndices, int, item, newIdIn, number } from "./values.js";
+import { partition, resourceName } from "./values.js";
+
+const now = number;
+
+export const rejection = union("Rejection", {
+  ...REJECTIONS,
+  UnknownApplication: {},
+  UnknownAsk: { askId: item },
+  UnknownQueue: { queue: item, leaves: list(item) },
+  NotALeaf: { queue: item },
+  QueueStopped: { queue: item },
+  QueueBusy: { queue: item, applications: int },
+  /** With a user if the limit is that user's. */
+  TooManyApplications: { queue: item, user: optional(item, NONE), limit: number },
+  AskTooLarge: { askId: item, queue: item, name: resourceName, wanted: amount, limit: amount },
+  PartitionClosed: { askId: item, queue: item, partition },
+  GpuTaken: { index: int },
+  OversizedGang: { askId: item, count },
+  TooManyContainers: {},
+  /** A stored hold, claim or usage does not agree with the asks, agents or containers. */
+  BadPlan: {},
+});
+
+/** What is absent has its default, or in an ask that is added to stays as it was. */
+const StatedAsk = record("StatedAsk", { id: item, ...partial(ASK), gpuShare: ASK.gpuShare, count: int });
+
+/** Work that `wasAccepted` under earlier settings is not held to the limits on what may be submitted. */
+const ASKS = { asks: list(StatedAsk), wasAccepted: flag };
+const WARNINGS = { mayOversubscribeCpus: flag };
+
+const NEW_CONTAINER = {
+  containerId: optional(count, NONE),
+  applicationId,
+  agentId,
+  spec: record("ContainerSpec", {
+    askId: item,
+    resources: bundle,
+    gpuShare: optional(number, 0),
+    locality,
+    master: flag,
+    gpuIndices: optional(gpuIndices),
+  }),
+};
+
+const Container = record("Container", CONTAINER);
+const Victim = record("Victim", { ...CONTAINER, for: beneficiary });
+const DECISIONS = { marked: list(Victim), unmarked: list(Container), preempted: list(Victim), nextAt: number };
+const LOSSES = { lost: list(count) };
+const rack = optional(item, NONE);
+
+const Totals = record("Totals", { agents: int, activeAgents: int, containers: int, reservations: int });
+
+export const commands = {
+  configure: call(SETTINGS),
+  /** `name` is its id again, as asks prefer it. */
+  addAgent: call({ ...NEW_AGENT, name: item, rack, partition }),
+  /** The rack is that of the attributes. */
+  ...commonCommands(LOSSES, { rack }),
+
+  /** `queue` is any of its aliases, which are empty for the default one. */
+  submit: call(
+    { now, applicationId: newIdIn("applications"), queue: item, user: item, priority: optional(int), ...ASKS },
+    WARNINGS,
+  ),
+  ask: call({ now, applicationId, isAdded: flag, ...ASKS }, WARNINGS),
+  finish: call({ now, applicationId: endingIdIn("applications") }, LOSSES),
+  release: call({ now, containerId: count }, { wasLive: flag }),
+  adopt: call({ now, ...NEW_CONTAINER }, { container: Container }),
+  /** These two emit what they place. */
+  schedule: call({ now }, DECISIONS, { emits: Container, inParts: true }),
+  heartbeat: call({ now, agentId, records: flag }, { ...DECISIONS, activities: list(Activity) }, { emits: Container }),
+
+  listAgents: call({}, { agents: list(record("AgentState", { ...AGENT, partition })) }),
+  listContainers: call(
+    {},
+    { containers: list(record("LiveContainer", { ...CONTAINER, preempted: from("isPreempted", optional(flag, 0)) })) },
+  ),
+  readApplication: call({ applicationId }, { state: ApplicationState }),
+  readQueues: call({ partition }, { root: QueueState }),
+  /** `counters` are by Counter. */
+  measure: call(
+    {},
+    {
+      counters: list(count),
+      totals: Totals,
+      partitions: list(record("PartitionState", { partition, root: QueueState })),
+    },
+  ),
+  explain: call({ now, applicationId }, { user: item, findings: list(Finding) }),
+  ...snapshotCommands(StatedAsk, NEW_CONTAINER),
+};

@@ -1,0 +1,100 @@
+// The scheduler's rejections, as errors.
+import { shorten, show } from "../checks.js";
+import { commonError, duplicateId } from "../common/rejections.js";
+import { FairlotError } from "../errors.js";
+import type { Rejection } from "../generated/scheduler.js";
+import { MAX_CONTAINERS, MAX_PLACED } from "../kernel/constants.js";
+import type { Vocabulary } from "./vocabulary.js";
+
+/** What a command was about, as far as the messages need it. */
+interface Subject {
+  agentId?: string;
+  applicationId?: string;
+  containerId?: number;
+  asks?: readonly { id: string }[];
+}
+
+export function explainRejection(rejection: Rejection, command: object, words: Vocabulary): FairlotError {
+  const { agentId, applicationId, containerId, asks = [] }: Subject = command;
+  const inAsk = (askId: string, field: string): (string | number)[] => {
+    const index = asks.findIndex(({ id }) => id === askId);
+    return index < 0 ? [field] : ["asks", index, field];
+  };
+  const path = ["queue"];
+  switch (rejection.kind) {
+    case "DuplicateId":
+      if (containerId !== undefined) {
+        return duplicateId(`container ${containerId} already exists; leave the id out to get a new one`);
+      }
+      if (applicationId === undefined) return commonError(rejection, agentId);
+      return duplicateId(`application ${show(applicationId)} already exists; use ask to change it, or finish it first`);
+    case "UnknownApplication": {
+      const message = `there is no application ${show(applicationId)}; it has finished, or was never submitted`;
+      return new FairlotError("UNKNOWN_APPLICATION", message);
+    }
+    case "UnknownAsk": {
+      const message = `application ${show(applicationId)} has no ask ${show(rejection.askId)} to add to; give its resources`;
+      return new FairlotError("INVALID_RESOURCES", message, { path: inAsk(rejection.askId, "resources") });
+    }
+    case "UnknownQueue": {
+      const { queue, leaves } = rejection;
+      const flaw =
+        queue === "" ? "no queue was named, and none is called default" : `${show(queue)} does not name one queue`;
+      const choices = shorten(leaves.map((leaf) => show(leaf)).join(", "));
+      return new FairlotError("UNKNOWN_QUEUE", `${flaw}; choose from ${choices}`, { path });
+    }
+    case "NotALeaf":
+      return new FairlotError(
+        "INVALID_QUEUE",
+        `queue ${show(rejection.queue)} has sub-queues; submit to one of those`,
+        { path },
+      );
+    case "QueueStopped": {
+      const message = `queue ${show(rejection.queue)} is stopped, and takes no new applications`;
+      return new FairlotError("QUEUE_STOPPED", message, { path });
+    }
+    case "QueueBusy": {
+      const { queue, applications: count } = rejection;
+      const message = `queue ${show(queue)} must stay a leaf while it has applications (${count} now); stop it, and let them finish`;
+      return new FairlotError("QUEUE_BUSY", message, { path: ["queues"], figures: { count } });
+    }
+    case "TooManyApplications": {
+      const { queue, user, limit } = rejection;
+      const who = user === undefined ? `queue ${show(queue)}` : `user ${show(user)} in queue ${show(queue)}`;
+      const message = `${who} is at its limit of ${limit} applications; finish some, or raise maxApplications`;
+      return new FairlotError("LIMIT_EXCEEDED", message, { figures: { limit } });
+    }
+    case "AskTooLarge": {
+      const { askId, queue, name, wanted, limit } = rejection;
+      const message = `${words.ask(askId)} wants ${name}:${wanted}, and the maximum allocation in queue ${show(queue)} is ${name}:${limit}; ask for less`;
+      const details = { path: inAsk(askId, "resources"), figures: { value: wanted, limit } };
+      return new FairlotError("INVALID_RESOURCES", message, details);
+    }
+    case "PartitionClosed": {
+      const { askId, queue, partition } = rejection;
+      const message = `${words.ask(askId)} wants partition ${show(partition)}, which is not among the accessiblePartitions of queue ${show(queue)}`;
+      return new FairlotError("INVALID_QUEUE", message, { path: inAsk(askId, "partition") });
+    }
+    case "OversizedGang": {
+      const { askId, count } = rejection;
+      const message = `${words.ask(askId)} is a gang of ${count}, and a gang can have ${MAX_PLACED} containers at most`;
+      const details = { path: inAsk(askId, "count"), figures: { count, limit: MAX_PLACED } };
+      return new FairlotError("LIMIT_EXCEEDED", message, details);
+    }
+    case "TooManyContainers": {
+      const message = `a scheduler can have ${MAX_CONTAINERS} containers at most; release some first`;
+      return new FairlotError("LIMIT_EXCEEDED", message, { figures: { limit: MAX_CONTAINERS } });
+    }
+    case "BadPlan":
+      return new FairlotError(
+        "INVALID_ARGUMENT",
+        "a reservation, a hold, a claim or a queue's usage does not agree with the rest",
+      );
+    case "GpuTaken": {
+      const message = `GPU ${rejection.index} of agent ${show(agentId)} is taken, or is not there; release what holds it, or leave gpuIndices out`;
+      return new FairlotError("INSUFFICIENT_RESOURCES", message, { path: ["gpuIndices"] });
+    }
+    default:
+      return commonError(rejection, agentId);
+  }
+}

@@ -1,0 +1,34 @@
+// Why a job waits, from the reasons of its application.
+import type { WaitReason } from "../../engine/scheduler/types.js";
+import type { AgentCounts } from "./agent-table.js";
+import type { JobReason } from "./types.js";
+
+const INACTIVE = ["draining", "drained", "away"] as const;
+
+export function toJobReason({ otherApplicationId, ...reason }: WaitReason): JobReason {
+  delete reason.askId;
+  return otherApplicationId === undefined ? reason : { ...reason, otherJobId: otherApplicationId };
+}
+
+/** The scheduler knows only that an agent is inactive, and counts only those that would suit the job. */
+export function withAgentStates(reason: JobReason, countByState: () => AgentCounts): JobReason {
+  if (reason.code !== "AGENT_INACTIVE") return reason;
+  const counts = countByState();
+  const states = INACTIVE.filter((state) => counts[state] > 0);
+  const isAll = states.reduce((sum, state) => sum + counts[state], 0) === reason.agents;
+  const message = isAll
+    ? listOf(
+        states.map((state) => `${agentsAre(counts[state])} ${state}`),
+        "conjunction",
+      )
+    : `${agentsAre(reason.agents)} ${listOf(states.length > 0 ? states : INACTIVE, "disjunction")}`;
+  return { ...reason, message };
+}
+
+function agentsAre(count: number): string {
+  return count === 1 ? "1 agent is" : `${count} agents are`;
+}
+
+function listOf(parts: readonly string[], type: Intl.ListFormatType): string {
+  return new Intl.ListFormat("en", { type }).format(parts);
+}
