@@ -22,10 +22,10 @@ export abstract class Ranked extends Quantities {
   private lastStale: Ranked | null = null;
   private nextStale: Ranked | null = null;
   /**
-   * What the node could use, as four independent bit sets. A search skips it unless it shares a bit with the
-   * search's filter in each of the four. It may err towards yes.
+   * Its eligibility mask: what it could use, as four independent bit sets. A search skips it unless it shares a bit
+   * with the search's filter in each of the four. It may err towards yes.
    */
-  appetite: v128 = i32x4.splat(0);
+  mask: v128 = i32x4.splat(0);
   private ranking: v128 = i32x4.splat(0);
   /** The start of the name that it was made with, which settles most ties. Nodes that change names are made with none. */
   private nameHead: u64 = 0;
@@ -33,13 +33,13 @@ export abstract class Ranked extends Quantities {
   /** The bits of two floats that are not negative, which sort as the floats do and compare faster. */
   share: u64 = 0;
   tieBreak: u64 = 0;
-  // The rest belongs to Ranking. A step down its tree reads a link and the rank or `appetiteBelow`, so those lie together.
+  // The rest belongs to Ranking. A step down its tree reads a link and the rank or `maskBelow`, so those lie together.
   up: Ranked | null = null;
   left: Ranked | null = null;
   right: Ranked | null = null;
   readonly priority: u32 = mix(++nodesMade);
-  /** The union of the appetites in its part of the parent's ranking. */
-  appetiteBelow: v128 = i32x4.splat(0);
+  /** The union of the masks in its part of the parent's ranking. */
+  maskBelow: v128 = i32x4.splat(0);
   previous: Ranked | null = null;
   next: Ranked | null = null;
 
@@ -49,7 +49,7 @@ export abstract class Ranked extends Quantities {
     this.nameNeck = headOf(name, 1);
   }
 
-  /** Works out its rank and its appetite again. The children are up to date by then. */
+  /** Works out its rank and its mask again. The children are up to date by then. */
   protected abstract assess(): void;
 
   /** The scalars that its subtree holds. */
@@ -133,9 +133,9 @@ export abstract class Ranked extends Quantities {
       child.nextStale = null;
       child.isStale = false;
       if (child.firstStale !== null) child.refresh();
-      const appetite = child.appetite;
+      const mask = child.mask;
       child.assess();
-      this.children.update(child, appetite);
+      this.children.update(child, mask);
     }
   }
 
@@ -145,8 +145,8 @@ export abstract class Ranked extends Quantities {
     this.tieBreak = reinterpret<u64>(tieBreak);
   }
 
-  protected setAppetite(appetite: v128): void {
-    this.appetite = appetite;
+  protected setMask(mask: v128): void {
+    this.mask = mask;
     sumUpFrom(this);
     this.markStale();
   }

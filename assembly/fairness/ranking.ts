@@ -3,7 +3,7 @@ import { Ranked } from "./ranked";
 
 /**
  * Siblings in order: a treap whose nodes are also a linked list. Stepping to the next costs O(1), moving one
- * O(log n), and a search skips any run of siblings without an appetite for it in O(log n). Its shape affects speed
+ * O(log n), and a search skips any run of siblings without a mask for it in O(log n). Its shape affects speed
  * only, never the order.
  *
  * It lives inside the parent node, and keeps nothing alive.
@@ -16,39 +16,39 @@ export class Ranking {
   private latest: Ranked | null;
   size: i32;
 
-  /** The union of all the appetites. */
+  /** The union of all the masks. */
   @inline
-  get appetite(): v128 {
+  get mask(): v128 {
     const root = this.root;
-    return root === null ? i32x4.splat(0) : root.appetiteBelow;
+    return root === null ? i32x4.splat(0) : root.maskBelow;
   }
 
   @inline
   firstMatching(filter: v128): Ranked | null {
     const first = this.first;
-    if (first === null || matches(first.appetite, filter)) return first;
+    if (first === null || matches(first.mask, filter)) return first;
     const root = changetype<Ranked>(this.root);
-    return matches(root.appetiteBelow, filter) ? firstMatchingIn(root, filter) : null;
+    return matches(root.maskBelow, filter) ? firstMatchingIn(root, filter) : null;
   }
 
   @inline
   nextMatching(after: Ranked, filter: v128): Ranked | null {
     const next = after.next;
-    return next === null || matches(next.appetite, filter) ? next : firstMatchingAfter(next, filter);
+    return next === null || matches(next.mask, filter) ? next : firstMatchingAfter(next, filter);
   }
 
-  /** Call after the node's rank or appetite may have changed. */
+  /** Call after the node's rank or mask may have changed. */
   @inline
-  update(node: Ranked, formerAppetite: v128): void {
+  update(node: Ranked, formerMask: v128): void {
     const previous = node.previous;
     const next = node.next;
     if ((next !== null && next.precedes(node)) || (previous !== null && node.precedes(previous))) {
-      const appetite = node.appetite;
-      node.appetite = formerAppetite;
+      const mask = node.mask;
+      node.mask = formerMask;
       this.takeOut(node);
-      node.appetite = appetite;
+      node.mask = mask;
       this.putIn(node);
-    } else if (!areSameBits(node.appetite, formerAppetite)) {
+    } else if (!areSameBits(node.mask, formerMask)) {
       sumUpFrom(node);
     }
   }
@@ -80,18 +80,18 @@ export class Ranking {
     let up = isOnRight ? previous : next;
     let left: Ranked | null = null;
     let right: Ranked | null = null;
-    let appetiteLeft = i32x4.splat(0);
-    let appetiteRight = i32x4.splat(0);
+    let maskLeft = i32x4.splat(0);
+    let maskRight = i32x4.splat(0);
     // It rises above those of lower priority, each of which becomes the top of its subtree on that side.
     for (const priority = node.priority; up !== null && up.priority < priority;) {
       const passed = up;
       if (isOnRight) {
         adopt(passed, (passed.right = left));
-        passed.appetiteBelow = appetiteLeft = v128.or(appetiteLeft, appetiteWith(passed, passed.left));
+        passed.maskBelow = maskLeft = v128.or(maskLeft, maskWith(passed, passed.left));
         left = passed;
       } else {
         adopt(passed, (passed.left = right));
-        passed.appetiteBelow = appetiteRight = v128.or(appetiteRight, appetiteWith(passed, passed.right));
+        passed.maskBelow = maskRight = v128.or(maskRight, maskWith(passed, passed.right));
         right = passed;
       }
       up = passed.up;
@@ -99,12 +99,12 @@ export class Ranking {
     }
     adopt(node, (node.left = left));
     adopt(node, (node.right = right));
-    node.appetiteBelow = v128.or(node.appetite, v128.or(appetiteLeft, appetiteRight));
+    node.maskBelow = v128.or(node.mask, v128.or(maskLeft, maskRight));
     node.up = up;
     if (up === null) this.root = node;
     else if (isOnRight) up.right = node;
     else up.left = node;
-    addUpFrom(up, node.appetite);
+    addUpFrom(up, node.mask);
   }
 
   /** Leaves the node's own links as they are. */
@@ -118,7 +118,7 @@ export class Ranking {
     }
     const up = node.up;
     this.replace(up, node, left !== null ? left : right);
-    if (up !== null && !areSameBits(up.appetiteBelow, up.appetite)) sumUpFrom(up);
+    if (up !== null && !areSameBits(up.maskBelow, up.mask)) sumUpFrom(up);
     const previous = node.previous;
     const next = node.next;
     if (previous === null) this.first = next;
@@ -163,9 +163,9 @@ export class Ranking {
     if (inner !== null) inner.up = above;
     this.replace(above.up, above, node);
     above.up = node;
-    node.appetiteBelow = above.appetiteBelow;
-    // Among siblings with like appetites, a node's own is already all that there is.
-    if (!areSameBits(above.appetite, above.appetiteBelow)) above.appetiteBelow = appetiteAround(above);
+    node.maskBelow = above.maskBelow;
+    // Among siblings with like masks, a node's own is already all that there is.
+    if (!areSameBits(above.mask, above.maskBelow)) above.maskBelow = maskAround(above);
   }
 }
 
@@ -173,54 +173,54 @@ function adopt(node: Ranked, child: Ranked | null): void {
   if (child !== null) child.up = node;
 }
 
-function appetiteWith(node: Ranked, child: Ranked | null): v128 {
-  return child === null ? node.appetite : v128.or(node.appetite, child.appetiteBelow);
+function maskWith(node: Ranked, child: Ranked | null): v128 {
+  return child === null ? node.mask : v128.or(node.mask, child.maskBelow);
 }
 
-function appetiteAround(node: Ranked): v128 {
+function maskAround(node: Ranked): v128 {
   const right = node.right;
-  const appetite = appetiteWith(node, node.left);
-  return right === null ? appetite : v128.or(appetite, right.appetiteBelow);
+  const mask = maskWith(node, node.left);
+  return right === null ? mask : v128.or(mask, right.maskBelow);
 }
 
-/** The same as `sumUpFrom` for an appetite that is only added, which needs no look at the children. */
-function addUpFrom(start: Ranked | null, appetite: v128): void {
+/** The same as `sumUpFrom` for a mask that is only added, which needs no look at the children. */
+function addUpFrom(start: Ranked | null, mask: v128): void {
   for (let node = start; node !== null; node = node!.up) {
-    const sum = v128.or(node.appetiteBelow, appetite);
-    if (areSameBits(sum, node.appetiteBelow)) return;
-    node.appetiteBelow = sum;
+    const sum = v128.or(node.maskBelow, mask);
+    if (areSameBits(sum, node.maskBelow)) return;
+    node.maskBelow = sum;
   }
 }
 
-/** Brings `appetiteBelow` up to date from this node upwards, as far as it changes. */
+/** Brings `maskBelow` up to date from this node upwards, as far as it changes. */
 export function sumUpFrom(start: Ranked | null): void {
   for (let node = start; node !== null; node = node!.up) {
-    const appetite = appetiteAround(node);
-    if (areSameBits(appetite, node.appetiteBelow)) return;
-    node.appetiteBelow = appetite;
+    const mask = maskAround(node);
+    if (areSameBits(mask, node.maskBelow)) return;
+    node.maskBelow = mask;
   }
 }
 
 function firstMatchingIn(root: Ranked, filter: v128): Ranked | null {
   let node = root;
-  for (let left = node.left; left !== null && matches(left.appetiteBelow, filter); left = node.left) node = left;
-  return matches(node.appetite, filter) ? node : firstMatchingAfter(node, filter);
+  for (let left = node.left; left !== null && matches(left.maskBelow, filter); left = node.left) node = left;
+  return matches(node.mask, filter) ? node : firstMatchingAfter(node, filter);
 }
 
 function firstMatchingAfter(start: Ranked, filter: v128): Ranked | null {
   let node = start;
   do {
     let onward = node.right;
-    if (onward !== null && matches(onward.appetiteBelow, filter)) {
+    if (onward !== null && matches(onward.maskBelow, filter)) {
       do {
         node = changetype<Ranked>(onward);
         onward = node.left;
-      } while (onward !== null && matches(onward.appetiteBelow, filter));
+      } while (onward !== null && matches(onward.maskBelow, filter));
     } else {
       for (onward = node.up; onward !== null && onward.right === node; onward = node.up) node = onward;
       if (onward === null) return null;
       node = onward;
     }
-  } while (!matches(node.appetite, filter));
+  } while (!matches(node.mask, filter));
   return node;
 }

@@ -7,39 +7,39 @@ import { Quantities } from "../resources/quantities";
 import {
   ALL_AGENTS,
   ANYONE,
-  EVERY_COHORT,
+  EVERY_CLASS,
   GPU_AGENTS,
   LANE_BITS,
   ORDINARY_AGENTS,
   RESERVATION,
   REVOCABLE,
-  STIRRED,
-  TAIL_SCRAPS,
-  appetiteOf,
+  CHANGED,
+  ANY_IN_TAIL,
+  maskOf,
   extraBits,
   nameBits,
-} from "./appetite";
+} from "./eligibility-mask";
 import { Stage, surplus } from "./candidate";
 import { OfferAgent } from "./offer-agent";
-import { Role, lowestFloors, roles } from "./role";
-import { sieve } from "./sieve";
+import { Role, lowestMinimums, roles } from "./role";
+import { pruner } from "./class-pruner";
 
 const amounts = new Quantities();
 const marked = new List<Role>();
 
-/** The appetite that someone must have to get anything from the agent being visited. */
+/** The mask that someone must have to get anything from the agent being visited. */
 export class AgentFilter {
   bits: v128 = i32x4.splat(0);
   private agents: u32 = ORDINARY_AGENTS;
   private freeNames: u32 = 0;
-  private cohorts: u32 = EVERY_COHORT;
-  private cohortsAtRoot: u32 = EVERY_COHORT;
+  private classes: u32 = EVERY_CLASS;
+  private classesAtRoot: u32 = EVERY_CLASS;
 
-  /** Call at the start of a visit. Only the stirred are tried on a sleeping agent, unless the sieve is of more use. */
+  /** Call at the start of a visit. Only the changed are tried on a sleeping agent, unless the pruner is of more use. */
   @inline
   begin(stage: Stage, agent: OfferAgent, isAsleep: bool): void {
-    this.cohorts = sieve.isInUse ? 1 << agent.cohort : EVERY_COHORT;
-    this.cohortsAtRoot = isAsleep && !sieve.isInUse ? STIRRED : this.cohorts;
+    this.classes = pruner.isInUse ? 1 << agent.agentClass : EVERY_CLASS;
+    this.classesAtRoot = isAsleep && !pruner.isInUse ? CHANGED : this.classes;
     this.aim(stage, agent);
   }
 
@@ -54,18 +54,18 @@ export class AgentFilter {
     this.freeNames = 0;
     if (stage === Stage.Guarantees) owed = this.freeNames = nameBits(amounts);
     else amounts.lowerLanes(surplus);
-    let fit = lowestFloors.reachedBy(amounts);
+    let fit = lowestMinimums.reachedBy(amounts);
     if (free.size !== 0) fit |= fitOfTail(free);
-    this.bits = appetiteOf(owed * this.agents, fit * this.agents, agent.attributes.admitterGroups, this.cohortsAtRoot);
+    this.bits = maskOf(owed * this.agents, fit * this.agents, agent.attributes.admitterGroups, this.classesAtRoot);
   }
 
-  /** What a role passes on to everyone below it: its unmet guarantee, its reservation on this agent, and being stirred. */
+  /** What a role passes on to everyone below it: its unmet guarantee, its reservation on this agent, and being changed. */
   @inline
   openedBy(role: Role): v128 {
     const anyone = ANYONE * this.agents;
     const owed = select(anyone, 0, (this.freeNames & role.owedNames) !== 0);
-    if (!role.hasReservationHere && !role.isStirred) return i32x4.replace_lane(i32x4.splat(0), 0, owed);
-    return extraBits(owed, select(anyone, 0, role.hasReservationHere), select(this.cohorts, 0, role.isStirred));
+    if (!role.hasReservationHere && !role.isChanged) return i32x4.replace_lane(i32x4.splat(0), 0, owed);
+    return extraBits(owed, select(anyone, 0, role.hasReservationHere), select(this.classes, 0, role.isChanged));
   }
 
   /** Leads the walk to the roles that have a reservation here, whatever their limits. */
@@ -86,7 +86,7 @@ export class AgentFilter {
   }
 }
 
-/** The ways to a floor that the tail opens and quota cannot close. Only the lanes' names count towards one. */
+/** The ways to a minimum that the tail opens and quota cannot close. Only the lanes' names count towards one. */
 function fitOfTail(free: Bundle): u32 {
   let bits: u32 = 0;
   for (let i = 0; i < free.size; i++) {
@@ -96,16 +96,16 @@ function fitOfTail(free: Bundle): u32 {
     else if (kind.is(KindFlag.Revocable)) bits |= REVOCABLE;
     else if (!kind.is(KindFlag.Scalar)) bits |= ANYONE;
   }
-  if (bits === 0) return TAIL_SCRAPS;
+  if (bits === 0) return ANY_IN_TAIL;
   amounts.setToBundle(free);
-  return (lowestFloors.reachedBy(amounts) & LANE_BITS) === 0 ? TAIL_SCRAPS : TAIL_SCRAPS | bits;
+  return (lowestMinimums.reachedBy(amounts) & LANE_BITS) === 0 ? ANY_IN_TAIL : ANY_IN_TAIL | bits;
 }
 
 function mark(role: Role, isReserved: bool): void {
   const bits = extraBits(0, RESERVATION * ALL_AGENTS);
   role.hasReservationHere = isReserved;
   for (let node = changetype<Ranked>(role); node.parent !== null; node = node.parent!) {
-    node.appetite = isReserved ? v128.or(node.appetite, bits) : v128.andnot(node.appetite, bits);
+    node.mask = isReserved ? v128.or(node.mask, bits) : v128.andnot(node.mask, bits);
     sumUpFrom(node);
   }
 }

@@ -7,9 +7,9 @@ import { MutableBundle } from "../resources/mutable-bundle";
 import { count, counters } from "../wire/counters";
 import { sendPartIfDue } from "../wire/parts";
 import { AgentFilter } from "./agent-filter";
-import { ALL_AGENTS, ANYONE, NAME_BITS, fitBits, owedBits } from "./appetite";
+import { ALL_AGENTS, ANYONE, NAME_BITS, fitBits, owedBits } from "./eligibility-mask";
 import { Candidate, Stage, findSurplus, isPassedOver, surplus } from "./candidate";
-import { Contender, dominantShare } from "./contender";
+import { DrfClient, dominantShare } from "./drf-client";
 import { Subscription } from "./framework";
 import { Holding } from "./holding";
 import { openOffer, rescind } from "./holdings";
@@ -19,7 +19,7 @@ import { offerBook } from "./offer-book";
 import { refusals } from "./refusals";
 import { Role, rerankBelow, rootRole } from "./role";
 import { settings } from "./settings";
-import { sieve } from "./sieve";
+import { pruner } from "./class-pruner";
 import { waitingAgents } from "./waiting-agents";
 
 const SAMPLED_SLEEPERS = 16;
@@ -71,7 +71,7 @@ function runStage(which: Stage): void {
   stage = which;
   if (!hasTakers()) return;
   visitOrder.beginPass(2 * cycle + which);
-  // The stirred have mostly had enough after the first few sleepers, so the others are put in order only if not.
+  // The changed have mostly had enough after the first few sleepers, so the others are put in order only if not.
   let bound = u32.MAX_VALUE;
   if (waitingAgents.firstAwake >= SAMPLED_SLEEPERS && waitingAgents.areSleepersWanted) {
     const samples = min(waitingAgents.firstAwake >> 2, MOST_SAMPLES);
@@ -86,8 +86,8 @@ function visitBetween(least: u32, most: u32): void {
   const waiting = waitingAgents.list;
   const serials = waitingAgents.serials;
   const first = waitingAgents.areSleepersWanted ? 0 : waitingAgents.firstAwake;
-  // When limits have closed every way to a floor, only an agent's tail, which quota may not govern, can open one.
-  const isPlainOfUse = (fitBits(rootRole.children.appetite) & ~(ANYONE * ALL_AGENTS)) !== 0;
+  // When limits have closed every way to a minimum, only an agent's tail, which quota may not govern, can open one.
+  const isPlainOfUse = (fitBits(rootRole.children.mask) & ~(ANYONE * ALL_AGENTS)) !== 0;
   visitOrder.reset(waiting.length - first);
   for (let i = first, end = waiting.length; i < end; i++) {
     const key = visitOrder.keyOf(serials.at(i));
@@ -95,29 +95,29 @@ function visitBetween(least: u32, most: u32): void {
     if (isPlainOfUse || waiting.at(i).free.size !== 0) visitOrder.add(key, waiting.at(i));
   }
   visitOrder.sort(most === u32.MAX_VALUE);
-  sieve.beginStage(stage, visitOrder.length);
+  pruner.beginStage(stage, visitOrder.length);
   for (let i = 0; i < visitOrder.length && hasTakers(); i++) {
-    if (sieve.isDue) sieve.formCohorts(visitOrder, i);
+    if (pruner.isDue) pruner.formClasses(visitOrder, i);
     visit(visitOrder.at(i));
     sendPartIfDue();
   }
-  sieve.endStage();
+  pruner.endStage();
 }
 
 function hasTakers(): bool {
   const takers = stage === Stage.Guarantees ? NAME_BITS : ANYONE;
-  return (owedBits(rootRole.children.appetite) & (takers * ALL_AGENTS)) !== 0;
+  return (owedBits(rootRole.children.mask) & (takers * ALL_AGENTS)) !== 0;
 }
 
 function visit(agent: OfferAgent): void {
   const isAsleep = waitingAgents.isAsleep(agent);
-  if (!sieve.isInUse || !sieve.isKnownBarren(agent)) {
+  if (!pruner.isInUse || !pruner.isKnownUseless(agent)) {
     const grants = rootRole.grants;
     filter.begin(stage, agent, isAsleep);
     filter.markReservations(agent.free);
     walk(agent, rootRole, i32x4.splat(0));
     filter.unmarkReservations();
-    if (sieve.isInUse && rootRole.grants === grants) sieve.noteBarren(agent);
+    if (pruner.isInUse && rootRole.grants === grants) pruner.noteUseless(agent);
   }
   if (agent.free.isEmpty) waitingAgents.remove(agent);
   else if (isAsleep) waitingAgents.noteVisit(agent, cycle, surplus);
@@ -140,18 +140,18 @@ function walk(agent: OfferAgent, role: Role, opened: v128): bool {
 
 /** Goes through the role's own frameworks. Returns false once the agent has nothing left. */
 function serve(agent: OfferAgent, role: Role, opened: v128): bool {
-  const ranking = changetype<Contender>(role.own).children;
+  const ranking = changetype<DrfClient>(role.own).children;
   let wish = v128.or(filter.bits, opened);
   // The capabilities that the candidate was completed for, which mostly suits the next framework too.
   let completedFor = NONE;
   for (let node = ranking.firstMatching(wish); node !== null; node = ranking.nextMatching(node!, wish)) {
     const subscription = changetype<Subscription>(node);
     if (isPassedOver(subscription, agent)) {
-      sieve.noteMiss(subscription, agent);
+      pruner.noteMiss(subscription, agent);
       continue;
     }
     if (completedFor === NONE && !candidate.prepare(stage, agent, role)) {
-      sieve.noteMissOfRole(role, agent);
+      pruner.noteMissOfRole(role, agent);
       return true;
     }
     if (completedFor !== subscription.capabilities) candidate.complete(stage, agent, role, subscription.capabilities);
@@ -160,8 +160,8 @@ function serve(agent: OfferAgent, role: Role, opened: v128): bool {
       node = candidate.skipKnownRefusers(subscription);
       continue;
     }
-    if (!subscription.floor.isMetBy(candidate.bundle)) {
-      sieve.noteMiss(subscription, agent);
+    if (!subscription.minAllocatable.isMetBy(candidate.bundle)) {
+      pruner.noteMiss(subscription, agent);
       continue;
     }
     grant(agent, subscription);

@@ -31,7 +31,7 @@ import {
   lacksGpuCapability,
   surplus,
 } from "./candidate";
-import { Floor } from "./floor";
+import { MinAllocatable } from "./min-allocatable";
 import { Framework, Subscription } from "./framework";
 import { available } from "./ledger";
 import { OfferAgent } from "./offer-agent";
@@ -49,7 +49,7 @@ enum Cause {
   ReservedForOthers,
   Limit,
   Headroom,
-  BelowFloor,
+  BelowMinAllocatable,
   Refused,
 }
 
@@ -68,7 +68,7 @@ class Finding {
   lastAgent: OfferAgent | null = null;
   /** For refusals: when the first of the agents is clear of them. */
   until: f64 = Infinity;
-  /** For a floor: on how many agents each name falls short of it. */
+  /** For a minimum: on how many agents each name falls short of it. */
   readonly shortages: Quantities = new Quantities();
 
   constructor(
@@ -103,7 +103,7 @@ function isOpenToAny(agent: OfferAgent, subscriptions: Array<Subscription>): boo
     if (subscription.suppressed || !agent.active || isPassedOver(subscription, agent)) continue;
     for (let stage = Stage.Guarantees; stage <= Stage.FairShare; stage++) {
       if (!makeCandidate(stage, agent, subscription) || candidate.isRefused(agent, subscription)) continue;
-      if (subscription.floor.isMetBy(candidate.bundle)) return true;
+      if (subscription.minAllocatable.isMetBy(candidate.bundle)) return true;
     }
   }
   return false;
@@ -151,7 +151,7 @@ class Inquiry {
     granted.clear();
     for (let stage = Stage.Guarantees; stage <= Stage.FairShare; stage++) {
       if (!makeCandidate(stage, agent, subscription)) continue;
-      if (subscription.floor.isMetBy(candidate.bundle)) {
+      if (subscription.minAllocatable.isMetBy(candidate.bundle)) {
         refusedUntil = min(refusedUntil, refusals.coveredUntil(agent, subscription, candidate.bundle));
       }
       free.setToBundle(candidate.bundle, KindFlag.Plain);
@@ -177,22 +177,22 @@ class Inquiry {
       else if (needed !== 0) lacking |= needed;
       else if (!entry.kind.is(KindFlag.Plain)) seen.addEntry(entry);
     }
-    if (subscription.floor.isMetBy(seen)) return;
+    if (subscription.minAllocatable.isMetBy(seen)) return;
     if (agent.excess !== null) this.note(Cause.Overdrawn);
     else if (agent.free.isEmpty) this.note(Cause.NothingFree);
-    if (!seen.isEmpty) countShortages(subscription.floor, this.note(Cause.BelowFloor).shortages);
+    if (!seen.isEmpty) countShortages(subscription.minAllocatable, this.note(Cause.BelowMinAllocatable).shortages);
     if (hasOthersReservation) this.note(Cause.ReservedForOthers);
     for (; lacking !== 0; lacking &= lacking - 1) this.note(Cause.MissingCapability, lacking & -lacking);
   }
 
-  /** Names the limits and the headroom that leave nothing of a name, or less than the floor asks for. */
+  /** Names the limits and the headroom that leave nothing of a name, or less than the minimum asks for. */
   private examineQuota(agent: OfferAgent): void {
     allowance.find(this.subscription.role);
     free.setToBundle(agent.free, KindFlag.Plain);
     total.setToBundle(agent.total, KindFlag.Plain);
     for (let i = 0; i < total.length; i++) {
       const name = total.nameAt(i);
-      const least = max(1, this.subscription.floor.mostOf(name));
+      const least = max(1, this.subscription.minAllocatable.mostOf(name));
       const there = free.get(name);
       const room = allowance.room.get(name);
       const unclaimed = surplus.get(name) + allowance.unmet.get(name);
@@ -206,10 +206,10 @@ class Inquiry {
   }
 }
 
-function countShortages(floor: Floor, shortages: Quantities): void {
+function countShortages(minAllocatable: MinAllocatable, shortages: Quantities): void {
   free.setToBundle(seen);
   total.clear();
-  for (let i = 0; i < floor.alternatives.length; i++) total.raiseTo(floor.alternatives[i]);
+  for (let i = 0; i < minAllocatable.alternatives.length; i++) total.raiseTo(minAllocatable.alternatives[i]);
   for (let i = 0; i < total.length; i++) {
     if (free.get(total.nameAt(i)) < total.amountAt(i)) shortages.adjust(total.nameAt(i), 1);
   }
@@ -229,7 +229,7 @@ function groundsOf(finding: Finding, now: f64): Grounds {
     case Cause.ReservedForOthers: return new ReservedForOthers(role.id);
     case Cause.Limit: return atLimit(role, detail);
     case Cause.Headroom: return new HeldBack(role.id, detail, rootRole.quota!.needBelow.get(detail), available.get(detail));
-    case Cause.BelowFloor: return new BelowMinAllocatable(role.id, finding.subscription.floor.alternatives, finding.shortages);
+    case Cause.BelowMinAllocatable: return new BelowMinAllocatable(role.id, finding.subscription.minAllocatable.alternatives, finding.shortages);
     default: return new Refused(role.id, finding.until - now);
   }
 }

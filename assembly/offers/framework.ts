@@ -5,16 +5,16 @@ import { Quantities } from "../resources/quantities";
 import {
   ALL_AGENTS,
   ANYONE,
-  EVERY_COHORT,
+  EVERY_CLASS,
   ORDINARY_AGENTS,
   REVOCABLE,
-  STIRRED,
-  appetiteOf,
-  cohortBits,
+  CHANGED,
+  maskOf,
+  classBits,
   extraBits,
-} from "./appetite";
-import { Contender } from "./contender";
-import { Floor } from "./floor";
+} from "./eligibility-mask";
+import { DrfClient } from "./drf-client";
+import { MinAllocatable } from "./min-allocatable";
 import { Holding } from "./holding";
 import { Refusal } from "./refusals";
 import { Role } from "./role";
@@ -55,7 +55,7 @@ export class Framework {
 }
 
 /** A framework under one role. It lasts while the framework is subscribed to the role or holds something under it. */
-export class Subscription extends Contender {
+export class Subscription extends DrfClient {
   /** Unique among the live ones, and small. */
   readonly number: i32 = freeNumbers.length > 0 ? freeNumbers.pop() : numbersMade++;
   /** This and `capabilities` repeat the framework's, so that a cycle need not fetch it. */
@@ -64,7 +64,7 @@ export class Subscription extends Contender {
   subscribed: bool = false;
   suppressed: bool = false;
   constraints: i32 = NO_CONSTRAINTS;
-  ownFloor: Floor | null = null;
+  ownMinimum: MinAllocatable | null = null;
   firstHolding: Holding | null = null;
   firstRefusal: Refusal | null = null;
 
@@ -77,13 +77,13 @@ export class Subscription extends Contender {
   }
 
   @inline
-  get floor(): Floor {
-    const floor = this.ownFloor;
-    return floor === null ? settings.floor : floor;
+  get minAllocatable(): MinAllocatable {
+    const own = this.ownMinimum;
+    return own === null ? settings.minAllocatable : own;
   }
 
   get ownAlternatives(): Array<Quantities> | null {
-    return this.ownFloor === null ? null : this.ownFloor!.alternatives;
+    return this.ownMinimum === null ? null : this.ownMinimum!.alternatives;
   }
 
   @inline
@@ -96,24 +96,22 @@ export class Subscription extends Contender {
     this.capabilities = this.framework.capabilities;
     const isOpen = this.subscribed && !this.suppressed && this.framework.active;
     const agents = this.can(Capability.Gpus) ? ALL_AGENTS : ORDINARY_AGENTS;
-    const fit = ANYONE | this.floor.fitBits | (this.can(Capability.Revocable) ? REVOCABLE : 0);
-    const cohorts = EVERY_COHORT | (this.isStirred ? STIRRED : 0);
-    this.setAppetite(
-      isOpen ? appetiteOf(ANYONE * agents, fit * agents, 1 << this.constraints, cohorts) : i32x4.splat(0),
-    );
+    const fit = ANYONE | this.minAllocatable.fitBits | (this.can(Capability.Revocable) ? REVOCABLE : 0);
+    const classes = EVERY_CLASS | (this.isChanged ? CHANGED : 0);
+    this.setMask(isOpen ? maskOf(ANYONE * agents, fit * agents, 1 << this.constraints, classes) : i32x4.splat(0));
   }
 
-  /** Leaves those cohorts out until the next `restate`. Returns whether they are the first. */
-  forgo(cohorts: u32): bool {
-    const isFirst = (cohortBits(this.appetite) & EVERY_COHORT) === EVERY_COHORT;
-    this.setAppetite(v128.andnot(this.appetite, extraBits(0, 0, cohorts)));
+  /** Leaves those classes out until the next `restate`. Returns whether they are the first. */
+  forgo(classes: u32): bool {
+    const isFirst = (classBits(this.mask) & EVERY_CLASS) === EVERY_CLASS;
+    this.setMask(v128.andnot(this.mask, extraBits(0, 0, classes)));
     return isFirst;
   }
 
   unsubscribe(): void {
     this.subscribed = this.suppressed = false;
     this.constraints = NO_CONSTRAINTS;
-    this.ownFloor = null;
+    this.ownMinimum = null;
   }
 
   @inline

@@ -4,7 +4,7 @@ import { KindFlag, LANES } from "../../src/engine/kernel/constants";
 import { Bundle } from "../resources/bundle";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
-import { Contender } from "./contender";
+import { DrfClient } from "./drf-client";
 import { Subscription } from "./framework";
 import { Holding } from "./holding";
 import { OfferAgent } from "./offer-agent";
@@ -103,9 +103,9 @@ export function letGo(holding: Holding): void {
 function charge(agent: OfferAgent, subscription: Subscription, bundle: Bundle, sign: f64, grants: f64 = 0): void {
   const low = sign > 0 ? bundle.low : f64x2.neg(bundle.low);
   const high = sign > 0 ? bundle.high : f64x2.neg(bundle.high);
-  let node: Contender | null = subscription;
+  let node: DrfClient | null = subscription;
   do {
-    const each = changetype<Contender>(node);
+    const each = changetype<DrfClient>(node);
     each.held.addPairs(low, high);
     if (grants !== 0) each.grants += grants;
     node = each.above;
@@ -118,17 +118,17 @@ function charge(agent: OfferAgent, subscription: Subscription, bundle: Bundle, s
     if (quota !== null) {
       if (sign > 0 && quota.isLeaf && !hasScalarTail) quota.take(bundle);
       else quota.update(role.findConsumed());
-      if (sign < 0 && waitingAgents.firstAwake > 0 && quota.isStated) waitingAgents.stir(role);
+      if (sign < 0 && waitingAgents.firstAwake > 0 && quota.isStated) waitingAgents.noteChanged(role);
     }
     role = changetype<Role>(role.parentRole);
   } while (role !== rootRole);
   // An only child has no rank to change.
-  (subscription.hasSiblings ? subscription : changetype<Contender>(subscription.parent)).markStale();
+  (subscription.hasSiblings ? subscription : changetype<DrfClient>(subscription.parent)).markStale();
 }
 
 function chargeTail(agent: OfferAgent, subscription: Subscription, bundle: Bundle, sign: f64): void {
   const flags = bundle.tailFlags;
-  for (let node: Contender | null = subscription; node !== null; node = node.above) {
+  for (let node: DrfClient | null = subscription; node !== null; node = node.above) {
     node.held.tallyTail(bundle, sign, KindFlag.Scalar, KindFlag.Shared);
     if ((flags & (KindFlag.Reserved | KindFlag.Revocable)) === 0 || !(node instanceof Role)) continue;
     const rare = changetype<Role>(node).rareToChange();
@@ -138,7 +138,7 @@ function chargeTail(agent: OfferAgent, subscription: Subscription, bundle: Bundl
   for (let i = 0; i < bundle.size; i++) {
     const volume = bundle.at(i);
     if (!volume.kind.is(KindFlag.Shared)) continue;
-    for (let node: Contender | null = subscription; node !== null; node = node.above) {
+    for (let node: DrfClient | null = subscription; node !== null; node = node.above) {
       if (agent.holdsCopyOf(volume, node)) break;
       node.held.adjust(volume.kind.name, sign * volume.amount);
       if (node instanceof Role)
@@ -160,7 +160,7 @@ function countReservations(total: Bundle, sign: f64): void {
       if (quota === null || quota.above === null) continue;
       quota.update(role.findConsumed());
       role.markStale();
-      if (sign < 0) waitingAgents.stir(role);
+      if (sign < 0) waitingAgents.noteChanged(role);
     }
   }
 }

@@ -5,7 +5,7 @@ import { Table } from "../collections/table";
 import { Entry } from "../resources/entry";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
-import { Contender } from "./contender";
+import { DrfClient } from "./drf-client";
 import { Holding } from "./holding";
 import { RefusalTable } from "./refusal-table";
 import { Refusal } from "./refusals";
@@ -21,8 +21,8 @@ export class OfferAgent extends Agent implements Visited {
   waitingAt: i32 = NONE;
   /** The last cycle that granted something from it. */
   grantedIn: f64 = 0;
-  /** While the sieve is in use. */
-  cohort: u8 = 0;
+  /** While the pruner is in use. */
+  agentClass: u8 = 0;
 
   @inline
   get isKeptForGpuFrameworks(): bool {
@@ -47,7 +47,7 @@ export class OfferAgent extends Agent implements Visited {
   }
 
   /** Whether an offer or a task in that subtree holds the volume. */
-  holdsCopyOf(volume: Entry, within: Contender): bool {
+  holdsCopyOf(volume: Entry, within: DrfClient): bool {
     for (let holding = this.firstHolding; holding !== null; holding = holding!.nextOnAgent) {
       if (holding.bundle.hasCopyOf(volume) && holding.subscription.isWithin(within)) return true;
     }

@@ -7,28 +7,28 @@ import {
   ANYONE,
   LANE_BITS,
   NAME_BITS,
-  STIRRED,
-  TAIL_SCRAPS,
+  CHANGED,
+  ANY_IN_TAIL,
   extraBits,
   nameBits,
   narrowed,
   withOwed,
-} from "./appetite";
-import { Contender } from "./contender";
-import { LowestFloors } from "./floor";
+} from "./eligibility-mask";
+import { DrfClient } from "./drf-client";
+import { LowestMinimums } from "./min-allocatable";
 import { Quota } from "./quota";
 
-export const lowestFloors = new LowestFloors();
+export const lowestMinimums = new LowestMinimums();
 
 /** A role's own frameworks, competing as one with its sub-roles. Its empty name puts it first among equals. */
-class OwnEntry extends Contender {
+class OwnEntry extends DrfClient {
   constructor() {
     super(EMPTY_KEY);
   }
 
   protected assess(): void {
     this.rank(1);
-    this.appetite = this.children.appetite;
+    this.mask = this.children.mask;
   }
 }
 
@@ -45,10 +45,10 @@ const NO_RARE_TOTALS = new RareTotals();
 const consumed = new Quantities();
 
 /** A role exists while the host knows its name. It is attached to the ordered tree only while it takes part. */
-export class Role extends Contender {
+export class Role extends DrfClient {
   weight: f64 = 1;
   /** The parent of its frameworks: itself, an own entry while it also has sub-roles, or null while it has none. */
-  own: Contender | null = null;
+  own: DrfClient | null = null;
   quota: Quota | null = null;
   rare: RareTotals = NO_RARE_TOTALS;
   /** Whether the agent being visited has a reservation for this very role. */
@@ -69,7 +69,7 @@ export class Role extends Contender {
     return this.parent !== null || this.weight !== 1 || this.quota !== null || !this.rare.reserved.isZero;
   }
 
-  get ownEntry(): Contender | null {
+  get ownEntry(): DrfClient | null {
     return this.own === this ? null : this.own;
   }
 
@@ -107,7 +107,7 @@ export class Role extends Contender {
     return this.id === id || (above !== null && above.inheritsFrom(id));
   }
 
-  addFramework(framework: Contender): void {
+  addFramework(framework: DrfClient): void {
     if (this.parent === null) {
       this.parentRole!.addSubRole(this);
       this.own = this;
@@ -118,7 +118,7 @@ export class Role extends Contender {
     this.own!.attach(framework);
   }
 
-  removeFramework(framework: Contender): void {
+  removeFramework(framework: DrfClient): void {
     const own = this.own!;
     own.detach(framework);
     if (own.children.first !== null) return;
@@ -129,17 +129,17 @@ export class Role extends Contender {
 
   protected assess(): void {
     this.rank(this.weight);
-    let appetite = this.children.appetite;
+    let mask = this.children.mask;
     const quota = this.quota;
     const owedNames = quota === null ? 0 : nameBits(quota.spare);
     this.owedNames = u16(owedNames);
     if (quota !== null) {
       const left = quota.left;
       const owed = ANYONE | (NAME_BITS & ~LANE_BITS) | left.presentLanes;
-      const fit = (0xffff & ~(TAIL_SCRAPS - 1)) | lowestFloors.reachedBy(left);
-      appetite = narrowed(withOwed(appetite, owedNames), owed, fit);
+      const fit = (0xffff & ~(ANY_IN_TAIL - 1)) | lowestMinimums.reachedBy(left);
+      mask = narrowed(withOwed(mask, owedNames), owed, fit);
     }
-    this.appetite = this.isStirred ? v128.or(appetite, extraBits(0, 0, STIRRED)) : appetite;
+    this.mask = this.isChanged ? v128.or(mask, extraBits(0, 0, CHANGED)) : mask;
   }
 
   private addSubRole(child: Role): void {
@@ -173,18 +173,18 @@ export class Role extends Contender {
   }
 }
 
-const displaced = new List<Contender>();
+const displaced = new List<DrfClient>();
 
 /**
  * For a new total, which changes every share but few places. One pass keeps those that are still in order, and puts the
  * others back. Nothing may be stale.
  */
-export function rerankBelow(parent: Contender): void {
+export function rerankBelow(parent: DrfClient): void {
   const ranking = parent.children;
   const first = displaced.length;
-  let last: Contender | null = null;
+  let last: DrfClient | null = null;
   for (let next = ranking.first; next !== null;) {
-    const node = changetype<Contender>(next);
+    const node = changetype<DrfClient>(next);
     next = node.next;
     const role = node instanceof Role ? changetype<Role>(node) : null;
     if (!node.held.isZero) {

@@ -1,7 +1,7 @@
-import { Floor } from "./floor";
+import { MinAllocatable } from "./min-allocatable";
 
 class Settings {
-  floor: Floor = new Floor([]);
+  minAllocatable: MinAllocatable = new MinAllocatable([]);
   filterGpuAgents: bool = true;
   offerTimeoutMs: f64 = Infinity;
 }

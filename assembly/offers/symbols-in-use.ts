@@ -1,7 +1,7 @@
 import { Space } from "../../src/engine/kernel/constants";
 import { SymbolMarks } from "../wire/symbol-marks";
-import { dominantShare } from "./contender";
-import { Floor } from "./floor";
+import { dominantShare } from "./drf-client";
+import { MinAllocatable } from "./min-allocatable";
 import { Subscription, frameworks } from "./framework";
 import { agents } from "./offer-agent";
 import { listHeldBundles } from "./held-bundles";
@@ -19,7 +19,7 @@ export function markOfferSymbols(marks: SymbolMarks): void {
   for (let i = 0; i < all.length; i++) markSubscriptions(marks, all[i].subscriptions.values());
   const held = listHeldBundles();
   for (let i = 0; i < held.length; i++) marks.markBundle(held.at(i));
-  markFloor(marks, settings.floor);
+  markMinimum(marks, settings.minAllocatable);
   const excluded = dominantShare.excluded.values();
   for (let i = 0; i < excluded.length; i++) marks.mark(Space.Name, excluded[i]);
 }
@@ -46,10 +46,10 @@ function markRoles(marks: SymbolMarks): void {
 function markSubscriptions(marks: SymbolMarks, subscriptions: Array<Subscription>): void {
   for (let i = 0; i < subscriptions.length; i++) {
     marks.mark(Space.Constraints, subscriptions[i].constraints);
-    markFloor(marks, subscriptions[i].floor);
+    markMinimum(marks, subscriptions[i].minAllocatable);
   }
 }
 
-function markFloor(marks: SymbolMarks, floor: Floor): void {
-  for (let i = 0; i < floor.alternatives.length; i++) marks.markNames(floor.alternatives[i]);
+function markMinimum(marks: SymbolMarks, minAllocatable: MinAllocatable): void {
+  for (let i = 0; i < minAllocatable.alternatives.length; i++) marks.markNames(minAllocatable.alternatives[i]);
 }

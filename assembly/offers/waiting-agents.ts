@@ -2,12 +2,12 @@ import { List } from "../collections/list";
 import { KindFlag, LANES, NONE } from "../../src/engine/kernel/constants";
 import { MutableBundle } from "../resources/mutable-bundle";
 import { Quantities } from "../resources/quantities";
-import { ALL_AGENTS, REVOCABLE, fitBits } from "./appetite";
-import { Contender } from "./contender";
+import { ALL_AGENTS, REVOCABLE, fitBits } from "./eligibility-mask";
+import { DrfClient } from "./drf-client";
 import { OfferAgent } from "./offer-agent";
 
 /** Without cycles, the list would keep frameworks that have left. */
-const MOST_STIRRED = 4096;
+const MOST_CHANGED = 4096;
 
 const plain = new MutableBundle();
 const plainQuantities = new Quantities();
@@ -16,8 +16,8 @@ const plainQuantities = new Quantities();
  * The active agents that have something free, and a few that no longer do. One that a whole cycle granted nothing
  * from falls asleep, and cycles skip it until it is woken by a change that could turn that no into a yes. A grant
  * elsewhere is no such change: it only lowers what guarantees, limits and headroom allow, and a smaller bundle is
- * never more wanted. A change that concerns one framework or role only stirs it, and the sleepers are tried on the
- * stirred alone.
+ * never more wanted. A change that concerns one framework or role only marks that as changed, and the sleepers are
+ * tried on the changed ones alone.
  */
 class WaitingAgents {
   /** The sleeping ones, and from `firstAwake` on the others. */
@@ -29,7 +29,7 @@ class WaitingAgents {
   private hasOddSleepers: bool = false;
   /** The most surplus headroom under which every sleeper's no still stands. */
   private surplusCeiling: Quantities = Quantities.unlimited();
-  private stirred: List<Contender> = new List<Contender>();
+  private changed: List<DrfClient> = new List<DrfClient>();
 
   @inline
   isAsleep(agent: OfferAgent): bool {
@@ -49,12 +49,12 @@ class WaitingAgents {
   }
 
   /** Call when the subscription may want, or those in the role may take, more than before. */
-  stir(contender: Contender): void {
-    if (this.stirred.length === MOST_STIRRED) this.wakeAll();
-    if (this.firstAwake === 0 || contender.isStirred) return;
-    contender.isStirred = true;
-    contender.restate();
-    this.stirred.push(contender);
+  noteChanged(client: DrfClient): void {
+    if (this.changed.length === MOST_CHANGED) this.wakeAll();
+    if (this.firstAwake === 0 || client.isChanged) return;
+    client.isChanged = true;
+    client.restate();
+    this.changed.push(client);
   }
 
   /** Call when that may be so for anyone. */
@@ -85,10 +85,10 @@ class WaitingAgents {
     this.hasOddSleepers = false;
   }
 
-  /** Whether one of the stirred may take something from a sleeper. The order must be up to date. */
+  /** Whether one of the changed may take something from a sleeper. The order must be up to date. */
   get areSleepersWanted(): bool {
     const ways = this.hasOddSleepers ? u32.MAX_VALUE : (REVOCABLE - 1) * ALL_AGENTS;
-    for (let i = 0; i < this.stirred.length; i++) if ((fitBits(this.stirred.at(i).appetite) & ways) !== 0) return true;
+    for (let i = 0; i < this.changed.length; i++) if ((fitBits(this.changed.at(i).mask) & ways) !== 0) return true;
     return false;
   }
 
@@ -99,10 +99,10 @@ class WaitingAgents {
   }
 
   endCycle(cycle: f64, surplus: Quantities): void {
-    while (this.stirred.length > 0) {
-      const contender = this.stirred.pop();
-      contender.isStirred = false;
-      contender.restate();
+    while (this.changed.length > 0) {
+      const client = this.changed.pop();
+      client.isChanged = false;
+      client.restate();
     }
     for (let i = this.firstAwake; i < this.list.length; i++) {
       const agent = this.list.at(i);

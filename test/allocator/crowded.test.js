@@ -1,5 +1,5 @@
 // The other random tests use small clusters. These are large enough to reach the kernel's deeper structures: tall
-// treaps, the radix sort, refusal tables of several groups, the sieve, and the compaction of the offer book.
+// treaps, the radix sort, refusal tables of several groups, the class pruner, and the compaction of the offer book.
 import { createAllocatorSync } from "fairlot";
 import { expect, test } from "vitest";
 import { createReferenceAllocator } from "../reference/allocator.js";

@@ -45,6 +45,7 @@ describe("a job", () => {
         {
           code: "NOT_ENOUGH_FREE",
           agents: 1,
+          ...{ resource: "cpus", wanted: 1, available: 0 },
           message: "the job needs cpus:1, and 1 agent has at most cpus:0 free for it",
         },
       ],

@@ -1,7 +1,7 @@
 // The indexes and what is remembered, against a scan.
 import { groupsIn } from "../pipeline/settle";
 import { indexOf } from "../placement/agent-index";
-import { Gate } from "../placement/gate";
+import { AgentPredicate } from "../placement/agent-predicate";
 import { Shape } from "../room/shape";
 import { AskGroup } from "../state/ask-group";
 import { Partition } from "../state/partition";
@@ -36,7 +36,7 @@ function checkTree(parent: Node): void {
   }
 }
 
-class HasRoom extends Gate {
+class HasRoom extends AgentPredicate {
   constructor(private readonly shape: Shape) {
     super();
   }
@@ -49,15 +49,15 @@ class HasRoom extends Gate {
 /** The index finds the agent that a scan does, and no more fit than is remembered. */
 function checkSearch(shape: Shape, partition: Partition): void {
   const index = indexOf(partition);
-  const gate = new HasRoom(shape);
+  const predicate = new HasRoom(shape);
   let best: QueueAgent | null = null;
   let slots: f64 = 0;
   for (let i = 0; i < partition.agents.length; i++) {
     const agent = partition.agents.at(i);
-    if (!gate.admits(agent)) continue;
+    if (!predicate.admits(agent)) continue;
     slots += agent.spare.slotsFor(shape);
     if (best === null || index.prefers(agent, best, shape)) best = agent;
   }
-  assert(index.find(shape, gate) === best);
+  assert(index.find(shape, predicate) === best);
   assert(slots <= shape.mostThatFit || partition.fitMemory.mayHaveGained(shape));
 }

@@ -7,7 +7,7 @@ import { Space } from "../room/space";
 import { AskGroup } from "../state/ask-group";
 import { Branch } from "../state/branch";
 import { Partition } from "../state/partition";
-import { Party } from "../state/party";
+import { Tenant } from "../state/tenant";
 import { Hold } from "../state/plan";
 import { unitLedBy } from "../state/unit";
 import { User, userIn } from "../state/users";
@@ -16,13 +16,13 @@ export function areEqual(a: Quantities, b: Quantities): bool {
   return a.covers(b) && b.covers(a);
 }
 
-/** A sum for each party. */
+/** A sum for each tenant. */
 class Recount {
-  private readonly sums: Map<Party, Quantities> = new Map<Party, Quantities>();
+  private readonly sums: Map<Tenant, Quantities> = new Map<Tenant, Quantities>();
 
-  of(party: Party): Quantities {
-    if (!this.sums.has(party)) this.sums.set(party, new Quantities());
-    return this.sums.get(party);
+  of(tenant: Tenant): Quantities {
+    if (!this.sums.has(tenant)) this.sums.set(tenant, new Quantities());
+    return this.sums.get(tenant);
   }
 
   add(user: User, size: Quantities): void {

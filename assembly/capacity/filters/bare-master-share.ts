@@ -3,7 +3,7 @@ import { Wait } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { nameOver, setScale } from "../config/arithmetic";
 import { Branch } from "../state/branch";
-import { Party } from "../state/party";
+import { Tenant } from "../state/tenant";
 import { policy } from "../state/policy";
 import { Request, UnitFilter } from "./filter";
 
@@ -26,8 +26,8 @@ export class BareMasterShare extends UnitFilter {
   }
 }
 
-function passesHalf(request: Request, party: Party, limit: Quantities): bool {
-  const held = party.bareMasters;
+function passesHalf(request: Request, tenant: Tenant, limit: Quantities): bool {
+  const held = tenant.bareMasters;
   if (held === null || held.isZero) return false;
   setScale(half, limit, 0.5);
   const name = nameOver(held, request.unit.wanted, half);

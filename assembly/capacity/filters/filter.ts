@@ -1,12 +1,12 @@
 import { NONE } from "../../../src/engine/kernel/constants";
 import { Wait } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
-import { Gate } from "../placement/gate";
+import { AgentPredicate } from "../placement/agent-predicate";
 import { Space } from "../room/space";
 import { Ask } from "../state/ask";
 import { Branch } from "../state/branch";
 import { Partition } from "../state/partition";
-import { Party } from "../state/party";
+import { Tenant } from "../state/tenant";
 import { QueueAgent } from "../state/queue-agent";
 import { Unit } from "../state/unit";
 import { User, userIn } from "../state/users";
@@ -15,7 +15,7 @@ import { View } from "./views";
 /** The particulars of a refusal. */
 export class Reason {
   /** The queue or the user whose limit refuses, if a hold could keep that limit. */
-  limit: Party | null = null;
+  limit: Tenant | null = null;
   /** The queue that a message names, if it is not the application's own. */
   branch: Branch | null = null;
   /** The slot of an application that is in the way. */
@@ -45,7 +45,7 @@ export class Reason {
 let requestsMade: u32 = 0;
 
 /** What a filter is asked about: a unit, in one view of one partition. */
-export abstract class Request extends Gate {
+export abstract class Request extends AgentPredicate {
   // `begin` sets these.
   unit: Unit = changetype<Unit>(0);
   view: View = changetype<View>(0);

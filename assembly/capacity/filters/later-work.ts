@@ -9,7 +9,7 @@ import { mastered } from "../state/application";
 import { Ask } from "../state/ask";
 import { Branch } from "../state/branch";
 import { Container } from "../state/container";
-import { Party } from "../state/party";
+import { Tenant } from "../state/tenant";
 import { policy } from "../state/policy";
 import { QueueAgent, emptied } from "../state/queue-agent";
 import { userIn } from "../state/users";
@@ -57,16 +57,16 @@ export class LaterWorkUnderLimits extends UnitFilter {
   }
 }
 
-/** Whether `wanted` fits under the party's limit, but not beside its masters and one more. */
-function isCrowdedOut(party: Party, limit: Quantities, master: Quantities): bool {
-  masters.copy(party.held);
+/** Whether `wanted` fits under the tenant's limit, but not beside its masters and one more. */
+function isCrowdedOut(tenant: Tenant, limit: Quantities, master: Quantities): bool {
+  masters.copy(tenant.held);
   masters.add(master);
   if (nameOver(masters, wanted, limit) === NONE || nameOver(NO_QUANTITIES, wanted, limit) !== NONE) return false;
   masters.copy(master);
   for (let i = 0; i < mastered.length; i++) {
     const running = mastered.at(i).master!.containers;
     for (let j = 0; j < running.length; j++) {
-      if (running.at(j).isHeldBy(party) && isInTheWay(running.at(j))) masters.add(running.at(j).shape.size);
+      if (running.at(j).isHeldBy(tenant) && isInTheWay(running.at(j))) masters.add(running.at(j).shape.size);
     }
   }
   return nameOver(masters, wanted, limit) !== NONE;

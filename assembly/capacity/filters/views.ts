@@ -4,7 +4,7 @@ import { Branch } from "../state/branch";
 import { call } from "../state/call";
 import { Container } from "../state/container";
 import { Partition } from "../state/partition";
-import { Party } from "../state/party";
+import { Tenant } from "../state/tenant";
 import { Hold, inOrderOfPlans } from "../state/plan";
 import { QueueAgent, emptied } from "../state/queue-agent";
 import { Unit } from "../state/unit";
@@ -21,7 +21,7 @@ export abstract class View {
   /** The result may be overwritten by the next call. */
   abstract roomOn(agent: QueueAgent): Space;
   /** Likewise. */
-  abstract usedBy(party: Party): Quantities;
+  abstract usedBy(tenant: Tenant): Quantities;
   /** Whether the unit must leave the hold what it keeps. */
   abstract binds(hold: Hold): bool;
 }
@@ -50,8 +50,8 @@ export class Present extends View {
       : agent.plans!.findRoom(this.serial, this.endsAt, this.room);
   }
 
-  usedBy(party: Party): Quantities {
-    return party.held;
+  usedBy(tenant: Tenant): Quantities {
+    return tenant.held;
   }
 
   binds(hold: Hold): bool {
@@ -73,8 +73,8 @@ export class AfterPreemption extends View {
     return room;
   }
 
-  usedBy(party: Party): Quantities {
-    return party instanceof Branch ? changetype<Branch>(party).projected : party.held;
+  usedBy(tenant: Tenant): Quantities {
+    return tenant instanceof Branch ? changetype<Branch>(tenant).projected : tenant.held;
   }
 
   binds(hold: Hold): bool {
@@ -129,14 +129,15 @@ export class AfterEndings extends View {
     return room;
   }
 
-  usedBy(party: Party): Quantities {
+  usedBy(tenant: Tenant): Quantities {
     this.used.clear();
     if (this.endlessBefore === -Infinity) return this.used;
-    const agents = (party instanceof User ? changetype<User>(party).leaf : changetype<Branch>(party)).partition.agents;
+    const agents = (tenant instanceof User ? changetype<User>(tenant).leaf : changetype<Branch>(tenant)).partition
+      .agents;
     for (let i = 0; i < agents.length; i++) {
       for (let j = 0; j < agents.at(i).containers.length; j++) {
         const container = agents.at(i).containers.at(j);
-        if (this.lasts(container) && container.isHeldBy(party)) this.used.add(container.shape.size);
+        if (this.lasts(container) && container.isHeldBy(tenant)) this.used.add(container.shape.size);
       }
     }
     return this.used;

@@ -5,7 +5,7 @@ import { AfterEndings, Present } from "../filters/views";
 import { setSpots } from "../ledger/plans";
 import { Trial } from "../pipeline/trial";
 import { indexOf } from "../placement/agent-index";
-import { Gate } from "../placement/gate";
+import { AgentPredicate } from "../placement/agent-predicate";
 import { Space } from "../room/space";
 import { call } from "../state/call";
 import { Container } from "../state/container";
@@ -19,7 +19,7 @@ const present = new Present();
 const ended = new List<Container>();
 
 /** The agents that may have room by the view's time, and how many containers of one part they take. */
-class Prospects extends Gate {
+class Prospects extends AgentPredicate {
   part: Part | null = null;
   slots: f64 = 0;
   readonly rooms: Map<QueueAgent, Space> = new Map<QueueAgent, Space>();
@@ -32,7 +32,7 @@ class Prospects extends Gate {
     this.slots = 0;
     trial.ask = part.ask;
     indexOf(trial.partition).update();
-    indexOf(trial.partition).shelves.find(part.shape, this);
+    indexOf(trial.partition).buckets.find(part.shape, this);
   }
 
   /** It admits none, and so is shown every agent that has room now. */

@@ -15,7 +15,7 @@ export function countHoldsWithSpots(partition: Partition): i32 {
 }
 
 /** A leaf has one hold at a time, and in a fair one each user. */
-export function partyHasHold(unit: Unit): bool {
+export function tenantHasHold(unit: Unit): bool {
   const leaf = unit.leaf;
   for (let i = 0; i < leaf.holds.length; i++) {
     if (!leaf.isFair || leaf.holds[i].unit.application.user === unit.application.user) return true;

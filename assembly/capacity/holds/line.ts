@@ -7,11 +7,11 @@ import { AskGroup } from "../state/ask-group";
 import { Branch } from "../state/branch";
 import { call } from "../state/call";
 import { Partition } from "../state/partition";
-import { Party } from "../state/party";
+import { Tenant } from "../state/tenant";
 import { Unit } from "../state/unit";
 import { User } from "../state/users";
 import { Node } from "../tree/node";
-import { MOST_HOLDS, couldHold, countHoldsWithSpots, entitledAt, partyHasHold } from "./entitlement";
+import { MOST_HOLDS, couldHold, countHoldsWithSpots, entitledAt, tenantHasHold } from "./entitlement";
 import { makeHold } from "./holding";
 
 /** A unit that is to have a hold: of room, or of the limit that refused it. */
@@ -28,7 +28,7 @@ class Waiter {
  * them, so where asks are alike there are none.
  */
 export class Line {
-  /** What a party's marks of this walk are equal to. */
+  /** What a tenant's marks of this walk are equal to. */
   serial: u32 = 0;
   /** It closes at the first unit that could hold and may not yet, since no later one may take its place. */
   isOpen: bool = true;
@@ -36,8 +36,8 @@ export class Line {
   private entered: i32 = 0;
   private yielder: Ask | null = null;
   private readonly forRoom: Array<Waiter> = new Array<Waiter>(0);
-  private readonly forLimits: Map<Party, Waiter> = new Map<Party, Waiter>();
-  private readonly behind: List<Party> = new List<Party>();
+  private readonly forLimits: Map<Tenant, Waiter> = new Map<Tenant, Waiter>();
+  private readonly behind: List<Tenant> = new List<Tenant>();
 
   begin(isOpen: bool): void {
     this.serial++;
@@ -60,23 +60,23 @@ export class Line {
   }
 
   /** Call when a limit has refused the group. The first that each limit refuses may keep that limit. */
-  noteRefused(group: AskGroup, limit: Party): void {
+  noteRefused(group: AskGroup, limit: Tenant): void {
     if (!this.mayEnter(group) || this.hasMet(group, limit) || !couldHold(group.unit)) return;
     limit.limitMetIn = this.serial;
     if (call.now >= entitledAt(group.unit))
       this.forLimits.set(limit, new Waiter(group.unit.copy(), false, this.entered++));
   }
 
-  /** Call when the group lacks room. The first of a party that could hold is its head. */
+  /** Call when the group lacks room. The first of a tenant that could hold is its head. */
   noteLacking(group: AskGroup): void {
     const unit = group.unit;
     if (!this.mayEnter(group) || !couldHold(unit)) return;
-    group.party.headIn = this.serial;
+    group.tenant.headIn = this.serial;
     // Otherwise its relatives' small units would spend the turn that was its own.
-    for (let party: Node | null = group.party; party !== null; party = party!.parent) {
-      if (!changetype<Party>(party).isBehind) this.behind.push(setBehind(changetype<Party>(party), true));
+    for (let tenant: Node | null = group.tenant; tenant !== null; tenant = tenant!.parent) {
+      if (!changetype<Tenant>(tenant).isBehind) this.behind.push(setBehind(changetype<Tenant>(tenant), true));
     }
-    if (partyHasHold(unit)) return;
+    if (tenantHasHold(unit)) return;
     const isEntitled = call.now >= entitledAt(unit);
     if (isEntitled && this.yields(group)) this.yielder = unit.lead;
     const count = countHoldsWithSpots(group.leaf.partition) + this.forRoom.length;
@@ -118,7 +118,7 @@ export class Line {
     let isBlocked = false;
     for (let i = 0; i < due.length; i++) {
       const waiter = due[i];
-      if (partyHasHold(waiter.unit) || (isBlocked && waiter.needsRoom) || makeHold(waiter.unit, waiter.needsRoom))
+      if (tenantHasHold(waiter.unit) || (isBlocked && waiter.needsRoom) || makeHold(waiter.unit, waiter.needsRoom))
         continue;
       // It can hold once those before it have started, and no later one may take its place.
       isBlocked = countHoldsWithSpots(partition) + claimsIn(partition).length > 0;
@@ -128,17 +128,17 @@ export class Line {
   }
 
   @inline
-  noteServed(party: Party, partition: Partition): void {
+  noteServed(tenant: Tenant, partition: Partition): void {
     this.hasServed = true;
-    party.servedIn = this.serial;
+    tenant.servedIn = this.serial;
     if (this.yielder !== null) this.yielder!.yieldedAt = partition.endings;
   }
 
   private mayEnter(group: AskGroup): bool {
-    return this.isOpen && group.party.headIn !== this.serial;
+    return this.isOpen && group.tenant.headIn !== this.serial;
   }
 
-  private hasMet(group: AskGroup, limit: Party): bool {
+  private hasMet(group: AskGroup, limit: Tenant): bool {
     for (let branch: Branch | null = group.leaf; branch !== null; branch = branch.above) {
       if (branch.limitMetIn === this.serial && !branch.hasRoom(branch.held, group.wanted)) return true;
     }
@@ -153,17 +153,17 @@ export class Line {
     const lead = group.first;
     if (settings.backfill) return false;
     if (lead.yieldedAt !== NONE) return lead.yieldedAt === lead.partition.endings;
-    return this.hasServed && group.party.servedIn !== this.serial && lead.waitingSince < call.now;
+    return this.hasServed && group.tenant.servedIn !== this.serial && lead.waitingSince < call.now;
   }
 
-  private takeWaiterOf(limit: Party, waiters: Array<Waiter>): void {
+  private takeWaiterOf(limit: Tenant, waiters: Array<Waiter>): void {
     if (this.forLimits.has(limit)) waiters.push(this.forLimits.get(limit));
     this.forLimits.delete(limit);
   }
 }
 
-function setBehind(party: Party, isBehind: bool): Party {
-  party.isBehind = isBehind;
-  party.markStale();
-  return party;
+function setBehind(tenant: Tenant, isBehind: bool): Tenant {
+  tenant.isBehind = isBehind;
+  tenant.markStale();
+  return tenant;
 }

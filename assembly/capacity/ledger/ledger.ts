@@ -1,7 +1,7 @@
 // Who holds what. Every container and reservation begins and ends here, which keeps the running totals in step.
 import { Counter } from "../../../src/engine/kernel/constants";
 import { PREFETCHED, keepRead } from "../../collections/prefetch";
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { Locality } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { count, counters } from "../../wire/counters";
@@ -31,7 +31,7 @@ export function presumeEndless(ask: Ask, before: f64): void {
   latestEndlessBefore = max(latestEndlessBefore, before);
 }
 
-export const reservations = new Roster<Container>(offsetof<Container>("placeOnAgent"));
+export const reservations = new IndexedSet<Container>(offsetof<Container>("placeOnAgent"));
 
 /** Takes a container's room on the agent and its place in the ask's preference. `start` or `putBack` must follow. */
 export function draft(ask: Ask, agent: QueueAgent, gpuIndices: StaticArray<i32>, locality: Locality): Container {

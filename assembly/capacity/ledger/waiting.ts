@@ -46,13 +46,13 @@ export function withdraw(ask: Ask): void {
   if (group === null) return;
   const user = group.user;
   const leaf = user.leaf;
-  const party = group.party;
+  const tenant = group.tenant;
   group.detach(ask);
   noteChange(leaf);
   if (group.firstChild !== null) return;
   leaf.partition.fitMemory.remove(group);
-  party.detach(group);
-  if (party === user && user.firstChild === null) leaf.detach(user);
+  tenant.detach(group);
+  if (tenant === user && user.firstChild === null) leaf.detach(user);
   if (groups.has(group.key) && groups.get(group.key) === group) groups.delete(group.key);
   if (group.competes) leaf.users.addGroups(user, -1);
   if (group.placeUnjudged !== NONE) leaf.partition.unjudged.remove(group);

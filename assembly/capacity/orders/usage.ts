@@ -2,7 +2,7 @@
 import { Branch } from "../state/branch";
 import { Container } from "../state/container";
 import { Partition } from "../state/partition";
-import { DAY_MS, HOUR_MS, Party } from "../state/party";
+import { DAY_MS, HOUR_MS, Tenant } from "../state/tenant";
 import { User, userIn } from "../state/users";
 
 /** How far below the level waiting can take a sibling. */
@@ -31,7 +31,7 @@ export function addUsage(partition: Partition, ms: f64): void {
   }
 }
 
-function step<T extends Party>(siblings: Array<T>, rise: f64, ms: f64, medianMs: f64): void {
+function step<T extends Tenant>(siblings: Array<T>, rise: f64, ms: f64, medianMs: f64): void {
   let waiting = 0;
   for (let i = 0; i < siblings.length; i++) waiting += i32(siblings[i].wants());
   for (let i = 0; i < siblings.length; i++) {
@@ -57,7 +57,7 @@ export function noteTurn(user: User): void {
 }
 
 /** @inline */
-function noteTurnUnder(parent: Branch, child: Party): void {
+function noteTurnUnder(parent: Branch, child: Tenant): void {
   if (!child.isStarved) parent.served = max(parent.served, child.usage);
   if (child.unservedMs > 0) child.setHistory(child.usage, 0, child.longRunMs);
 }
@@ -70,6 +70,6 @@ export function noteRunTime(container: Container, ms: f64): void {
   for (let branch = leaf; branch.above !== null; branch = branch.above!) noteLongRun(branch, ms);
 }
 
-function noteLongRun(party: Party, ms: f64): void {
-  party.setHistory(party.usage, 0, max(party.longRunMs, min(ms, LONGEST_JOB)));
+function noteLongRun(tenant: Tenant, ms: f64): void {
+  tenant.setHistory(tenant.usage, 0, max(tenant.longRunMs, min(ms, LONGEST_JOB)));
 }

@@ -7,11 +7,11 @@ import { endlessEndings } from "../ledger/ledger";
 import { indexOf } from "../placement/agent-index";
 import { Partition } from "../state/partition";
 import { Part, Unit } from "../state/unit";
-import { Census } from "./census";
+import { AgentSizes } from "./agent-sizes";
 import { Trial } from "./trial";
 
-/** A census costs about as much as this many looks at each agent. */
-const SCANS_BEFORE_CENSUS = 8;
+/** Indexing the agents by size costs about as much as this many looks at each agent. */
+const SCANS_BEFORE_INDEX = 8;
 
 const trial = new Trial();
 const view = new AfterEndings();
@@ -26,7 +26,7 @@ export function isViable(unit: Unit): bool {
 
 /** Whether it is known, without a look at each agent, not to fit even the empty cluster. */
 export function isRuledOut(unit: Unit): bool {
-  return censuses.isTaken && unit.next === null && !censuses.mayFit(unit, unit.lead.partition);
+  return agentSizes.isTaken && unit.next === null && !agentSizes.mayFit(unit, unit.lead.partition);
 }
 
 /** Once all has ended that its lead does not presume endless. */
@@ -45,10 +45,10 @@ export function couldStart(unit: Unit): bool {
 export function couldStartIn(unit: Unit, partition: Partition, endlessBefore: f64): bool {
   trial.begin(unit, partition, view.eventually(endlessBefore));
   if (trial.checkUnit() !== Wait.None) return false;
-  for (let part = unit.parts; part !== null; part = part!.next) if (!censuses.mayFit(part, partition)) return false;
+  for (let part = unit.parts; part !== null; part = part!.next) if (!agentSizes.mayFit(part, partition)) return false;
   if (unit.next !== null || !unit.lead.relaxesLocality) return trial.firstFit() !== null;
   let slots: f64 = 0;
-  for (let i = 0; i < partition.agents.length && slots < unit.count; i++, censuses.looks++) {
+  for (let i = 0; i < partition.agents.length && slots < unit.count; i++, agentSizes.looks++) {
     const agent = partition.agents.at(i);
     if (trial.admits(agent)) slots += view.roomOn(agent).slotsFor(unit.shape);
   }
@@ -56,16 +56,16 @@ export function couldStartIn(unit: Unit, partition: Partition, endlessBefore: f6
 }
 
 /** Rules out what is too large without a look at each agent, once many such looks have been in vain. */
-class Censuses {
+class LazyAgentSizes {
   looks: f64 = 0;
-  private census: Census | null = null;
+  private sizes: AgentSizes | null = null;
   private partition: Partition | null = null;
   private version: f64 = NONE;
   private constraints: u32 = 0;
 
   @inline
   get isTaken(): bool {
-    return this.census !== null;
+    return this.sizes !== null;
   }
 
   mayFit(part: Part, partition: Partition): bool {
@@ -74,13 +74,13 @@ class Censuses {
       this.partition = partition;
       this.version = partition.version;
       this.constraints = constraintsDefined;
-      this.census = null;
+      this.sizes = null;
       this.looks = 0;
     }
-    if (this.looks <= f64(SCANS_BEFORE_CENSUS) * partition.agents.length) return true;
-    if (this.census === null) this.census = new Census(partition.agents);
-    return this.census!.slotsFor(part.shape, part.count) >= part.count;
+    if (this.looks <= f64(SCANS_BEFORE_INDEX) * partition.agents.length) return true;
+    if (this.sizes === null) this.sizes = new AgentSizes(partition.agents);
+    return this.sizes!.slotsFor(part.shape, part.count) >= part.count;
   }
 }
 
-const censuses = new Censuses();
+const agentSizes = new LazyAgentSizes();

@@ -2,7 +2,7 @@ import { LANES, MAX_PATTERNS } from "../../../src/engine/kernel/constants";
 import { Attributes } from "../../agents/attributes";
 import { Deadlines } from "../../collections/deadlines";
 import { fold, foldNumber, foldObject, mix } from "../../collections/hash";
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { Table } from "../../collections/table";
 import { UNIT } from "../../resources/entry";
 import { Lanes } from "../../resources/lanes";
@@ -10,7 +10,7 @@ import { Shape } from "../room/shape";
 import { Space } from "../room/space";
 import { QueueAgent } from "../state/queue-agent";
 import { descent, fragmentationOf } from "./fragmentation";
-import { Gate } from "./gate";
+import { AgentPredicate } from "./agent-predicate";
 import { ShapeIndex } from "./score";
 import { workload } from "./workload";
 
@@ -48,11 +48,12 @@ export class AgentClass extends Lanes {
   }
 
   /** The first to have joined of those that take the shape. */
-  firstTaking(shape: Shape, gate: Gate): QueueAgent | null {
+  firstTaking(shape: Shape, predicate: AgentPredicate): QueueAgent | null {
     let first: QueueAgent | null = null;
     for (let i = 0; i < this.members.size; i++) {
       const agent = this.members.at(i);
-      if ((first !== null && first.serial < agent.serial) || !agent.space.fits(shape) || !gate.admits(agent)) continue;
+      if ((first !== null && first.serial < agent.serial) || !agent.space.fits(shape) || !predicate.admits(agent))
+        continue;
       if (i === 0) return agent;
       first = agent;
     }
@@ -75,7 +76,7 @@ export class AgentClass extends Lanes {
 /** The index of least-fragmentation, whose scores depend on the shape: each class of agents is scored once for each. */
 export class AgentClasses extends ShapeIndex {
   private bySlot: Table<AgentClass> = new Table<AgentClass>();
-  private all: Roster<AgentClass> = new Roster<AgentClass>(offsetof<AgentClass>("place"));
+  private all: IndexedSet<AgentClass> = new IndexedSet<AgentClass>(offsetof<AgentClass>("place"));
   private byKey: Map<u64, AgentClass> = new Map<u64, AgentClass>();
 
   add(agent: QueueAgent, leftover: f64): void {
@@ -101,7 +102,7 @@ export class AgentClasses extends ShapeIndex {
   }
 
   /** The highest score, then the least left over, then the first to have joined. */
-  find(shape: Shape, gate: Gate): QueueAgent | null {
+  find(shape: Shape, predicate: AgentPredicate): QueueAgent | null {
     const pattern = workload.find(shape);
     let best: QueueAgent | null = null;
     let bestScore = -1;
@@ -111,7 +112,7 @@ export class AgentClasses extends ShapeIndex {
       if (!each.mayFit(shape)) continue;
       const score = each.scoreFor(shape, pattern);
       if (score < bestScore || (score === bestScore && each.leftover > leastLeft)) continue;
-      const agent = each.firstTaking(shape, gate);
+      const agent = each.firstTaking(shape, predicate);
       if (agent === null || (score === bestScore && each.leftover === leastLeft && best!.serial < agent.serial))
         continue;
       best = agent;

@@ -3,10 +3,10 @@ import { Table } from "../../collections/table";
 import { Shape } from "../room/shape";
 import { Partition } from "../state/partition";
 import { QueueAgent } from "../state/queue-agent";
-import { Gate } from "./gate";
+import { AgentPredicate } from "./agent-predicate";
 import { LargestAgents } from "./largest-agents";
 import { Score, ShapeIndex } from "./score";
-import { Shelves } from "./shelves";
+import { RatioBuckets } from "./ratio-buckets";
 
 /** The first command sets it. */
 export let placement: Score = changetype<Score>(0);
@@ -14,7 +14,7 @@ export let placement: Score = changetype<Score>(0);
 /** Finds a partition's best agent for a shape. Changes are entered at the next search, so heartbeats pay nothing for it. */
 export class AgentIndex {
   largest: LargestAgents = new LargestAgents();
-  readonly shelves: Shelves = new Shelves();
+  readonly buckets: RatioBuckets = new RatioBuckets();
   private byShape: ShapeIndex | null = placement.makeIndex();
   private mayHaveShrunk: bool = false;
   private areScoresStale: bool = false;
@@ -60,13 +60,13 @@ export class AgentIndex {
     while (changed.length > 0) this.enter(changed.pop());
   }
 
-  /** The best agent that the gate admits. */
-  find(shape: Shape, gate: Gate): QueueAgent | null {
+  /** The best agent that the predicate admits. */
+  find(shape: Shape, predicate: AgentPredicate): QueueAgent | null {
     this.update();
     const byShape = this.byShape;
-    if (byShape === null) return this.shelves.find(shape, gate);
-    const found = byShape.find(shape, gate);
-    return found !== null || gate.wantsSpare ? found : this.shelves.find(shape, gate);
+    if (byShape === null) return this.buckets.find(shape, predicate);
+    const found = byShape.find(shape, predicate);
+    return found !== null || predicate.wantsSpare ? found : this.buckets.find(shape, predicate);
   }
 
   /** Whether the placement would rather have the first than the second. */
@@ -82,15 +82,15 @@ export class AgentIndex {
   }
 
   private takeOut(agent: QueueAgent): void {
-    if (agent.shelf !== NONE) this.shelves.remove(agent);
+    if (agent.bucket !== NONE) this.buckets.remove(agent);
     if (this.byShape !== null) this.byShape!.remove(agent);
   }
 
   private enter(agent: QueueAgent): void {
     agent.placeAmongChanged = NONE;
     if (!agent.active) return;
-    this.shelves.add(agent, this.scoreOf(agent));
-    if (this.byShape !== null) this.byShape!.add(agent, agent.shelvedScore);
+    this.buckets.add(agent, this.scoreOf(agent));
+    if (this.byShape !== null) this.byShape!.add(agent, agent.indexedScore);
   }
 }
 

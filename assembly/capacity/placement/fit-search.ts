@@ -2,7 +2,7 @@ import { isAtMost, narrowLanes } from "../../collections/vectors";
 import { Shape } from "../room/shape";
 import { QueueAgent } from "../state/queue-agent";
 import { FitBlock, FitEntry } from "./fit-block";
-import { Gate } from "./gate";
+import { AgentPredicate } from "./agent-predicate";
 
 /** A search for the best agent, over any number of trees. */
 export class FitSearch {
@@ -10,7 +10,7 @@ export class FitSearch {
   private wanted: v128 = f32x4.splat(0);
   private group: u32 = 0;
   private wantsSpare: bool = true;
-  private gate: Gate | null = null;
+  private predicate: AgentPredicate | null = null;
 
   @inline
   get found(): QueueAgent | null {
@@ -18,12 +18,12 @@ export class FitSearch {
     return changetype<QueueAgent | null>(best === null ? usize(0) : best.target);
   }
 
-  begin(shape: Shape, gate: Gate): void {
+  begin(shape: Shape, predicate: AgentPredicate): void {
     this.best = null;
     this.wanted = narrowLanes(shape.neededLow, shape.bundle.high);
     this.group = 1 << shape.constraints;
-    this.wantsSpare = gate.wantsSpare;
-    this.gate = gate;
+    this.wantsSpare = predicate.wantsSpare;
+    this.predicate = predicate;
   }
 
   @inline
@@ -48,7 +48,7 @@ export class FitSearch {
   }
 
   private consider(entry: FitEntry): bool {
-    if (!changetype<Gate>(this.gate).admits(changetype<QueueAgent>(entry.target))) return false;
+    if (!changetype<AgentPredicate>(this.predicate).admits(changetype<QueueAgent>(entry.target))) return false;
     this.best = entry;
     return true;
   }

@@ -130,7 +130,7 @@ function draftElsewhere(claim: Claim): bool {
   present.prepare(unit, claim.partition, Infinity);
   index.update();
   for (let part = unit.parts; part !== null && present.wantsSpare; part = part!.next) {
-    if (!index.shelves.maySpare(summaryVector(part.shape.neededLow, part.shape.gpus, 0))) return false;
+    if (!index.buckets.maySpare(summaryVector(part.shape.neededLow, part.shape.gpus, 0))) return false;
   }
   countPreferred(claim, 1);
   chargeClaim(claim, -1);

@@ -4,12 +4,12 @@ import { settings } from "../config/settings";
 import { Line } from "../holds/line";
 import { settle } from "../pipeline/settle";
 import { indexOf } from "../placement/agent-index";
-import { Shelves } from "../placement/shelves";
+import { RatioBuckets } from "../placement/ratio-buckets";
 import { AskGroup, MAY_BACKFILL, MAY_CLAIM, TIME_LANE, UNTRIED } from "../state/ask-group";
 import { Branch, roomUnder } from "../state/branch";
 import { call } from "../state/call";
 import { Partition } from "../state/partition";
-import { Party } from "../state/party";
+import { Tenant } from "../state/tenant";
 import { unbounded } from "../tree/node";
 import { firstMatching, nextMatching } from "../tree/query";
 
@@ -27,21 +27,21 @@ export class ServiceOrder {
   /** Whether the line matters even if nothing can be placed or claimed. */
   isLineWanted: bool = false;
   private hopefulBits: u32 = 0;
-  private shelves: Shelves = changetype<Shelves>(0);
+  private buckets: RatioBuckets = changetype<RatioBuckets>(0);
   /** What is free on any agent, with the longest estimate that passes a hold. */
   private backfillRoom: v128 = nowhere();
   // These three depend on the queues above the node that is being searched.
   private roomUnderMaximums: v128 = nowhere();
   private roomForLine: v128 = nowhere();
   private roomInGuarantees: v128 = nowhere();
-  private readonly stalled: List<Party> = new List<Party>();
+  private readonly stalled: List<Tenant> = new List<Tenant>();
 
   constructor(private readonly line: Line) {}
 
   @inline
   matches(bits: u32, need: v128, want: v128): bool {
     if (isAtMost(want, this.roomUnderMaximums)) {
-      if ((bits & this.hopefulBits) !== 0 && this.shelves.maySpare(need)) return true;
+      if ((bits & this.hopefulBits) !== 0 && this.buckets.maySpare(need)) return true;
       if ((bits & MAY_BACKFILL) !== 0 && isAtMost(need, this.backfillRoom)) return true;
     }
     if ((bits & UNTRIED) === 0) return false;
@@ -53,7 +53,7 @@ export class ServiceOrder {
     const index = indexOf(partition);
     settle(partition);
     index.update();
-    this.shelves = index.shelves;
+    this.buckets = index.buckets;
     this.hopefulBits = partition.fitMemory.hopefulBits;
     this.backfillRoom = settings.backfill ? this.findBackfillRoom(partition) : nowhere();
     const top = partition.root.topChild!;
@@ -62,9 +62,9 @@ export class ServiceOrder {
     return this.search(partition.root, unbounded(), this.line.isOpen ? unbounded() : nowhere(), nowhere());
   }
 
-  resume(party: Party): void {
-    if (party.isStalled) party.markStale();
-    party.isStalled = false;
+  resume(tenant: Tenant): void {
+    if (tenant.isStalled) tenant.markStale();
+    tenant.isStalled = false;
   }
 
   end(): void {
@@ -88,7 +88,7 @@ export class ServiceOrder {
     this.look(underMaximums, forLine, inGuarantees);
     if (branch.isLeaf && !branch.isFair) return this.firstGroupOf(branch);
     for (let node = firstMatching(branch, this); node !== null; node = nextMatching(node!, this)) {
-      const child = changetype<Party>(node);
+      const child = changetype<Tenant>(node);
       const group = branch.isLeaf
         ? this.firstGroupOf(child)
         : this.search(changetype<Branch>(child), underMaximums, forLine, inGuarantees);
@@ -101,15 +101,15 @@ export class ServiceOrder {
     return null;
   }
 
-  private firstGroupOf(party: Party): AskGroup | null {
-    if (party.headIn === this.line.serial) this.roomForLine = nowhere();
-    return changetype<AskGroup | null>(firstMatching(party, this));
+  private firstGroupOf(tenant: Tenant): AskGroup | null {
+    if (tenant.headIn === this.line.serial) this.roomForLine = nowhere();
+    return changetype<AskGroup | null>(firstMatching(tenant, this));
   }
 
   private findBackfillRoom(partition: Partition): v128 {
     let latest: f64 = -Infinity;
     for (let i = 0; i < partition.holds.length; i++) latest = max(latest, partition.holds[i].startsAt);
     // A millisecond more, so that rounding errs towards yes.
-    return f32x4.replace_lane(this.shelves.mostFree, TIME_LANE, f32(latest - call.now + 1));
+    return f32x4.replace_lane(this.buckets.mostFree, TIME_LANE, f32(latest - call.now + 1));
   }
 }

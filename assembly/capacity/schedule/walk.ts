@@ -115,7 +115,7 @@ class Walk {
   private commit(group: AskGroup, from: i32): bool {
     const unit = group.unit;
     const user = group.user;
-    const party = group.party;
+    const tenant = group.tenant;
     this.hasChanged = true;
     line.withdraw(unit.lead, user);
     if (line.isInTheWayOf(user)) {
@@ -125,7 +125,7 @@ class Walk {
     }
     const wasHolder = holdLedBy(unit.lead) !== null;
     startUnit(unit, from);
-    line.noteServed(party, user.leaf.partition);
+    line.noteServed(tenant, user.leaf.partition);
     if (line.isInTurn) noteTurn(user);
     if (this.atUserLimit.size > 0) this.retryUsersOf(user.leaf);
     return !wasHolder;

@@ -1,4 +1,4 @@
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { Shape } from "../room/shape";
 import { Space } from "../room/space";
 import { Container } from "./container";
@@ -11,7 +11,7 @@ const atStart = new Space();
 export class AgentPlans {
   /** In the order of their plans. */
   readonly held: Array<Spot> = new Array<Spot>(0);
-  readonly claimed: Roster<Spot> = new Roster<Spot>(offsetof<Spot>("placeOnAgent"));
+  readonly claimed: IndexedSet<Spot> = new IndexedSet<Spot>(offsetof<Spot>("placeOnAgent"));
   /** Nothing is placed here for the rest of the walk. */
   isClosed: bool = false;
   private leaving: i32 = 0;

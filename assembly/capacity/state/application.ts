@@ -1,6 +1,6 @@
 import { Counter } from "../../../src/engine/kernel/constants";
 import { List } from "../../collections/list";
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { Table } from "../../collections/table";
 import { Quantities } from "../../resources/quantities";
 import { count, counters } from "../../wire/counters";
@@ -8,7 +8,7 @@ import { Ask } from "./ask";
 import { call } from "./call";
 import { Container } from "./container";
 import { Partition } from "./partition";
-import { DAY_MS } from "./party";
+import { DAY_MS } from "./tenant";
 import { policy } from "./policy";
 import { Queue } from "./queue";
 import { User } from "./users";
@@ -117,7 +117,7 @@ export class Application extends Quantities {
 
 export const applications = new Table<Application>();
 /** Those that have a master. */
-export const mastered = new Roster<Application>(offsetof<Application>("placeAmongMastered"));
+export const mastered = new IndexedSet<Application>(offsetof<Application>("placeAmongMastered"));
 
 export function bySerial(a: Application, b: Application): i32 {
   return i32(a.serial > b.serial) - i32(a.serial < b.serial);

@@ -1,13 +1,13 @@
 // The bits of a group's summary, beside PRESENT.
 import { GPUS, NONE } from "../../../src/engine/kernel/constants";
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { narrowLanes } from "../../collections/vectors";
 import { Quantities } from "../../resources/quantities";
 import { settings } from "../config/settings";
 import { Node, PRESENT, unbounded } from "../tree/node";
 import { Ask } from "./ask";
 import { Branch } from "./branch";
-import { Party } from "./party";
+import { Tenant } from "./tenant";
 import { Part, Unit } from "./unit";
 import { User } from "./users";
 
@@ -44,7 +44,7 @@ export class AskGroup extends Node {
   competes: bool = true;
   placeUnjudged: i32 = NONE;
   /** Where it waits, while it is known not to fit. */
-  bed: Roster<AskGroup> | null = null;
+  bed: IndexedSet<AskGroup> | null = null;
   placeAsleep: i32 = 0;
 
   constructor(
@@ -83,8 +83,8 @@ export class AskGroup extends Node {
 
   /** Its leaf, or in a fair one its user. */
   @inline
-  get party(): Party {
-    return changetype<Party>(this.parent);
+  get tenant(): Tenant {
+    return changetype<Tenant>(this.parent);
   }
 
   setPassed(isPassed: bool): void {

@@ -1,5 +1,5 @@
 import { NONE } from "../../../src/engine/kernel/constants";
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { Locality, Yield } from "../../generated/scheduler";
 import { Shape } from "../room/shape";
 import { Node, PRESENT } from "../tree/node";
@@ -38,7 +38,7 @@ export class Ask extends Node {
   /** The serial of the call in which it displaced claims in vain. */
   displacedIn: f64 = NONE;
   preference: Preference | null = null;
-  readonly containers: Roster<Container>;
+  readonly containers: IndexedSet<Container>;
 
   // These four are a heartbeat's.
   reservations: Array<Container> | null = null;
@@ -59,7 +59,7 @@ export class Ask extends Node {
     super();
     this.bits = PRESENT;
     const capacity = max(1, min(firstCount, MOST_CONTAINERS_EXPECTED));
-    this.containers = new Roster<Container>(offsetof<Container>("placeInAsk"), capacity);
+    this.containers = new IndexedSet<Container>(offsetof<Container>("placeInAsk"), capacity);
   }
 
   /** Null unless it leads a unit that waits. */

@@ -7,7 +7,7 @@ import { settings } from "../config/settings";
 import { Node } from "../tree/node";
 import { MAY_CLAIM, UNTRIED, summaryVector } from "./ask-group";
 import { Partition, defaultPartition } from "./partition";
-import { HOUR_MS, Party } from "./party";
+import { HOUR_MS, Tenant } from "./tenant";
 import { Hold } from "./plan";
 import { policy } from "./policy";
 import { Queue } from "./queue";
@@ -23,7 +23,7 @@ const projection = new Quantities();
  * A queue within one partition. Its children in the ordered tree are its sub-queues, or in a leaf the groups of
  * waiting asks, or in a fair leaf the users who have those.
  */
-export class Branch extends Party {
+export class Branch extends Tenant {
   /** What its use is measured against: its guarantee, or the partition if it has none. */
   readonly scale: Quantities = Quantities.unlimited();
   /** Its maximum, in the names where that is less than its parent's. */

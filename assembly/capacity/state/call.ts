@@ -1,7 +1,7 @@
 import { Counter, MAX_PLACED } from "../../../src/engine/kernel/constants";
 import { counters } from "../../wire/counters";
 import { Container } from "./container";
-import { HOUR_MS } from "./party";
+import { HOUR_MS } from "./tenant";
 
 /** The command that is under way. */
 class Call {

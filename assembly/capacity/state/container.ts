@@ -7,7 +7,7 @@ import { Shape } from "../room/shape";
 import { Ask } from "./ask";
 import { Branch } from "./branch";
 import { Mark } from "./marks";
-import { Party } from "./party";
+import { Tenant } from "./tenant";
 import { QueueAgent } from "./queue-agent";
 import { User } from "./users";
 import { Victim } from "./victim-index";
@@ -94,10 +94,10 @@ export class Container {
     return this.ask === this.ask.application.master;
   }
 
-  isHeldBy(party: Party): bool {
-    return party instanceof Branch
-      ? this.leaf.isWithin(changetype<Branch>(party))
-      : this.user === changetype<User>(party);
+  isHeldBy(tenant: Tenant): bool {
+    return tenant instanceof Branch
+      ? this.leaf.isWithin(changetype<Branch>(tenant))
+      : this.user === changetype<User>(tenant);
   }
 
   /** Call when it starts. */

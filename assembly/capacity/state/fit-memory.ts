@@ -1,4 +1,4 @@
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { Quantities } from "../../resources/quantities";
 import { Shape, keyOfShape } from "../room/shape";
@@ -15,11 +15,11 @@ export class FitMemory {
   private shapes: Map<u64, Shape> = new Map<u64, Shape>();
   private shapesOfBit: StaticArray<i32> = new StaticArray<i32>(SHAPE_BITS);
   private hopefulOfBit: StaticArray<i32> = new StaticArray<i32>(SHAPE_BITS);
-  private scarce: Roster<Shape> = new Roster<Shape>(offsetof<Shape>("placeAmongScarce"));
+  private scarce: IndexedSet<Shape> = new IndexedSet<Shape>(offsetof<Shape>("placeAmongScarce"));
   // A sleeping group lies in one of these: for its shape, for its named agents, or until the partition changes.
-  private sleepers: Map<Shape, Roster<AskGroup>> = new Map<Shape, Roster<AskGroup>>();
-  private pinned: Roster<AskGroup> = newBed();
-  private hopeless: Roster<AskGroup> = newBed();
+  private sleepers: Map<Shape, IndexedSet<AskGroup>> = new Map<Shape, IndexedSet<AskGroup>>();
+  private pinned: IndexedSet<AskGroup> = newBed();
+  private hopeless: IndexedSet<AskGroup> = newBed();
   private agentsOfPinned: Map<AskGroup, Array<QueueAgent>> = new Map<AskGroup, Array<QueueAgent>>();
   /** In each lane, the most that is free on an agent that has gained since the last walk. */
   private gained: Quantities = new Quantities();
@@ -114,7 +114,7 @@ export class FitMemory {
     this.wakeAll(this.hopeless);
   }
 
-  private putToSleep(group: AskGroup, bed: Roster<AskGroup>): void {
+  private putToSleep(group: AskGroup, bed: IndexedSet<AskGroup>): void {
     this.wake(group);
     bed.add(group);
     group.bed = bed;
@@ -135,7 +135,7 @@ export class FitMemory {
     group.markStale();
   }
 
-  private wakeAll(bed: Roster<AskGroup>): void {
+  private wakeAll(bed: IndexedSet<AskGroup>): void {
     while (bed.length > 0) this.wake(bed.at(bed.length - 1));
   }
 
@@ -159,6 +159,6 @@ export class FitMemory {
   }
 }
 
-function newBed(): Roster<AskGroup> {
-  return new Roster<AskGroup>(offsetof<AskGroup>("placeAsleep"));
+function newBed(): IndexedSet<AskGroup> {
+  return new IndexedSet<AskGroup>(offsetof<AskGroup>("placeAsleep"));
 }

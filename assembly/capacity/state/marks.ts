@@ -1,4 +1,4 @@
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { Ask } from "./ask";
 import { Container } from "./container";
 import { Claim } from "./plan";
@@ -25,7 +25,7 @@ export class Mark {
 }
 
 class Marks {
-  readonly all: Roster<Mark> = new Roster<Mark>(offsetof<Mark>("place"));
+  readonly all: IndexedSet<Mark> = new IndexedSet<Mark>(offsetof<Mark>("place"));
   // What the current command will report.
   readonly marked: Array<Container> = new Array<Container>(0);
   readonly unmarked: Array<Container> = new Array<Container>(0);

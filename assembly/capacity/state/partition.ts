@@ -1,7 +1,7 @@
 import { DEFAULT_PARTITION } from "../../../src/engine/kernel/constants";
 import { Deadlines } from "../../collections/deadlines";
 import { List } from "../../collections/list";
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { SortKey, compareKeys, signOf } from "../../collections/sort-key";
 import { Table } from "../../collections/table";
 import { Quantities } from "../../resources/quantities";
@@ -20,10 +20,14 @@ import { VictimIndex } from "./victim-index";
 export class Partition {
   /** Whether asks for the unlabelled partition may run here. */
   isShared: bool = false;
-  readonly agents: Roster<QueueAgent> = new Roster<QueueAgent>(offsetof<QueueAgent>("placeInPartition"));
-  readonly inactiveAgents: Roster<QueueAgent> = new Roster<QueueAgent>(offsetof<QueueAgent>("placeAmongInactive"));
+  readonly agents: IndexedSet<QueueAgent> = new IndexedSet<QueueAgent>(offsetof<QueueAgent>("placeInPartition"));
+  readonly inactiveAgents: IndexedSet<QueueAgent> = new IndexedSet<QueueAgent>(
+    offsetof<QueueAgent>("placeAmongInactive"),
+  );
   /** Those that its index has yet to look at again. */
-  readonly changedAgents: Roster<QueueAgent> = new Roster<QueueAgent>(offsetof<QueueAgent>("placeAmongChanged"));
+  readonly changedAgents: IndexedSet<QueueAgent> = new IndexedSet<QueueAgent>(
+    offsetof<QueueAgent>("placeAmongChanged"),
+  );
   readonly total: Quantities = new Quantities();
   /** The total as a scale, which shares are taken of. */
   readonly scale: Quantities = Quantities.unlimited();
@@ -35,7 +39,7 @@ export class Partition {
 
   readonly fitMemory: FitMemory = new FitMemory();
   /** The groups of which it is not known yet whether they make their users active. */
-  readonly unjudged: Roster<AskGroup> = new Roster<AskGroup>(offsetof<AskGroup>("placeUnjudged"));
+  readonly unjudged: IndexedSet<AskGroup> = new IndexedSet<AskGroup>(offsetof<AskGroup>("placeUnjudged"));
   readonly victims: VictimIndex = new VictimIndex();
   /** Its containers that have an estimate. */
   readonly deadlines: Deadlines<Container> = new Deadlines<Container>();

@@ -1,5 +1,5 @@
 import { NONE } from "../../../src/engine/kernel/constants";
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { Locality } from "../../generated/scheduler";
 import { settings } from "../config/settings";
 import { Shape } from "../room/shape";
@@ -70,7 +70,7 @@ export class Hold extends Plan {
 
 /** It waits for victims to be preempted. */
 export class Claim extends Plan {
-  readonly victims: Roster<Mark> = new Roster<Mark>(offsetof<Mark>("placeInClaim"), 1);
+  readonly victims: IndexedSet<Mark> = new IndexedSet<Mark>(offsetof<Mark>("placeInClaim"), 1);
   /** The serial of the call that made it, or last looked whether it is due. */
   checkedIn: f64 = NONE;
 

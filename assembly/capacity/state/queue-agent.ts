@@ -1,7 +1,7 @@
 import { NONE } from "../../../src/engine/kernel/constants";
 import { Agent } from "../../agents/agent";
 import { Attributes } from "../../agents/attributes";
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { Table } from "../../collections/table";
 import { Shape } from "../room/shape";
 import { Space } from "../room/space";
@@ -14,7 +14,10 @@ const USUAL_CONTAINERS = 32;
 
 export class QueueAgent extends Agent {
   space: Space = changetype<Space>(0);
-  readonly containers: Roster<Container> = new Roster<Container>(offsetof<Container>("placeOnAgent"), USUAL_CONTAINERS);
+  readonly containers: IndexedSet<Container> = new IndexedSet<Container>(
+    offsetof<Container>("placeOnAgent"),
+    USUAL_CONTAINERS,
+  );
   /** Null unless it has spots, or containers that are leaving. */
   plans: AgentPlans | null = null;
   reservation: Container | null = null;
@@ -26,8 +29,8 @@ export class QueueAgent extends Agent {
 
   // These belong to the partition's index.
   placeAmongChanged: i32 = NONE;
-  shelf: i32 = NONE;
-  shelvedScore: f64 = 0;
+  bucket: i32 = NONE;
+  indexedScore: f64 = 0;
   queuedAt: i32 = 0;
 
   // These belong to whichever trial or plan is being made.

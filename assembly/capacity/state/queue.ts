@@ -1,5 +1,5 @@
 import { NONE } from "../../../src/engine/kernel/constants";
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { QueueRules } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
 import { Application } from "./application";
@@ -12,7 +12,7 @@ export class Queue {
   index: i32 = 0;
   isLeaf: bool = true;
   isRemoved: bool = false;
-  readonly applications: Roster<Application> = new Roster<Application>(offsetof<Application>("placeInQueue"));
+  readonly applications: IndexedSet<Application> = new IndexedSet<Application>(offsetof<Application>("placeInQueue"));
   /** The applications that are not active yet, in their order. */
   pending: Array<Application> = new Array<Application>(0);
   /** If not null: every pending application has a master there, of at least `leastPendingMaster`. */

@@ -5,11 +5,11 @@ import { dominantName, ratioOf } from "../config/arithmetic";
 import { weightOf } from "../config/queue-rules";
 import { Application } from "./application";
 import { Branch } from "./branch";
-import { HOUR_MS, Party } from "./party";
+import { HOUR_MS, Tenant } from "./tenant";
 import { policy } from "./policy";
 
 /** A user within one leaf and partition. In a fair leaf it is a node of the ordered tree while it waits. */
-export class User extends Party {
+export class User extends Tenant {
   /** How many applications, groups, containers and claims refer to it, and one more while it has a history. */
   references: i32 = 0;
   /** It is active while it has any that compete. */

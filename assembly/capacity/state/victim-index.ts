@@ -1,5 +1,5 @@
 import { NONE } from "../../../src/engine/kernel/constants";
-import { Roster } from "../../collections/roster";
+import { IndexedSet } from "../../collections/indexed-set";
 import { Quantities } from "../../resources/quantities";
 import { ratioOf } from "../config/arithmetic";
 import { Node, PRESENT } from "../tree/node";
@@ -126,7 +126,7 @@ export function noteGangChange(application: Application): void {
 /** A partition's containers, the cheapest to preempt first. It is built at the first claim, and updated at each. */
 export class VictimIndex {
   private root: Node | null = null;
-  private readonly unranked: Roster<Container> = new Roster<Container>(offsetof<Container>("placeUnranked"));
+  private readonly unranked: IndexedSet<Container> = new IndexedSet<Container>(offsetof<Container>("placeUnranked"));
   /** Those that were ranked in the call that placed them, and that call's `lastIdBefore`. */
   private readonly fresh: Array<Victim> = new Array<Victim>(0);
   private freshAfter: f64 = NONE;

@@ -1,13 +1,13 @@
 import { ConfigureCommand } from "../../generated/allocator";
-import { dominantShare } from "../contender";
+import { dominantShare } from "../drf-client";
 import { visitOrder } from "../cycle";
-import { Floor } from "../floor";
+import { MinAllocatable } from "../min-allocatable";
 import { settings } from "../settings";
 
 export function configure(command: ConfigureCommand): void {
   visitOrder.configure(command.isShuffled, i64(command.seed));
   settings.filterGpuAgents = command.filterGpuAgents;
   settings.offerTimeoutMs = command.offerTimeoutMs;
-  settings.floor = new Floor(command.minAllocatable);
+  settings.minAllocatable = new MinAllocatable(command.minAllocatable);
   for (let i = 0; i < command.fairnessExcludes.length; i++) dominantShare.excluded.add(command.fairnessExcludes[i]);
 }

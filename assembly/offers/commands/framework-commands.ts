@@ -9,11 +9,11 @@ import {
   UpdateFrameworkCommand,
   reject,
 } from "../../generated/allocator";
-import { Floor } from "../floor";
+import { MinAllocatable } from "../min-allocatable";
 import { Framework, Subscription, frameworks } from "../framework";
 import { losses } from "../holdings";
 import { refusals } from "../refusals";
-import { lowestFloors, roles, rootRole } from "../role";
+import { lowestMinimums, roles, rootRole } from "../role";
 import { waitingAgents } from "../waiting-agents";
 import { knownFramework, subscribed } from "./look-ups";
 
@@ -62,7 +62,7 @@ export function activateFramework(command: ActivateFrameworkCommand): void {
   const subscriptions = framework.subscriptions.values();
   for (let i = 0; i < subscriptions.length; i++) {
     subscriptions[i].restate();
-    waitingAgents.stir(subscriptions[i]);
+    waitingAgents.noteChanged(subscriptions[i]);
   }
   command.reply();
 }
@@ -75,7 +75,7 @@ export function setSuppressed(command: SetSuppressedCommand): void {
   for (let i = 0; i < subscriptions.length; i++) {
     const subscription = subscriptions[i];
     if (!suppressed) refusals.clearOf(subscription);
-    if (!suppressed && subscription.suppressed) waitingAgents.stir(subscription);
+    if (!suppressed && subscription.suppressed) waitingAgents.noteChanged(subscription);
     subscription.suppressed = suppressed;
     subscription.restate();
   }
@@ -104,11 +104,11 @@ function subscribe(framework: Framework, capabilities: i32, wanted: Array<RoleTe
     subscription.subscribed = true;
     subscription.suppressed = terms.suppressed;
     subscription.constraints = terms.constraints;
-    subscription.ownFloor = terms.minAllocatable === null ? null : new Floor(terms.minAllocatable!);
+    subscription.ownMinimum = terms.minAllocatable === null ? null : new MinAllocatable(terms.minAllocatable!);
     subscription.restate();
-    waitingAgents.stir(subscription);
-    // Roles at their limits were ruled out by the floors known until now.
-    if (lowestFloors.include(subscription.floor)) rootRole.markAllStale();
+    waitingAgents.noteChanged(subscription);
+    // Roles at their limits were ruled out by the minimums known until now.
+    if (lowestMinimums.include(subscription.minAllocatable)) rootRole.markAllStale();
   }
   rootRole.refresh();
 }

@@ -15,7 +15,7 @@ import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { NO_QUANTITIES, Quantities } from "../../resources/quantities";
 import { counters } from "../../wire/counters";
-import { dominantShare } from "../contender";
+import { dominantShare } from "../drf-client";
 import { refreshOrder } from "../cycle";
 import { findReasons } from "../explain";
 import { frameworks } from "../framework";

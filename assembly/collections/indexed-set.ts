@@ -1,7 +1,7 @@
 import { List } from "./list";
 
 /** A set in no particular order, whose members keep their own place in it. Sort it before anything depends on order. */
-export class Roster<T> extends List<T> {
+export class IndexedSet<T> extends List<T> {
   /** `placeOffset` is the `offsetof` the members' field for that place. */
   constructor(
     private placeOffset: usize,

@@ -1,7 +1,7 @@
-// The last defence against a stage that costs agents times frameworks. Appetites have few bits, so many different
-// constraints, floors or names get past them. Once enough tries have been in vain, the agents still to be visited are
-// put into cohorts of like ones. A subscription that could take nothing even from the best of a whole cohort loses
-// that cohort's bit until the stage ends, since within a stage all that it may take only shrinks. For the same reason, an
+// The last defence against a stage that costs agents times frameworks. Masks have few bits, so many different
+// constraints, minimums or names get past them. Once enough tries have been in vain, the agents still to be visited are
+// put into classes of like ones. A subscription that could take nothing even from the best of a whole class loses
+// that class's bit until the stage ends, since within a stage all that it may take only shrinks. For the same reason, an
 // agent is skipped if a like one, with as much or more, had nothing for anyone.
 import { KindFlag, LANES, NO_CONSTRAINTS } from "../../src/engine/kernel/constants";
 import { VisitOrder } from "../agents/visit-order";
@@ -10,13 +10,13 @@ import { fold } from "../collections/hash";
 import { List } from "../collections/list";
 import { Quantities } from "../resources/quantities";
 import { Allowance } from "./allowance";
-import { COHORTS, EVERY_COHORT } from "./appetite";
+import { AGENT_CLASSES, EVERY_CLASS } from "./eligibility-mask";
 import { Stage, surplus } from "./candidate";
 import { Subscription } from "./framework";
 import { OfferAgent } from "./offer-agent";
 import { Role, rootRole } from "./role";
 
-/** With one more for each agent, which pays for forming the cohorts. */
+/** With one more for each agent, which pays for forming the classes. */
 const TRIES_TOLERATED = 32;
 
 const allowance = new Allowance();
@@ -25,7 +25,7 @@ const rest = new Quantities();
 let stage = Stage.Guarantees;
 
 /** The most that any of some agents has. What it says of a subscription errs towards yes. */
-class Envelope {
+class ClassMaximum {
   private plain: Quantities = new Quantities();
   /** What quota does not limit. */
   private rest: Quantities = new Quantities();
@@ -53,7 +53,7 @@ class Envelope {
     const constraints = subscription.constraints;
     if (constraints !== NO_CONSTRAINTS && !this.admitters.has(constraints)) return false;
     if (!this.suitsRole()) return false;
-    const alternatives = subscription.floor.alternatives;
+    const alternatives = subscription.minAllocatable.alternatives;
     for (let i = 0; i < alternatives.length; i++) if (this.reaches(alternatives[i])) return true;
     return alternatives.length === 0 && this.offersAnything();
   }
@@ -75,17 +75,17 @@ class Envelope {
   }
 }
 
-class Sieve {
+class ClassPruner {
   private triesLeft: i32 = 0;
-  /** One for each cohort, and a last one for all. Null until the sieve is needed. */
-  private envelopes: StaticArray<Envelope> | null = null;
-  /** By look. */
-  private barren: Map<u64, OfferAgent> = new Map<u64, OfferAgent>();
-  private sifted: List<Subscription> = new List<Subscription>();
+  /** One for each class, and a last one for all. Null until the pruner is needed. */
+  private maxima: StaticArray<ClassMaximum> | null = null;
+  /** By signature. */
+  private useless: Map<u64, OfferAgent> = new Map<u64, OfferAgent>();
+  private pruned: List<Subscription> = new List<Subscription>();
 
   @inline
   get isInUse(): bool {
-    return this.envelopes !== null;
+    return this.maxima !== null;
   }
 
   @inline
@@ -98,83 +98,86 @@ class Sieve {
     this.triesLeft = TRIES_TOLERATED + agents;
   }
 
-  formCohorts(order: VisitOrder<OfferAgent>, from: i32): void {
-    const envelopes = new StaticArray<Envelope>(COHORTS + 1);
-    for (let i = 0; i <= COHORTS; i++) envelopes[i] = new Envelope();
-    const cohorts = new Map<u64, i32>();
+  formClasses(order: VisitOrder<OfferAgent>, from: i32): void {
+    const maxima = new StaticArray<ClassMaximum>(AGENT_CLASSES + 1);
+    for (let i = 0; i <= AGENT_CLASSES; i++) maxima[i] = new ClassMaximum();
+    const classes = new Map<u64, i32>();
     for (let i = from; i < order.length; i++) {
       const agent = order.at(i);
-      const look = lookOf(agent);
-      if (cohorts.size < COHORTS && !cohorts.has(look)) cohorts.set(look, cohorts.size);
-      agent.cohort = u8(cohorts.has(look) ? cohorts.get(look) : i32(u32(look >> 32) % u32(COHORTS)));
-      envelopes[agent.cohort].include(agent);
-      envelopes[COHORTS].include(agent);
+      const signature = signatureOf(agent);
+      if (classes.size < AGENT_CLASSES && !classes.has(signature)) classes.set(signature, classes.size);
+      agent.agentClass = u8(
+        classes.has(signature) ? classes.get(signature) : i32(u32(signature >> 32) % u32(AGENT_CLASSES)),
+      );
+      maxima[agent.agentClass].include(agent);
+      maxima[AGENT_CLASSES].include(agent);
     }
-    this.envelopes = envelopes;
+    this.maxima = maxima;
   }
 
   /** Call when the subscription got nothing from the agent, for a cause other than a refusal. */
   noteMiss(subscription: Subscription, agent: OfferAgent): void {
-    const envelopes = this.envelopes;
-    if (envelopes === null) {
+    const maxima = this.maxima;
+    if (maxima === null) {
       this.triesLeft--;
       return;
     }
     allowance.find(subscription.role);
-    if (envelopes[agent.cohort].suits(subscription)) return;
-    this.sift(subscription, envelopes[COHORTS].suits(subscription) ? 1 << agent.cohort : EVERY_COHORT);
+    if (maxima[agent.agentClass].suits(subscription)) return;
+    this.prune(subscription, maxima[AGENT_CLASSES].suits(subscription) ? 1 << agent.agentClass : EVERY_CLASS);
   }
 
   /** Call when the agent has nothing that is owed to the role. */
   noteMissOfRole(role: Role, agent: OfferAgent): void {
-    const envelopes = this.envelopes;
-    if (envelopes === null) {
+    const maxima = this.maxima;
+    if (maxima === null) {
       this.triesLeft--;
       return;
     }
     allowance.find(role);
-    if (envelopes[agent.cohort].suitsRole()) return;
-    const cohorts = envelopes[COHORTS].suitsRole() ? 1 << agent.cohort : EVERY_COHORT;
+    if (maxima[agent.agentClass].suitsRole()) return;
+    const classes = maxima[AGENT_CLASSES].suitsRole() ? 1 << agent.agentClass : EVERY_CLASS;
     for (let node = role.own!.children.first; node !== null; node = node!.next) {
-      this.sift(changetype<Subscription>(node), cohorts);
+      this.prune(changetype<Subscription>(node), classes);
     }
   }
 
   /** Call while it is in use, after a visit that granted nothing. */
-  noteBarren(agent: OfferAgent): void {
+  noteUseless(agent: OfferAgent): void {
     // A tighter limit can drop one indivisible disk and keep another.
-    if (agent.refusals === null && !agent.free.mayHave(KindFlag.Indivisible)) this.barren.set(lookOf(agent), agent);
+    if (agent.refusals === null && !agent.free.mayHave(KindFlag.Indivisible))
+      this.useless.set(signatureOf(agent), agent);
   }
 
-  isKnownBarren(agent: OfferAgent): bool {
-    const look = lookOf(agent);
-    if (!this.barren.has(look)) return false;
-    const other = this.barren.get(look);
+  isKnownUseless(agent: OfferAgent): bool {
+    const signature = signatureOf(agent);
+    if (!this.useless.has(signature)) return false;
+    const other = this.useless.get(signature);
     const isAsOpen = other.hasGpus === agent.hasGpus && other.attributes.admitters.hasAll(agent.attributes.admitters);
     return isAsOpen && other.free.contains(agent.free);
   }
 
   endStage(): void {
     if (!this.isInUse) return;
-    this.envelopes = null;
-    this.barren.clear();
-    while (this.sifted.length > 0) this.sifted.pop().restate();
+    this.maxima = null;
+    this.useless.clear();
+    while (this.pruned.length > 0) this.pruned.pop().restate();
     rootRole.refresh();
   }
 
-  private sift(subscription: Subscription, cohorts: u32): void {
-    if (subscription.forgo(cohorts)) this.sifted.push(subscription);
+  private prune(subscription: Subscription, classes: u32): void {
+    if (subscription.forgo(classes)) this.pruned.push(subscription);
   }
 }
 
 /** The same for agents that suit the same constraints, and have the same names in about the same amounts. */
-function lookOf(agent: OfferAgent): u64 {
+function signatureOf(agent: OfferAgent): u64 {
   const free = agent.free;
-  let look = fold(agent.attributes.admitters.hash(), free.tailFlags);
+  let signature = fold(agent.attributes.admitters.hash(), free.tailFlags);
   // A float's exponent.
-  for (let name = 0; name < LANES; name++) look = fold(look, reinterpret<u64>(free.lane(name)) >> 52);
-  for (let i = 0; i < free.size; i++) look = fold(look, free.at(i).kind.name);
-  return look;
+  for (let name = 0; name < LANES; name++) signature = fold(signature, reinterpret<u64>(free.lane(name)) >> 52);
+  for (let i = 0; i < free.size; i++) signature = fold(signature, free.at(i).kind.name);
+  return signature;
 }
 
-export const sieve = new Sieve();
+export const pruner = new ClassPruner();

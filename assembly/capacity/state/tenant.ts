@@ -6,7 +6,7 @@ export const HOUR_MS: f64 = 3600000;
 export const DAY_MS: f64 = 24 * HOUR_MS;
 
 /** A queue or a user within one partition: something that holds resources, and takes turns with its siblings. */
-export abstract class Party extends Node {
+export abstract class Tenant extends Node {
   /** Reservations and claims included. */
   readonly held: Quantities = new Quantities();
   /** Its ratio summed over the milliseconds in which a sibling waited, above the level of those that are served. */

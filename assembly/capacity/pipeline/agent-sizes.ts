@@ -9,7 +9,7 @@ import { QueueAgent, emptied } from "../state/queue-agent";
 const BLOCK = 64;
 
 /** Agents with one total. */
-class Batch {
+class SizeClass {
   count: f64 = 0;
 
   constructor(readonly sample: QueueAgent) {}
@@ -17,8 +17,8 @@ class Batch {
 
 /** Agents that suit the same constraints, and whose totals differ only in the lanes. */
 class Family {
-  readonly batches: Map<usize, Batch> = new Map<usize, Batch>();
-  private sorted: Array<Batch> = new Array<Batch>(0);
+  readonly classes: Map<usize, SizeClass> = new Map<usize, SizeClass>();
+  private sorted: Array<SizeClass> = new Array<SizeClass>(0);
   /** For each block of `sorted`, the most in each lane. */
   private bounds: Array<Quantities> = new Array<Quantities>(0);
 
@@ -32,12 +32,12 @@ class Family {
 
   add(agent: QueueAgent): void {
     const total = changetype<usize>(agent.total);
-    if (!this.batches.has(total)) this.batches.set(total, new Batch(agent));
-    this.batches.get(total).count++;
+    if (!this.classes.has(total)) this.classes.set(total, new SizeClass(agent));
+    this.classes.get(total).count++;
   }
 
   seal(): void {
-    this.sorted = this.batches.values().sort(byLanes);
+    this.sorted = this.classes.values().sort(byLanes);
     for (let i = 0; i < this.sorted.length; i++) {
       if (i % BLOCK === 0) this.bounds.push(new Quantities());
       this.bounds[i / BLOCK].raiseLanes(this.sorted[i].sample.total);
@@ -50,15 +50,15 @@ class Family {
     for (let block = 0; block < this.bounds.length && slots < enough; block++) {
       if (!shape.fitsLanes(this.bounds[block])) continue;
       for (let i = block * BLOCK, end = min(i + BLOCK, this.sorted.length); i < end; i++) {
-        const batch = this.sorted[i];
-        if (shape.fitsLanes(batch.sample.total)) slots += batch.count * emptied(batch.sample).slotsFor(shape);
+        const size = this.sorted[i];
+        if (shape.fitsLanes(size.sample.total)) slots += size.count * emptied(size.sample).slotsFor(shape);
       }
     }
     return slots;
   }
 }
 
-export class Census {
+export class AgentSizes {
   private families: Array<Family> = new Array<Family>(0);
 
   constructor(agents: List<QueueAgent>) {
@@ -85,7 +85,7 @@ export class Census {
   }
 }
 
-function byLanes(a: Batch, b: Batch): i32 {
+function byLanes(a: SizeClass, b: SizeClass): i32 {
   for (let lane = 0; lane < LANES; lane++) {
     const difference = a.sample.total.lane(lane) - b.sample.total.lane(lane);
     if (difference !== 0) return difference < 0 ? -1 : 1;

@@ -4,19 +4,19 @@ import { Ranked } from "../fairness/ranked";
 export const dominantShare = new DominantShare();
 
 /** Whoever competes by DRF: a role, a role's own entry, or a framework within a role. In `held`, a shared volume counts once. */
-export abstract class Contender extends Ranked {
+export abstract class DrfClient extends Ranked {
   grants: f64 = 0;
   /** Whether the next cycle must try it on the sleeping agents too. */
-  isStirred: bool = false;
+  isChanged: bool = false;
 
-  /** Call after a change of `isStirred`. */
+  /** Call after a change of `isChanged`. */
   restate(): void {
     this.markStale();
   }
 
   @inline
-  get above(): Contender | null {
-    return changetype<Contender | null>(this.parent);
+  get above(): DrfClient | null {
+    return changetype<DrfClient | null>(this.parent);
   }
 
   @inline
@@ -29,11 +29,11 @@ export abstract class Contender extends Ranked {
   /** Reads what a change of its holdings will need, for prefetching. */
   @inline
   touch(): f64 {
-    const above = changetype<Contender>(this.parent);
+    const above = changetype<DrfClient>(this.parent);
     return this.held.lane(0) + this.grants + above.held.lane(0) + f64(above.parent === null);
   }
 
-  isWithin(ancestor: Contender): bool {
+  isWithin(ancestor: DrfClient): bool {
     const above = this.above;
     return this === ancestor || (above !== null && above.isWithin(ancestor));
   }

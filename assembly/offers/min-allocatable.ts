@@ -3,24 +3,24 @@ import { bitsOfPairs } from "../collections/vectors";
 import { Bundle } from "../resources/bundle";
 import { Lanes } from "../resources/lanes";
 import { Quantities } from "../resources/quantities";
-import { LANE_BITS, SCRAPS_SHIFT, TAIL_SCRAPS } from "./appetite";
+import { LANE_BITS, ANY_AMOUNT_SHIFT, ANY_IN_TAIL } from "./eligibility-mask";
 
-const ANY_SCRAPS: u32 = (LANE_BITS << SCRAPS_SHIFT) | TAIL_SCRAPS;
+const ANY_AMOUNT: u32 = (LANE_BITS << ANY_AMOUNT_SHIFT) | ANY_IN_TAIL;
 
 const offered = new Quantities();
 
 /** A minAllocatable list: an offer must hold the quantities of one of the alternatives, if there are any. */
-export class Floor {
-  /** The bits of an appetite's word `fit` by which this floor can be reached. */
+export class MinAllocatable {
+  /** The bits of a mask's word `fit` by which this minimum can be reached. */
   readonly fitBits: u32;
   /** An alternative that the lanes alone can meet, which settles most cases. */
   private firstInLanes: Quantities | null = null;
 
   constructor(readonly alternatives: Array<Quantities>) {
-    let bits = alternatives.length === 0 ? ANY_SCRAPS : 0;
+    let bits = alternatives.length === 0 ? ANY_AMOUNT : 0;
     for (let i = 0; i < alternatives.length; i++) {
       const lanes = alternatives[i].presentLanes;
-      bits |= lanes === 0 ? ANY_SCRAPS : 1 << ctz(lanes);
+      bits |= lanes === 0 ? ANY_AMOUNT : 1 << ctz(lanes);
     }
     this.fitBits = bits;
     if (alternatives.length > 0 && alternatives[0].length === LANES && !alternatives[0].isZero) {
@@ -54,7 +54,7 @@ export class Floor {
  * For each lane, what every alternative that begins with that lane asks for at the least. It extends the least amount
  * of each lane's own name, so that one comparison tests all four.
  */
-export class LowestFloors extends Lanes {
+export class LowestMinimums extends Lanes {
   private least: StaticArray<Quantities> = new StaticArray<Quantities>(LANES);
   /** The lanes whose alternatives all ask for another lane too. */
   private compound: u32 = 0;
@@ -65,11 +65,11 @@ export class LowestFloors extends Lanes {
     for (let lane = 0; lane < LANES; lane++) this.least[lane] = Quantities.unlimited();
   }
 
-  /** Returns whether the floor is lower than the ones before it. */
-  include(floor: Floor): bool {
+  /** Returns whether the minimum is lower than the ones before it. */
+  include(minAllocatable: MinAllocatable): bool {
     let isLower = false;
-    for (let i = 0; i < floor.alternatives.length; i++) {
-      const alternative = floor.alternatives[i];
+    for (let i = 0; i < minAllocatable.alternatives.length; i++) {
+      const alternative = minAllocatable.alternatives[i];
       if (alternative.lanesAreEmpty) continue;
       const lane = ctz(alternative.presentLanes);
       const least = this.least[lane];
@@ -82,13 +82,13 @@ export class LowestFloors extends Lanes {
     return isLower;
   }
 
-  /** The bits of an appetite's word `fit` for the floors that these amounts might reach. */
+  /** The bits of a mask's word `fit` for the minimums that these amounts might reach. */
   @inline
   reachedBy(amounts: Lanes): u32 {
     let bits = bitsOfPairs(f64x2.ge(amounts.low, this.low), f64x2.ge(amounts.high, this.high));
     for (let lanes = bits & this.compound; lanes !== 0; lanes &= lanes - 1) {
       bits ^= u32(!amounts.coversLanes(unchecked(this.least[ctz(lanes)]))) << ctz(lanes);
     }
-    return bits | (amounts.presentLanes << SCRAPS_SHIFT);
+    return bits | (amounts.presentLanes << ANY_AMOUNT_SHIFT);
   }
 }
