@@ -34,6 +34,18 @@ describe("a job", () => {
     expect([readdirSync(folder), readdirSync(join(workDir, "tasks")).length]).toEqual([["work"], 1]);
   });
 
+  it("leaves users' names as they are in a reason", async () => {
+    const { open, script } = setUp();
+    const queue = "no active applications";
+    const cluster = await open({ queues: { [queue]: { maximum: { cpus: 0.5 } } } });
+    const job = await cluster.submit(script("true"));
+    const [{ message, ...fields }] = await job.explain();
+    expect(message).toBe(
+      `the job can never fit: it needs cpus:1, and the maximum of queue "root.${queue}" is cpus:0.5`,
+    );
+    expect(fields).toMatchObject({ queue: `root.${queue}`, limit: 0.5, wanted: 1 });
+  });
+
   it("waits for room, and says why", async () => {
     const { open, script, signal } = setUp();
     const cluster = await open();
