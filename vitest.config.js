@@ -1,11 +1,26 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+/** `npm run test:quick` leaves out the tests of the runtime, the command line and size, and draws fewer random cases. */
+const QUICK = {
+  exclude: [
+    "test/{agent,cli,cluster,service,soak}/**",
+    "test/{examples,package}.test.js",
+    "test/*/{memory,limits,large-cluster,crowded,without-simd}.test.js",
+  ],
+  env: { FAIRLOT_TEST_RUNS_FACTOR: process.env.FAIRLOT_TEST_RUNS_FACTOR ?? "0.25" },
+};
+
+export default defineConfig(({ mode }) => ({
   test: {
     include: ["test/**/*.test.js"],
-    testTimeout: 120_000,
+    // By default a core is left idle, which on two cores runs one file at a time. Many tests also wait for processes.
+    maxWorkers: availableParallelism() + 1,
+    testTimeout: 180_000,
     hookTimeout: 120_000,
     // Tests run the built package as Node loads it, since the worker and the kernel exist only there.
-    server: { deps: { external: [/\/dist\//] } },
+    // The models load so too, since Vite's loader turns each use of an import in their loops into a getter's call.
+    server: { deps: { external: [/\/dist\//, /\/test\/reference\/(?!.*\.test\.js)/] } },
+    ...(mode === "quick" && QUICK),
   },
-});
+}));

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { describe, expect, it } from "vitest";
 import { createCheckedScheduler } from "../support/checked.js";
+import { RUNS_FACTOR } from "../support/random/property.js";
 import { forModelScripts, outcomeInQuantities as outcomeOf } from "../support/scheduler-scripts/scripts.js";
 
 /** `play(scheduler, step)` makes one call, and returns its outcome. */
@@ -23,6 +24,8 @@ async function compare(settings, events = []) {
     expectTheModelsAnswers(script);
     scripts.push(script.events);
   });
+  // A shortened run is too small a sample.
+  if (RUNS_FACTOR < 1) return;
   const partWith = (event) => scripts.filter((each) => event in each).length / scripts.length;
   expect(events.filter((event) => partWith(event) < 0.05)).toEqual([]);
 }

@@ -1,7 +1,8 @@
 import { Dice } from "../random/dice.js";
 
 const SEED = Number(process.env.FAIRLOT_TEST_SEED ?? 1);
-const RUNS_FACTOR = Number(process.env.FAIRLOT_TEST_RUNS_FACTOR ?? 1);
+/** Never fewer runs, since tests count what happens in all of them together. */
+const RUNS_FACTOR = Math.max(1, Number(process.env.FAIRLOT_TEST_RUNS_FACTOR ?? 1));
 
 /** Calls `check` with other dice each time. A failure says how to repeat it. */
 export function withDice(runs, check) {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 
 const SEED = Number(process.env.FAIRLOT_TEST_SEED ?? 1);
-const RUNS_FACTOR = Number(process.env.FAIRLOT_TEST_RUNS_FACTOR ?? 1);
+export const RUNS_FACTOR = Number(process.env.FAIRLOT_TEST_RUNS_FACTOR ?? 1);
 
 /**
  * Runs `check` on random values, and throws what it threw for the smallest failing one.
