@@ -68,7 +68,7 @@ export const SETTINGS = partial({
   holdAfterSeconds: number,
   holdLimitSeconds: number,
   preemption: PreemptionSettings,
-  calculator: choice("CalculatorName", { Exact: "exact", Memory: "memory", Dominant: "dominant" }),
+  calculator: choice("CalculatorKind", { Exact: "exact", Memory: "memory", Dominant: "dominant" }),
   minimumAllocation: quantities,
   maximumAllocation: limits,
   maxApplications: number,

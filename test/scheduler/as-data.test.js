@@ -37,7 +37,7 @@ describe.each([
 
   it("is taken if it was already accepted, and so are its later asks", () => {
     const { scheduler, used } = setUp({ queues, agents: { n1: "cpus:8" } });
-    scheduler.submit({ id: "app", queue, asks }, { alreadyAccepted: true });
+    scheduler.submit({ id: "app", queue, asks, alreadyAccepted: true });
     scheduler.ask("app", [{ ...asks[1], count: 0 }], { alreadyAccepted: true });
     scheduler.schedule();
     expect(used("app")).toBe(1);
@@ -45,9 +45,24 @@ describe.each([
   });
 });
 
+it("a path starts within the argument that has the field", () => {
+  const { scheduler } = setUp({ queues, agents: { n1: "cpus:8" } });
+  scheduler.submit({ id: "app", queue: "small" });
+  const container = { applicationId: "app", agentId: "n1", resources: "cpus:1" };
+  const calls = [
+    () => scheduler.ask("app", asks),
+    () => scheduler.ask("app", [asks[0], { ...asks[1], count: -1 }]),
+    () => scheduler.adopt({ ...container, applicationId: "gone" }),
+    () => scheduler.adopt({ ...container, agentId: "gone" }),
+    () => scheduler.finish("gone"),
+  ];
+  const paths = [[1, "resources"], [1, "count"], ["applicationId"], ["agentId"], []];
+  expect(calls.map((call) => thrownBy(call).path)).toEqual(paths);
+});
+
 it("accepted work still needs its queue", () => {
   const { scheduler } = setUp({ queues });
-  const submit = () => scheduler.submit({ id: "app", queue: "gone" }, { alreadyAccepted: true });
+  const submit = () => scheduler.submit({ id: "app", queue: "gone", alreadyAccepted: true });
   expect(thrownBy(submit).code).toBe("UNKNOWN_QUEUE");
 });
 

@@ -65,7 +65,7 @@ test("asks that can run are told from a crowd of those that cannot", () => {
   expect([...placed]).toEqual(["twoOfTheLargest", "threeOfTheSmallest", "oneOnTheRight", "allTpus"]);
 });
 
-// The random scripts have too few streams in a leaf for a walk to skip any, or for shapes to share their bits.
+// The random scripts have too few ask groups in a leaf for a walk to skip any, or for shapes to share their bits.
 test.each([1, 2, 3, 4])("leaves with long backlogs are served as the plain model serves them, seed %i", (seed) => {
   const run = (create) => {
     const dice = new Dice(seed);

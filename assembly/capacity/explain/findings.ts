@@ -16,6 +16,14 @@ export class Finding extends Reason {
   ) {
     super();
   }
+
+  takeFigures(reason: Reason): void {
+    this.otherApplication = reason.otherApplication;
+    this.partition = reason.partition;
+    this.bound = reason.bound;
+    this.used = reason.used;
+    this.wanted = reason.wanted;
+  }
 }
 
 export const findings = new Array<Finding>(0);

@@ -68,12 +68,8 @@ function noteLimits(request: Attempt): void {
     if (wait === Wait.None) continue;
     const finding = noteForAll(wait, request.unit.lead, request.partition);
     if (reason.branch !== null) finding.queue = reason.branch!.queue.path;
-    finding.otherApplication = reason.otherApplication;
-    finding.partition = reason.partition;
     finding.name = reason.name;
-    finding.bound = reason.bound;
-    finding.used = reason.used;
-    finding.wanted = reason.wanted;
+    finding.takeFigures(reason);
     if (wait === Wait.PartitionClosed) break;
   }
   request.isExplaining = false;
@@ -91,7 +87,7 @@ function noteAgents(request: Attempt, part: Part): f64 {
     if (wait === Wait.None) slots += request.roomOn(agent).slotsFor(ask.shape);
     else if (wait === Wait.NotEnoughFree) noteFull(ask, agent);
     else if (wait === Wait.AgentTooSmall || wait === Wait.TooLargeForAgents) noteShortage(wait, ask, emptied(agent));
-    else noteForOne(wait, ask).otherApplication = request.reason.otherApplication;
+    else noteForOne(wait, ask).takeFigures(request.reason);
   }
   request.isExplaining = false;
   return slots;

@@ -1,4 +1,3 @@
-// The bits of a group's summary, beside PRESENT.
 import { GPUS, NONE } from "../../../src/engine/kernel/constants";
 import { IndexedSet } from "../../collections/indexed-set";
 import { narrowLanes } from "../../collections/vectors";
@@ -11,6 +10,7 @@ import { Tenant } from "./tenant";
 import { Part, Unit } from "./unit";
 import { User } from "./users";
 
+// The bits of a group's summary, beside PRESENT.
 /** Each shape has one of the lowest so many, which a walk looks for while any shape that has it may fit. */
 export const SHAPE_BITS = 28;
 /** It may hold or claim: it could run on an empty cluster, as far as is known, and the walk has not passed it. */
@@ -44,7 +44,7 @@ export class AskGroup extends Node {
   competes: bool = true;
   placeUnjudged: i32 = NONE;
   /** Where it waits, while it is known not to fit. */
-  bed: IndexedSet<AskGroup> | null = null;
+  waitList: IndexedSet<AskGroup> | null = null;
   placeAsleep: i32 = 0;
 
   constructor(
@@ -100,7 +100,7 @@ export class AskGroup extends Node {
     const isUntried = !this.isPassed && !this.isHopeless;
     this.bits = PRESENT | (isUntried ? UNTRIED : 0) | (isUntried && estimateMs < Infinity ? MAY_BACKFILL : 0);
     // First fit may fail on the empty cluster for several asks that the placement does fit.
-    const mayFit = !this.isPassed && (this.isHopeless ? this.sample.next !== null : this.bed === null);
+    const mayFit = !this.isPassed && (this.isHopeless ? this.sample.next !== null : this.waitList === null);
     if (mayFit) this.bits |= 1 << shape.bit;
     this.need =
       mayFit || (this.bits & MAY_BACKFILL) !== 0 ? summaryVector(shape.neededLow, shape.gpus, estimateMs) : unbounded();

@@ -114,29 +114,29 @@ export class FitMemory {
     this.wakeAll(this.hopeless);
   }
 
-  private putToSleep(group: AskGroup, bed: IndexedSet<AskGroup>): void {
+  private putToSleep(group: AskGroup, waitList: IndexedSet<AskGroup>): void {
     this.wake(group);
-    bed.add(group);
-    group.bed = bed;
+    waitList.add(group);
+    group.waitList = waitList;
     group.markStale();
   }
 
   private wake(group: AskGroup): void {
-    const bed = group.bed;
-    if (bed === null) return;
-    if (bed === this.pinned) {
+    const waitList = group.waitList;
+    if (waitList === null) return;
+    if (waitList === this.pinned) {
       const agents = this.agentsOfPinned.get(group);
       for (let i = 0; i < agents.length; i++) agents[i].pinned!.delete(group);
       this.agentsOfPinned.delete(group);
     }
-    bed.remove(group);
-    group.bed = null;
+    waitList.remove(group);
+    group.waitList = null;
     group.isHopeless = false;
     group.markStale();
   }
 
-  private wakeAll(bed: IndexedSet<AskGroup>): void {
-    while (bed.length > 0) this.wake(bed.at(bed.length - 1));
+  private wakeAll(waitList: IndexedSet<AskGroup>): void {
+    while (waitList.length > 0) this.wake(waitList.at(waitList.length - 1));
   }
 
   private wakePinnedTo(agent: QueueAgent): void {

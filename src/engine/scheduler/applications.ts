@@ -15,8 +15,8 @@ const checkApplication = objectOf({
   user: checkId,
   priority: checkPriority,
   asks: selfNamed(checkAsks),
+  alreadyAccepted: checkBoolean,
 });
-const checkSubmitOptions = objectOf({ alreadyAccepted: checkBoolean });
 const checkAskOptions = objectOf({ add: checkBoolean, alreadyAccepted: checkBoolean });
 
 export function checkApplicationId(id: unknown): string {
@@ -32,15 +32,15 @@ function warnOfCpus(link: SchedulerLink, applicationId: string): void {
   });
 }
 
-export function submit(link: SchedulerLink, spec: unknown, options: unknown): Outcome<void> {
+export function submit(link: SchedulerLink, spec: unknown): Outcome<void> {
   const {
     id: applicationId,
     queue = "",
     user = "default",
     priority,
     asks = [],
+    alreadyAccepted: wasAccepted = false,
   } = checkApplication("an application", spec);
-  const wasAccepted = options !== undefined && checkSubmitOptions("the options", options).alreadyAccepted === true;
   const command = { now: link.clock.now(), applicationId, queue, user, priority, asks, wasAccepted };
   return wire.submit(link, command, (mayOversubscribe) => {
     if (mayOversubscribe) warnOfCpus(link, applicationId);

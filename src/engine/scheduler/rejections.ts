@@ -18,8 +18,9 @@ export function explainRejection(rejection: Rejection, command: object, words: V
   const { agentId, applicationId, containerId, asks = [] }: Subject = command;
   const inAsk = (askId: string, field: string): (string | number)[] => {
     const index = asks.findIndex(({ id }) => id === askId);
-    return index < 0 ? [field] : ["asks", index, field];
+    return index < 0 ? [field] : [...("queue" in command ? ["asks"] : []), index, field];
   };
+  const isContainer = "spec" in command;
   const path = ["queue"];
   switch (rejection.kind) {
     case "DuplicateId":
@@ -30,7 +31,7 @@ export function explainRejection(rejection: Rejection, command: object, words: V
       return duplicateId(`application ${show(applicationId)} already exists; use ask to change it, or finish it first`);
     case "UnknownApplication": {
       const message = `there is no application ${show(applicationId)}; it has finished, or was never submitted`;
-      return new FairlotError("UNKNOWN_APPLICATION", message);
+      return new FairlotError("UNKNOWN_APPLICATION", message, { path: isContainer ? ["applicationId"] : [] });
     }
     case "UnknownAsk": {
       const message = `application ${show(applicationId)} has no ask ${show(rejection.askId)} to add to; give its resources`;
@@ -94,6 +95,8 @@ export function explainRejection(rejection: Rejection, command: object, words: V
       const message = `GPU ${rejection.index} of agent ${show(agentId)} is taken, or is not there; release what holds it, or leave gpuIndices out`;
       return new FairlotError("INSUFFICIENT_RESOURCES", message, { path: ["gpuIndices"] });
     }
+    case "UnknownAgent":
+      return Object.assign(commonError(rejection, agentId), { path: isContainer ? ["agentId"] : [] });
     default:
       return commonError(rejection, agentId);
   }

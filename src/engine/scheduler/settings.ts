@@ -65,7 +65,7 @@ const CHECKS = {
   holdLimitSeconds: checkNotNegative,
   preemption: (what: string, value: unknown) =>
     isRecord(value) ? checkPreemption(what, value) : checkSwitch(what, value),
-  calculator: oneOf(wire.CalculatorNameNames),
+  calculator: oneOf(wire.CalculatorKindNames),
   minimumAllocation: checkMinimum,
   maximumAllocation: checkAmounts,
   maxApplications: checkCountOrInfinity,

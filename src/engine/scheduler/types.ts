@@ -49,14 +49,15 @@ export interface ApplicationSpec {
   /** Higher is served first, in a `fifo` queue. */
   priority?: number | undefined;
   asks?: readonly Ask[] | undefined;
-}
-
-export interface SubmitOptions {
   /**
    * For work that was accepted before, as after a restart under other settings. It is not refused for a stopped queue,
    * `maxApplications`, `maximumAllocation` or `accessiblePartitions`.
    */
   alreadyAccepted?: boolean | undefined;
+}
+
+export interface AskOptions extends Pick<ApplicationSpec, "alreadyAccepted"> {
+  add?: boolean | undefined;
 }
 
 export type Locality = "node-local" | "rack-local" | "off-switch";
@@ -224,9 +225,9 @@ export interface SchedulerSync {
   deactivateAgent(id: string): Losses<number>;
   activateAgent(id: string): void;
 
-  submit(application: ApplicationSpec, options?: SubmitOptions): void;
+  submit(application: ApplicationSpec): void;
   /** Replaces asks by id. A count is the number still wanted, or with `add` the number more, and what is not stated stays. */
-  ask(applicationId: string, asks: readonly Ask[], options?: SubmitOptions & { add?: boolean | undefined }): void;
+  ask(applicationId: string, asks: readonly Ask[], options?: AskOptions): void;
   /** Removes the application, and frees all that it holds. */
   finish(applicationId: string): Losses<number>;
   /** Frees what a container holds; false if there is no such container. */

@@ -86,7 +86,7 @@ export class Admission {
   /** The leader fails one whose queue is gone. */
   #takeIn({ request, queue }: JobRecord): void {
     if (!this.#leaves.has(queue)) return;
-    this.#scheduler.submit(applicationOf(request, queue), ALREADY_ACCEPTED);
+    this.#scheduler.submit({ ...applicationOf(request, queue), ...ALREADY_ACCEPTED });
     this.#open.set(request.id, queue);
   }
 

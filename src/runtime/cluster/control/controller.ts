@@ -162,7 +162,7 @@ export class Controller {
   }
 
   #submit({ record }: JobRun): void {
-    this.#scheduler.submit(applicationOf(record.request, record.queue), ALREADY_ACCEPTED);
+    this.#scheduler.submit({ ...applicationOf(record.request, record.queue), ...ALREADY_ACCEPTED });
   }
 
   /** No server removes a queue that it knows to have jobs, but another may be storing one at that moment. */
