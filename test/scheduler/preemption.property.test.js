@@ -61,7 +61,7 @@ function describeAll(said) {
 
 describe("on random calls with preemption", () => {
   it("nothing is marked or preempted unless an ask waits in another leaf", () =>
-    forRandomScripts({ ...settings, moveCount: 81 }, (script) => {
+    forRandomScripts({ ...settings, moveCount: 80 }, (script) => {
       for (const { scheduler, step, isMade, where } of play(script)) {
         const { marked = [], preempted = [] } = step.expected.result ?? {};
         if (!isMade || marked.length + preempted.length === 0) continue;

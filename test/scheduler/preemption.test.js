@@ -308,8 +308,7 @@ describe("a claim on an agent that moves to another rack", () => {
   });
 });
 
-// A known fault: when the gang's claim is dropped, only the ask that led it is put back in line.
-it.fails("an ask that leaves a gang with a claim is still placed", () => {
+it("an ask that leaves a gang with a claim is still placed", () => {
   const { scheduler, run } = twoQueues({ n1: "cpus:4" }, { graceSeconds: 0 });
   run("hog", "cpus:1", 4, b);
   const [first, second] = ["first", "second"].map((id) => ({ id, resources: "cpus:1", count: 1, gang: true }));

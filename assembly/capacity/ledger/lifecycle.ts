@@ -143,9 +143,13 @@ export function reviewAsks(application: Application): void {
   if (hasJointChange || (master !== null && master.count > 0)) reviewAll(application);
   else for (let i = 0; i < changed.length; i++) review(changed.at(i));
   changed.truncate(0);
-  hasJointChange = false;
   if (application.queue.order.isFair) application.rerank();
-  if (application.plans > 0) dropStalePlans(plansOf(application));
+  if (application.plans > 0) {
+    dropStalePlans(plansOf(application));
+    // The asks of a dropped claim may now belong to other units.
+    if (hasJointChange) reviewAll(application);
+  }
+  hasJointChange = false;
   if (!application.isActive) notePending(application, false);
 }
 

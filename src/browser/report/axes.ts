@@ -47,6 +47,7 @@ export const waitAxis: Axis = {
     filter: (_plot, ticks) => ticks,
     values: (_plot, ticks) => ticks.map((tick) => formatTime(tick)),
   },
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- uPlot declares this enum, but ships no values.
   scale: { distr: 4, asinh: 5, range: (_plot, _least, most) => [0, Math.max(MINUTE, 1.5 * most)] },
 };
 

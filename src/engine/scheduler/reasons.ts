@@ -7,9 +7,19 @@ import type { Vocabulary } from "./vocabulary.js";
 
 export type ReasonData = Omit<WaitReason, "code" | "message">;
 type Field = Exclude<keyof ReasonData, "agents" | "askId" | "resource">;
-type Phrases = ReturnType<typeof phrasesOf>;
 
-export function phrasesOf(data: ReasonData, vocabulary: Vocabulary) {
+interface Phrases extends Record<Exclude<Field, "otherApplicationId" | "otherAskId" | "seconds">, string> {
+  vocabulary: Vocabulary;
+  ask: string;
+  otherAsk: string;
+  otherAsks: string;
+  otherApplication: string;
+  /** "1 agent is" or "312 agents are". */
+  agents(one: string, many: string): string;
+  seconds: number | undefined;
+}
+
+export function phrasesOf(data: ReasonData, vocabulary: Vocabulary): Phrases {
   const { resource, partition } = data;
   const amount = (value = 0): string => (resource === undefined ? String(value) : `${resource}:${value}`);
   return {
@@ -21,7 +31,7 @@ export function phrasesOf(data: ReasonData, vocabulary: Vocabulary) {
     queue: `queue ${show(data.queue)}`,
     user: `user ${show(data.user)}`,
     partition: partition === undefined ? "" : partition ? ` in partition ${show(partition)}` : " without a partition",
-    agents: (one: string, many: string) => agentsThat(data, one, many),
+    agents: (one, many) => agentsThat(data, one, many),
     limit: amount(data.limit),
     available: amount(data.available),
     used: amount(data.used),
