@@ -1,12 +1,12 @@
 // The allocator's commands. Times are in milliseconds, and `capabilities` are Capability bits.
 import { AGENT, NEW_AGENT, REJECTIONS, STORED_AGENT, agentId, commonCommands } from "./common.js";
-import { NONE, call, choice, from, list, optional, post, record, union } from "./describe.js";
+import { NONE, call, choice, from, list, numerous, optional, post, record, transient, union } from "./describe.js";
 import { amount, bundle, constraints, count, endedIdIn, endingIdIn, flag, hasEndedIn, idIn, int } from "./values.js";
 import { key, limits, newIdIn, number, quantities, resourceName, role } from "./values.js";
 
 const now = number;
 const frameworkId = idIn("frameworks");
-const offerIds = list(number);
+const offerIds = transient(list(number));
 /** An offer must hold one of these. */
 const minAllocatable = list(quantities);
 
@@ -29,13 +29,15 @@ const LOSSES = { rescinded: list(number), lost: list(endedIdIn("tasks")) };
 
 const SUBSCRIPTIONS = {
   capabilities: int,
-  roles: list(
-    record("RoleTerms", {
-      role,
-      suppressed: flag,
-      constraints: optional(constraints, 0),
-      minAllocatable: optional(minAllocatable),
-    }),
+  roles: transient(
+    list(
+      record("RoleTerms", {
+        role,
+        suppressed: flag,
+        constraints: optional(constraints, 0),
+        minAllocatable: optional(minAllocatable),
+      }),
+    ),
   ),
 };
 
@@ -47,7 +49,7 @@ const HELD = {
   resources: from("bundle", bundle),
 };
 const OFFER = { id: from("serial", number), ...HELD };
-const Offer = record("Offer", OFFER);
+const Offer = numerous("Offer", OFFER);
 const Task = record("Task", { taskId: from("task", idIn("tasks")), ...HELD });
 
 const Operation = record("Operation", {
@@ -155,18 +157,18 @@ export const commands = {
   activateFramework: call({ frameworkId }),
   /** Without roles, all of them. */
   setSuppressed: call({ frameworkId, roles: optional(list(role)), suppressed: flag }),
-  setQuota: call({ role, guarantees: quantities, limits }),
+  setQuota: call({ role, guarantees: transient(quantities), limits: transient(limits) }),
   setWeight: post({ role, weight: number }),
 
   /** For each grant, its offer as that then stands. */
   allocate: call({ now }, {}, { emits: Offer, inParts: true }),
   accept: call(
-    { now, refuseMs: number, offerIds, operations: list(Operation) },
-    { rejection: optional(rejection) },
-    { emits: Failure },
+    { now, refuseMs: number, offerIds, operations: transient(list(Operation)) },
+    { count: int, rejection: optional(rejection) },
+    { emits: Failure, rejects: false },
   ),
   decline: post({ now, refuseMs: number, offerIds }),
-  release: call({ taskId: idIn("tasks") }, { wasLive: hasEndedIn("tasks") }),
+  release: call({ taskId: idIn("tasks") }, { wasLive: hasEndedIn("tasks") }, { rejects: false }),
   /** A restored task need not fit, since its agent may have shrunk. */
   adopt: call({ ...NEW_TASK, mustFit: flag }, LOSSES),
 

@@ -15,6 +15,12 @@ export const choice = (name, members) => ({
 
 export const list = (of) => ({ kind: "list", of });
 
+/**
+ * A command's list or quantities, which the kernel reads into the same objects each time, so its handler must not keep
+ * them. For frequent commands: garbage costs time, and spreads out the live objects that a cycle reads.
+ */
+export const transient = (type) => ({ ...type, isTransient: true });
+
 /** A Map in the kernel, and an object on the host. */
 export const map = (key, of) => ({ kind: "map", key, of });
 
@@ -45,6 +51,12 @@ export const from = (path, type) => ({ ...type, path });
 /** The host's side of a record gets a function that checks a row of a snapshot, whose field names are the format's. */
 export const stored = (name, fields) => ({ ...record(name, fields), isStored: true });
 
+/**
+ * The host makes this record's plain objects with a constructor. V8 watches how long the objects of a literal live, and
+ * when it changes its mind it drops the callers' optimised code, which makes a short cycle a third slower.
+ */
+export const numerous = (name, fields) => ({ ...record(name, fields), isNumerous: true });
+
 /** The same fields, each of which may be absent. */
 export const partial = (fields) =>
   Object.fromEntries(Object.entries(fields).map(([name, type]) => [name, optional(type)]));
@@ -57,6 +69,12 @@ export const definition = (fields) => ({ fields, isDefinition: true });
 
 /**
  * A command that the kernel answers with the fields of `result`, or rejects. It may `emit` rows before that, and with
- * `inParts` the host reads those while the kernel goes on.
+ * `inParts` the host reads those while the kernel goes on. If it never `rejects`, the host need not keep it meanwhile.
  */
-export const call = (fields, result = {}, { emits, inParts = false } = {}) => ({ fields, result, emits, inParts });
+export const call = (fields, result = {}, { emits, inParts = false, rejects = true } = {}) => ({
+  fields,
+  result,
+  emits,
+  inParts,
+  rejects,
+});

@@ -72,7 +72,7 @@ export const commands = {
   ),
   ask: call({ now, applicationId, isAdded: flag, ...ASKS }, WARNINGS),
   finish: call({ now, applicationId: endingIdIn("applications") }, LOSSES),
-  release: call({ now, containerId: count }, { wasLive: flag }),
+  release: call({ now, containerId: count }, { wasLive: flag }, { rejects: false }),
   adopt: call({ now, ...NEW_CONTAINER }, { container: Container }),
   /** These two emit what they place. */
   schedule: call({ now }, DECISIONS, { emits: Container, inParts: true }),

@@ -9,7 +9,7 @@ const NUMBER = { given: "number", write: "words.push($)", read: "results.next()"
 
 export const number = value("Number", F64, NUMBER);
 export const count = value("Count", F64, { ...NUMBER, check: "checkCount" });
-export const int = value("Int", I32, { ...NUMBER, read: "results.next() | 0", check: "checkInt" });
+export const int = value("Int", I32, { ...NUMBER, read: "results.int()", check: "checkInt" });
 /** In thousandths in the kernel, where a share of a GPU is finer still, and a billionth less than it was stated. */
 export const amount = value("Amount", F64, { given: "number", read: "toUnits(results.next())" });
 /** A time that may be Infinity, and one that may be -Infinity. A snapshot has null for either. */
@@ -34,7 +34,7 @@ const symbol = (name, table, check = "checkId") =>
   value(name, I32, {
     given: "string",
     write: `words.push(link.symbols.${name}($).id)`,
-    read: `link.symbols.${table}.valueOf(results.next())`,
+    read: `link.symbols.${table}.valueOf(results.int())`,
     check,
   });
 
@@ -48,14 +48,14 @@ export const attributes = value("Attributes", I32, {
   given: "AttributeMap",
   shown: "Record<string, string>",
   write: "words.push(link.symbols.attributes($).id)",
-  read: "Object.fromEntries(link.symbols.attributeSets.valueOf(results.next()))",
+  read: "Object.fromEntries(link.symbols.attributeSets.valueOf(results.int()))",
 });
 
 export const constraints = value("Constraints", I32, {
   given: "AgentSelector",
   shown: "unknown",
   write: "words.push(link.symbols.selector($).id)",
-  read: "JSON.parse(link.symbols.selectors.valueOf(results.next()).json)",
+  read: "JSON.parse(link.symbols.selectors.valueOf(results.int()).json)",
   check: "checkStoredConstraints",
 });
 
@@ -64,7 +64,7 @@ export const idIn = (table, host = {}) =>
   value(`${table}Id`, I32, {
     given: "string",
     write: `words.push(link.${table}.find($))`,
-    read: `link.${table}.idAt(results.next())`,
+    read: `link.${table}.idAt(results.int())`,
     check: "checkId",
     ...host,
   });
@@ -76,14 +76,14 @@ export const newIdIn = (table) =>
 export const endingIdIn = (table) => idIn(table, { onAccepted: `link.${table}.unclaimId($)` });
 /** The id of what a command has ended, or has failed to create. */
 export const endedIdIn = (table) => ({
-  ...idIn(table, { read: `link.${table}.unclaim(results.next())` }),
+  ...idIn(table, { read: `link.${table}.unclaim(results.int())` }),
   name: "Ended",
 });
 /** The same or NONE, of which the host keeps only whether there was one. */
 export const hasEndedIn = (table) =>
   value("HasEnded", I32, {
     given: "boolean",
-    read: `!results.skipIf(${NONE}) && !!link.${table}.unclaim(results.next())`,
+    read: `!results.skipIf(${NONE}) && !!link.${table}.unclaim(results.int())`,
   });
 
 export const bundle = value(
@@ -98,7 +98,12 @@ export const bundle = value(
   },
 );
 
-const QUANTITIES = { type: "Quantities", read: "readQuantities(new Quantities())", write: "writeQuantities($)" };
+const QUANTITIES = {
+  type: "Quantities",
+  read: "readQuantities(new Quantities())",
+  reread: "($.clear(), readQuantities($))",
+  write: "writeQuantities($)",
+};
 const AMOUNTS = {
   given: "Quantities",
   write: "writeQuantities(words, link.symbols, $)",
@@ -107,7 +112,11 @@ const AMOUNTS = {
 
 /** Thousandths by name. A name that is left out has none, or in `limits` has no limit. */
 export const quantities = value("Quantities", QUANTITIES, AMOUNTS);
-export const limits = value("Limits", { ...QUANTITIES, read: "readQuantities(Quantities.unlimited())" }, AMOUNTS);
+export const limits = value(
+  "Limits",
+  { ...QUANTITIES, read: "readQuantities(Quantities.unlimited())", reread: "($.clearLimits(), readQuantities($))" },
+  AMOUNTS,
+);
 export const scalars = value("Scalars", QUANTITIES, { shown: "Resources", read: `resourcesWith(${AMOUNTS.read})` });
 
 export const gpuIndices = value(

@@ -1,17 +1,11 @@
 import { mix } from "../collections/hash";
 import { KeyedList } from "../collections/keyed-list";
-import { PREFETCHED, keepRead } from "../collections/prefetch";
-
-export interface Visited {
-  /** Reads what a visit will need. */
-  touch(): f64;
-}
 
 /**
  * The order in which a pass visits agents. A shuffle sorts them by a seeded hash of their serials, so any two are in
  * the same order whichever others are left out, and skipping agents that cannot matter changes no decision.
  */
-export class VisitOrder<T extends Visited> {
+export class VisitOrder<T> {
   private shuffled: bool = false;
   private seed: u32 = 0;
   private salt: u32 = 0;
@@ -53,13 +47,6 @@ export class VisitOrder<T extends Visited> {
 
   @inline
   at(index: i32): T {
-    if ((index & (PREFETCHED - 1)) === 0) this.prefetch(index);
     return this.list.at(index);
-  }
-
-  private prefetch(start: i32): void {
-    let read: f64 = 0;
-    for (let i = start, end = min(start + PREFETCHED, this.list.length); i < end; i++) read += this.list.at(i).touch();
-    keepRead(read);
   }
 }

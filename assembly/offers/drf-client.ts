@@ -26,13 +26,6 @@ export abstract class DrfClient extends Ranked {
     this.setRank(weight === 1 ? share : share / weight, this.grants);
   }
 
-  /** Reads what a change of its holdings will need, for prefetching. */
-  @inline
-  touch(): f64 {
-    const above = changetype<DrfClient>(this.parent);
-    return this.held.lane(0) + this.grants + above.held.lane(0) + f64(above.parent === null);
-  }
-
   isWithin(ancestor: DrfClient): bool {
     const above = this.above;
     return this === ancestor || (above !== null && above.isWithin(ancestor));

@@ -1,6 +1,5 @@
 import { NONE } from "../../src/engine/kernel/constants";
 import { Agent } from "../agents/agent";
-import { Visited } from "../agents/visit-order";
 import { Table } from "../collections/table";
 import { Entry } from "../resources/entry";
 import { MutableBundle } from "../resources/mutable-bundle";
@@ -11,7 +10,7 @@ import { RefusalTable } from "./refusal-table";
 import { Refusal } from "./refusals";
 import { settings } from "./settings";
 
-export class OfferAgent extends Agent implements Visited {
+export class OfferAgent extends Agent {
   firstHolding: Holding | null = null;
   firstRefusal: Refusal | null = null;
   refusals: RefusalTable | null = null;
@@ -27,13 +26,6 @@ export class OfferAgent extends Agent implements Visited {
   @inline
   get isKeptForGpuFrameworks(): bool {
     return this.hasGpus && settings.filterGpuAgents;
-  }
-
-  /** Reads what a visit or an answer will need, for prefetching. */
-  @inline
-  touch(): f64 {
-    const refusals = this.refusals;
-    return this.free.lane(0) + this.grantedIn + (refusals === null ? 0 : refusals.touch());
   }
 
   /** What is held here, with each shared volume once. */

@@ -1,6 +1,5 @@
 import { NONE } from "../../src/engine/kernel/constants";
 import { List } from "../collections/list";
-import { PREFETCHED, keepRead } from "../collections/prefetch";
 import { Holding } from "./holding";
 
 /** The unanswered offers, oldest first. Ids only grow, so they are found by bisection; gaps are closed now and then. */
@@ -35,7 +34,6 @@ class OfferBook {
     let place = this.lastFound + 1;
     if (place >= this.end || this.ids.at(place) !== id) place = this.placeOf(id);
     if (place === NONE) return null;
-    if ((place & (PREFETCHED - 1)) === 0) this.prefetch(place);
     this.lastFound = place;
     return this.offers.at(place);
   }
@@ -55,15 +53,6 @@ class OfferBook {
   remove(offer: Holding): void {
     this.offers.set(offer.place, null);
     if (--this.size === 0 || (this.end > 4096 && this.size * 8 < this.end)) this.closeGaps();
-  }
-
-  private prefetch(start: i32): void {
-    let read: f64 = 0;
-    for (let place = start, end = min(start + PREFETCHED, this.end); place < end; place++) {
-      const offer = this.offers.at(place);
-      if (offer !== null) read += offer.agent.touch() + offer.bundle.lane(0) + offer.subscription.touch();
-    }
-    keepRead(read);
   }
 
   private placeOf(id: f64): i32 {

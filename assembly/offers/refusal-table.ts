@@ -28,12 +28,6 @@ export class RefusalTable {
     return this.rowsInUse === 0;
   }
 
-  /** Reads its memory, for prefetching. */
-  @inline
-  touch(): f64 {
-    return this.at(0).group + this.at(this.mask).group;
-  }
-
   /** Whether the subscription of this number refuses the bundle. Others found to refuse it too go into `known`. */
   covers(number: i32, bundle: Bundle, known: KnownRefusers): bool {
     const group = number >> GROUP_BITS;

@@ -103,10 +103,10 @@ class HostFile extends SourceFile {
       case "value":
         return type.host.read;
       case "choice":
-        return `${this.#members(type)}[results.next()]!`;
+        return `${this.#members(type)}[results.int()]!`;
       case "list":
         return reader(
-          () => `const all = new Array<${this.typeOf(type.of, false)}>(results.next());
+          () => `const all = new Array<${this.typeOf(type.of, false)}>(results.int());
           for (let i = 0; i < all.length; i++) all[i] = ${this.read(type.of)};
           return all;`,
         );
@@ -115,6 +115,7 @@ class HostFile extends SourceFile {
       case "optional":
         return `${type.absent === undefined ? "!results.flag()" : `results.skipIf(${type.absent})`} ? undefined : ${this.read(type.of)}`;
       case "record":
+        if (type.isNumerous) return reader(() => this.#construct(type));
         return reader(() => this.#readFields(type.fields, this.typeOf(type, false)));
       case "union": {
         const variant = (kind, fields, index) =>
@@ -124,6 +125,17 @@ class HostFile extends SourceFile {
         );
       }
     }
+  }
+
+  #construct(type) {
+    const [name, { fields }] = [this.typeOf(type, false), type];
+    const parameters = each(fields, (field) => `${field}: ${name}["${field}"]`, ", ");
+    const declare = () => `function fill${name}(this: ${name}, ${parameters}): void {
+        ${each(fields, (field) => `this.${field} = ${field};`)}
+      }
+      fill${name}.prototype = Object.prototype;
+      const Plain${name} = fill${name} as unknown as new (${parameters}) => ${name};`;
+    return `return new ${this.need(`Plain${name}`, declare)}(${each(fields, (_, each) => this.read(each), ", ")});`;
   }
 
   /** A field that is absent gets no property. */
@@ -175,8 +187,18 @@ class HostFile extends SourceFile {
     }`;
   }
 
+  /** A function of its own, since V8 optimises a loop in a closure late. */
+  #rowsReader(type) {
+    const name = `read${type.name}Rows`;
+    const loop = () => `while (results.skipIf(Tag.Row)) rows.push(${this.read(type)});`;
+    return this.need(
+      name,
+      () => `function ${name}(results: Results, link: Link, rows: ${type.name}[]): void { ${loop()} }`,
+    );
+  }
+
   /** `then` gets the result's only field, or a record of them, and the rows. It runs as the result is read. */
-  #answer(name, { fields, result, emits }, rejection) {
+  #answer(name, { fields, result, emits, rejects }, rejection) {
     const types = Object.values(result);
     const type = types.length > 1 ? { kind: "record", name: `${capital(name)}Result`, fields: result } : types[0];
     const rows = emits && `${this.typeOf(emits, false)}[]`;
@@ -186,7 +208,7 @@ class HostFile extends SourceFile {
     ].filter(Boolean);
     const effects = (when) =>
       each(fields, (field, { host }) => (host?.[when] ? `${fill(host[when], `command.${field}`)};` : ""), "");
-    const readRows = () => `while (results.skipIf(Tag.Row)) rows.push(${this.read(emits)});
+    const readRows = () => `${this.#rowsReader(emits)}(results, link, rows);
       if (results.skipIf(Tag.More)) return undefined as T;`;
     const rejected = () => `if (results.next() !== Tag.Ok) {
       const error = link.explainRejection(${this.read(rejection)}, command);
@@ -198,7 +220,7 @@ class HostFile extends SourceFile {
       code: `${emits ? `const rows: ${rows} = [];` : ""}
         return link.channel.call((results) => {
           ${emits ? readRows() : ""}
-          ${rejection ? rejected() : "results.skip(1);"}
+          ${rejection && rejects ? rejected() : "results.skip(1);"}
           ${effects("onAccepted")}
           ${given.length > 0 ? `return then(${given.map(([, , code]) => code)});` : "then?.();"}
         });`,

@@ -11,6 +11,8 @@ const IMPORTS = {
   "../wire/words": ["input", "output"],
 };
 
+const KEPT_LENGTHS = 32;
+
 const isNumber = (type) =>
   type.kind === "optional"
     ? isNumber(type.of)
@@ -85,10 +87,15 @@ class KernelFile extends SourceFile {
       `${this.need(`read${nameOf(type)}`, () => `function read${nameOf(type)}(): ${kernelType} { ${body()} return all; }`)}()`;
     switch (type.kind) {
       case "value":
-        return type.kernel.read;
+        if (!type.isTransient) return type.kernel.read;
+        return fill(
+          type.kernel.reread,
+          this.need(`kept${type.name}`, () => `const kept${type.name} = new ${kernelType}();`),
+        );
       case "choice":
         return "input.int()";
       case "list":
+        if (type.isTransient) return reader(() => this.#readTransient(type, kernelType));
         return reader(
           () => `const all = new ${kernelType}(input.int());
           for (let i = 0; i < all.length; i++) unchecked(all[i] = ${this.read(type.of)});`,
@@ -103,6 +110,24 @@ class KernelFile extends SourceFile {
       case "record":
         return `new ${kernelType}().read()`;
     }
+  }
+
+  /** One short list of each length is kept. Allocating would cost as much as a small command does. */
+  #readTransient(type, kernelType) {
+    const name = `kept${nameOf(type)}s`;
+    const kept = this.need(name, () => `const ${name} = new StaticArray<${kernelType} | null>(${KEPT_LENGTHS});`);
+    const isRecord = type.of.kind === "record";
+    return `const length = input.int();
+      let all = length < kept.length ? unchecked(kept[length]) : null;
+      if (all === null) {
+        all = new ${kernelType}(length);
+        ${isRecord ? `for (let i = 0; i < length; i++) all[i] = new ${type.of.name}();` : ""}
+        if (length < kept.length) kept[length] = all;
+      }
+      for (let i = 0; i < length; i++) unchecked(${isRecord ? "all[i].read()" : `all[i] = ${this.read(type.of)}`});`.replaceAll(
+      /\bkept\b/g,
+      kept,
+    );
   }
 
   write(type, value) {
@@ -143,6 +168,10 @@ class KernelFile extends SourceFile {
 
   command(name, { fields, result, emits }) {
     const className = `${capital(name)}Command`;
+    const transients = Object.values(fields)
+      .filter((type) => type.isTransient)
+      .map(nameOf);
+    if (new Set(transients).size < transients.length) throw new Error(`${name} has two transient fields of one type`);
     const references = Object.entries(fields).filter(([, type]) => !isNumber(type));
     const methods = [
       `/** So that what it referred to can be collected. */

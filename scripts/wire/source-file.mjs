@@ -11,7 +11,7 @@ export const each = (fields, toCode, separator = "\n") =>
 
 /** A name for the functions of a type. */
 export function nameOf(type) {
-  if (type.kind === "list") return `${nameOf(type.of)}List`;
+  if (type.kind === "list") return `${nameOf(type.of)}${type.isTransient ? "Transient" : ""}List`;
   if (type.kind === "map") return `${nameOf(type.of)}By${nameOf(type.key)}`;
   return type.kind === "optional" ? `Optional${nameOf(type.of)}` : capital(type.name);
 }

@@ -1,6 +1,5 @@
 // Who holds what. Every container and reservation begins and ends here, which keeps the running totals in step.
 import { Counter } from "../../../src/engine/kernel/constants";
-import { PREFETCHED, keepRead } from "../../collections/prefetch";
 import { IndexedSet } from "../../collections/indexed-set";
 import { Locality } from "../../generated/scheduler";
 import { Quantities } from "../../resources/quantities";
@@ -146,28 +145,7 @@ export function giveUp(container: Container): void {
 }
 
 export function giveUpAll(ending: Array<Container>): void {
-  for (let i = 0; i < ending.length; i++) {
-    if (i % PREFETCHED === 0) readAhead(ending, i, min(ending.length, i + PREFETCHED));
-    giveUp(ending[i]);
-  }
-}
-
-/** Each container leads to records all over the heap. Every loop follows one more link, for all of them at once. */
-function readAhead(ending: Array<Container>, from: i32, to: i32): void {
-  let read: usize = 0;
-  for (let i = from; i < to; i++) {
-    const container = unchecked(ending[i]);
-    read += changetype<usize>(container.agent) + changetype<usize>(containers.bucketFor(container.id));
-  }
-  for (let i = from; i < to; i++) {
-    const agent = unchecked(ending[i]).agent;
-    read += agent.free.size + agent.space.gpuCount + agent.space.used.size + agent.containers.length + agent.total.size;
-  }
-  for (let i = from; i < to; i++) {
-    const neighbours = unchecked(ending[i]).agent.containers;
-    if (neighbours.length > 0) read += neighbours.at(neighbours.length - 1).placeOnAgent;
-  }
-  keepRead(f64(read));
+  for (let i = 0; i < ending.length; i++) giveUp(ending[i]);
 }
 
 export function cancelReservations(ask: Ask): void {

@@ -8,14 +8,8 @@ export class ContainerTable {
   size: i32 = 0;
   private buckets: StaticArray<Container | null> = new StaticArray<Container | null>(FIRST_BUCKETS);
 
-  /** The first of the chain that has that id, if any has. */
-  @inline
-  bucketFor(id: f64): Container | null {
-    return unchecked(this.buckets[this.bucketOf(id)]);
-  }
-
   find(id: f64): Container | null {
-    let container = this.bucketFor(id);
+    let container = unchecked(this.buckets[this.bucketOf(id)]);
     while (container !== null && container.id !== id) container = container.nextInBucket;
     return container;
   }

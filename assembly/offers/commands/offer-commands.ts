@@ -57,19 +57,19 @@ export function decline(command: DeclineCommand): void {
     if (count === 1) refusals.add(offer.agent, offer.subscription, offer.bundle, now + refuseMs);
     else answered.push(offer);
   }
-  if (answered.length > 0) refuseSums(answered.toArray().sort(byParties), now + refuseMs);
+  if (answered.length > 0) refuseSums(answered.toArray().sort(byRecipient), now + refuseMs);
 }
 
 function refuseSums(offers: Array<Holding>, until: f64): void {
   for (let i = 0; i < offers.length;) {
     const first = offers[i];
-    for (left.clear(); i < offers.length && byParties(first, offers[i]) === 0; i++) left.add(offers[i].bundle);
+    for (left.clear(); i < offers.length && byRecipient(first, offers[i]) === 0; i++) left.add(offers[i].bundle);
     refusals.add(first.agent, first.subscription, FrozenBundle.of(left), until);
   }
 }
 
 /** Zero for offers of one framework, role and agent. */
-function byParties(a: Holding, b: Holding): i32 {
+function byRecipient(a: Holding, b: Holding): i32 {
   if (a.agent !== b.agent) return a.agent.slot - b.agent.slot;
   const x = a.subscription;
   const y = b.subscription;
@@ -81,7 +81,7 @@ export function accept(command: AcceptCommand): void {
   const ofOffers = takeOffers(command.offerIds);
   if (ofOffers === null) operate(operations, command.now, command.refuseMs);
   else for (let i = 0; i < operations.length; i++) fail(i, operations[i], null);
-  command.reply(ofOffers);
+  command.reply(operations.length, ofOffers);
 }
 
 function fail(index: i32, operation: Operation, rejection: Rejection | null): void {
@@ -98,7 +98,7 @@ function takeOffers(ids: Array<f64>): Rejection | null {
     else if (answered.length === i) firstStaleId = ids[i];
   }
   for (let i = 1; i < answered.length; i++)
-    if (byParties(answered.at(0), answered.at(i)) !== 0) return new MixedOffers();
+    if (byRecipient(answered.at(0), answered.at(i)) !== 0) return new MixedOffers();
   left.clear();
   for (let i = 0; i < answered.length; i++) {
     left.add(answered.at(i).bundle);

@@ -28,6 +28,12 @@ export function capabilitiesIn(bits: number): Capability[] {
   return CAPABILITIES.filter((capability) => (bits & CAPABILITY_BITS[capability]) !== 0);
 }
 
+const checkCapabilityNames = arrayOf("a capability", oneOf(CAPABILITIES));
+
+function checkCapabilities(what: string, value: unknown): number {
+  return checkCapabilityNames(what, value).reduce((all, name) => all | CAPABILITY_BITS[name], 0);
+}
+
 function checkRoles(what: string, value: unknown): string[] {
   const roles = checkList(what, value, checkRole);
   const repeated = firstRepeated(roles);
@@ -44,30 +50,35 @@ function byRole<T>(check: (value: unknown) => T): Check<Map<string, T>> {
 const checkFramework = objectOf({
   id: { check: selfNamed(checkFrameworkId), required: true },
   roles: { check: checkRoles, required: true },
-  capabilities: { check: arrayOf("a capability", oneOf(CAPABILITIES)), default: [] },
+  capabilities: { check: checkCapabilities, default: 0 },
   suppressedRoles: checkRoles,
   minAllocatable: byRole(checkMinAllocatable),
   constraints: byRole(checkConstraints),
 });
 
 function checkDescription(spec: unknown): wire.GivenAddFrameworkCommand {
-  const { id, capabilities, suppressedRoles, minAllocatable, constraints, ...fields } = checkFramework(
-    "a framework",
-    spec,
-  );
-  const roles = fields.roles.map((role): wire.GivenRoleTerms => ({ role, suppressed: false }));
-  let termsByRole: Map<string, wire.GivenRoleTerms> | undefined;
+  const fields = checkFramework("a framework", spec);
+  const { id, capabilities } = fields;
+  const roles = fields.roles.map(plainTerms);
+  if (fields.suppressedRoles ?? fields.minAllocatable ?? fields.constraints) addTerms(roles, fields);
+  return { frameworkId: id, key: id, roles, capabilities };
+}
+
+function plainTerms(role: string): wire.GivenRoleTerms {
+  return { role, suppressed: false };
+}
+
+function addTerms(roles: wire.GivenRoleTerms[], fields: ReturnType<typeof checkFramework>): void {
+  const termsByRole = new Map(roles.map((each) => [each.role, each]));
   const termsOf = (role: string, field: string, key: string | number = role): wire.GivenRoleTerms => {
-    const terms = (termsByRole ??= new Map(roles.map((each) => [each.role, each]))).get(role);
+    const terms = termsByRole.get(role);
     if (terms) return terms;
-    const message = `${field} names ${show(role)}, which is not among the roles of ${show(id)}`;
+    const message = `${field} names ${show(role)}, which is not among the roles of ${show(fields.id)}`;
     throw new FairlotError("INVALID_ROLE", message, { path: [field, key] });
   };
-  suppressedRoles?.forEach((role, index) => (termsOf(role, "suppressedRoles", index).suppressed = true));
-  minAllocatable?.forEach((least, role) => (termsOf(role, "minAllocatable").minAllocatable = least));
-  constraints?.forEach((selector, role) => (termsOf(role, "constraints").constraints = selector));
-  const bits = capabilities.reduce((all, name) => all | CAPABILITY_BITS[name], 0);
-  return { frameworkId: id, key: id, roles, capabilities: bits };
+  fields.suppressedRoles?.forEach((role, index) => (termsOf(role, "suppressedRoles", index).suppressed = true));
+  fields.minAllocatable?.forEach((least, role) => (termsOf(role, "minAllocatable").minAllocatable = least));
+  fields.constraints?.forEach((selector, role) => (termsOf(role, "constraints").constraints = selector));
 }
 
 export function addFramework(link: AllocatorLink, spec: unknown): Outcome<void> {

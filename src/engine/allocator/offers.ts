@@ -43,6 +43,7 @@ export function allocate(link: AllocatorLink): Outcome<Offer[]> {
 /** Ids are consecutive, and an offer that a later grant adds to comes again. */
 function latestOfEach(grants: Offer[]): Offer[] {
   const firstId = grants[0]?.id ?? 0;
+  if (grants.at(-1)?.id === firstId + grants.length - 1) return grants;
   let count = 0;
   for (const offer of grants) {
     grants[offer.id - firstId] = offer;
@@ -95,24 +96,29 @@ export function accept(link: AllocatorLink, ids: unknown, list: unknown, options
   const steps = checkList("operations", list, toStep);
   const operations = leaveOutRepeats(steps.every(isSound) ? steps : steps.filter(isSound));
   const command = { offerIds, operations, refuseMs: checkRefusalMs(options), now: link.clock.now() };
-  return wire.accept(link, command, (rejection, failures) => resultsOf(steps, rejection, failures));
+  // Without a closure, the steps are garbage at once, and not only when a worker has answered.
+  return wire.accept(link, command, operations === steps ? resultsOfSent : resultsAmong(steps));
 }
 
-/** `ofOffers` is why no operation could run, if that is so. `failures` are among the sound steps, in order. */
-function resultsOf(steps: Step[], ofOffers: wire.Rejection | undefined, failures: wire.Failure[]): OperationResult[] {
-  if (ofOffers) {
-    const error = explainRejection(ofOffers, {});
-    // A stale offer is a race, and not a bad call.
-    if (ofOffers.kind !== "StaleOffer") throw error;
-    return steps.map((step) => failure(isSound(step) ? step.type === "launch" : step.state === "TASK_ERROR", error));
+function resultsOfSent({ count, rejection }: wire.AcceptResult, failures: wire.Failure[]): OperationResult[] {
+  const ofOffers = rejection && explainRejection(rejection, {});
+  // A stale offer is a race, and not a bad call.
+  if (ofOffers && ofOffers.code !== "STALE_OFFER") throw ofOffers;
+  const results = new Array<OperationResult>(count);
+  for (let i = 0; i < count; i++) results[i] = OK;
+  for (const each of failures) {
+    const error = each.rejection ? explainRejection(each.rejection, each, "the offer") : ofOffers;
+    if (error) results[each.index] = failure(each.taskId !== undefined, error);
   }
-  let sent = 0;
-  let failed = 0;
-  return steps.map((step) => {
-    if (!isSound(step)) return step;
-    const next = failures[failed];
-    if (next?.index !== sent++ || !next.rejection) return OK;
-    failed++;
-    return failure(step.type === "launch", explainRejection(next.rejection, step, "the offer"));
-  });
+  return results;
+}
+
+/** Merges in the steps that failed before they were sent. A stale offer is the cause for those too. */
+function resultsAmong(steps: Step[]): typeof resultsOfSent {
+  return (result, failures) => {
+    const sent = resultsOfSent(result, failures).reverse();
+    const stale = result.rejection && explainRejection(result.rejection, {});
+    const unsent = (step: Failure): Failure => (stale ? failure(step.state === "TASK_ERROR", stale) : step);
+    return steps.map((step) => (isSound(step) ? (sent.pop() ?? OK) : unsent(step)));
+  };
 }

@@ -16,7 +16,8 @@ const checkQuota = objectOf({ guarantees: QUANTITIES, limits: QUANTITIES });
 export function setQuota(link: AllocatorLink, name: unknown, quota: unknown): Outcome<void> {
   const role = checkRole(name);
   if (role === "*") throw new FairlotError("INVALID_ROLE", "the role * cannot have a quota; use a named role");
-  return wire.setQuota(link, { role, ...checkQuota("a quota", quota) });
+  const { guarantees, limits } = checkQuota("a quota", quota);
+  return wire.setQuota(link, { role, guarantees, limits });
 }
 
 export function setWeight(link: AllocatorLink, role: unknown, weight: unknown): Outcome<void> {

@@ -96,7 +96,7 @@ export function readQuantities(results: Results, symbols: Symbols): Quantities {
 
 /** The index of a bundle that this batch has already shown, or else minus the length of the bundle that follows. */
 export function readResources(results: Results, symbols: Symbols): Resources {
-  const index = results.next();
+  const index = results.int();
   const known = index < 0 ? undefined : results.shown[index];
   if (known) return known;
   const resources = resourcesOf(new ShownBundle(results, -index, symbols));

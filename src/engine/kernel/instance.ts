@@ -1,6 +1,5 @@
 import { FairlotError } from "../errors.js";
 import { readKernel } from "../platform.js";
-import { preferHugePages } from "../../system/huge-pages.js";
 
 interface KernelExports {
   memory: WebAssembly.Memory;
@@ -13,8 +12,6 @@ interface KernelExports {
 const WORD_BYTES = Float64Array.BYTES_PER_ELEMENT;
 /** The 1 GiB that is the most the kernel can ask for at once. */
 const LARGEST_BLOCK_PAGES = 2 ** 14;
-/** From this size on, huge pages save more in faults and address translation than the 10 ms that it takes to ask. */
-const HUGE_PAGES_FROM_BYTES = 64 << 20;
 /** How AssemblyScript's runtime refuses a larger block. */
 const TOO_LARGE = ["Allocation too large", "Invalid length"];
 
@@ -50,7 +47,7 @@ export class KernelInstance {
 
   /** The whole memory. A view does not outlast the next call, which may grow it. */
   get words(): Float64Array {
-    if (this.#words.length === 0) this.#noteGrowth();
+    if (this.#words.length === 0) this.#words = new Float64Array(this.#exports.memory.buffer);
     return this.#words;
   }
 
@@ -88,12 +85,6 @@ export class KernelInstance {
     } catch (trap) {
       throw this.#explain(trap);
     }
-  }
-
-  #noteGrowth(): void {
-    const { buffer } = this.#exports.memory;
-    this.#words = new Float64Array(buffer);
-    if (buffer.byteLength >= HUGE_PAGES_FROM_BYTES) preferHugePages(buffer);
   }
 
   /** Running out of memory is a trap like any other, and the ceiling may be below 4 GiB. So this tries to grow. */

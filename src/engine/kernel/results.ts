@@ -23,7 +23,7 @@ export class Results extends WordReader {
   }
 
   indices(): readonly number[] {
-    return this.skipIf(0) ? NO_INDICES : this.list(() => this.next() | 0);
+    return this.skipIf(0) ? NO_INDICES : this.list(() => this.int());
   }
 
   /** Catches a value in protocol/values.js whose writer and reader disagree. */

@@ -61,6 +61,11 @@ export class WordReader {
     return this.words[this.position++] ?? NaN;
   }
 
+  /** V8 may box a word that is whole or not, and drops optimised code when that changes for an index. */
+  int(): number {
+    return (this.words[this.position++] ?? 0) | 0;
+  }
+
   skip(count: number): void {
     this.position += count | 0;
   }
@@ -70,7 +75,7 @@ export class WordReader {
   }
 
   list<T>(readItem: () => T): T[] {
-    const items = new Array<T>(this.next());
+    const items = new Array<T>(this.int());
     for (let i = 0; i < items.length; i++) items[i] = readItem();
     return items;
   }
