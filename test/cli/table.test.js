@@ -7,5 +7,9 @@ test("a wide character takes two columns, and an accent none", () => {
 });
 
 test("Thai vowel marks take no column", () => {
-  expect(table(["q"], ["l"], [["ที่"], ["ab"]]).split("\n").slice(2)).toEqual(["| ที่  |", "| ab |"]);
+  expect(
+    table(["q"], ["l"], [["ที่"], ["ab"]])
+      .split("\n")
+      .slice(2),
+  ).toEqual(["| ที่  |", "| ab |"]);
 });
