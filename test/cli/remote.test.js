@@ -52,7 +52,11 @@ test("flags reach the job, and those after the program are the program's", async
 
 test("the values of flags", () => {
   expect(["90", "1.5m", "1h30m", "2d"].map(duration)).toEqual([90, 90, 5400, 172_800]);
-  for (const bad of ["", "1:30", "-1", "1h30", "1.2.3"]) expect(() => duration(bad)).toThrow("Expected seconds");
+  // As sbatch's --time reads them.
+  expect(["1:30", "90:00", "1:00:00", "48:00:01"].map(duration)).toEqual([90, 5400, 3600, 172_801]);
+  expect(["2-12", "0-1:30", "2-00:00:05"].map(duration)).toEqual([216_000, 5400, 172_805]);
+  for (const bad of ["", "1:", "1-", "1:2:3:4", "1-2-3", "-1", "1h30", "1.2.3"])
+    expect(() => duration(bad)).toThrow("Expected seconds");
   expect(["a=1", "a!=", "a~x=y", "a!~x", "a"].flatMap((each) => constraint(each))).toEqual(
     [{ equals: "1" }, { notEquals: "" }, { matches: "x=y" }, { notMatches: "x" }, { exists: true }].map((test) => ({
       attribute: "a",

@@ -1,9 +1,9 @@
 // Readers of the values that only these commands take. Commander names the flag in the error.
 import { InvalidArgumentError } from "commander";
 import type { Constraint } from "../../engine/common/types.js";
+import { DURATION_FORMS, parseDuration } from "../../wording/duration.js";
 
 const DECIMAL = String.raw`(?:\d+\.?\d*|\.\d+)`;
-const SECONDS: Readonly<Record<string, number>> = { d: 86_400, h: 3600, m: 60, s: 1 };
 const TESTS = { "=": "equals", "!=": "notEquals", "~": "matches", "!~": "notMatches" };
 
 /** An empty one is most likely a shell's variable that was not set. */
@@ -17,14 +17,11 @@ export function decimal(value: string): number {
   throw new InvalidArgumentError("Expected a number, such as 2 or 0.5.");
 }
 
-/** In seconds, from `90`, `1.5h` or `1h30m`. */
+/** In seconds. */
 export function duration(value: string): number {
-  const text = /^[\d.]+$/.test(value) ? `${value}s` : value;
-  const parts = [...text.matchAll(new RegExp(`(${DECIMAL})([dhms])`, "g"))];
-  if (parts.length === 0 || parts.map(([part]) => part).join("") !== text) {
-    throw new InvalidArgumentError("Expected seconds, or a time such as 90m, 1h30m or 2d.");
-  }
-  return parts.reduce((sum, [, amount, unit = "s"]) => sum + Number(amount) * (SECONDS[unit] ?? 1), 0);
+  const seconds = parseDuration(value);
+  if (seconds === undefined) throw new InvalidArgumentError(`Expected ${DURATION_FORMS}.`);
+  return seconds;
 }
 
 export function variable(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {

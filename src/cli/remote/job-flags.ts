@@ -20,7 +20,11 @@ export const JOB_FLAGS: Record<Exclude<keyof JobSpec, "command" | "resources" | 
   retries: flag("--retries <N>", "how often a failed task, or gang, is run again", wholeNumber(0, MOST)),
   env: flag("--env <NAME[=VALUE]>", "by default with its value here; may be repeated", variable),
   cwd: flag("--cwd <DIR>", "where it runs on its machine, such as . (default: a new sandbox)", name),
-  timeoutSeconds: flag("--timeout <TIME>", "a task's time limit, in seconds or such as 90m, 2h or 1d", duration),
+  timeoutSeconds: flag(
+    "--timeout <TIME>",
+    "a task's time limit, in seconds or such as 90m, 1:30:00 or 2-00:00:00",
+    duration,
+  ),
   estimateSeconds: flag("--estimate <TIME>", "for backfill (default: the time limit)", duration),
   graceSeconds: flag("--grace <TIME>", "from SIGTERM to SIGKILL", duration),
   maxProcesses: flag("--max-processes <N>", "the most processes and threads in a task", wholeNumber(1, MOST)),
