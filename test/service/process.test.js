@@ -147,9 +147,12 @@ describe("tasks", () => {
 });
 
 describe("the network", () => {
-  test("it warns beyond loopback without TLS, and tells local commands a local address", async () => {
+  test("beyond loopback it needs TLS or --insecure, and tells local commands a local address", async () => {
+    const workDir = temporaryFolder();
+    await expect(startServer({ listen: "0.0.0.0:0", workDir })).rejects.toThrow(/--tls-cert.*--insecure/);
+    expect(existsSync(join(workDir, "jobs.db"))).toBe(false);
     const hasWarned = (server) => server.logs().some(({ code }) => code === "NO_TLS");
-    const open = await startServer({ listen: "0.0.0.0:0", args: NO_AGENT });
+    const open = await startServer({ listen: "0.0.0.0:0", args: NO_AGENT, insecure: true });
     expect([hasWarned(open), new URL(open.url).hostname]).toEqual([true, "127.0.0.1"]);
     expect(hasWarned(await startServer({ args: NO_AGENT }))).toBe(false);
   });

@@ -47,8 +47,12 @@ export async function until(check, what = String(check)) {
   throw new Error(`gave up waiting for ${what}`);
 }
 
-/** `config` is an object or a file's text, and `prefix` a command that execs the rest. */
-function launch(verb, { workDir = temporaryFolder(), config, args = [], env = {}, prefix = [] }) {
+/**
+ * `config` is an object or a file's text, and `prefix` a command that execs the rest. The tests' etcd is open to all, so
+ * a process that uses etcd gets `--insecure`, unless `insecure` is false.
+ */
+function launch(verb, { workDir = temporaryFolder(), config, args = [], env = {}, prefix = [], insecure }) {
+  if (insecure ?? JSON.stringify([config, args]).includes("etcd")) args = [...args, "--insecure"];
   const configFile = config === undefined ? undefined : join(temporaryFolder(), "config.yaml");
   const writeConfig = (value) =>
     writeFileSync(configFile, typeof value === "string" ? value : JSON.stringify(value), { mode: 0o600 });

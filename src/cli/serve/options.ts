@@ -18,6 +18,7 @@ export interface SharedFlags {
   workDir?: string;
   etcd?: string;
   runAs?: string;
+  insecure?: boolean;
 }
 
 export function workDirOf(flags: SharedFlags, config: ServiceConfig | undefined): string {
@@ -73,5 +74,18 @@ export async function etcdOptionsOf(
   if (options.keyFile !== undefined && isOpenTo(options.keyFile, OTHERS)) {
     log.warn({ code: "KEY_EXPOSED" }, `any user, and so any task, can read ${show(options.keyFile)}; chmod 600 it`);
   }
+  if (!flags.insecure) await checkEtcdIsShut(options);
   return options;
+}
+
+async function checkEtcdIsShut(options: EtcdOptions): Promise<void> {
+  const { findOpenMember } = await import("../../runtime/cluster/store/etcd/open-member.js");
+  const member = await findOpenMember(checkEtcdOptions(options));
+  if (member === undefined) return;
+  throw new FairlotError(
+    "INVALID_CONFIGURATION",
+    `etcd at ${member} asks for no password or certificate, so whoever reaches it, any task too, can run commands ` +
+      "on every agent. Start it with --client-cert-auth and give etcd.certFile and etcd.keyFile in --config, or run " +
+      "`etcdctl auth enable` and give etcd.user and etcd.passwordFile. For a trial, pass --insecure",
+  );
 }

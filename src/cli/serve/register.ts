@@ -13,7 +13,8 @@ export function registerServiceCommands(program: Command): void {
         "for state and output (default: /var/lib/fairlot for root, else ~/.local/state/fairlot)",
       )
       .option("--etcd <URLS>", "share the cluster through this etcd; commas join its members")
-      .option("--run-as <USER>", "the system user of tasks (default: nobody for root, else this user)");
+      .option("--run-as <USER>", "the system user of tasks (default: nobody for root, else this user)")
+      .option("--insecure", "allow an etcd that is open to all, and a server beyond loopback without TLS");
 
   command("serve", "keep a queue of jobs and run them, with an HTTP API and a dashboard")
     .option("--listen <HOST:PORT>", "port 0 picks a free one (default: 127.0.0.1:7420)")

@@ -36,6 +36,7 @@ async function planOf(flags: ServeFlags, log: Log): Promise<ServerPlan> {
   return {
     workDir: workDirOf(flags, config),
     endpoint,
+    isInsecure: flags.insecure ?? false,
     tlsFiles: certFile === undefined || keyFile === undefined ? undefined : { certFile, keyFile },
     cluster: { ...config?.options, ...settings, etcd, agent: hasAgent && agentOptionsOf(flags, config) },
     config: file === undefined || !config ? undefined : { file, options: config.options },

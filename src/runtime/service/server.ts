@@ -1,4 +1,5 @@
 import { show } from "../../engine/checks.js";
+import { FairlotError } from "../../engine/errors.js";
 import { openCluster } from "../cluster/create.js";
 import type { Closeable } from "../cluster/store/store.js";
 import type { ClusterOptions } from "../cluster/types.js";
@@ -22,6 +23,8 @@ export interface ServerPlan {
   workDir: string;
   endpoint: Endpoint;
   tlsFiles: TlsFiles | undefined;
+  /** Whether it may listen beyond loopback without TLS. */
+  isInsecure: boolean;
   cluster: ClusterOptions;
   /** As it was at the start. */
   config: { file: string; options: StartOptions } | undefined;
@@ -49,9 +52,9 @@ async function assemble(plan: ServerPlan, log: Log, opened: Opened): Promise<Rel
   const listener = await Listener.open(plan.endpoint, tls, (err) => log.error({ err }, "cannot accept a connection"));
   const { url } = opened.keep(listener);
   if (!tls && !listener.isLoopback) {
-    const message =
-      "this listens beyond loopback without TLS, so tokens travel in the clear; give --tls-cert and --tls-key";
-    log.warn({ code: "NO_TLS" }, message);
+    const message = `${plan.endpoint.host} is beyond loopback, so without TLS tokens travel in the clear; give --tls-cert and --tls-key`;
+    if (plan.isInsecure) log.warn({ code: "NO_TLS" }, message);
+    else throw new FairlotError("INVALID_ARGUMENT", `${message}. For a trial, or behind a TLS proxy, pass --insecure`);
   }
 
   const jobWaiters = new JobWaiters(log);
