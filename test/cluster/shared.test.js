@@ -114,7 +114,7 @@ describe.skipIf(!hasEtcd)("clusters on one etcd", () => {
 
   it("refuse a prefix that is another program's, or of a later format", async () => {
     etcd.control("put", "/theirs/key", "value");
-    etcd.control("put", "/later/cluster/-/format", "2");
+    etcd.control("put", "/later/cluster/-/format", "99");
     const { open } = setUpShared();
     const openAt = (prefix) => open(undefined, { etcd: { urls: etcd.urls, prefix } });
     await expect(openAt("/theirs")).rejects.toThrow(/has keys that are not Fairlot's/);

@@ -9,7 +9,7 @@ import { storedJobsIn } from "./stored-jobs.js";
 export async function checkNoneLeftBehind(workDir: string): Promise<void> {
   const file = join(workDir, DATABASE_FILE);
   if (!existsSync(file)) return;
-  const database = new (await import("./store/database.js")).Database(file);
+  const database = new (await import("./store/database.js")).Database(file, { isForReading: true });
   try {
     const [first, ...others] = storedJobsIn(database.list(keys.jobs).map(toRecordChange)).open;
     if (!first) return;

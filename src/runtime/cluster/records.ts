@@ -3,7 +3,9 @@ import type { AgentInfo, LaunchSpec } from "../agent/types.js";
 import type { JobRequest } from "./job-request.js";
 import type { Attempt, JobState, JobTask } from "./types.js";
 
-export const FORMAT_VERSION = 1;
+/** Format 2 only adds to format 1. Its number keeps out the programs that would ignore the additions. */
+export const FORMAT_VERSION = 2;
+export const isKnownFormat = (version: unknown): boolean => version === 1 || version === FORMAT_VERSION;
 /** In the `workDir`, without etcd. */
 export const DATABASE_FILE = "jobs.db";
 

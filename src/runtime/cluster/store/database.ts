@@ -3,7 +3,7 @@ import Libsql from "libsql";
 import { show } from "../../../engine/checks.js";
 import { FairlotError } from "../../../engine/errors.js";
 import { messageOf } from "../../../system/failures.js";
-import { FORMAT_VERSION } from "../records.js";
+import { FORMAT_VERSION, isKnownFormat } from "../records.js";
 import type { Change } from "./store.js";
 
 /** "Flot". */
@@ -15,14 +15,15 @@ export class Database {
   readonly #connection: Libsql.Database;
   readonly #statements: Record<"put" | "remove" | "has" | "list", Libsql.Statement>;
 
-  constructor(file: string) {
+  /** One that is opened only to be read keeps its format. */
+  constructor(file: string, { isForReading = false } = {}) {
     this.#file = file;
     let connection: Libsql.Database | undefined;
     try {
       // Jobs' variables may be secrets. SQLite gives its other files the same mode.
       closeSync(openSync(file, "a", 0o600));
       connection = this.#connection = new Libsql(file);
-      this.#prepareFile();
+      this.#prepareFile(isForReading);
       this.#statements = {
         put: connection.prepare("INSERT INTO records VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value"),
         remove: connection.prepare("DELETE FROM records WHERE key = ?"),
@@ -75,13 +76,14 @@ export class Database {
     this.#connection.close();
   }
 
-  #prepareFile(): void {
+  #prepareFile(isForReading: boolean): void {
     const number = (query: string): unknown => (this.#connection.prepare(query).raw().get([]) as unknown[])[0];
     const isNew = number("SELECT count(*) FROM sqlite_schema") === 0;
     if (!isNew && number("PRAGMA application_id") !== APPLICATION_ID) throw new Error("it is not Fairlot's");
-    if (!isNew && number("PRAGMA user_version") !== FORMAT_VERSION)
-      throw new Error("it is from a newer Fairlot; upgrade");
+    const version = isNew ? FORMAT_VERSION : number("PRAGMA user_version");
+    if (!isKnownFormat(version)) throw new Error("it is from a newer Fairlot; upgrade");
     this.#connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
+    if (version !== FORMAT_VERSION && !isForReading) this.#connection.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
     if (!isNew) return;
     this.#connection.exec(`BEGIN;
       CREATE TABLE records (key TEXT NOT NULL UNIQUE, value TEXT NOT NULL);

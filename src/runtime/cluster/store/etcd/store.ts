@@ -1,12 +1,11 @@
-import { show } from "../../../../engine/checks.js";
 import type { Warning } from "../../../../engine/common/warning.js";
-import { FairlotError } from "../../../../engine/errors.js";
-import { FORMAT_VERSION, keys } from "../../records.js";
+import { keys } from "../../records.js";
 import type { Change, Claim, Closeable, Listener, Store, StoreStatus, Writer } from "../store.js";
 import { Calls } from "./calls.js";
-import { Connection, valueOf } from "./connection.js";
+import { Connection } from "./connection.js";
 import { Creations } from "./creations.js";
 import { Election } from "./election.js";
+import { preparePrefix } from "./format.js";
 import { Lease } from "./lease.js";
 import { MOST_BYTES, MOST_OPERATIONS } from "./limits.js";
 import { Mirror } from "./mirror.js";
@@ -35,7 +34,7 @@ export class EtcdStore implements Store {
   static async open(settings: EtcdSettings, scope: string, warn: (warning: Warning) => void): Promise<Store> {
     const store = new EtcdStore(settings, scope, warn);
     try {
-      await store.#checkFormat();
+      await preparePrefix(store.#connection);
       await store.#mirror.open();
       await store.#lease.open();
     } catch (error) {
@@ -93,22 +92,5 @@ export class EtcdStore implements Store {
   async close(): Promise<void> {
     await this.#lease.revoke();
     this.#connection.close();
-  }
-
-  async #checkFormat(): Promise<void> {
-    const connection = this.#connection;
-    const where = `the prefix ${show(connection.settings.prefix)} in etcd`;
-    const refuse = (problem: string): never => {
-      throw new FairlotError("STORAGE_FAILED", `${where} ${problem}`);
-    };
-    const key = connection.keyOf(keys.format);
-    const { succeeded, responses } = await connection.send("KV.Txn", {
-      compare: [{ ...connection.isAt("", 0), ...connection.rangeOf("") }],
-      success: [connection.operationOf({ key: keys.format, value: FORMAT_VERSION })],
-      failure: [{ request_range: { key } }],
-    });
-    if (succeeded) return;
-    const found = responses[0]?.response_range.kvs[0] ?? refuse("has keys that are not Fairlot's; choose another");
-    if (valueOf(found) !== FORMAT_VERSION) refuse("is from a newer Fairlot; upgrade");
   }
 }
