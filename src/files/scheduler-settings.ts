@@ -9,7 +9,9 @@ import { depending, fields, listOf, mapOf, option, optional, text } from "./sche
 import { readBytes } from "./small-file.js";
 import { type Path, readYamlFile } from "./yaml-file.js";
 
-const TEXT_FIELDS: readonly unknown[] = ["sharedPartitions", "accessiblePartitions", "defaultPartition"];
+const TEXT_FIELDS: readonly unknown[] = ["sharedPartitions", "accessiblePartitions", "defaultPartition", "members"];
+
+const namesOrAll = depending<string | string[]>((input) => (input === "*" ? text : listOf(text)));
 
 /** A queue with nothing after its colon has the defaults. */
 const queues: z.ZodType = mapOf(optional(z.lazy(() => queue))).transform((byName) =>
@@ -19,7 +21,8 @@ const queues: z.ZodType = mapOf(optional(z.lazy(() => queue))).transform((byName
 const queue = z
   .object({
     queues: optional(queues),
-    accessiblePartitions: optional(depending<string | string[]>((input) => (input === "*" ? text : listOf(text)))),
+    accessiblePartitions: optional(namesOrAll),
+    members: optional(namesOrAll),
     defaultPartition: optional(text),
   })
   .catchall(option);
@@ -58,6 +61,7 @@ function tryScheduler(settings: SchedulerSettings): void {
 export async function readSchedulerSettings(
   file: string,
   onWarning: (warning: Warning) => void,
+  check = tryScheduler,
 ): Promise<SchedulerSettings> {
   if (/\.xml$/i.test(file)) return readHadoopSettings(file, onWarning);
   const { value, placeOf } = await readYamlFile(file, {
@@ -65,7 +69,7 @@ export async function readSchedulerSettings(
     maxMiB: 8,
     isText: isSettingsText,
   });
-  return checkSettings(value, placeOf);
+  return checkSettings(value, placeOf, check);
 }
 
 function readHadoopSettings(file: string, onWarning: (warning: Warning) => void): SchedulerSettings {

@@ -4,6 +4,7 @@ import { Admission } from "../../runtime/cluster/admission.js";
 import type { JobSpec } from "../../runtime/cluster/index.js";
 import { checkJob } from "../../runtime/cluster/job-request.js";
 import { checkPolicy } from "../../runtime/cluster/policy.js";
+import { withRunTime } from "../../runtime/cluster/run-time.js";
 
 /** Tries all the jobs first, since the cluster would refuse one only after it had taken the others. */
 export function checkAdmission(
@@ -16,10 +17,12 @@ export function checkAdmission(
     admission.propose(checkPolicy(settings));
     for (const [index, job] of jobs.entries()) {
       try {
-        admission.admit(checkJob(job));
+        const request = checkJob(job);
+        admission.admit(withRunTime(request, admission.accessTo(request.queue)).request);
       } catch (error) {
         if (!(error instanceof FairlotError)) throw error;
-        throw blame(error, placeOf(index, error.code === "INVALID_RESOURCES" ? "resources" : "queue"));
+        const field = error.code === "INVALID_RESOURCES" ? "resources" : "queue";
+        throw blame(error, placeOf(index, error.path[0] === "timeoutSeconds" ? "timeoutSeconds" : field));
       }
     }
   } finally {

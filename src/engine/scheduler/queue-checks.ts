@@ -47,7 +47,7 @@ const SIZE_CHECKS = {
 
 const checkSize = sectionOf(SIZE_CHECKS);
 
-const QUEUE_CHECKS = {
+export const QUEUE_CHECKS = {
   ...SIZE_CHECKS,
   queues: unchecked,
   partitions: (what: string, value: unknown) =>
@@ -71,8 +71,6 @@ const QUEUE_CHECKS = {
   stopped: checkBoolean,
   preemptable: checkBoolean,
 };
-
-const checkQueue = sectionOf(QUEUE_CHECKS);
 
 export type Size = Checked<typeof SIZE_CHECKS>;
 export type Queue = Omit<Checked<typeof QUEUE_CHECKS>, "queues"> & { queues?: Queues };
@@ -132,17 +130,27 @@ function percentIn(capacity: Size["capacity"], name: string): number {
   return typeof part === "string" && part.endsWith("%") ? Number.parseFloat(part) : 0;
 }
 
-/** Queues are counted on the way, since a few objects that share their children can stand for any number. */
-export function checkQueues(value: unknown, parent = "root", depth = 1, seen = { count: 0 }): Queues {
+/** With `fields`, a program can keep settings of its own in the tree. */
+export function checkQueues(value: unknown, fields = QUEUE_CHECKS): Queues {
+  return checkSiblings(value, "root", 1, { count: 0, checkQueue: sectionOf(fields) });
+}
+
+interface Walk {
+  /** Queues are counted on the way, since a few objects that share their children can stand for any number. */
+  count: number;
+  checkQueue: Check<Checked<typeof QUEUE_CHECKS>>;
+}
+
+function checkSiblings(value: unknown, parent: string, depth: number, walk: Walk): Queues {
   if (depth > MAX_DEPTH)
     limitExceeded(`queue ${show(parent)} is nested more than ${MAX_DEPTH} deep`, { limit: MAX_DEPTH });
   const siblings = checkValues(`the queues of ${show(parent)}`, value, (name, options): Queue => {
-    if (++seen.count > MAX_QUEUES) limitExceeded(`there can be ${MAX_QUEUES} queues at most`, { limit: MAX_QUEUES });
+    if (++walk.count > MAX_QUEUES) limitExceeded(`there can be ${MAX_QUEUES} queues at most`, { limit: MAX_QUEUES });
     const path = checkLength("a queue's path", `${parent}.${name}`);
     if (name === "" || name.includes("."))
       invalidQueue(`the queue name ${show(name)} is empty or has a dot; nest queues with queues`);
-    const { queues, ...queue } = checkQueue(`queue ${show(path)}`, options);
-    const below = queues === undefined ? {} : at("queues", () => checkQueues(queues, path, depth + 1, seen));
+    const { queues, ...queue } = walk.checkQueue(`queue ${show(path)}`, options);
+    const below = queues === undefined ? {} : at("queues", () => checkSiblings(queues, path, depth + 1, walk));
     return Object.keys(below).length === 0 ? queue : { ...queue, queues: below };
   });
   if (depth === 1 && Object.keys(siblings).length === 0)

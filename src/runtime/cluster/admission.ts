@@ -2,9 +2,13 @@ import { show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
 import { type JobRequest, applicationOf } from "./job-request.js";
 import { ALREADY_ACCEPTED, createJobScheduler } from "./job-scheduler.js";
-import { type Policy, leavesOf, readPolicy } from "./policy.js";
+import { type Policy, leavesOf, readPolicy, schedulerSettingsOf } from "./policy.js";
+import { type QueueAccess, accessByLeaf } from "./queue-access.js";
 import { type AgentRecord, type JobRecord, type RecordChange } from "./records.js";
 import { storedJobsIn } from "./stored-jobs.js";
+
+/** No job can have this id, since it is not well-formed text. */
+const PROBE_ID = "\ud800";
 
 /**
  * Says whether a job or new settings can be accepted. Every server has one, so that it needs no leader for that: a
@@ -18,7 +22,7 @@ export class Admission {
   readonly #arriving = new Set<string>();
   readonly #agents = new Set<string>();
   #stored = readPolicy();
-  #leaves = leavesOf(this.#stored);
+  #leaves = accessByLeaf(this.#stored.queues);
 
   constructor(private readonly mostOpen: number) {}
 
@@ -53,6 +57,16 @@ export class Admission {
     return queue;
   }
 
+  /** Of the leaf that a job means by that name. It throws if there is none. */
+  accessTo(name: string | undefined): QueueAccess {
+    this.#scheduler.submit({ id: PROBE_ID, queue: name, ...ALREADY_ACCEPTED });
+    const { queue } = this.#scheduler.application(PROBE_ID);
+    this.#scheduler.finish(PROBE_ID);
+    const access = this.#leaves.get(queue);
+    if (!access) throw new Error(`the scheduler has the queue ${queue}, and the settings do not`);
+    return access;
+  }
+
   withdraw(jobId: string): void {
     if (this.#arriving.delete(jobId)) this.#forget(jobId);
   }
@@ -77,9 +91,9 @@ export class Admission {
   }
 
   #adopt(policy: Policy): void {
-    const leaves = leavesOf(policy);
+    const leaves = accessByLeaf(policy.queues);
     for (const [id, queue] of this.#open) if (!leaves.has(queue)) this.#forget(id);
-    this.#scheduler.configure(policy);
+    this.#scheduler.configure(schedulerSettingsOf(policy));
     this.#leaves = leaves;
   }
 

@@ -13,6 +13,8 @@ import { Logs } from "./logs.js";
 import type { ClusterSettings } from "./options.js";
 import { type Policy, checkPolicy } from "./policy.js";
 import { askQueueTree, askWhy } from "./leader-queries.js";
+import type { QueueAccess } from "./queue-access.js";
+import { statedRequestOf, withRunTime } from "./run-time.js";
 import { type JobRecord, keys, toRecordChange } from "./records.js";
 import type { Store } from "./store/store.js";
 import type { Cluster, ClusterAgent, Job } from "./types.js";
@@ -87,7 +89,7 @@ export class OpenCluster implements Cluster {
       await stored;
     }
     const entry = this.#table.find(id);
-    if (entry && isDeepStrictEqual(entry.progress.record.request, request)) return entry.job;
+    if (entry && isDeepStrictEqual(statedRequestOf(entry.progress.record), request)) return entry.job;
     throw new FairlotError("DUPLICATE_ID", `there is another job ${show(id)} already; choose another id`);
   };
 
@@ -127,6 +129,10 @@ export class OpenCluster implements Cluster {
   async requestKill(id: string): Promise<void> {
     const progress = this.#table.find(id)?.progress;
     if (progress && !progress.outcome) await this.#kill(progress.record);
+  }
+
+  accessTo(queue: string | undefined): QueueAccess {
+    return this.#admission.accessTo(queue);
   }
 
   countAgents(): AgentCounts {
@@ -173,7 +179,13 @@ export class OpenCluster implements Cluster {
   async #store(request: JobRequest): Promise<void> {
     const { id } = request;
     await this.#applying;
-    const record = { request, queue: this.#admission.admit(request), token: newToken(), submittedAt: Date.now() };
+    const timed = withRunTime(request, this.accessTo(request.queue));
+    const record = {
+      ...timed,
+      queue: this.#admission.admit(timed.request),
+      token: newToken(),
+      submittedAt: Date.now(),
+    };
     try {
       await this.store.create(keys.job(id), record);
     } catch (cause) {

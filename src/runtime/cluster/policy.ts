@@ -1,20 +1,33 @@
-import { limitExceeded } from "../../engine/checks.js";
-import { FairlotError } from "../../engine/errors.js";
+import { checkRecord, limitExceeded } from "../../engine/checks.js";
+import { FairlotError, at } from "../../engine/errors.js";
 import { createSchedulerSync } from "../../engine/scheduler/create.js";
-import type { QueueOptions, SchedulerSettings } from "../../engine/scheduler/option-types.js";
+import type { SchedulerSettings } from "../../engine/scheduler/option-types.js";
+import { QUEUE_CHECKS, checkQueues } from "../../engine/scheduler/queue-checks.js";
 import { DEFAULTS, checkSettings } from "../../engine/scheduler/settings.js";
+import { namesIn, omit } from "../schema.js";
+import { ACCESS_CHECKS } from "./queue-access.js";
+import type { ClusterQueue } from "./types.js";
 
-type Queues = Readonly<Record<string, QueueOptions>>;
+type Queues = Readonly<Record<string, ClusterQueue>>;
 
-/** All of the scheduler's settings, as plain data. */
-export type Policy = SchedulerSettings & { queues: Queues };
+/** All of the scheduler's settings and the queues' access, as plain data. */
+export interface Policy extends SchedulerSettings {
+  queues: Queues;
+}
 
 const MOST_BYTES = 1024 * 1024;
 
-/** By trying them, before anything is touched. */
+/** For settings that others may yet amend. It tries them, before anything is touched. */
+export function checkPartOfPolicy(settings: unknown): Policy {
+  const { queues = DEFAULTS.queues, ...rest } = checkRecord("the options", settings);
+  const checked = at("queues", () => checkQueues(queues, { ...QUEUE_CHECKS, ...ACCESS_CHECKS }));
+  const policy = { ...DEFAULTS, ...checkSettings(rest), queues: checked } as Policy;
+  createSchedulerSync({ ...schedulerSettingsOf(policy), onWarning: () => undefined }).close();
+  return policy;
+}
+
 export function checkPolicy(settings: unknown): Policy {
-  const policy = { ...DEFAULTS, ...checkSettings(settings) } as Policy;
-  createSchedulerSync({ ...policy, onWarning: () => undefined }).close();
+  const policy = checkPartOfPolicy(settings);
   if (policy.calculator === "memory") {
     const message = 'calculator: "memory" would give agents more cpus than they have; use "dominant" or "exact"';
     throw new FairlotError("INVALID_CONFIGURATION", message, { path: ["calculator"] });
@@ -23,6 +36,18 @@ export function checkPolicy(settings: unknown): Policy {
     limitExceeded(`a cluster's settings may have ${MOST_BYTES} bytes as JSON`, { limit: MOST_BYTES });
   }
   return policy;
+}
+
+export function schedulerSettingsOf(policy: Policy): SchedulerSettings {
+  return { ...policy, queues: withoutAccess(policy.queues) };
+}
+
+function withoutAccess(siblings: Queues): Queues {
+  const entries = Object.entries(siblings).map(([name, queue]): [string, ClusterQueue] => [
+    name,
+    { ...omit(queue, namesIn(ACCESS_CHECKS)), queues: queue.queues && withoutAccess(queue.queues) },
+  ]);
+  return Object.fromEntries(entries);
 }
 
 /** JSON has written each Infinity as null. */

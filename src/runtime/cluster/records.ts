@@ -16,6 +16,8 @@ export interface JobRecord {
   /** It tells the job from an earlier one of the same id. */
   token: string;
   submittedAt: number;
+  /** The request stated no `timeoutSeconds`, and has its queue's. */
+  hasDefaultTimeout?: true;
 }
 
 /** A task that has none is waiting for its first attempt. */

@@ -2,12 +2,28 @@ import type { AgentOptions, Isolation, TaskReason, TaskState, Usage } from "../a
 import type { Attributes } from "../../engine/common/types.js";
 import type { Warning } from "../../engine/common/warning.js";
 import type { Resources } from "../../engine/resources/resources.js";
-import type { SchedulerSettings } from "../../engine/scheduler/option-types.js";
+import type { QueueOptions, SchedulerSettings } from "../../engine/scheduler/option-types.js";
 import type { QueueNode, WaitReason } from "../../engine/scheduler/types.js";
 import type { JobDescription, JobSpec } from "./job-spec.js";
 
+/** A scheduler's queue, and these, which its sub-queues inherit. */
+export interface ClusterQueue extends QueueOptions {
+  queues?: Readonly<Record<string, ClusterQueue>> | undefined;
+  /** The users who may submit to it through the service, besides administrators. `"*"` by default. */
+  members?: readonly string[] | "*" | undefined;
+  /** The highest priority that they may give a job. The queue's `defaultPriority` by default. */
+  maxUserPriority?: number | undefined;
+  /** The `timeoutSeconds` of a job that states none, and the most that one may state. */
+  defaultTimeoutSeconds?: number | undefined;
+  maxTimeoutSeconds?: number | undefined;
+}
+
+export interface ClusterPolicy extends SchedulerSettings {
+  queues?: ClusterQueue["queues"];
+}
+
 /** The scheduler's settings, such as `queues` and `preemption`, and these. */
-export interface ClusterOptions extends SchedulerSettings {
+export interface ClusterOptions extends ClusterPolicy {
   /** Where jobs and their output are kept. By default, a new temporary directory. */
   workDir?: string | undefined;
   /** The options of this machine's agent, or false for none. */
@@ -142,7 +158,7 @@ export interface Cluster {
   /** For the unlabelled partition by default. */
   queueTree(partition?: string): Promise<QueueNode>;
   /** Replaces all of the scheduler's settings: what is left out has its default. */
-  configure(settings: SchedulerSettings): Promise<void>;
+  configure(settings: ClusterPolicy): Promise<void>;
   /**
    * Jobs stay, and their tasks go on running, for the next cluster on this `workDir`, unless `kill` is true. With etcd,
    * that kills only the jobs that were submitted through this object.

@@ -15,7 +15,7 @@ import type { Path } from "../../files/yaml-file.js";
 import type { SchedulerSettings, Warning } from "../../index.js";
 import { AGENT_SCHEMA, type FileAgentOptions } from "../agent/options.js";
 import { checkClusterOptions, LIMITS_SCHEMA } from "../cluster/options.js";
-import { checkPolicy } from "../cluster/policy.js";
+import { checkPartOfPolicy, checkPolicy } from "../cluster/policy.js";
 import type { ClusterOptions } from "../cluster/types.js";
 import { namesIn, omit, pick } from "../schema.js";
 import { agentSection, checkAgentSection } from "./agent-section.js";
@@ -74,7 +74,7 @@ export async function readServiceConfig(file: string): Promise<ServiceConfig> {
     placeOf,
     async readSettings(onWarning) {
       if (settingsFile === undefined) return { ...DEFAULTS, ...stated };
-      const base = await readSchedulerSettings(settingsFile, onWarning);
+      const base = await readSchedulerSettings(settingsFile, onWarning, checkPartOfPolicy);
       try {
         return checkPolicy({ ...base, ...stated });
       } catch (error) {

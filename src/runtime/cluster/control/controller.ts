@@ -6,7 +6,7 @@ import { Alarm } from "../../../system/alarm.js";
 import { applicationOf, askOf } from "../job-request.js";
 import { ALREADY_ACCEPTED, createJobScheduler } from "../job-scheduler.js";
 import { type JobRecord, type Outcome, type RecordChange, isLive, keys, toRecordChange } from "../records.js";
-import { type Policy, leavesOf, readPolicy } from "../policy.js";
+import { type Policy, leavesOf, readPolicy, schedulerSettingsOf } from "../policy.js";
 import { type LeaderQuery, answer } from "../leader-queries.js";
 import { Outbox } from "../store/outbox.js";
 import type { Change, Store, Writer } from "../store/store.js";
@@ -145,7 +145,7 @@ export class Controller {
 
   #adopt(policy: Policy): void {
     for (const { id } of this.#failQueueless(policy)) this.#scheduler.finish(id);
-    this.#scheduler.configure(policy);
+    this.#scheduler.configure(schedulerSettingsOf(policy));
     this.#policy = policy;
     this.#leaves = leavesOf(policy);
   }

@@ -10,6 +10,7 @@ import { actorOf, actsFor, checkOwner, forbidden } from "../auth.js";
 import type { App, Context } from "../context.js";
 import { HttpError } from "../errors.js";
 import { checkPathSafe } from "../ids.js";
+import { checkQueueAccess } from "../queue-guard.js";
 import { jobView, summaryOf } from "../views.js";
 
 const STATE_NAMES = ["pending", "running", "finished", "failed", "killed"];
@@ -37,6 +38,7 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, log 
     },
     async (request, reply) => {
       const spec = checkSubmission(request.body, request.caller);
+      checkQueueAccess(cluster, request.caller, spec);
       const [known, startedAt] = [spec.id === undefined ? undefined : cluster.job(spec.id), Date.now()];
       const job = await cluster.submit(spec).catch((error: unknown) => {
         // The job itself has passed, so it is the queue that is full.
