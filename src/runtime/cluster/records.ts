@@ -1,4 +1,5 @@
 // What a cluster stores, and under which keys. This is a stored format: see docs/cluster.md.
+import type { Program } from "../agent/program.js";
 import type { AgentInfo, LaunchSpec } from "../agent/types.js";
 import type { JobRequest } from "./job-request.js";
 import type { Attempt, JobState, JobTask } from "./types.js";
@@ -45,7 +46,10 @@ export type StopCause = "kill" | "preemption" | "gang";
 export interface Assignment {
   jobId: string;
   index: number;
-  launch: LaunchSpec;
+  /** With `program`, only what it adds to that. */
+  launch: Partial<LaunchSpec> & { id: string };
+  /** The token of the job, if the agent has its program under that. */
+  program?: string | undefined;
   /** No other agent of that id may run it. */
   holder?: string | undefined;
   stop?: StopCause | undefined;
@@ -66,6 +70,8 @@ interface Values {
   /** The scheduler's, with null for Infinity. */
   settings: object;
   assignment: Assignment;
+  /** A job's, for all its assignments to one agent. */
+  program: Program;
   /** An agent's word on an assignment. */
   report: Attempt;
 }
@@ -95,6 +101,7 @@ export const keys = {
   agentCalls: (agentId: string, holder = "-") => `work/${encode(agentId)}/call/${encode(holder)}/`,
   work: (agentId: string) => `work/${encode(agentId)}/`,
   assignment: (agentId: string, attemptId: string) => `work/${encode(agentId)}/assignment/${encode(attemptId)}`,
+  program: (agentId: string, token: string) => `work/${encode(agentId)}/program/${token}`,
   report: (agentId: string, attemptId: string) => `work/${encode(agentId)}/report/${encode(attemptId)}`,
 };
 

@@ -1,10 +1,12 @@
-import type { Agent, AgentTask, TaskResult } from "../agent/types.js";
+import type { Program } from "../agent/program.js";
+import type { Agent, AgentTask, LaunchSpec, TaskResult } from "../agent/types.js";
 import { show } from "../../engine/checks.js";
 import type { Warning } from "../../engine/common/warning.js";
 import { FairlotError } from "../../engine/errors.js";
 import { messageOf } from "../../system/failures.js";
+import { TimeSlices } from "../../system/time-slices.js";
 import { type OutputRequest, readOutput } from "./output.js";
-import { type AgentRecord, type Assignment, isLive, keys, toRecordChange } from "./records.js";
+import { type AgentRecord, type Assignment, type RecordChange, isLive, keys, toRecordChange } from "./records.js";
 import { Outbox } from "./store/outbox.js";
 import type { Change, Store } from "./store/store.js";
 import type { Attempt } from "./types.js";
@@ -38,6 +40,10 @@ export class Runner {
   readonly #agent: Agent;
   readonly #outbox: Outbox;
   readonly #assigned = new Map<string, AssignedTask>();
+  /** By their jobs' tokens. */
+  readonly #programs = new Map<string, Program>();
+  /** Thousands of tasks may be assigned at once, and the process must go on answering. */
+  readonly #launches = new TimeSlices();
   /** Until the tasks that are no longer assigned have ended, their room is not free. */
   #orphans: Promise<unknown> = Promise.resolve();
   readonly #holder: string | undefined;
@@ -65,8 +71,10 @@ export class Runner {
     const { id, resources } = agent.info;
     let known: Map<string, AgentTask> | undefined = new Map(tasks.map((task) => [task.id, task]));
     const listener = (changes: readonly Change[]): void => {
-      if (known) runner.#resume(changes, known);
-      else runner.#note(changes);
+      const records = changes.map(toRecordChange);
+      for (const record of records) runner.#noteProgram(record);
+      if (known) runner.#resume(records, known);
+      else runner.#note(records);
       known = undefined;
     };
     const find = (attemptId: string): AgentTask | undefined =>
@@ -95,8 +103,7 @@ export class Runner {
   }
 
   /** An assignment from before is never launched: it may have run, and its record been lost with the power. */
-  #resume(changes: readonly Change[], known: Map<string, AgentTask>): void {
-    const records = changes.map(toRecordChange);
+  #resume(records: readonly RecordChange[], known: Map<string, AgentTask>): void {
     const reports = new Map(records.flatMap(({ kind, item, value }) => (kind === "report" ? [[item, value]] : [])));
     for (const { kind, item: id, value } of records) {
       if (kind !== "assignment" || !value || this.#isForAnother(value)) continue;
@@ -110,15 +117,21 @@ export class Runner {
     this.#orphans = Promise.all([...known.values()].map((task) => task.kill()));
   }
 
-  #note(changes: readonly Change[]): void {
-    for (const { kind, item: id, value } of changes.map(toRecordChange)) {
+  #noteProgram({ kind, item: token, value }: RecordChange): void {
+    if (kind !== "program") return;
+    if (value) this.#programs.set(token, value);
+    else this.#programs.delete(token);
+  }
+
+  #note(records: readonly RecordChange[]): void {
+    for (const { kind, item: id, value } of records) {
       let assigned = this.#assigned.get(id);
       // A report of its start, which had timed out, has overtaken that of its end.
       if (kind === "report" && value && isLive(value) && assigned?.end) this.#report(id, assigned.end);
       if (kind !== "assignment" || (value && this.#isForAnother(value))) continue;
       if (!assigned && value) {
         this.#assigned.set(id, (assigned = { isStopped: false }));
-        void this.#launch(value, assigned);
+        void this.#enqueue(value, assigned);
       }
       if (assigned && (!value || value.stop)) this.#stop(assigned);
       if (value) continue;
@@ -128,9 +141,13 @@ export class Runner {
     }
   }
 
+  async #enqueue(assignment: Assignment, assigned: AssignedTask): Promise<void> {
+    await this.#orphans;
+    this.#launches.run(() => this.#launch(assignment, assigned));
+  }
+
   async #launch(assignment: Assignment, assigned: AssignedTask): Promise<void> {
     const { launch } = assignment;
-    await this.#orphans;
     if (this.#isClosed) return;
     const end = (attempt: Attempt): void => this.#report(launch.id, { ...attempt, finishedAt: Date.now() });
     if (assigned.isStopped) {
@@ -138,14 +155,16 @@ export class Runner {
       return;
     }
     try {
-      assigned.task = await this.#agent.launch(launch);
+      const program = this.#programs.get(assignment.program ?? "");
+      const spec = { ...program, ...launch, env: { ...program?.env, ...launch.env } };
+      assigned.task = await this.#agent.launch(spec as LaunchSpec);
     } catch (error) {
       end({ state: "TASK_ERROR", reason: "REASON_TASK_INVALID", message: messageOf(error) });
       return;
     }
     if (this.#noteDisk(assigned.task.state === "TASK_ERROR" ? await assigned.task.finished : undefined)) {
       // Nothing has run. If it failed now, so would each waiting job in its turn, within moments.
-      setTimeout(() => void this.#launch(assignment, assigned), FULL_DISK_RETRY_MS);
+      setTimeout(() => void this.#enqueue(assignment, assigned), FULL_DISK_RETRY_MS);
       return;
     }
     this.#watch(launch.id, assigned.task);

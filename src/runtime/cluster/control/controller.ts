@@ -14,6 +14,7 @@ import type { Attempt } from "../types.js";
 import { AgentRegistry } from "./agent-registry.js";
 import { type Control, JobRun, type PlacedTask } from "./job-run.js";
 import { PlacedTasks } from "./placed-tasks.js";
+import { Programs } from "./programs.js";
 import { type Retention, Pruner } from "./pruner.js";
 import { storedJobsIn } from "../stored-jobs.js";
 
@@ -32,6 +33,7 @@ export class Controller {
   readonly #outbox: Outbox;
   readonly #placements: PlacedTasks;
   readonly #agents: AgentRegistry;
+  readonly #programs: Programs;
   readonly #pruner: Pruner;
   readonly #runs = new Map<string, JobRun>();
   readonly #alarm = new Alarm(() => this.#schedule());
@@ -53,6 +55,7 @@ export class Controller {
     this.#scheduler = createJobScheduler({ clock: Date.now, onWarning: warn });
     this.#outbox = new Outbox(writer, warn);
     this.#placements = new PlacedTasks(this.#scheduler);
+    this.#programs = new Programs(this.#outbox);
     this.#pruner = new Pruner(this.#outbox, settings);
     this.#agents = new AgentRegistry(this.#scheduler, this.#placements, store, this.#outbox, settings, (id, cause) => {
       const message = `its agent ${show(id)} ${cause}`;
@@ -103,6 +106,7 @@ export class Controller {
     };
     const { open, ended } = storedJobsIn(records);
     replay("settings");
+    this.#programs.resume(records, open);
     for (const { record, outcome, tasks } of ended)
       this.#pruner.add(record.request.id, outcome.finishedAt, [...tasks.keys()]);
     for (const { record, tasks } of open) this.#runs.set(record.request.id, new JobRun(record, tasks, this.#control));
@@ -185,9 +189,10 @@ export class Controller {
     placement.run.noteEnd(placement, report);
   }
 
-  #conclude({ id, tasks }: JobRun, outcome: Outcome): void {
+  #conclude({ id, tasks, record }: JobRun, outcome: Outcome): void {
     this.#runs.delete(id);
     this.#outbox.send({ key: keys.outcome(id), value: outcome });
+    this.#programs.withdraw(record);
     this.#pruner.add(id, outcome.finishedAt, [...tasks.keys()]);
   }
 
@@ -195,6 +200,7 @@ export class Controller {
     const { placed, preempted, nextAt = Infinity } = this.#scheduler.schedule();
     for (const container of placed) {
       const run = this.#runs.get(container.applicationId);
+      if (run) this.#programs.give(run.record, container.agentId);
       if (run) this.#placements.add(run.place(container, this.#agents.holderOf(container.agentId)));
     }
     for (const { id } of preempted) {

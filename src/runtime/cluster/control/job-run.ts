@@ -11,6 +11,7 @@ import {
 } from "../records.js";
 import type { Change } from "../store/store.js";
 import type { Attempt } from "../types.js";
+import { sharesProgram } from "./programs.js";
 import { afterAttempt, mayRunAgain, requeued } from "./retries.js";
 
 /** An attempt that has been given to an agent. */
@@ -73,15 +74,17 @@ export class JobRun {
     if (index === undefined) throw new Error(`job ${request.id} got a container that it did not ask for`);
     const stored = this.#taskAt(index);
     const { attempt } = stored.task;
+    const [program, inline] = sharesProgram(request) ? [this.record.token] : [undefined, request.program];
     const env = {
-      ...request.program.env,
+      ...inline?.env,
       ...{ FAIRLOT_JOB_ID: request.id.replaceAll("\0", ""), FAIRLOT_ATTEMPT: String(attempt) },
       ...{ FAIRLOT_RANK: String(index), FAIRLOT_SIZE: String(request.count) },
       ...(request.gang && { FAIRLOT_FIRST_AGENT: this.placements.get(0)?.agentId ?? agentId }),
     };
     const attemptId = attemptIdOf(this.record, index, attempt);
-    const launch = { ...request.program, id: attemptId, env, resources: String(resources), gpuIndices, gpuShare };
-    const placement = { run: this, agentId, containerId: id, assignment: { jobId: request.id, index, launch, holder } };
+    const launch = { ...inline, id: attemptId, env, resources: String(resources), gpuIndices, gpuShare };
+    const assignment = { jobId: request.id, index, launch, program, holder };
+    const placement = { run: this, agentId, containerId: id, assignment };
     this.placements.set(index, placement);
     const starting = this.#store({ ...stored, task: { ...stored.task, state: "TASK_STARTING", agentId } });
     this.control.send(starting, { key: keys.assignment(agentId, attemptId), value: placement.assignment });
