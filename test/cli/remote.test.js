@@ -167,7 +167,7 @@ test("a token is issued, acts for its user only, and is revoked", async () => {
   expect(JSON.parse((await asAnn("submit", "--json", "true")).stdout).user).toBe("ann");
   expect(await asAnn("logs", "theirs")).toEqual(failure(/or an administrator may read/));
   const { id } = (await json("token", "list", "--json")).tokens.find(({ user }) => user === "ann");
-  expect(rowsIn(await ok("token", "list"))).toContainEqual([id, "ann", "no", expect.any(String)]);
+  expect(rowsIn(await ok("token", "list"))).toContainEqual([id, "ann", "no", "full", expect.any(String), "never"]);
   await ok("token", "revoke", id);
   expect(await asAnn("jobs")).toEqual(failure(/does not accept the token in ann\.token: .*fairlot token create/));
   await ok("token", "revoke", (await json("token", "list", "--json")).tokens[0].id);

@@ -1,6 +1,7 @@
 // One request to one server, with each failure put into words. Unlike fetch, node:http takes a CA and can wait for ever.
 import type { ClientRequest, IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ErrorBody } from "../../runtime/service/api.js";
 import { codeOf, messageOf } from "../../system/failures.js";
 import type { Endpoint } from "./endpoints.js";
@@ -22,7 +23,13 @@ export interface Request {
 
 /** Resolves once the head of a good answer has come. */
 export async function exchange(endpoint: Endpoint, request: Request): Promise<IncomingMessage> {
-  const response = await send(endpoint, request);
+  let response = await send(endpoint, request);
+  // Only the rate limit says when to come back, and it refuses before anything is done.
+  while (response.statusCode === 429 && Number(response.headers["retry-after"]) <= SILENCE_SECONDS) {
+    response.destroy();
+    await sleep(1000 * Math.max(1, Number(response.headers["retry-after"])));
+    response = await send(endpoint, request);
+  }
   const status = response.statusCode ?? 0;
   if (status >= 200 && status < 300) return response;
   const { origin } = endpoint.url;
@@ -30,9 +37,10 @@ export async function exchange(endpoint: Endpoint, request: Request): Promise<In
   if (typeof error?.message !== "string") throw unexpectedResponse(endpoint, response);
   if (status === 503) throw new RemoteError("unsure", `${origin} cannot do that now: ${error.message}`);
   if (status !== 401) throw new RemoteError("refused", error.message);
+  const cause = error.message.includes("expired") ? "it has expired" : "it is mistyped, revoked or another service's";
   const hint = endpoint.token.isServersOwn
     ? "it was revoked or changed; restart the server, which then makes a new one"
-    : "it is mistyped, revoked or another service's; an administrator gets one with `fairlot token create USER`";
+    : `${cause}; an administrator gets one with \`fairlot token create USER\``;
   throw new RemoteError("unfit", `${origin} does not accept the token in ${endpoint.token.source}: ${hint}`);
 }
 

@@ -4,9 +4,10 @@ import type { Constraint } from "../../engine/common/types.js";
 import { parseAmount } from "../../engine/resources/amount.js";
 import { statedNames } from "../../engine/resources/parse.js";
 import type { JobSpec } from "../../runtime/cluster/index.js";
+import { DEFAULT_MEM } from "../../runtime/service/home.js";
 import { JOB_FLAGS } from "./job-flags.js";
 
-const DEFAULTS: Readonly<Record<string, string>> = { cpus: "1", mem: "1GiB" };
+const DEFAULTS: Readonly<Record<string, string>> = { cpus: "1", mem: DEFAULT_MEM };
 
 /** With those of `JOB_FLAGS` that a job takes as they are. */
 export interface JobFlags extends Record<string, unknown> {

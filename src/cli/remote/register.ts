@@ -4,7 +4,7 @@ import { collect, someOf, wholeNumber } from "../flags.js";
 import type { CommandResult } from "../terminal.js";
 import type { Client } from "./client.js";
 import type { ConnectionFlags } from "./endpoints.js";
-import { decimal, name } from "./flag-values.js";
+import { decimal, duration, name } from "./flag-values.js";
 import { JOB_FLAGS } from "./job-flags.js";
 
 const MOST = Number.MAX_SAFE_INTEGER;
@@ -109,6 +109,8 @@ export function registerRemoteCommands(program: Command, printResult: (result: C
       .description("print a new token, which cannot be shown again")
       .argument("<USER>", "whose it is", name)
       .option("--admin", "for an administrator")
+      .option("--read-only", "it can change nothing, as for a dashboard or Prometheus")
+      .option("--expires <TIME>", "after this long, such as 90d (default: never)", duration)
       .option("--json", "print { id, user, admin, createdAt, token }"),
     async () => (await import("./tokens.js")).createTokenCommand,
   );

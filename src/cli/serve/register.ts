@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { wholeNumber } from "../flags.js";
 import type { AgentFlags } from "./agent.js";
 import type { ServeFlags } from "./serve.js";
 
@@ -20,6 +21,7 @@ export function registerServiceCommands(program: Command): void {
     .option("--listen <HOST:PORT>", "port 0 picks a free one (default: 127.0.0.1:7420)")
     .option("--tls-cert <FILE>", "serve HTTPS with this PEM certificate")
     .option("--tls-key <FILE>", "its key")
+    .option("--rate-limit <N>", "requests a second for each token but administrators'", wholeNumber(1, 1_000_000), 200)
     .option("--agent", "run tasks on this machine (the default without etcd)")
     .option("--no-agent", "run none here")
     .action(async (flags: ServeFlags) => {

@@ -12,6 +12,7 @@ export interface ServeFlags extends SharedFlags {
   tlsCert?: string;
   tlsKey?: string;
   agent?: boolean;
+  rateLimit: number;
 }
 
 export async function serveCommand(flags: ServeFlags): Promise<void> {
@@ -36,6 +37,7 @@ async function planOf(flags: ServeFlags, log: Log): Promise<ServerPlan> {
   return {
     workDir: workDirOf(flags, config),
     endpoint,
+    requestsPerSecond: flags.rateLimit,
     isInsecure: flags.insecure ?? false,
     tlsFiles: certFile === undefined || keyFile === undefined ? undefined : { certFile, keyFile },
     cluster: { ...config?.options, ...settings, etcd, agent: hasAgent && agentOptionsOf(flags, config) },

@@ -24,7 +24,12 @@ const taskState = z.enum([
   ...(["TASK_FAILED", "TASK_KILLED", "TASK_ERROR", "TASK_LOST"] as const),
 ]);
 
-const caller = z.object({ user: z.string(), admin: z.boolean() });
+const caller = z.object({
+  user: z.string(),
+  admin: z.boolean(),
+  readOnly: z.boolean().optional(),
+  expiresAt: time.optional(),
+});
 export type Caller = z.infer<typeof caller>;
 
 export const status = z.object({
@@ -77,7 +82,10 @@ const jobSummary = z
   .object({
     id: z.string(),
     state: jobState,
-    message: z.string().optional(),
+    message: z
+      .string()
+      .optional()
+      .describe("Only for its owner and administrators, as are its tasks' messages and paths."),
     command: z.array(z.string()).readonly().optional().describe("Only for its owner and administrators."),
     resources: z.string().describe("Of each task, as Mesos text."),
     ...answersOf<Pick<JobDescription, (typeof SHOWN_FIELDS)[number]>>(pick(JOB_SCHEMA, SHOWN_FIELDS)),
@@ -164,7 +172,18 @@ export type AgentView = z.infer<typeof agent>;
 export const agentList = z.object({ agents: z.array(agent) });
 export type AgentList = z.infer<typeof agentList>;
 
-export const tokenRequest = fields({ user: z.string(), admin: z.boolean().optional() });
+export const tokenRequest = fields({
+  user: z.string(),
+  admin: z.boolean().optional(),
+  readOnly: z.boolean().optional().describe("It can only GET."),
+  expiresInSeconds: z
+    .number()
+    .positive("must be above 0")
+    .max(1e10, "is too far off")
+    .optional()
+    .describe("Never by default."),
+});
+export type TokenRequest = z.infer<typeof tokenRequest>;
 
 export const token = z.object({ id: z.string(), ...caller.shape, createdAt: time }).meta({ id: "Token" });
 export type Token = z.infer<typeof token>;

@@ -19,7 +19,7 @@ const LONGEST_ID_IN_PATH = 4096;
 
 /** The routes, and what holds for all of them. It does not listen: pass requests to its `routing`. */
 export async function buildApp(context: Context): Promise<App> {
-  const { tokens, longRequests, metrics, log } = context;
+  const { longRequests, metrics, log } = context;
   const refuse = (error: unknown, request: FastifyRequest, reply: FastifyReply): void => {
     const { status, code, message } = toHttpError(error);
     if (status === 500) log.error({ err: error, route: request.routeOptions.url }, "request failed");
@@ -44,7 +44,7 @@ export async function buildApp(context: Context): Promise<App> {
     void reply.headers({ "x-content-type-options": "nosniff", "cache-control": "no-store" });
     done(longRequests.isStopping && request.routeOptions.config.access !== "anyone" ? stoppingError() : undefined);
   });
-  requireTokens(app, tokens);
+  requireTokens(app, context);
   app.addHook("onResponse", ({ method, routeOptions }, reply, done) => {
     metrics.noteRequest(
       { method, route: routeOptions.url ?? "none", status: reply.statusCode },

@@ -3,8 +3,8 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import { show } from "../../engine/checks.js";
 import type { Job } from "../cluster/types.js";
 import type { Caller, Token } from "./api.js";
+import type { Context } from "./context.js";
 import { HttpError } from "./errors.js";
-import type { Tokens } from "./tokens.js";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -17,20 +17,27 @@ declare module "fastify" {
 }
 
 /** It covers every route, also one that is added later or that is not there, and comes before the body is read. */
-export function requireTokens(app: FastifyInstance, tokens: Tokens): void {
+export function requireTokens(app: FastifyInstance, { tokens, rateLimit }: Context): void {
   app.decorateRequest("caller");
   app.addHook("onRequest", async (request, reply) => {
     const { access } = request.routeOptions.config;
     if (access === "anyone") return;
     const token = tokenOf(request);
     const caller = token === undefined ? undefined : await tokens.verify(token);
-    if (!caller) {
+    if (!caller || (caller.expiresAt ?? Infinity) <= Date.now()) {
       void reply.header("www-authenticate", 'Basic realm="Fairlot: any user name, and a token as the password"');
       const problem =
         token === undefined ? "this needs a token, as Authorization: Bearer TOKEN" : "the token is not valid";
-      throw new HttpError(401, "UNAUTHENTICATED", problem);
+      throw new HttpError(401, "UNAUTHENTICATED", caller ? "the token has expired" : problem);
     }
     request.caller = caller;
+    // An administrator must get through in a flood, and may stand for many users.
+    const excess = caller.admin ? undefined : rateLimit.take(caller.id);
+    if (excess) {
+      void reply.header("retry-after", excess.retrySeconds);
+      throw excess.error;
+    }
+    if (caller.readOnly && !["GET", "HEAD"].includes(request.method)) throw forbidden("the token is read-only");
     if (access === "administrator" && !caller.admin) throw forbidden("only an administrator may do this");
   });
 }

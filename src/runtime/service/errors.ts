@@ -7,7 +7,8 @@ export const MOST_BODY_BYTES = 1024 * 1024;
 export class HttpError extends Error {
   constructor(
     readonly status: number,
-    readonly code: ErrorCode | "UNAUTHENTICATED" | "FORBIDDEN" | "NOT_FOUND" | "UNKNOWN_JOB" | "INTERNAL",
+    readonly code:
+      ErrorCode | "UNAUTHENTICATED" | "FORBIDDEN" | "RATE_LIMITED" | "NOT_FOUND" | "UNKNOWN_JOB" | "INTERNAL",
     message: string,
   ) {
     super(message);

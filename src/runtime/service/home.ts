@@ -9,6 +9,8 @@ import type { ProcessStamp } from "./process-stamp.js";
 
 export const SYSTEM_WORK_DIR = "/var/lib/fairlot";
 export const DEFAULT_LISTEN = "127.0.0.1:7420";
+/** Of a task whose job states none. */
+export const DEFAULT_MEM = "1GiB";
 
 /** A server's, which anyone may read. It holds only while that process runs, since any other may then take the port. */
 export interface ServerAddress extends ProcessStamp {

@@ -13,6 +13,7 @@ import { LongRequests } from "./long-requests.js";
 import { type Endpoint, Listener } from "./listener.js";
 import { type Log, warningsTo } from "./log.js";
 import { Metrics } from "./metrics.js";
+import { RateLimit } from "./rate-limit.js";
 import { Reloader } from "./reload.js";
 import { logMembers, watchHealth } from "./store-watch.js";
 import { readTls, type TlsFiles } from "./tls.js";
@@ -25,6 +26,8 @@ export interface ServerPlan {
   tlsFiles: TlsFiles | undefined;
   /** Whether it may listen beyond loopback without TLS. */
   isInsecure: boolean;
+  /** For each token. */
+  requestsPerSecond: number;
   cluster: ClusterOptions;
   /** As it was at the start. */
   config: { file: string; options: StartOptions } | undefined;
@@ -69,7 +72,8 @@ async function assemble(plan: ServerPlan, log: Log, opened: Opened): Promise<Rel
 
   const [longRequests, reloader] = [new LongRequests(), new Reloader(cluster, plan.config, log)];
   const metrics = new Metrics(cluster);
-  const app = opened.keep(await buildApp({ cluster, tokens, jobWaiters, longRequests, reloader, metrics, log }));
+  const access = { tokens, rateLimit: new RateLimit(plan.requestsPerSecond) };
+  const app = opened.keep(await buildApp({ cluster, ...access, jobWaiters, longRequests, reloader, metrics, log }));
   listener.handler = (request, response) => app.routing(request, response);
   // The last answers still need the cluster.
   opened.keep({ close: () => (longRequests.stop(), listener.close()) });

@@ -1,7 +1,8 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { checkName } from "../cluster/job-spec.js";
 import type { Store } from "../cluster/store/store.js";
-import type { Caller, IssuedToken, Token } from "./api.js";
+import { omit } from "../schema.js";
+import type { IssuedToken, Token, TokenRequest } from "./api.js";
 import { HttpError } from "./errors.js";
 
 const PREFIX = "tokens/";
@@ -37,8 +38,8 @@ function hashOf(token: string): Buffer {
   return createHash("sha256").update(token).digest();
 }
 
-function describe({ id, user, admin, createdAt }: Token): Token {
-  return { id, user, admin, createdAt };
+function describe(record: TokenRecord): Token {
+  return omit(record, ["sha256"]);
 }
 
 /** The cluster's tokens. They are checked against a copy in memory, which outlasts a failure of the store. */
@@ -59,6 +60,7 @@ export class Tokens {
     return Array.from(this.#records.values(), describe);
   }
 
+  /** It may have expired. */
   async verify(token: string): Promise<Token | undefined> {
     const id = TOKEN.exec(token)?.[1];
     const record = id === undefined ? undefined : await this.#find(id);
@@ -66,8 +68,11 @@ export class Tokens {
   }
 
   /** One that has this id already is revoked by the same write. */
-  async issue({ user, admin }: Caller, id = newTokenId()): Promise<IssuedToken> {
-    const issued = { id, user: checkName("user", user), admin, createdAt: Date.now() };
+  async issue(request: TokenRequest, id = newTokenId()): Promise<IssuedToken> {
+    const { user, admin = false, expiresInSeconds, ...rest } = request;
+    const createdAt = Date.now();
+    const expiresAt = expiresInSeconds === undefined ? undefined : createdAt + Math.ceil(1000 * expiresInSeconds);
+    const issued = { id, user: checkName("user", user), admin, ...rest, createdAt, expiresAt };
     if (this.#records.size >= MOST_TOKENS && !this.#records.has(keyOf(id))) {
       throw new HttpError(429, "LIMIT_EXCEEDED", `there are ${MOST_TOKENS} tokens, which is the most; revoke some`);
     }

@@ -1,22 +1,29 @@
 // The cluster's objects, as they travel.
 import { JobHandle } from "../cluster/job.js";
 import { SHOWN_FIELDS } from "../cluster/job-spec.js";
-import type { ClusterAgent, Job, JobState } from "../cluster/types.js";
+import type { ClusterAgent, Job, JobState, JobTask } from "../cluster/types.js";
 import type { QueueNode } from "../../engine/scheduler/types.js";
 import { pick } from "../schema.js";
 import type * as api from "./api.js";
 import { actsFor } from "./auth.js";
 
+/** What other users do not see of an attempt. A message may quote the program or the folder; its `reason` does not. */
+const PRIVATE = { message: undefined, sandboxPath: undefined, stdoutPath: undefined, stderrPath: undefined };
+
 export function summaryOf(job: Job, caller: api.Caller): api.JobSummary {
   if (!(job instanceof JobHandle)) throw new Error("a cluster gave a job that it has not made");
-  const { id, state, message, submittedAt, finishedAt, taskStates } = job;
-  const command = actsFor(caller, job.user) ? job.command : undefined;
+  const { id, state, submittedAt, finishedAt, taskStates } = job;
+  const { command, message }: Partial<Job> = actsFor(caller, job.user) ? job : {};
   const description = { command, resources: String(job.resources), ...pick(job, SHOWN_FIELDS) };
   return { id, state, message, ...description, submittedAt, finishedAt, taskStates };
 }
 
 export function jobView(job: Job, caller: api.Caller): api.JobView {
-  return { ...summaryOf(job, caller), tasks: job.tasks };
+  return { ...summaryOf(job, caller), tasks: actsFor(caller, job.user) ? job.tasks : job.tasks.map(publicTask) };
+}
+
+function publicTask(task: JobTask): JobTask {
+  return { ...task, ...PRIVATE, earlier: task.earlier.map((attempt) => ({ ...attempt, ...PRIVATE })) };
 }
 
 export function countByState(jobs: readonly Job[]): Record<JobState, number> {

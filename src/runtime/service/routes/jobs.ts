@@ -8,6 +8,7 @@ import { FairlotError } from "../../../engine/errors.js";
 import * as api from "../api.js";
 import { actorOf, actsFor, checkOwner, forbidden } from "../auth.js";
 import type { App, Context } from "../context.js";
+import { withMemory } from "../default-memory.js";
 import { HttpError } from "../errors.js";
 import { checkPathSafe } from "../ids.js";
 import { checkQueueAccess } from "../queue-guard.js";
@@ -37,7 +38,7 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, log 
       },
     },
     async (request, reply) => {
-      const spec = checkSubmission(request.body, request.caller);
+      const spec = checkSubmission(request.body, request.caller, cluster);
       checkQueueAccess(cluster, request.caller, spec);
       const [known, startedAt] = [spec.id === undefined ? undefined : cluster.job(spec.id), Date.now()];
       const job = await cluster.submit(spec).catch((error: unknown) => {
@@ -128,7 +129,7 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, log 
   );
 }
 
-function checkSubmission(body: JobSpec, caller: api.Caller): JobSpec {
+function checkSubmission(body: JobSpec, caller: api.Caller, cluster: OpenCluster): JobSpec {
   const spec = { ...body, user: body.user ?? caller.user };
   if (!actsFor(caller, spec.user)) {
     throw forbidden(`the token is for ${show(caller.user)}; only an administrator may submit as ${show(spec.user)}`);
@@ -140,7 +141,7 @@ function checkSubmission(body: JobSpec, caller: api.Caller): JobSpec {
     throw new FairlotError("INVALID_ARGUMENT", 'a job needs resources, such as "cpus:1;mem:1GiB", or a gpuShare');
   }
   checkJob(spec);
-  return spec;
+  return withMemory(spec, spec.id === undefined ? undefined : cluster.job(spec.id));
 }
 
 /** An empty parameter is no filter, as a form would send it. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { omit } from "../../schema.js";
 import * as api from "../api.js";
 import { type App, type Context, version } from "../context.js";
 import { countByState } from "../views.js";
@@ -30,11 +31,11 @@ export function addStatusRoutes(app: App, { cluster, longRequests, metrics }: Co
         response: { 200: api.status },
       },
     },
-    ({ caller: { user, admin } }): api.Status => {
+    ({ caller }): api.Status => {
       const { kind, problem, leader } = cluster.store.status();
       const isLeader = cluster.metrics() !== undefined;
       const jobs = countByState(cluster.jobs());
-      return { version, store: kind, problem, leader, isLeader, caller: { user, admin }, jobs };
+      return { version, store: kind, problem, leader, isLeader, caller: omit(caller, ["id", "createdAt"]), jobs };
     },
   );
 

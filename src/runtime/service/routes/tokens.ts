@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { omit } from "../../schema.js";
 import * as api from "../api.js";
 import { actorOf } from "../auth.js";
 import type { App, Context } from "../context.js";
@@ -21,9 +22,11 @@ export function addTokenRoutes(app: App, { tokens, log }: Context): void {
       },
     },
     async (request, reply) => {
-      const { user, admin = false } = request.body;
-      const issued = await tokens.issue({ user, admin });
-      log.info({ tokenId: issued.id, user, admin, ...actorOf(request) }, "token issued");
+      const issued = await tokens.issue(request.body);
+      log.info(
+        { tokenId: issued.id, ...omit(issued, ["id", "token", "createdAt"]), ...actorOf(request) },
+        "token issued",
+      );
       return reply.code(201).send(issued);
     },
   );
