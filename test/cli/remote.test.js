@@ -197,7 +197,7 @@ test("names stay text, and output stays bytes", async () => {
   expect((await reader.ended).stdout).toBe("1b5b316dff00");
 });
 
-test("logs -f prints as the task writes, leaves with its reader, and fails if the server goes", async () => {
+test("logs -f prints as the task writes, leaves with its reader, and ends with the task", async () => {
   const { server, start } = await localService();
   const folder = temporaryFolder();
   chmodSync(folder, 0o755);
@@ -209,6 +209,28 @@ test("logs -f prints as the task writes, leaves with its reader, and fails if th
   writeFileSync(join(folder, "go"), "");
   expect(await leaver.ended).toMatchObject({ status: 0, stderr: "" });
   await until(() => stayer.output.stdout === "one\ntwo\n");
-  await server.kill();
-  expect(await stayer.ended).toMatchObject({ status: 1, stderr: expect.stringContaining("the output broke off") });
+  await server.call("POST", "/v1/jobs/talk/kill");
+  expect(await stayer.ended).toMatchObject({ status: 0, stdout: "one\ntwo\n", stderr: "" });
+});
+
+test("logs -f resumes after its server is killed, in any attempt, with no byte lost or repeated", async () => {
+  const { server, start } = await localService();
+  const folder = temporaryFolder();
+  chmodSync(folder, 0o755);
+  const script = `echo old; echo a$FAIRLOT_ATTEMPT; until [ -e go$FAIRLOT_ATTEMPT ]; do sleep 0.05; done
+    seq 50000; [ $FAIRLOT_ATTEMPT = 2 ]`;
+  await server.submit({ id: "talk", cwd: folder, retries: 1, command: ["sh", "-c", script] });
+  await until(async () => (await server.output("talk")) === "old\na1\n");
+  const reader = start(["logs", "-f", "talk", "--tail-bytes", "3"]);
+  let current = server;
+  for (const attempt of [1, 2]) {
+    await until(() => reader.output.stdout.endsWith(`a${attempt}\n`));
+    await current.kill();
+    writeFileSync(join(folder, `go${attempt}`), "");
+    current = (await localService({}, { workDir: server.workDir })).server;
+  }
+  const numbers = Array.from({ length: 50_000 }, (_, index) => `${index + 1}\n`).join("");
+  const { status, stdout, stderr } = await reader.ended;
+  expect([status, stdout === `a1\n${numbers}old\na2\n${numbers}`]).toEqual([0, true]);
+  expect(stderr).toContain("broke off");
 });

@@ -224,7 +224,18 @@ describe("reading", () => {
       "end",
       "oops\n",
     ]);
-    expect((await server.request("GET", `/v1/jobs/${id}/logs?task=1`)).status).toBe(400);
+    for (const [query, offset, text] of [
+      ["tailBytes=2", "700008", "nd"],
+      ["tailBytes=2&follow=true", "700008", "nd"],
+      ["offset=700007", "700007", "end"],
+      ["offset=800000&follow=true", "800000", ""],
+    ]) {
+      const { headers, body } = await server.request("GET", `/v1/jobs/${id}/logs?${query}`);
+      expect([headers.get("fairlot-attempt"), headers.get("fairlot-offset"), body]).toEqual(["1", offset, text]);
+    }
+    for (const bad of ["task=1", "offset=-1", "offset=1&tailBytes=1"]) {
+      expect((await server.request("GET", `/v1/jobs/${id}/logs?${bad}`)).status).toBe(400);
+    }
   });
 
   test("a follower gets output as it comes, until the task ends", async () => {

@@ -1,10 +1,13 @@
 // An agent's side of `job.logs()`.
-import { open, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentTask } from "../agent/types.js";
 import { codeOf } from "../../system/failures.js";
 
-const CHUNK_BYTES = 256 * 1024;
+const ANSWER_BYTES = 256 * 1024;
+const READ_BYTES = 1024 * 1024;
 const WAIT_MS = 4000;
 const CHECK_MS = 100;
 
@@ -15,6 +18,8 @@ export interface OutputRequest {
   offset: number;
   /** Whether to wait a while for more, if the task runs. */
   waits: boolean;
+  /** The reader is on this machine, and needs only the path. */
+  isLocal?: boolean;
 }
 
 export interface Output {
@@ -24,6 +29,7 @@ export interface Output {
   size: number;
   /** Then the size is final. */
   hasEnded: boolean;
+  path?: string;
 }
 
 /** Null if the agent has no such file. It names a task and never a path, so no other file can be read. */
@@ -41,27 +47,21 @@ export async function readOutput(
   }
 }
 
-async function read(task: AgentTask, { stream, offset, waits }: OutputRequest): Promise<Output> {
+async function read(task: AgentTask, { stream, offset, waits, isLocal }: OutputRequest): Promise<Output> {
   const path = stream === "stderr" ? task.stderrPath : task.stdoutPath;
   for (let waitedMs = 0; ; waitedMs += CHECK_MS) {
     const hasEnded = task.state !== "TASK_RUNNING";
     const { size } = await stat(path);
-    // A file that has shrunk was opened anew by its task.
-    const start = offset < 0 ? Math.max(0, size + offset) : offset > size ? 0 : offset;
+    const start = offset < 0 ? Math.max(0, size + offset) : offset;
     if (start < size || hasEnded || !waits || waitedMs >= WAIT_MS) {
-      const bytes = await readPart(path, start, Math.min(size - start, CHUNK_BYTES));
+      if (isLocal) return { base64: "", next: start, size, hasEnded, path };
+      const bytes = await buffer(readRange(path, start, Math.min(size, start + ANSWER_BYTES)));
       return { base64: bytes.toString("base64"), next: start + bytes.length, size, hasEnded };
     }
     await sleep(CHECK_MS, undefined, { ref: false });
   }
 }
 
-async function readPart(path: string, start: number, length: number): Promise<Buffer> {
-  const file = await open(path);
-  try {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, start);
-    return buffer.subarray(0, bytesRead);
-  } finally {
-    await file.close();
-  }
+export async function* readRange(path: string, start: number, end: number): AsyncIterable<Buffer> {
+  if (start < end) yield* createReadStream(path, { start, end: end - 1, highWaterMark: READ_BYTES });
 }

@@ -123,6 +123,10 @@ export interface LogOptions {
   stream?: "stdout" | "stderr" | undefined;
   /** Start this many bytes before the end. */
   tailBytes?: number | undefined;
+  /** Or start at this byte, from 0. */
+  offset?: number | undefined;
+  /** Told where the reading of each attempt starts, before its first byte. Add the bytes read, and resume there. */
+  onStart?: ((position: { attempt: number; offset: number }) => void) | undefined;
   /** Wait for the task to start, and go on until it has ended. */
   follow?: boolean | undefined;
   signal?: AbortSignal | undefined;

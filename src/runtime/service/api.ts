@@ -231,6 +231,7 @@ export const logsQuery = fields({
   attempt: whole(1).optional().describe("The current one by default."),
   stream: z.enum(["stdout", "stderr"]).optional(),
   tailBytes: whole(1).optional(),
+  offset: whole(0).optional().describe("The byte to start at, instead of tailBytes."),
   follow: z.enum(["true", "false"]).optional().describe("Wait for the task to start, and go on until it has ended."),
 });
 

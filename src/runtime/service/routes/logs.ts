@@ -1,6 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { messageOf } from "../../../system/failures.js";
+import type { LogOptions } from "../../cluster/types.js";
 import * as api from "../api.js";
 import { checkOwner } from "../auth.js";
 import type { App, Context } from "../context.js";
@@ -23,7 +24,9 @@ export function addLogRoutes(app: App, { cluster, longRequests, log }: Context):
       schema: {
         operationId: "getLogs",
         summary: "A task's output, from whichever machine has it",
-        description: "For the job's owner and administrators. A failure midway aborts the connection.",
+        description:
+          "For the job's owner and administrators. The headers Fairlot-Attempt and Fairlot-Offset say where the bytes " +
+          "start. A failure midway aborts the connection; to resume, state that attempt and a later offset.",
         params: api.idParams,
         querystring: api.logsQuery,
         response: { 200: { description: "The bytes, streamed.", content: { "text/plain": { schema: z.string() } } } },
@@ -34,17 +37,20 @@ export function addLogRoutes(app: App, { cluster, longRequests, log }: Context):
       checkOwner(caller, job, "read this job's output");
       const follow = query.follow === "true";
       const signal = longRequests.add(reply.raw);
-      const reader = job.logs({ ...query, follow, signal })[Symbol.asyncIterator]();
-      // Until the first bytes, a failure can still be told. A follower may wait long for them, so it is answered at once.
-      const first = follow
-        ? undefined
-        : await reader.next().catch((error: unknown) => {
-            throw signal.aborted ? stoppingError() : error;
-          });
+      let onStart: LogOptions["onStart"];
+      const position = new Promise<{ attempt: number; offset: number }>((resolve) => (onStart = resolve));
+      const reader = job.logs({ ...query, follow, signal, onStart })[Symbol.asyncIterator]();
+      const next = reader.next();
+      // Until the first bytes, a failure can still be told. A follower may wait long for them, so it is answered sooner.
+      await Promise.race(follow ? [next, position] : [next]).catch((error: unknown) => {
+        throw signal.aborted ? stoppingError() : error;
+      });
+      const { attempt, offset } = await position;
 
       async function* chunks(): AsyncIterable<Uint8Array> {
         try {
-          if (first?.done === false) yield first.value;
+          const first = await next;
+          if (!first.done) yield first.value;
           yield* { [Symbol.asyncIterator]: () => reader };
         } catch (error) {
           if (!signal.aborted) log.warn({ jobId: job.id, problem: messageOf(error) }, "output cut off");
@@ -52,9 +58,12 @@ export function addLogRoutes(app: App, { cluster, longRequests, log }: Context):
         }
       }
 
-      const response = reply.hijack().raw.writeHead(200, HEADERS);
+      const headers = { ...HEADERS, "fairlot-attempt": attempt, "fairlot-offset": offset };
+      const response = reply.hijack().raw.writeHead(200, headers);
       response.flushHeaders();
       await pipeline(chunks(), response, { signal }).catch(() => response.destroy());
+      // It may hold a file or a connection.
+      await reader.return?.();
     },
   );
 }
