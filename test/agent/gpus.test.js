@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { discoverGpus } from "../../dist/runtime/agent/gpu/discover.js";
 import { GpuInventory } from "../../dist/runtime/agent/gpu/inventory.js";
+import { parseNvidiaXml } from "../../dist/runtime/agent/gpu/nvidia-xml.js";
 import { FOREVER, fakeProgram, isAlive, openAgent, read, scratch, until, uuidOf, withGpus } from "../support/agents.js";
 
 /** Without cgroups, so that the warnings are only those of GPUs. */
@@ -114,4 +115,21 @@ test("a device that nvidia-smi does not list is denied, unless it may be the tas
   const inventory = new GpuInventory({ gpus, deviceMinors: [0, 5], warnings: [] });
   const grants = [[], [uuidOf(0)], [uuidOf(1)]];
   expect(grants.map((granted) => inventory.minorsDeniedTo(granted))).toEqual([[0, 5], [5], [0]]);
+});
+
+test.for(["\\377\\377", "a\\001\\033[0m", "\\357\\277\\277", "R&D <x", "a\\n</process_name></gpu>", "<!--"])(
+  "a process named %s hides no GPU",
+  async (name) => {
+    const card = (index) => `<gpu><uuid>${uuidOf(index)}</uuid><processes><process_info><pid>7</pid>
+      <process_name>${name}</process_name>
+      <used_memory>1 MiB</used_memory></process_info></processes><minor_number>${index}</minor_number></gpu>`;
+    const nvidiaSmi = fakeProgram("nvidia-smi", `printf '<nvidia_smi_log>${card(0)}${card(1)}</nvidia_smi_log>'`);
+    const { agent, warnings } = await open({ nvidiaSmi });
+    expect([agent.info.gpuDevices.map(({ minor }) => minor), warnings]).toEqual([[0, 1], []]);
+  },
+);
+
+test("stray bytes in another field hide no GPU", () => {
+  const report = `<nvidia_smi_log><gpu><serial>\x01\uffff</serial><uuid>${uuidOf(0)}</uuid></gpu></nvidia_smi_log>`;
+  expect(parseNvidiaXml(report)).toHaveLength(1);
 });

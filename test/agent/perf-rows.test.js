@@ -25,3 +25,22 @@ test("rows without an event are skipped", () => {
     a: { cs: 3 },
   });
 });
+
+test("a hybrid CPU's kinds of core are summed under the name that was asked for", () => {
+  const rows = [
+    ["6744979", "cpu_core/cycles/"],
+    ["1965552", "cpu_atom/cycles/"],
+    ["6744979", "cpu_core/cycles/"],
+    ["5", "cpu_core/branch-misses:u/"],
+    ["<not counted>", "cpu_atom/branch-misses:u/"],
+    ["2", "cpu_core/instructions/k"],
+    ["1", "cpu_atom/instructions/k"],
+  ].map(([count, name]) => `${count},,${name},a,1,100.00,,`);
+  const events = ["cycles", "cpu_core/cycles/", "branch-misses:u", "instructions:k"];
+  expect(parsePerfRows(rows.join("\n"), events).get("a")).toEqual({
+    cycles: 8710531,
+    "cpu_core/cycles/": 6744979,
+    "branch_misses:u": 5,
+    "instructions:k": 3,
+  });
+});

@@ -5,6 +5,9 @@ import type { Gpu } from "../types.js";
 
 const REPORT = "nvidia_smi_log";
 const CARD = `${REPORT}/gpu`;
+/** Any user chooses it, and nvidia-smi prints its bytes as they are. */
+const PROCESS_NAME = /<process_name>[^]*?<\/process_name>(?=\s*(?:<used_memory>|<\/process_info>))/g;
+const NOT_IN_XML = /[^\t\n\r\x20-\ufffd\u{10000}-\u{10ffff}]/gu;
 
 /** In the order listed. Throws unless the text is a whole report. */
 export function parseNvidiaXml(text: string): Gpu[] {
@@ -23,7 +26,7 @@ export function parseNvidiaXml(text: string): Gpu[] {
     if (path.startsWith(`${CARD}/`)) cards.at(-1)?.set(path.slice(CARD.length + 1), value.trim());
   });
   try {
-    parser.write(text.trimStart()).close();
+    parser.write(text.replace(PROCESS_NAME, "").replace(NOT_IN_XML, "").trimStart()).close();
   } catch (cause) {
     throw new Error(`printed ${summarise(text.replace(/<[^>]*>[^<\n]*/g, "")) || "no whole report"}`, { cause });
   }

@@ -13,6 +13,8 @@ export interface PerfSettings {
   events: readonly string[];
   intervalSeconds: number;
   durationSeconds: number;
+  /** `checkPerf` finds it out. */
+  hasForEachCgroup?: boolean;
 }
 
 export interface Sampled {
@@ -21,12 +23,15 @@ export interface Sampled {
 }
 
 /** Throws unless perf is there, knows the events, and may count them on all cpus. */
-export async function checkPerf({ events }: PerfSettings): Promise<void> {
+export async function checkPerf(settings: PerfSettings): Promise<void> {
+  const { events } = settings;
   const { stdout, failure, isMissing } = await runProgram("perf", ["--version"], ANSWER_SECONDS);
   if (isMissing) refuse("perf is not installed; install it (on Debian, linux-perf), or leave perfEvents out");
   if (failure !== undefined) refuse(`perf --version ${failure}`);
+  const [major = NaN, minor = 0] = stdout.match(/\d+/g)?.map(Number) ?? [];
   // Every version from 3 on has cgroups.
-  if (Number(/\d+/.exec(stdout)?.[0]) < 3) refuse(`${stdout.trim()} is too old`);
+  if (major < 3) refuse(`${stdout.trim()} is too old`);
+  settings.hasForEachCgroup = major > 5 || (major === 5 && minor >= 10);
   const args = [...STAT, ...events.flatMap((event) => ["--event", event]), "--", "true"];
   const trial = await runProgram("perf", args, 2 * ANSWER_SECONDS);
   if (trial.failure !== undefined) refuse(`perf stat with ${events.join(", ")} ${trial.failure}`);
@@ -58,12 +63,16 @@ export async function sampleForever(
 
 async function sample(settings: PerfSettings, tasks: Sampled[], signal: AbortSignal): Promise<string | undefined> {
   const { events, durationSeconds } = settings;
-  const pairs = tasks.flatMap((task) => events.flatMap((event) => ["--event", event, "--cgroup", task.perfName ?? ""]));
-  const args = [...STAT, ...pairs, "--", "sleep", String(durationSeconds)];
+  const cgroups = tasks.map(({ perfName = "" }) => perfName);
+  // The Nth --cgroup goes to the Nth counter, and on a hybrid CPU one event has several. Older perfs know no such CPU.
+  const counters = settings.hasForEachCgroup
+    ? [...events.flatMap((event) => ["--event", event]), "--for-each-cgroup", cgroups.join(",")]
+    : cgroups.flatMap((cgroup) => events.flatMap((event) => ["--event", event, "--cgroup", cgroup]));
+  const args = [...STAT, ...counters, "--", "sleep", String(durationSeconds)];
   const startedAt = Date.now();
   const { stdout, failure } = await runProgram("perf", args, durationSeconds + 2 * ANSWER_SECONDS, signal);
   if (failure !== undefined) return signal.aborted ? undefined : failure;
-  const byCgroup = parsePerfRows(stdout);
+  const byCgroup = parsePerfRows(stdout, events);
   for (const task of tasks) {
     const counts = byCgroup.get(task.perfName ?? "");
     if (counts) task.perfSample = { startedAt, durationSeconds, counts };
