@@ -1,11 +1,28 @@
-import { basename, dirname } from "node:path";
-import { expect } from "vitest";
+import { statfsSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { expect, test } from "vitest";
 import { ownAllowance } from "../../dist/runtime/agent/cgroups/allowance.js";
 import { cpu } from "../../dist/runtime/agent/cgroups/cpu.js";
+import { Group } from "../../dist/runtime/agent/cgroups/group.js";
 import { findHierarchies } from "../../dist/runtime/agent/cgroups/hierarchies.js";
-import { HOG, agentCgroups, cgroupOf, hierarchyOf, linesOf, openAgent, testWith, until } from "../support/agents.js";
+import { sampleMemory } from "../../dist/runtime/agent/cgroups/memory.js";
+import {
+  AWAIT_RELEASE,
+  HOG,
+  agentCgroups,
+  cgroupOf,
+  hierarchyOf,
+  linesOf,
+  openAgent,
+  read,
+  release,
+  scratch,
+  testWith,
+  until,
+} from "../support/agents.js";
 
 const OOM = { state: "TASK_FAILED", reason: "REASON_CONTAINER_LIMITATION_MEMORY" };
+const TMPFS = 0x01021994;
 const VAST = "cpus:1000000000;mem:1000000;gpus:0";
 
 /** Read from outside, since a task with a tiny quota takes long to say anything. */
@@ -112,4 +129,32 @@ testWith("memory", "pids")("usage is that of all the task's processes, and stays
   expect(usage.wallSeconds).toBeGreaterThan(0);
   expect(usage.peakMemoryMiB).toBeGreaterThan(190);
   expect(task.usage()).toEqual(usage);
+});
+
+testWith("memory")("the page cache is no part of a task's memory", async ({ skip }) => {
+  const { start, workDir } = await openAgent();
+  if (statfsSync(workDir).type === TMPFS) skip("its files would be memory");
+  const write = "dd if=/dev/zero of=file bs=64k count=1600 2>/dev/null";
+  const task = await start(`${write}; rm file; ${write}; echo; ${AWAIT_RELEASE}`, { resources: "cpus:2;mem:300" });
+  await linesOf(task);
+  expect(task.usage().memoryMiB).toBeLessThan(20);
+  release(task);
+  expect((await task.finished).usage.peakMemoryMiB).toBeLessThan(20);
+});
+
+test.for([
+  [1, "total_rss 8388608\ntotal_shmem 2097152\ntotal_pgfault 5120", "usage_in_bytes", "max_usage_in_bytes"],
+  [2, "anon 8388608\nfile 94371840\nshmem 2097152\npgfault 2560\nthp_fault_alloc 5", "current", "peak"],
+])("memory is read from the files of cgroup v%i", ([version, stat, used, peak]) => {
+  const folder = scratch();
+  for (const [name, text] of Object.entries({ stat, [used]: 100 * 2 ** 20, [peak]: 150 * 2 ** 20 })) {
+    writeFileSync(join(folder, `memory.${name}`), `${text}\n`);
+  }
+  expect(sampleMemory(new Group(folder, version))).toEqual({ own: 10, cache: 90, kernelPeak: 150, faulted: 20 });
+});
+
+test("a task has 30 seconds' grace by default", async () => {
+  const { start } = await openAgent({ graceSeconds: undefined });
+  const { stdoutPath } = await start(["true"]);
+  expect(read(join(stdoutPath, "../journal"))).toContain('"graceSeconds":30');
 });

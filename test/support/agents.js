@@ -88,7 +88,13 @@ export function newWorkDir() {
 /** `start` launches a command or a shell's text, and `run` also waits for its end. */
 export async function openAgent({ hierarchies, workDir = newWorkDir(), ...options } = {}) {
   const warnings = [];
-  const all = { workDir, resources: PLENTY, onWarning: (warning) => warnings.push(warning), ...options };
+  const all = {
+    workDir,
+    resources: PLENTY,
+    graceSeconds: 5,
+    onWarning: (warning) => warnings.push(warning),
+    ...options,
+  };
   const agent = await (hierarchies ? startAgentIn(() => hierarchies, all) : startAgent(all));
   onTestFinished(async () => {
     await Promise.all(agent.tasks().map((task) => task.kill({ graceSeconds: 0 })));

@@ -31,6 +31,8 @@ export interface Entries {
   unconfined?: boolean;
   exitCode?: number;
   stop?: Stop;
+  /** So far. */
+  peakMemoryMiB?: number;
   result?: TaskResult;
 }
 

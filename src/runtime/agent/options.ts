@@ -30,7 +30,7 @@ export const AGENT_SCHEMA = {
   isolation: { syntax: "text", check: oneOf(["auto", "cgroups", "none"]), default: "auto" },
   cpuQuota: { syntax: "boolean", check: checkBoolean, default: true },
   maxProcesses: { syntax: "integer", check: wholeBetween(1, Infinity), default: 16_384 },
-  graceSeconds: { syntax: "number", check: selfNamed(checkGrace), default: 5 },
+  graceSeconds: { syntax: "number", check: selfNamed(checkGrace), default: 30 },
   runAs: { syntax: "text", check: checkPath },
   inheritEnv: { syntax: "boolean", check: checkBoolean, default: true },
   gpuDevices: { syntax: "list", check: arrayOf("a GPU's index", checkGpuName) },

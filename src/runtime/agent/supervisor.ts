@@ -4,6 +4,7 @@ import type { Warning } from "../../engine/common/warning.js";
 import { Alarm } from "../../system/alarm.js";
 import { messageOf } from "../../system/failures.js";
 import type { Session } from "../../system/session.js";
+import { MemoryPeak } from "./cgroups/memory-peak.js";
 import type { TaskCgroups } from "./cgroups/task-cgroups.js";
 import type { Entries, Journal, Launch, Stop } from "./journal.js";
 import { outcomeOf } from "./outcome.js";
@@ -12,6 +13,8 @@ import type { PerfSample, TaskResult, Usage } from "./types.js";
 
 const POLL_MS = 10;
 const DESTROY_MS = 30_000;
+/** A peak is recorded for the next agent when it has grown by this factor. */
+const PEAK_STEP = 1.05;
 
 export interface StartedTask {
   launch: Launch;
@@ -32,6 +35,8 @@ export class Supervisor {
   readonly #processes: Processes;
   readonly #timeLimit = new Alarm(() => this.stop("timeout"));
   readonly #nextSignal = new Alarm(() => this.check());
+  readonly #peak = new MemoryPeak();
+  #recordedPeakMiB = 0;
   #stop: Stop | undefined;
   #owesSigterm = false;
   /** Whether there is a process that a SIGTERM would reach. */
@@ -49,7 +54,9 @@ export class Supervisor {
       this.#processes.noteWrapper(wrapper.pid);
       void wrapper.status.then((status) => this.#end(status));
     } else {
-      this.#stop = journal.read().stop;
+      const { stop, peakMemoryMiB = 0 } = journal.read();
+      this.#stop = stop;
+      this.#peak.mib = this.#recordedPeakMiB = peakMemoryMiB;
       this.check();
     }
   }
@@ -65,7 +72,7 @@ export class Supervisor {
 
   usage(until = Date.now()): Usage {
     const usage: Usage = { wallSeconds: Math.max(0, until - this.#started.launch.startedAt) / 1000 };
-    this.#guard(() => Object.assign(usage, this.#started.cgroups.usage()));
+    this.#guard(() => Object.assign(usage, this.#started.cgroups.usage(), this.#sampleMemory()));
     return this.perfSample ? { ...usage, perf: this.perfSample } : usage;
   }
 
@@ -74,6 +81,7 @@ export class Supervisor {
     const { cgroups, wrapper } = this.#started;
     if (!wrapper || this.#owesSigterm) this.#catchUp();
     if (this.#phase === "running" && this.#guard(() => cgroups.hasMetOom)) this.stop("oom", 0);
+    if (this.#phase === "running") this.#guard(() => this.#trackPeak());
     this.#sendWhatIsDue();
   }
 
@@ -98,6 +106,18 @@ export class Supervisor {
     this.#phase = "abandoned";
     this.#timeLimit.clear();
     this.#settle(undefined);
+  }
+
+  #sampleMemory(): Partial<Usage> {
+    const sample = this.#started.cgroups.sampleMemory();
+    return sample ? { memoryMiB: sample.own, peakMemoryMiB: this.#peak.note(sample) } : {};
+  }
+
+  #trackPeak(): void {
+    const { peakMemoryMiB = 0 } = this.#sampleMemory();
+    if (peakMemoryMiB <= Math.max(1, PEAK_STEP * this.#recordedPeakMiB)) return;
+    this.#recordedPeakMiB = peakMemoryMiB;
+    this.#started.journal.add({ peakMemoryMiB });
   }
 
   /** Learns from the journal how far the wrapper has got. */

@@ -19,7 +19,7 @@ export interface AgentOptions {
   cpuQuota?: boolean | undefined;
   /** The most processes and threads in a task. 16,384 by default. */
   maxProcesses?: number | undefined;
-  /** From SIGTERM to SIGKILL. 5 by default. */
+  /** From SIGTERM to SIGKILL. 30 by default. */
   graceSeconds?: number | undefined;
   /** The system user that tasks run as, if the agent is root. By default, the agent's own. */
   runAs?: string | undefined;
@@ -96,7 +96,7 @@ export interface Usage {
   wallSeconds: number;
   cpuSeconds?: number | undefined;
   throttledSeconds?: number | undefined;
-  /** The file cache included. */
+  /** Both are anonymous and shared memory, without the page cache. */
   memoryMiB?: number | undefined;
   peakMemoryMiB?: number | undefined;
   oomKills?: number | undefined;

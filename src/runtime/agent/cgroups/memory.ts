@@ -2,6 +2,8 @@ import type { Group } from "./group.js";
 import { type Subsystem, clampWhole } from "./subsystem.js";
 
 const MIB = 2 ** 20;
+const PAGE = 4096;
+const HUGE_PAGE = 2 * MIB;
 /** Hardly any program starts in less. */
 export const LEAST_MEMORY_MIB = 32;
 
@@ -24,15 +26,37 @@ export const memory: Subsystem = {
     else if (!group.writeIfPresent("memory.memsw.limit_in_bytes", bytes)) group.writeIfPresent("memory.swappiness", 0);
   },
 
-  usage: (group) => ({
-    memoryMiB: group.number(FILES[group.version].used, undefined, MIB),
-    peakMemoryMiB: group.number(FILES[group.version].peak, undefined, MIB),
-    oomKills: oomKillsIn(group),
-  }),
+  usage: (group) => ({ oomKills: oomKillsIn(group) }),
 
   allowance: (group) => group.number(FILES[group.version].limit, undefined, MIB),
 };
 
 export function oomKillsIn(group: Group): number | undefined {
   return group.number(group.version === 1 ? "memory.oom_control" : "memory.events", "oom_kill");
+}
+
+/** In MiB. */
+export interface MemorySample {
+  /** What the kernel cannot drop: anonymous and shared memory. */
+  own: number;
+  /** All else that the cgroup is charged for. */
+  cache: number;
+  /** Of both together. 0 on v2 before Linux 5.19. */
+  kernelPeak: number;
+  /** The most that page faults have brought in so far. */
+  faulted: number;
+}
+
+export function sampleMemory(group: Group): MemorySample | undefined {
+  const { version } = group;
+  const words = group.words("memory.stat");
+  if (words.length === 0) return undefined;
+  const stat = (key: string): number => (words.includes(key) ? Number(words[words.indexOf(key) + 1]) / MIB : 0);
+  const own = version === 1 ? stat("total_rss") + stat("total_shmem") : stat("anon") + stat("shmem");
+  return {
+    own,
+    cache: Math.max(0, (group.number(FILES[version].used, undefined, MIB) ?? 0) - own),
+    kernelPeak: group.number(FILES[version].peak, undefined, MIB) ?? 0,
+    faulted: stat(version === 1 ? "total_pgfault" : "pgfault") * PAGE + stat("thp_fault_alloc") * HUGE_PAGE,
+  };
 }

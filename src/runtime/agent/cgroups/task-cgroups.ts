@@ -5,7 +5,7 @@ import type { Usage } from "../types.js";
 import { killAll } from "./freezer.js";
 import { Group } from "./group.js";
 import { type Feature, type Layout, type Root, SUBSYSTEMS } from "./layout.js";
-import { oomKillsIn } from "./memory.js";
+import { type MemorySample, oomKillsIn, sampleMemory } from "./memory.js";
 import type { Limits } from "./subsystem.js";
 
 const LONGEST_PAUSE_MS = 200;
@@ -41,6 +41,11 @@ export class TaskCgroups {
   get hasMetOom(): boolean {
     const part = this.#partFor("memory");
     return part !== undefined && (oomKillsIn(part.group) ?? 0) > 0;
+  }
+
+  sampleMemory(): MemorySample | undefined {
+    const part = this.#partFor("memory");
+    return part && sampleMemory(part.group);
   }
 
   create(limits: Limits): void {
