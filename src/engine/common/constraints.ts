@@ -20,6 +20,8 @@ const NO_ATTRIBUTES: AttributeMap = new Map();
 const MAX_CONSTRAINTS = 100_000;
 /** RE2 takes time in proportion to a text's length times these, and a short pattern with repeats can have a million. */
 const MAX_PATTERN_STEPS = 100_000;
+const MAX_KEPT_PATTERNS = 256;
+const MAX_KEPT_STEPS = 50_000;
 
 const checkConstraintFields = objectOf({
   attribute: { check: checkId, what: "a constraint's attribute", required: true },
@@ -49,6 +51,25 @@ export function checkAttributes(value: unknown): AttributeMap {
   return attributes;
 }
 
+/** An ask is checked again whenever its count changes. */
+const compiled = new Map<string, re2.RE2JS>();
+let compiledSteps = 0;
+
+function recallPattern(pattern: string): re2.RE2JS {
+  const known = compiled.get(pattern);
+  if (known) return known;
+  const expression = parsePattern(pattern);
+  const steps = expression.programSize() + pattern.length;
+  if (steps > MAX_KEPT_STEPS) return expression;
+  if (compiledSteps + steps > MAX_KEPT_STEPS || compiled.size === MAX_KEPT_PATTERNS) {
+    compiled.clear();
+    compiledSteps = 0;
+  }
+  compiledSteps += steps;
+  compiled.set(pattern, expression);
+  return expression;
+}
+
 function parsePattern(pattern: string): re2.RE2JS {
   const { RE2JS } = loadRe2();
   try {
@@ -64,13 +85,16 @@ class Budget {
   #constraints = 0;
   #steps = 0;
 
+  constructor(private readonly vet?: (pattern: string) => void) {}
+
   countConstraint(): void {
     if (++this.#constraints <= MAX_CONSTRAINTS) return;
     limitExceeded(`constraints can have ${MAX_CONSTRAINTS} tests at most, in all groups`, { limit: MAX_CONSTRAINTS });
   }
 
   compile(pattern: string): (value: string) => boolean {
-    const expression = parsePattern(pattern);
+    this.vet?.(pattern);
+    const expression = recallPattern(pattern);
     this.#steps += expression.programSize();
     if (this.#steps <= MAX_PATTERN_STEPS) return (value) => expression.matches(value);
     return limitExceeded(
@@ -98,7 +122,12 @@ function checkConstraint(value: unknown, budget: Budget): CheckedConstraint {
 }
 
 export function checkConstraints(value: unknown): AgentSelector {
-  const budget = new Budget();
+  return checkVettedConstraints(value);
+}
+
+/** `vet` may refuse a pattern before it is compiled. */
+export function checkVettedConstraints(value: unknown, vet?: (pattern: string) => void): AgentSelector {
+  const budget = new Budget(vet);
   const groups = checkList("constraints", value, (group) =>
     checkList("a group of constraints", group, (constraint) => checkConstraint(constraint, budget)),
   );

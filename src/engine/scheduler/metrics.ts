@@ -1,4 +1,3 @@
-import { compareText } from "../checks.js";
 import { nameCounters } from "../common/counters.js";
 import { counter, gauge } from "../common/metrics.js";
 import type { Metric } from "../common/types.js";
@@ -7,6 +6,7 @@ import type { Outcome } from "../kernel/channel.js";
 import { Counter } from "../kernel/constants.js";
 import type { SchedulerLink } from "./link.js";
 import { toQueueNode } from "./queue-tree.js";
+import { MOST_ABSENT, reportedNames } from "./reported-names.js";
 import type { QueueNode } from "./types.js";
 
 /** Snapshots store them by these names. */
@@ -30,9 +30,15 @@ function withSubQueues(queue: QueueNode): QueueNode[] {
   return [queue, ...queue.children.flatMap(withSubQueues)];
 }
 
+function reported(partitions: wire.PartitionState[]): wire.PartitionState[] {
+  let absent = 0;
+  return partitions.filter(
+    ({ partition, root }) => partition === "" || !root.maximum.isEmpty || !root.used.isEmpty || ++absent <= MOST_ABSENT,
+  );
+}
+
 function toRows({ partition, root }: wire.PartitionState): Row[] {
-  const amounts = { ...root.maximum.quantities(), ...root.used.quantities(), ...root.pending.quantities() };
-  const names = Object.keys(amounts).sort(compareText);
+  const names = reportedNames(root);
   return withSubQueues(toQueueNode(root)).map((queue) => ({ partition, names, queue }));
 }
 
@@ -70,6 +76,6 @@ export function metrics(link: SchedulerLink): Outcome<Metric[]> {
       gauge("agents", agents - activeAgents, { state: "inactive" }),
       gauge("containers", containers),
       gauge("reservations", reservations),
-    ].concat(queueMetrics(measures.partitions.flatMap(toRows)));
+    ].concat(queueMetrics(reported(measures.partitions).flatMap(toRows)));
   });
 }

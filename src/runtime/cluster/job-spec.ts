@@ -1,13 +1,13 @@
 // What a job is. Its checks, its stored form, its entry in a file and its form over HTTP all follow from here.
 import { checkBoolean, checkId, checkWord, mismatch } from "../../engine/checks.js";
-import { checkConstraints } from "../../engine/common/constraints.js";
 import type { Constraints } from "../../engine/common/types.js";
 import { between, selfNamed, wholeBetween } from "../../engine/fields.js";
 import { checkGpuShare } from "../../engine/resources/gpu-share.js";
-import { Resources, type ResourcesInput } from "../../engine/resources/resources.js";
+import type { Resources, ResourcesInput } from "../../engine/resources/resources.js";
 import { checkPriority } from "../../engine/scheduler/queue-checks.js";
 import { PROGRAM_SCHEMA, type Program } from "../agent/program.js";
 import type { Schema } from "../schema.js";
+import { checkJobConstraints, checkJobResources } from "./job-limits.js";
 
 const LONGEST_NAME = 256;
 
@@ -49,7 +49,7 @@ export const JOB_SCHEMA = {
   command,
   resources: {
     syntax: "resources",
-    check: selfNamed((input) => String(Resources.parse(input as ResourcesInput))),
+    check: selfNamed(checkJobResources),
     description: 'For each task: "cpus:2;mem:4GiB", { "cpus": 2, "mem": "4GiB" }, or Mesos JSON.',
   },
   gpuShare: { syntax: "number", check: selfNamed(checkGpuShare) },
@@ -70,7 +70,7 @@ export const JOB_SCHEMA = {
   partition: { syntax: "text", check: checkWord },
   constraints: {
     syntax: "constraints",
-    check: selfNamed((groups) => (checkConstraints(groups), groups as Constraints)),
+    check: selfNamed(checkJobConstraints),
     description: "An agent must pass all of any one group.",
   },
 } satisfies Schema<JobSpec>;

@@ -1,6 +1,9 @@
 // What only the leader's scheduler knows, as it is asked and answered through the store.
 import { FairlotError } from "../../engine/errors.js";
-import { Resources } from "../../engine/resources/resources.js";
+import { MAX_UNITS, UNIT } from "../../engine/resources/amount.js";
+import type { Quantities } from "../../engine/resources/bundle.js";
+import { Resources, resourcesWith } from "../../engine/resources/resources.js";
+import { reportedNames } from "../../engine/scheduler/reported-names.js";
 import type { QueueNode, SchedulerSync } from "../../engine/scheduler/types.js";
 import { toJobReason } from "./job-reasons.js";
 import { keys } from "./records.js";
@@ -10,7 +13,7 @@ import type { JobReason } from "./types.js";
 export type LeaderQuery = { explain: string } | { queueTree: string };
 
 export function answer(scheduler: SchedulerSync, query: LeaderQuery): unknown {
-  if ("queueTree" in query) return convert(scheduler.queueTree(query.queueTree), String);
+  if ("queueTree" in query) return describeTree(scheduler.queueTree(query.queueTree));
   try {
     return scheduler.explain(query.explain).map(toJobReason);
   } catch (error) {
@@ -33,6 +36,14 @@ function ask(store: Store, query: LeaderQuery): Promise<unknown> {
     if (!(cause instanceof FairlotError) || cause.code !== "UNAVAILABLE") throw cause;
     throw new FairlotError(cause.code, `cannot ask the cluster's leader: ${cause.message}`, { cause });
   });
+}
+
+/** What waits can add up to more than the largest amount, and have any number of names. */
+function describeTree(root: QueueNode): object {
+  const names = reportedNames(root);
+  const amountsIn = (resources: Resources): Quantities =>
+    new Map(names.map((name) => [name, Math.round(Math.min(resources.get(name), MAX_UNITS) * UNIT)]));
+  return convert(root, (resources) => String(resourcesWith(amountsIn(resources))));
 }
 
 /** Resources travel as text. */
