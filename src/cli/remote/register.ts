@@ -1,5 +1,5 @@
 // The commands that talk to a service. Each loads its code only when it is run.
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { collect, someOf, wholeNumber } from "../flags.js";
 import type { CommandResult } from "../terminal.js";
 import type { Client } from "./client.js";
@@ -100,6 +100,19 @@ export function registerRemoteCommands(program: Command, printResult: (result: C
       .option("--undo", "give it tasks again")
       .option("--json", "print the agent"),
     async () => (await import("./agents.js")).drainCommand,
+  );
+
+  connect(
+    program
+      .command("usage")
+      .description("show the GPU-hours and cpu-hours of each user and queue over a period")
+      .option("--from <DAY>", "the first day in UTC, such as 2026-03-01 (default: the first of the last day's month)")
+      .option("--to <DAY>", "the last day, which is included (default: today)")
+      .option("--user <USER>", "only this user's", name)
+      .option("--queue <QUEUE>", "only this queue's, and those beneath it", name)
+      .addOption(new Option("--csv", "print from,to,user,queue,gpu_hours,cpu_hours").conflicts("json"))
+      .option("--json", "print { from, to, usage: [{ user, queue, cpuHours, gpuHours }] }"),
+    async () => (await import("./usage.js")).usageCommand,
   );
 
   const token = program.command("token").description("issue, list and revoke users' tokens");

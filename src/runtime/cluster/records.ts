@@ -55,6 +55,14 @@ export interface Assignment {
   stop?: StopCause | undefined;
 }
 
+/** What one user's ended attempts have held in one queue and month. */
+export interface UsageRecord {
+  user: string;
+  queue: string;
+  /** By day, as 2026-03-31: cpu-seconds and GPU-seconds. */
+  days: Record<string, [number, number]>;
+}
+
 /** The value of each kind of record. */
 interface Values {
   job: JobRecord;
@@ -67,6 +75,7 @@ interface Values {
   /** The controller's copy of that, until it gives the agent up. */
   agent: AgentRecord;
   drain: true;
+  usage: UsageRecord;
   /** The scheduler's, with null for Infinity. */
   settings: object;
   assignment: Assignment;
@@ -97,6 +106,9 @@ export const keys = {
   agent: (id: string) => `agents/${encode(id)}/agent`,
   presence: (id: string) => `agents/${encode(id)}/presence`,
   drain: (id: string) => `agents/${encode(id)}/drain`,
+  usages: "usage/",
+  usage: (month: string, payer: string) => `usage/${month}/usage/${payer}`,
+  usageCounted: "usage/-/counted",
   /** With the holder, since another agent of that id, which was refused or replaced, would answer too. */
   agentCalls: (agentId: string, holder = "-") => `work/${encode(agentId)}/call/${encode(holder)}/`,
   work: (agentId: string) => `work/${encode(agentId)}/`,

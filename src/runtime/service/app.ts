@@ -13,6 +13,7 @@ import { addLogRoutes } from "./routes/logs.js";
 import { addQueueRoutes } from "./routes/queues.js";
 import { addStatusRoutes } from "./routes/status.js";
 import { addTokenRoutes } from "./routes/tokens.js";
+import { addUsageRoutes } from "./routes/usage.js";
 
 /** Room for the longest id, with each character as three escaped bytes. */
 const LONGEST_ID_IN_PATH = 4096;
@@ -60,6 +61,7 @@ export async function buildApp(context: Context): Promise<App> {
   addQueueRoutes(app, context);
   addAgentRoutes(app, context);
   addTokenRoutes(app, context);
+  addUsageRoutes(app, context);
   addDashboard(app);
   await app.ready();
   return app;

@@ -16,6 +16,7 @@ import { type Control, JobRun, type PlacedTask } from "./job-run.js";
 import { PlacedTasks } from "./placed-tasks.js";
 import { Programs } from "./programs.js";
 import { type Retention, Pruner } from "./pruner.js";
+import { UsageMeter } from "./usage-meter.js";
 import { storedJobsIn } from "../stored-jobs.js";
 
 export interface ControlSettings extends Retention {
@@ -36,13 +37,14 @@ export class Controller {
   readonly #programs: Programs;
   readonly #pruner: Pruner;
   readonly #runs = new Map<string, JobRun>();
+  readonly #usage = new UsageMeter(this.#runs);
   readonly #alarm = new Alarm(() => this.#schedule());
   readonly #stops: (() => void)[] = [];
   #policy = readPolicy();
   #leaves = leavesOf(this.#policy);
 
   readonly #control: Control = {
-    send: (...group) => this.#outbox.send(...group),
+    send: (...group) => this.#outbox.send(...group, ...this.#usage.changesFor(group)),
     want: (run, count) => this.#scheduler.ask(run.id, [askOf(run.record.request, count)], ALREADY_ACCEPTED),
     finish: (run, outcome) => {
       this.#scheduler.finish(run.id);
@@ -110,6 +112,7 @@ export class Controller {
     for (const { record, outcome, tasks } of ended)
       this.#pruner.add(record.request.id, outcome.finishedAt, [...tasks.keys()]);
     for (const { record, tasks } of open) this.#runs.set(record.request.id, new JobRun(record, tasks, this.#control));
+    this.#usage.resume(records, ended, this.#outbox);
     for (const { kind, owner, value } of records) {
       const run = kind === "assignment" && value && this.#runs.get(value.jobId);
       if (!run) continue;

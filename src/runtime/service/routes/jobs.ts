@@ -152,7 +152,7 @@ function filterOf({ state, queue, user }: api.JobsQuery): (job: Job) => boolean 
   return (job) => states.has(job.state) && (!user || job.user === user) && isInQueue(job.queue);
 }
 
-function queueTestOf(name: string): (leaf: string) => boolean {
+export function queueTestOf(name: string): (leaf: string) => boolean {
   const verdicts = new Map<string, boolean>();
   return (leaf) => {
     let verdict = verdicts.get(leaf);
