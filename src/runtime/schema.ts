@@ -3,7 +3,7 @@
 import type { Rule } from "../engine/fields.js";
 
 /** How a value is written in YAML and in JSON. */
-export type Syntax = TextSyntax | NumberSyntax | "boolean" | CollectionSyntax;
+export type Syntax = TextSyntax | NumberSyntax | "boolean" | "duration" | CollectionSyntax;
 type TextSyntax = "text" | "path";
 type NumberSyntax = "number" | "integer";
 type CollectionSyntax = "list" | "texts" | "textsByName" | "command" | "resources" | "constraints";
@@ -14,7 +14,9 @@ type SyntaxOf<Value> = [Value] extends [string]
     ? NumberSyntax
     : [Value] extends [boolean]
       ? "boolean"
-      : CollectionSyntax;
+      : [Value] extends [number | string]
+        ? "duration"
+        : CollectionSyntax;
 
 export interface Field<Written = Syntax> extends Rule<unknown> {
   syntax: Written;

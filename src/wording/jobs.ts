@@ -39,6 +39,17 @@ export function formatSpan(from: number | undefined, to?: number): string {
   return formatDuration(to === undefined ? Math.floor(seconds) : seconds);
 }
 
+/** From its first task's start. */
+export function formatRunTime(job: { startedAt?: number | undefined; finishedAt?: number | undefined }): string {
+  return formatSpan(job.startedAt, job.finishedAt);
+}
+
+/** Such as `gpu-1,gpu-2 +6`. */
+export function formatAgents({ agents, agentCount }: { agents: readonly string[]; agentCount: number }): string {
+  const named = agents.slice(0, 2);
+  return `${named.join() || "-"}${agentCount > named.length ? ` +${agentCount - named.length}` : ""}`;
+}
+
 export function formatAge({ submittedAt }: { submittedAt: number }): string {
   return `${formatSpan(submittedAt)} ago`;
 }

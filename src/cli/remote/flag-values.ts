@@ -12,6 +12,10 @@ export function name(value: string): string {
   return value;
 }
 
+export function jobIds(id: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, name(id)];
+}
+
 export function decimal(value: string): number {
   if (new RegExp(`^${DECIMAL}$`).test(value)) return Number(value);
   throw new InvalidArgumentError("Expected a number, such as 2 or 0.5.");

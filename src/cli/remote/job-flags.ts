@@ -2,7 +2,7 @@
 import { Option } from "commander";
 import type { JobSpec } from "../../runtime/cluster/index.js";
 import { wholeNumber } from "../flags.js";
-import { constraint, duration, name, variable } from "./flag-values.js";
+import { constraint, duration, jobIds, name, variable } from "./flag-values.js";
 
 const MOST = Number.MAX_SAFE_INTEGER;
 
@@ -12,11 +12,17 @@ function flag<Value>(syntax: string, help: string, parse?: (text: string, earlie
 
 export const JOB_FLAGS: Record<Exclude<keyof JobSpec, "command" | "resources" | "gpuShare">, Option> = {
   id: flag("--id <ID>", "submitting the same job again under its id does nothing (default: a new one)", name),
+  name: flag("--name <NAME>", "to know it by; it need not be unique", name),
   queue: flag("--queue <QUEUE>", "a leaf's dotted path, or its name"),
   user: flag("--user <USER>", "instead of the token's; for administrators"),
   priority: flag("--priority <N>", "higher is sooner, within the queue", wholeNumber(-MOST, MOST)),
   count: flag("--count <N>", "how many tasks run the command", wholeNumber(1, MOST)),
   gang: flag("--gang", "start all the tasks at once, and stop them all if one fails"),
+  maxRunning: flag("--max-running <N>", "the most of its tasks that run at once", wholeNumber(1, MOST)),
+  hold: flag("--hold", "wait for `fairlot release`"),
+  after: flag("--after <JOB>", "start once that job has succeeded; may be repeated", jobIds),
+  afterFailure: flag("--after-failure <JOB>", "or once it has failed or been killed", jobIds),
+  afterAny: flag("--after-any <JOB>", "or once it has ended in any way", jobIds),
   retries: flag("--retries <N>", "how often a failed task, or gang, is run again", wholeNumber(0, MOST)),
   env: flag("--env <NAME[=VALUE]>", "by default with its value here; may be repeated", variable),
   cwd: flag("--cwd <DIR>", "where it runs on its machine, such as . (default: a new sandbox)", name),

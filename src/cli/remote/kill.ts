@@ -1,26 +1,22 @@
 import { hasEnded, stateName } from "../../wording/jobs.js";
-import type { JobView } from "../../runtime/service/api.js";
-import { messageOf } from "../../system/failures.js";
-import { type CommandResult, printError } from "../terminal.js";
-import { type JsonFlag, lines, present } from "./answer.js";
+import type { JobSummary } from "../../runtime/service/api.js";
+import type { CommandResult } from "../terminal.js";
+import type { JsonFlag } from "./answer.js";
 import type { Client } from "./client.js";
-import { RemoteError } from "./remote-error.js";
+import { postForEach } from "./post-for-each.js";
 
-/** A refusal for one job does not spare the others. */
-export async function killCommand(client: Client, ids: string[], flags: JsonFlag): Promise<CommandResult> {
-  const jobs: JobView[] = [];
-  for (const id of ids) {
-    try {
-      jobs.push(await client.json<JobView>({ method: "POST", path: ["jobs", id, "kill"] }));
-    } catch (error) {
-      printError(messageOf(error));
-      if (!(error instanceof RemoteError && error.kind === "refused")) break;
-    }
-  }
-  return present({ jobs }, flags, () => [lines(...jobs.map(describe))], Number(jobs.length < ids.length));
+export function killCommand(
+  client: Client,
+  ids: string[],
+  flags: JsonFlag & { task?: number },
+): Promise<CommandResult> {
+  const { task } = flags;
+  const path = task === undefined ? ["kill"] : ["tasks", String(task), "kill"];
+  return postForEach(client, ids, { path }, flags, (job) => describe(job, task));
 }
 
-function describe(job: JobView): string {
-  if (!hasEnded(job)) return `${job.id} is being stopped.`;
+function describe(job: JobSummary, task: number | undefined): string {
+  if (!hasEnded(job))
+    return task === undefined ? `${job.id} is being stopped.` : `Task ${task} of ${job.id} is being stopped.`;
   return job.state === "JOB_KILLED" ? `${job.id} is killed.` : `${job.id} has ${stateName(job.state)} already.`;
 }

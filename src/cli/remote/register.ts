@@ -1,10 +1,10 @@
 // The commands that talk to a service. Each loads its code only when it is run.
 import { type Command, Option } from "commander";
-import { collect, someOf, wholeNumber } from "../flags.js";
+import { someOf, wholeNumber } from "../flags.js";
 import type { CommandResult } from "../terminal.js";
 import type { Client } from "./client.js";
 import type { ConnectionFlags } from "./endpoints.js";
-import { decimal, duration, name } from "./flag-values.js";
+import { decimal, duration, jobIds, name } from "./flag-values.js";
 import { JOB_FLAGS } from "./job-flags.js";
 
 const MOST = Number.MAX_SAFE_INTEGER;
@@ -40,6 +40,7 @@ export function registerRemoteCommands(program: Command, printResult: (result: C
       .option("--state <A,B>", STATES.join(", "), someOf(STATES))
       .option("--queue <QUEUE>", "only this queue's, and those beneath it")
       .option("--user <USER>", "only this user's")
+      .option("--name <NAME>", "only those of this name")
       .option("--limit <N>", "how many, up to 1,000 (default: 100)", wholeNumber(1, 1000))
       .option("--offset <N>", "skip this many", wholeNumber(0, MOST))
       .option("--json", "print { jobs, total }, or the job"),
@@ -63,9 +64,25 @@ export function registerRemoteCommands(program: Command, printResult: (result: C
     program
       .command("kill")
       .description("stop jobs, each within its grace period")
-      .argument("<JOB...>", "jobs' ids", (id, earlier: string[] | undefined) => collect(name(id), earlier))
+      .argument("<JOB...>", "jobs' ids", jobIds)
+      .option("--task <N>", "only the task of that rank; the others go on", wholeNumber(0, MOST))
       .option("--json", "print { jobs }"),
     async () => (await import("./kill.js")).killCommand,
+  );
+
+  const steer = (verb: string, description: string): Command =>
+    program
+      .command(verb)
+      .description(description)
+      .argument("<JOB...>", "jobs' ids", jobIds)
+      .option("--json", "print { jobs }");
+  connect(steer("hold", "start no more of these jobs' tasks"), async () => (await import("./steer.js")).holdCommand);
+  connect(steer("release", "let held jobs start"), async () => (await import("./steer.js")).releaseCommand);
+  connect(
+    steer("change", "give jobs another queue or priority")
+      .option("--queue <QUEUE>", "a leaf's dotted path, or its name", name)
+      .option("--priority <N>", "higher is sooner, within the queue", wholeNumber(-MOST, MOST)),
+    async () => (await import("./steer.js")).changeCommand,
   );
 
   connect(

@@ -1,8 +1,8 @@
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasEnded, stateName } from "../../wording/jobs.js";
+import { formatAge, hasEnded, stateName } from "../../wording/jobs.js";
 import type { JobSpec } from "../../runtime/cluster/index.js";
-import type { JobView, Why } from "../../runtime/service/api.js";
+import type { JobView, Submitted, Why } from "../../runtime/service/api.js";
 import { type CommandResult, printable } from "../terminal.js";
 import { type JsonFlag, present, tell } from "./answer.js";
 import type { Client } from "./client.js";
@@ -24,20 +24,30 @@ interface SubmitFlags extends JobFlags, JsonFlag {
 export async function submitCommand(client: Client, command: string[], flags: SubmitFlags): Promise<CommandResult> {
   const submitted = await submit(client, jobSpecOf(command, flags));
   if (!flags.json) process.stdout.write(`${printable(submitted.id)}\n`);
+  // Under a new id, it can only have been this command's own first try.
+  if (submitted.existed && flags.id !== undefined) tell(describeExisting(submitted));
   await warnIfUnschedulable(client, submitted);
+  if (!flags.wait && !submitted.existed && submitted.state === "JOB_KILLED" && submitted.message) {
+    tell(`warning: ${submitted.message}`);
+  }
   if (!flags.wait) return present(submitted, flags, () => []);
   const job = await waitForEnd(client, submitted);
   const { id, state, message } = job;
   if (state !== "JOB_FINISHED") tell(`${id} ${stateName(state)}${message === undefined ? "" : `: ${message}`}`);
-  return present(job, flags, () => [], exitStatusOf(job));
+  return present({ ...job, existed: submitted.existed }, flags, () => [], exitStatusOf(job));
 }
 
-async function submit(client: Client, spec: JobSpec & { id: string }): Promise<JobView> {
+function describeExisting(job: JobView): string {
+  const history = `${job.id} was submitted ${formatAge(job)}, and its state is ${stateName(job.state)}`;
+  return `warning: nothing new was submitted: ${history}. To run it again, use --name in the place of --id`;
+}
+
+async function submit(client: Client, spec: JobSpec & { id: string }): Promise<Submitted> {
   let deadline: number | undefined;
   let mayBeStored = false;
   for (;;) {
     try {
-      return await client.json<JobView>({ method: "POST", path: ["jobs"], body: spec });
+      return await client.json<Submitted>({ method: "POST", path: ["jobs"], body: spec });
     } catch (cause) {
       if (!isTransient(cause)) throw cause;
       mayBeStored ||= cause.kind === "unsure";

@@ -54,8 +54,9 @@ async function runJobs(
     progress.noteChange(job);
     unschedulable.noteChange();
   };
-  // Here such a job fails instead of waiting, and that is told.
-  const onWarning = (warning: Warning): void => (warning.code === "JOB_NEVER_FITS" ? undefined : screen.warn(warning));
+  // Here a job that never fits fails instead of waiting, and that is told. So is the taking up of an earlier run.
+  const onWarning = (warning: Warning): void =>
+    ["JOB_NEVER_FITS", "JOB_EXISTS"].includes(warning.code) ? undefined : screen.warn(warning);
   const cluster = await openCluster(file, folder, { onChange, onWarning });
   screen.tell(`output goes to ${folder.path}`);
   let jobs = cluster.jobs();

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
 import { AGENT_SCHEMA, type FileAgentOptions } from "../../runtime/agent/options.js";
+import { CONDITIONS } from "../../runtime/cluster/dependencies.js";
 import { JOB_SCHEMA, type JobSpec } from "../../runtime/cluster/job-spec.js";
 import { checkClusterOptions } from "../../runtime/cluster/options.js";
 import { agentSection, checkAgentSection } from "../../runtime/config/agent-section.js";
@@ -66,6 +67,11 @@ export async function readJobsFile(file: string): Promise<JobsFile> {
     if (first !== undefined) {
       const problem = `there is already a job ${quote(id)}, from ${describeLine(placeOf(["jobs", first]))}`;
       throw new InputError(within(["id"]), problem);
+    }
+    if (job.hold) throw new InputError(within(["hold"]), "nothing could release it here; leave it out");
+    for (const on of CONDITIONS) {
+      const unknown = job[on]?.find((other) => !indices.has(other));
+      if (unknown !== undefined) throw new InputError(within([on]), `there is no job ${quote(unknown)} above this one`);
     }
     indices.set(id, index);
     const cwd = resolve(job.cwd ?? ".");

@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Job } from "../../runtime/cluster/index.js";
-import type { Reason, WaitReasonCode } from "../../index.js";
+import type { Job, JobReason } from "../../runtime/cluster/index.js";
 
 /** A job shows its placement only once that is stored, so a moment with nothing running proves nothing. */
 const QUIET_MS = 200;
 
 /** These can pass when another job is given up. */
-const BEHIND_OTHERS: readonly WaitReasonCode[] = [
+const BEHIND_OTHERS: readonly JobReason["code"][] = [
+  "WAITING_FOR_JOB",
   "ACTIVE_LIMIT",
   "KEPT_FOR_EARLIER",
   "HELD_FOR_EARLIER",
@@ -16,7 +16,7 @@ const BEHIND_OTHERS: readonly WaitReasonCode[] = [
 
 interface Wait {
   job: Job;
-  reasons: Reason<WaitReasonCode>[];
+  reasons: JobReason[];
 }
 
 /** Ends the jobs that would wait for ever. A cluster keeps them, in case it grows, but this one never does. */

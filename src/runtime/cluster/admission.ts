@@ -67,6 +67,23 @@ export class Admission {
     return access;
   }
 
+  /** Throws if the job would be refused as it is to become. Either way, nothing has changed. */
+  tryChange(current: JobRecord, { request, queue }: JobRecord): void {
+    this.#forget(request.id);
+    try {
+      this.#scheduler.submit(applicationOf(request, queue));
+      this.#scheduler.finish(request.id);
+    } finally {
+      this.#takeIn(current);
+    }
+  }
+
+  /** For an open job whose queue or priority has changed. */
+  noteChange(record: JobRecord): void {
+    this.#forget(record.request.id);
+    this.#takeIn(record);
+  }
+
   withdraw(jobId: string): void {
     if (this.#arriving.delete(jobId)) this.#forget(jobId);
   }

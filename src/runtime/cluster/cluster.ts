@@ -6,7 +6,9 @@ import { FairlotError } from "../../engine/errors.js";
 import type { QueueNode } from "../../engine/scheduler/types.js";
 import { Admission } from "./admission.js";
 import { type AgentCounts, AgentTable } from "./agent-table.js";
+import { awaitedIdsOf, bindDependencies } from "./dependencies.js";
 import { UnschedulableWatch } from "./unschedulable.js";
+import { progressOf } from "./job.js";
 import { type JobRequest, checkJob, newToken } from "./job-request.js";
 import { JobTable } from "./job-table.js";
 import { Logs } from "./logs.js";
@@ -16,6 +18,7 @@ import { askQueueTree, askWhy } from "./leader-queries.js";
 import type { QueueAccess } from "./queue-access.js";
 import { statedRequestOf, withRunTime } from "./run-time.js";
 import { type JobRecord, keys, toRecordChange } from "./records.js";
+import { Steering } from "./steering.js";
 import type { Store } from "./store/store.js";
 import type { Cluster, ClusterAgent, Job } from "./types.js";
 import { withAgentStates } from "./job-reasons.js";
@@ -32,6 +35,7 @@ export interface Parts {
 
 /** What a program holds: it submits to the store, and reads from it. What `Cluster` lacks is for the service. */
 export class OpenCluster implements Cluster {
+  readonly steering: Steering;
   readonly #parts: Parts;
   readonly #admission: Admission;
   readonly #table: JobTable;
@@ -54,9 +58,11 @@ export class OpenCluster implements Cluster {
     const explain = async (id: string): ReturnType<Job["explain"]> =>
       (await askWhy(store, id)).map((reason) => withAgentStates(reason, () => this.countAgents()));
     this.#admission = new Admission(settings.maxOpenJobs);
+    this.steering = new Steering(store, this.#admission, () => this.#checkOpen());
     this.#unschedulable = new UnschedulableWatch(explain, settings.warn);
     this.#table = new JobTable(
       {
+        steering: this.steering,
         kill: (record) => this.#kill(record),
         explain: (id) => (this.#closing ? Promise.resolve([]) : explain(id)),
         logs: (progress, options) => (this.#checkOpen(), logs.open(progress, options)),
@@ -71,6 +77,10 @@ export class OpenCluster implements Cluster {
       hasLoaded = true;
       for (const record of records) this.#agents.note(record);
       this.#table.note(records);
+      for (const { kind, owner } of records) {
+        const changed = kind === "change" && this.#table.find(owner)?.progress;
+        if (changed && !changed.outcome) this.#admission.noteChange(changed.record);
+      }
     });
   }
 
@@ -83,14 +93,21 @@ export class OpenCluster implements Cluster {
     const { id } = request;
     this.#checkOpen();
     while (this.#arriving.has(id)) await this.#arriving.get(id)?.catch(() => undefined);
-    if (!this.#table.find(id)) {
+    const known = this.#table.find(id)?.job;
+    if (!known) {
       const stored = this.#store(request).finally(() => this.#arriving.delete(id));
       this.#arriving.set(id, stored);
       await stored;
     }
     const entry = this.#table.find(id);
-    if (entry && isDeepStrictEqual(statedRequestOf(entry.progress.record), request)) return entry.job;
-    throw new FairlotError("DUPLICATE_ID", `there is another job ${show(id)} already; choose another id`);
+    if (!entry || !isDeepStrictEqual(statedRequestOf(entry.progress.submitted), request)) {
+      throw new FairlotError("DUPLICATE_ID", `there is another job ${show(id)} already; choose another id`);
+    }
+    if (known?.finishedAt !== undefined) {
+      const message = `job ${show(id)} has ended already, and is not run again; for a new run, give it another id`;
+      this.#parts.settings.warn({ code: "JOB_EXISTS", message });
+    }
+    return entry.job;
   };
 
   readonly jobs = (): Job[] => this.#table.all();
@@ -178,7 +195,12 @@ export class OpenCluster implements Cluster {
 
   async #store(request: JobRequest): Promise<void> {
     const { id } = request;
+    const awaited = awaitedIdsOf(request);
+    // Those that were submitted in the same turn, or through another server, may not show yet.
+    if (awaited.length > 0) await Promise.allSettled(awaited.flatMap((each) => this.#arriving.get(each) ?? []));
+    for (const each of awaited) if (!(await this.findJob(each))) break;
     await this.#applying;
+    const dependencies = bindDependencies(request, (each) => this.#table.find(each)?.progress);
     const timed = withRunTime(request, this.accessTo(request.queue));
     const record = {
       ...timed,
@@ -187,7 +209,7 @@ export class OpenCluster implements Cluster {
       submittedAt: Date.now(),
     };
     try {
-      await this.store.create(keys.job(id), record);
+      await this.store.create(keys.job(id), dependencies.length > 0 ? { ...record, dependencies } : record);
     } catch (cause) {
       if (!this.#parts.settings.etcd || !(cause instanceof FairlotError)) throw cause;
       const message = `${cause.message}; the job may or may not be stored, so submit it again with the id ${show(id)}`;
@@ -197,15 +219,16 @@ export class OpenCluster implements Cluster {
     }
     const job = this.job(id);
     if (job) this.#submitted.add(job);
-    void this.#unschedulable.check(record);
+    if (!request.hold && awaited.length === 0) void this.#unschedulable.check(record);
   }
 
   async #close(kills: boolean): Promise<void> {
     const isOwn = (job: Job): boolean => !this.#parts.settings.etcd || this.#submitted.has(job);
+    const kill = (job: Job): Promise<void> => this.requestKill(job.id).then(() => progressOf(job).ended);
     try {
       await this.#applying;
       while (this.#arriving.size > 0) await Promise.allSettled(this.#arriving.values());
-      if (kills) await Promise.all(this.jobs().flatMap((job) => (isOwn(job) ? job.kill() : [])));
+      if (kills) await Promise.all(this.jobs().flatMap((job) => (isOwn(job) ? kill(job) : [])));
     } finally {
       await this.#parts.shutDown();
       this.#unfollow();

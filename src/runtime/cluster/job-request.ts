@@ -1,6 +1,7 @@
 // A job as it is stored, and as the scheduler is told of it.
 import { randomBytes } from "node:crypto";
 import { limitExceeded } from "../../engine/checks.js";
+import { FairlotError } from "../../engine/errors.js";
 import { type Checked, objectOf } from "../../engine/fields.js";
 import { checkDemand } from "../../engine/scheduler/resource-checks.js";
 import type { ApplicationSpec, Ask } from "../../engine/scheduler/types.js";
@@ -27,6 +28,10 @@ export function newToken(): string {
 export function checkJob(spec: unknown): JobRequest {
   const { id = `job-${newToken()}`, resources, gpuShare, partition, constraints, ...rest } = checkSpec("a job", spec);
   checkDemand(resources, gpuShare, "a task");
+  if (rest.gang && rest.maxRunning !== undefined) {
+    const message = "a gang's tasks all run at once, so it can have no maxRunning";
+    throw new FairlotError("INVALID_ARGUMENT", message, { path: ["maxRunning"] });
+  }
   const text = JSON.stringify({
     id,
     program: pick(rest, PROGRAM_FIELDS),

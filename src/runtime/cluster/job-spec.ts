@@ -1,17 +1,19 @@
 // What a job is. Its checks, its stored form, its entry in a file and its form over HTTP all follow from here.
-import { checkBoolean, checkId, checkWord, mismatch } from "../../engine/checks.js";
+import { checkBoolean, checkId, checkWord, limitExceeded, mismatch } from "../../engine/checks.js";
 import type { Constraints } from "../../engine/common/types.js";
-import { between, selfNamed, wholeBetween } from "../../engine/fields.js";
+import { type Check, arrayOf, between, selfNamed, wholeBetween } from "../../engine/fields.js";
 import { checkGpuShare } from "../../engine/resources/gpu-share.js";
 import type { Resources, ResourcesInput } from "../../engine/resources/resources.js";
 import { checkPriority } from "../../engine/scheduler/queue-checks.js";
+import { DURATION_FORMS, parseDuration } from "../../wording/duration.js";
 import { PROGRAM_SCHEMA, type Program } from "../agent/program.js";
 import type { Schema } from "../schema.js";
 import { checkJobConstraints, checkJobResources } from "./job-limits.js";
 
 const LONGEST_NAME = 256;
+const MOST_AWAITED = 1000;
 
-export interface JobSpec extends Program {
+export interface JobSpec extends Omit<Program, "timeoutSeconds" | "graceSeconds"> {
   /** A new one by default. Submitting the same job again under its id returns the one that is there. */
   id?: string | undefined;
   /** What each task takes. It may be left out if there is a `gpuShare`. */
@@ -28,9 +30,22 @@ export interface JobSpec extends Program {
   /** How often a task, or a gang, is run again after a failure. 0 by default. */
   retries?: number | undefined;
   /** For backfill. `timeoutSeconds` by default. */
-  estimateSeconds?: number | undefined;
+  estimateSeconds?: number | string | undefined;
+  /** Each of the three times may also be text, such as `"90m"`, `"1:00:00"` or `"2-00:00:00"`. */
+  timeoutSeconds?: number | string | undefined;
+  graceSeconds?: number | string | undefined;
   partition?: string | undefined;
   constraints?: Constraints | undefined;
+  /** For people. It need not be unique. */
+  name?: string | undefined;
+  /** The most of its tasks that run at once. */
+  maxRunning?: number | undefined;
+  /** It waits until it is released. */
+  hold?: boolean | undefined;
+  /** The ids of jobs that must first have succeeded; have failed or been killed; and have ended in any way. */
+  after?: readonly string[] | undefined;
+  afterFailure?: readonly string[] | undefined;
+  afterAny?: readonly string[] | undefined;
 }
 
 const { command, maxProcesses, ...restOfProgram } = PROGRAM_SCHEMA;
@@ -65,7 +80,9 @@ export const JOB_SCHEMA = {
   gang: { syntax: "boolean", check: checkBoolean, default: false },
   retries: { syntax: "integer", check: wholeBetween(0, 1_000_000), default: 0 },
   ...restOfProgram,
-  estimateSeconds: { syntax: "number", check: between(0, 1e12) },
+  timeoutSeconds: orDuration(restOfProgram.timeoutSeconds.check),
+  graceSeconds: orDuration(restOfProgram.graceSeconds.check),
+  estimateSeconds: orDuration(between(0, 1e12)),
   maxProcesses,
   partition: { syntax: "text", check: checkWord },
   constraints: {
@@ -73,6 +90,12 @@ export const JOB_SCHEMA = {
     check: selfNamed(checkJobConstraints),
     description: "An agent must pass all of any one group.",
   },
+  name: { syntax: "text", check: checkName, description: "It need not be unique. Every user sees it." },
+  maxRunning: { syntax: "integer", check: wholeBetween(1, 100_000), description: "The most tasks at once." },
+  hold: { syntax: "boolean", check: (what, value) => checkBoolean(what, value) || undefined },
+  after: { syntax: "texts", check: checkAwaited, description: "The ids of jobs that must first succeed." },
+  afterFailure: { syntax: "texts", check: checkAwaited, description: "Of jobs that must first fail or be killed." },
+  afterAny: { syntax: "texts", check: checkAwaited, description: "Of jobs that must first end." },
 } satisfies Schema<JobSpec>;
 
 /** What a job tells of its spec, with the defaults filled in. */
@@ -86,10 +109,30 @@ export interface JobDescription {
   readonly user: string;
   readonly count: number;
   readonly gang: boolean;
+  readonly name: string | undefined;
+  /** Undefined for its queue's default. */
+  readonly priority: number | undefined;
+  readonly maxRunning: number | undefined;
 }
 
 /** Those of them that the service shows to every user, as they are. */
-export const SHOWN_FIELDS = ["gpuShare", "queue", "user", "count", "gang"] as const;
+export const SHOWN_FIELDS = ["gpuShare", "queue", "user", "count", "gang", "name", "priority", "maxRunning"] as const;
+
+/** A field of seconds, which may also be text such as `90m`. */
+function orDuration<Seconds>(check: Check<Seconds>): { syntax: "duration"; check: Check<Seconds> } {
+  const read = (what: string, text: string): number => parseDuration(text) ?? mismatch(what, DURATION_FORMS, text);
+  return {
+    syntax: "duration",
+    check: (what, value) => check(what, typeof value === "string" ? read(what, value) : value),
+  };
+}
+
+function checkAwaited(what: string, value: unknown): string[] {
+  const ids = arrayOf(`each of ${what}`, checkName)(what, value);
+  const figures = { count: ids.length, limit: MOST_AWAITED };
+  if (ids.length > MOST_AWAITED) limitExceeded(`${what} may name ${MOST_AWAITED} jobs, not ${ids.length}`, figures);
+  return ids;
+}
 
 export function checkName(what: string, value: unknown): string {
   const name = checkId(what, value);

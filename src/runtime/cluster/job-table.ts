@@ -1,4 +1,4 @@
-import { type JobActions, JobProgress, jobOf } from "./job.js";
+import { type JobActions, JobProgress, descriptionOf, jobOf } from "./job.js";
 import type { Outcome, RecordChange } from "./records.js";
 import type { Job } from "./types.js";
 
@@ -30,7 +30,7 @@ export class JobTable {
     const forgotten: JobProgress[] = [];
     const endings: [JobProgress, Outcome][] = [];
     for (const { kind, owner: id, value } of records) {
-      if (kind !== "job" && kind !== "task" && kind !== "outcome") continue;
+      if (kind !== "job" && kind !== "task" && kind !== "outcome" && kind !== "hold" && kind !== "change") continue;
       if (kind === "job" && value) {
         const progress = new JobProgress(value);
         this.#entries.set(id, { job: jobOf(progress, this.actions), progress });
@@ -40,6 +40,11 @@ export class JobTable {
       if (kind === "job" && !value) forgotten.push(entry.progress);
       if (kind === "job" && !value) this.#entries.delete(id);
       if (kind === "task" && value) entry.progress.noteTask(value.task);
+      if (kind === "hold" && value) entry.progress.noteHold(value);
+      if (kind === "change" && value) {
+        entry.progress.noteChange(value);
+        Object.assign(entry.job, descriptionOf(entry.progress.record));
+      }
       if (kind === "outcome" && value) endings.push([entry.progress, value]);
       if (value) changed.add(entry.job);
     }

@@ -2,15 +2,28 @@ import { inspect } from "node:util";
 import { FairlotError } from "../../engine/errors.js";
 import { Resources } from "../../engine/resources/resources.js";
 import { pick } from "../schema.js";
+import { withChange } from "./job-change.js";
 import { type JobDescription, SHOWN_FIELDS } from "./job-spec.js";
-import { type JobRecord, type Outcome, firstAttemptOf } from "./records.js";
+import { type Hold, type JobRecord, type Outcome, type StoredChange, firstAttemptOf, isLive } from "./records.js";
+import type { Steering } from "./steering.js";
 import type { Job, JobReason, JobResult, JobState, JobTask, LogOptions } from "./types.js";
 
 /** How many of a job's tasks are in each state. */
 export type TaskCounts = Partial<Record<JobTask["state"], number>>;
 
+/** Where and since when a job runs, or ran. */
+export interface Whereabouts {
+  startedAt: number | undefined;
+  /** Of the tasks that run, or of all once the job has ended. The first few, and how many there are. */
+  agents: string[];
+  agentCount: number;
+}
+
+const MOST_AGENTS_NAMED = 8;
+
 /** What a job's methods ask of the cluster. */
 export interface JobActions {
+  steering: Steering;
   kill(record: JobRecord): Promise<void>;
   explain(id: string): Promise<JobReason[]>;
   logs(progress: JobProgress, options: unknown): AsyncIterable<Uint8Array>;
@@ -25,15 +38,57 @@ export class JobProgress {
   /** Of the tasks that have a record. */
   readonly #counts: TaskCounts = {};
   #finished: Promise<JobResult> | undefined;
+  #ended: Promise<void> | undefined;
   #settle: (() => void) | undefined;
 
-  constructor(readonly record: JobRecord) {}
+  #whereabouts: Whereabouts | undefined;
+  #hold: Hold | undefined;
+  /** With the latest change. */
+  record: JobRecord;
+
+  constructor(readonly submitted: JobRecord) {
+    this.record = submitted;
+  }
+
+  get hold(): Hold {
+    return this.#hold ?? { token: this.record.token, isHeld: this.record.request.hold === true };
+  }
+
+  /** It is kept until a task changes, so that a list does not pass over every task of every job. */
+  get whereabouts(): Whereabouts {
+    if (this.#whereabouts) return this.#whereabouts;
+    const agents = new Set<string>();
+    let startedAt: number | undefined;
+    for (const task of this.#tasks.values()) {
+      if (task.agentId !== undefined && (this.outcome || isLive(task))) agents.add(task.agentId);
+      if (task.startedAt !== undefined) startedAt = Math.min(task.startedAt, startedAt ?? Infinity);
+    }
+    return (this.#whereabouts = {
+      startedAt,
+      agents: [...agents].slice(0, MOST_AGENTS_NAMED),
+      agentCount: agents.size,
+    });
+  }
+
+  noteHold(hold: Hold): void {
+    if (hold.token === this.record.token) this.#hold = hold;
+  }
+
+  noteChange(change: StoredChange): void {
+    this.record = withChange(this.record, change);
+  }
 
   /** Made on demand, since its result holds an object for each task. */
   get finished(): Promise<JobResult> {
-    return (this.#finished ??= new Promise((resolve) => {
-      this.#settle = () => resolve({ state: this.state, message: this.outcome?.message, tasks: this.tasks });
-      if (this.isFinal) this.#settle();
+    const result = (): JobResult => ({ state: this.state, message: this.outcome?.message, tasks: this.tasks });
+    return (this.#finished ??= this.ended.then(result));
+  }
+
+  /** For those who need no result. */
+  get ended(): Promise<void> {
+    return (this.#ended ??= new Promise((resolve) => {
+      this.#settle = resolve;
+      if (this.isFinal) resolve();
     }));
   }
 
@@ -67,12 +122,14 @@ export class JobProgress {
     if (before) add(this.#counts, before.state, -1);
     add(this.#counts, task.state, 1);
     this.#tasks.set(task.index, task);
+    this.#whereabouts = undefined;
   }
 
   /** Without an outcome, it is for a cluster that closes, or that missed the end. */
   end(outcome = this.outcome): void {
     this.isFinal = true;
     this.outcome = outcome;
+    this.#whereabouts = undefined;
     this.#settle?.();
   }
 }
@@ -86,10 +143,15 @@ export function jobOf(progress: JobProgress, actions: JobActions): Job {
   return Object.assign(new JobHandle(progress, actions), descriptionOf(progress.record));
 }
 
-function descriptionOf({ request, queue }: JobRecord): JobDescription {
+export function descriptionOf({ request, queue }: JobRecord): JobDescription {
   const { id, program, resources } = request;
   const shown = pick({ ...request, queue }, SHOWN_FIELDS);
   return { id, command: [...program.command], resources: Resources.parse(resources), ...shown };
+}
+
+export function progressOf(job: Job): JobProgress {
+  if (job instanceof JobHandle) return job.progress;
+  throw new Error("a cluster gave a job that it has not made");
 }
 
 /** All of a job but its description. */
@@ -116,13 +178,21 @@ export class JobHandle {
     return this.#progress.outcome?.finishedAt;
   }
 
-  get tasks(): JobTask[] {
-    return this.#progress.tasks;
+  get startedAt(): number | undefined {
+    return this.#progress.whereabouts.startedAt;
+  }
+
+  get held(): boolean {
+    return this.#progress.hold.isHeld && !this.#progress.outcome;
   }
 
   /** @internal */
-  get taskStates(): TaskCounts {
-    return this.#progress.taskStates;
+  get progress(): JobProgress {
+    return this.#progress;
+  }
+
+  get tasks(): JobTask[] {
+    return this.#progress.tasks;
   }
 
   get finished(): Promise<JobResult> {
@@ -137,6 +207,22 @@ export class JobHandle {
     return this.finished;
   }
 
+  killTask(index: unknown): Promise<void> {
+    return this.#actions.steering.killTask(this.#progress, index);
+  }
+
+  hold(): Promise<void> {
+    return this.#actions.steering.hold(this.#progress);
+  }
+
+  release(): Promise<void> {
+    return this.#actions.steering.release(this.#progress);
+  }
+
+  change(change: unknown): Promise<void> {
+    return this.#actions.steering.change(this.#progress, change);
+  }
+
   async explain(): Promise<JobReason[]> {
     return this.#progress.outcome ? [] : this.#actions.explain(this.#progress.record.request.id);
   }
@@ -147,8 +233,9 @@ export class JobHandle {
 
   toJSON(): object {
     const { id, command, resources, ...rest } = descriptionOf(this.#progress.record);
-    const { state, message, submittedAt, finishedAt, tasks } = this;
-    return { id, state, message, command, resources: String(resources), ...rest, submittedAt, finishedAt, tasks };
+    const { state, message, held, submittedAt, startedAt, finishedAt, tasks } = this;
+    const times = { submittedAt, startedAt, finishedAt };
+    return { id, state, message, command, resources: String(resources), ...rest, held, ...times, tasks };
   }
 
   [inspect.custom](): object {

@@ -5,17 +5,27 @@ import type { Quantities } from "../../engine/resources/bundle.js";
 import { Resources, resourcesWith } from "../../engine/resources/resources.js";
 import { reportedNames } from "../../engine/scheduler/reported-names.js";
 import type { QueueNode, SchedulerSync } from "../../engine/scheduler/types.js";
-import { toJobReason } from "./job-reasons.js";
+import type { AgentCounts } from "./agent-table.js";
+import { toJobReason, withAgentStates } from "./job-reasons.js";
 import { keys } from "./records.js";
 import type { Store } from "./store/store.js";
 import type { JobReason } from "./types.js";
 
-export type LeaderQuery = { explain: string } | { queueTree: string };
+export type LeaderQuery = { explain: string } | { firstReasons: string[] } | { queueTree: string };
 
-export function answer(scheduler: SchedulerSync, query: LeaderQuery): unknown {
+export function answer(
+  scheduler: SchedulerSync,
+  query: LeaderQuery,
+  ownReasonsOf: (jobId: string) => JobReason[],
+): unknown {
   if ("queueTree" in query) return describeTree(scheduler.queueTree(query.queueTree));
+  const explain = (jobId: string): JobReason[] => [...ownReasonsOf(jobId), ...schedulersReasonsOf(scheduler, jobId)];
+  return "explain" in query ? explain(query.explain) : query.firstReasons.map((jobId) => explain(jobId)[0] ?? null);
+}
+
+function schedulersReasonsOf(scheduler: SchedulerSync, jobId: string): JobReason[] {
   try {
-    return scheduler.explain(query.explain).map(toJobReason);
+    return scheduler.explain(jobId).map(toJobReason);
   } catch (error) {
     if (error instanceof FairlotError && error.code === "UNKNOWN_APPLICATION") return [];
     throw error;
@@ -24,6 +34,16 @@ export function answer(scheduler: SchedulerSync, query: LeaderQuery): unknown {
 
 export async function askWhy(store: Store, jobId: string): Promise<JobReason[]> {
   return (await ask(store, { explain: jobId })) as JobReason[];
+}
+
+/** By job, for those that have any. */
+export async function askFirstReasons(
+  store: Store,
+  jobIds: string[],
+  countAgents: () => AgentCounts,
+): Promise<Map<string, JobReason>> {
+  const reasons = (await ask(store, { firstReasons: jobIds })) as (JobReason | null)[];
+  return new Map(jobIds.flatMap((id, at) => (reasons[at] ? [[id, withAgentStates(reasons[at], countAgents)]] : [])));
 }
 
 export async function askQueueTree(store: Store, partition: string): Promise<QueueNode> {

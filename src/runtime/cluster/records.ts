@@ -1,6 +1,7 @@
 // What a cluster stores, and under which keys. This is a stored format: see docs/cluster.md.
 import type { Program } from "../agent/program.js";
 import type { AgentInfo, LaunchSpec } from "../agent/types.js";
+import type { Condition } from "./dependencies.js";
 import type { JobRequest } from "./job-request.js";
 import type { Attempt, JobState, JobTask } from "./types.js";
 
@@ -17,8 +18,34 @@ export interface JobRecord {
   /** It tells the job from an earlier one of the same id. */
   token: string;
   submittedAt: number;
+  dependencies?: Dependency[] | undefined;
   /** The request stated no `timeoutSeconds`, and has its queue's. */
   hasDefaultTimeout?: true;
+}
+
+/** A job that another waits for. */
+export interface Dependency {
+  id: string;
+  token: string;
+  on: Condition;
+  /** If it had ended by then. */
+  state?: JobState;
+}
+
+/** This and a change have their job's token. Without one, a job is held if it was submitted so. */
+export interface Hold {
+  token: string;
+  isHeld: boolean;
+  /** Its owner cannot release it. */
+  byAdmin?: boolean | undefined;
+}
+
+/** These replace what was submitted, also where they are absent. */
+export interface StoredChange {
+  token: string;
+  queue: string;
+  priority?: number | undefined;
+  timeoutSeconds?: number | undefined;
 }
 
 /** A task that has none is waiting for its first attempt. */
@@ -70,6 +97,10 @@ interface Values {
   outcome: Outcome;
   /** The job's token. */
   kill: string;
+  /** The same, for one task, until the controller has acted on it. */
+  "task-kill": string;
+  hold: Hold;
+  change: StoredChange;
   /** The agent's own word, which is there while the agent is. */
   presence: AgentRecord;
   /** The controller's copy of that, until it gives the agent up. */
@@ -103,6 +134,9 @@ export const keys = {
   task: (id: string, index: number) => `jobs/${encode(id)}/task/${index}`,
   outcome: (id: string) => `jobs/${encode(id)}/outcome`,
   kill: (id: string) => `jobs/${encode(id)}/kill`,
+  taskKill: (id: string, index: number) => `jobs/${encode(id)}/task-kill/${index}`,
+  hold: (id: string) => `jobs/${encode(id)}/hold`,
+  change: (id: string) => `jobs/${encode(id)}/change`,
   agent: (id: string) => `agents/${encode(id)}/agent`,
   presence: (id: string) => `agents/${encode(id)}/presence`,
   drain: (id: string) => `agents/${encode(id)}/drain`,

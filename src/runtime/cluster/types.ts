@@ -3,7 +3,7 @@ import type { Attributes } from "../../engine/common/types.js";
 import type { Warning } from "../../engine/common/warning.js";
 import type { Resources } from "../../engine/resources/resources.js";
 import type { QueueOptions, SchedulerSettings } from "../../engine/scheduler/option-types.js";
-import type { QueueNode, WaitReason } from "../../engine/scheduler/types.js";
+import type { QueueNode, WaitReason, WaitReasonCode } from "../../engine/scheduler/types.js";
 import type { JobDescription, JobSpec } from "./job-spec.js";
 
 /** A scheduler's queue, and these, which its sub-queues inherit. */
@@ -100,6 +100,9 @@ export interface JobResult {
 /** It stays up to date for as long as the cluster is open. */
 export interface Job extends JobDescription {
   readonly submittedAt: number;
+  /** Of the task that started first, among the current attempts. */
+  readonly startedAt: number | undefined;
+  readonly held: boolean;
   readonly finishedAt: number | undefined;
   readonly state: JobState;
   readonly message: string | undefined;
@@ -108,10 +111,22 @@ export interface Job extends JobDescription {
   readonly finished: Promise<JobResult>;
   /** Stops its tasks, with their grace period. Resolves as `finished` does. */
   kill(): Promise<JobResult>;
+  /** Stops one task, or keeps it from starting. This and the next three resolve once the request is stored. */
+  killTask(index: number): Promise<void>;
+  /** No more of its tasks start, until `release`. Those that run go on. */
+  hold(): Promise<void>;
+  release(): Promise<void>;
+  /** It is checked as a submission is. The queue can change only while no task runs. */
+  change(change: JobChange): Promise<void>;
   /** Why its pending tasks wait. */
   explain(): Promise<JobReason[]>;
   /** A task's output, from whichever machine has it. */
   logs(options?: LogOptions): AsyncIterable<Uint8Array>;
+}
+
+export interface JobChange {
+  queue?: string | undefined;
+  priority?: number | undefined;
 }
 
 export interface LogOptions {
@@ -170,7 +185,8 @@ export interface Cluster {
   close(options?: { kill?: boolean | undefined }): Promise<void>;
 }
 
-export interface JobReason extends Omit<WaitReason, "askId" | "otherAskId" | "otherApplicationId"> {
-  /** The job that the room is kept for. */
+export interface JobReason extends Omit<WaitReason, "code" | "askId" | "otherAskId" | "otherApplicationId"> {
+  code: WaitReasonCode | "JOB_HELD" | "WAITING_FOR_JOB" | "MAX_RUNNING";
+  /** The job that the room is kept for, or that this one waits for. */
   otherJobId?: string;
 }

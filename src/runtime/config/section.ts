@@ -17,6 +17,7 @@ const READERS: Record<Syntax, { reader: z.ZodType; isText?: true }> = {
   text: { reader: text, isText: true },
   path: { reader: name, isText: true },
   number: { reader: option },
+  duration: { reader: option },
   integer: { reader: option },
   boolean: { reader: option },
   list: { reader: listOf(option) },

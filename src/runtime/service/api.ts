@@ -78,7 +78,15 @@ const attempt = z
 const jobTask = attempt.extend({ index: count, earlier: z.array(attempt).readonly() }).meta({ id: "JobTask" });
 export type TaskView = z.infer<typeof jobTask>;
 
-const jobSummary = z
+const text = z.string().optional();
+const figure = z.number().optional();
+const reason = z.object({
+  ...{ code: z.string(), message: z.string(), agents: count },
+  ...{ queue: text, user: text, partition: text, otherJobId: text, resource: text },
+  ...{ limit: figure, used: figure, wanted: figure, available: figure, seconds: figure },
+});
+
+export const jobSummary = z
   .object({
     id: z.string(),
     state: jobState,
@@ -91,7 +99,12 @@ const jobSummary = z
     ...answersOf<Pick<JobDescription, (typeof SHOWN_FIELDS)[number]>>(pick(JOB_SCHEMA, SHOWN_FIELDS)),
     // Placement has chosen one, even if the job named none.
     queue: z.string(),
+    held: z.boolean(),
     submittedAt: time,
+    startedAt: time.optional().describe("Of the task that started first."),
+    agents: z.array(z.string()).describe("Up to 8 of those where its tasks run, or ran if it has ended."),
+    agentCount: count,
+    reason: reason.optional().describe("The first reason why its tasks wait, in a list with `reasons=true`."),
     finishedAt: time.optional(),
     taskStates: z.partialRecord(taskState, count).describe("States that no task has are left out."),
   })
@@ -101,16 +114,11 @@ export type JobSummary = z.infer<typeof jobSummary>;
 export const job = jobSummary.extend({ tasks: z.array(jobTask) }).meta({ id: "Job" });
 export type JobView = z.infer<typeof job>;
 
+export const submitted = job.extend({ existed: z.boolean().describe("It was there already, and nothing new runs.") });
+export type Submitted = z.infer<typeof submitted>;
+
 export const jobList = z.object({ jobs: z.array(jobSummary), total: count.describe("Of all that match.") });
 export type JobList = z.infer<typeof jobList>;
-
-const text = z.string().optional();
-const figure = z.number().optional();
-const reason = z.object({
-  ...{ code: z.string(), message: z.string(), agents: count },
-  ...{ queue: text, user: text, partition: text, otherJobId: text, resource: text },
-  ...{ limit: figure, used: figure, wanted: figure, available: figure, seconds: figure },
-});
 
 export const why = z.object({
   state: jobState,
@@ -209,10 +217,14 @@ function whole(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodType<number>
 
 export const idParams = z.object({ id: z.string().min(1, "must not be empty") });
 
+export const taskParams = idParams.extend({ task: whole(0) });
+
 export const jobsQuery = fields({
   state: z.string().optional().describe("Some of pending, running, finished, failed and killed, joined by commas."),
   queue: z.string().optional().describe("A leaf's name, or any queue's path, with or without `root.`."),
   user: z.string().optional(),
+  name: z.string().optional(),
+  reasons: z.enum(["true", "false"]).optional().describe("Ask the leader why the first 100 that wait do so."),
   limit: whole(0, MOST_LISTED).default(100).describe("100 by default."),
   offset: whole(0).default(0),
 });

@@ -12,6 +12,7 @@ import { addJobRoutes } from "./routes/jobs.js";
 import { addLogRoutes } from "./routes/logs.js";
 import { addQueueRoutes } from "./routes/queues.js";
 import { addStatusRoutes } from "./routes/status.js";
+import { addSteeringRoutes } from "./routes/steering.js";
 import { addTokenRoutes } from "./routes/tokens.js";
 import { addUsageRoutes } from "./routes/usage.js";
 
@@ -57,6 +58,7 @@ export async function buildApp(context: Context): Promise<App> {
   await describeRoutes(app);
   addStatusRoutes(app, context);
   addJobRoutes(app, context);
+  addSteeringRoutes(app, context);
   addLogRoutes(app, context);
   addQueueRoutes(app, context);
   addAgentRoutes(app, context);

@@ -29,6 +29,12 @@ export function stoppingError(): HttpError {
   return new HttpError(503, "UNAVAILABLE", "this server is stopping");
 }
 
+/** For a job that has passed its own checks, so that only its queue can be full. */
+export function asQueueFull(error: unknown): never {
+  const isFull = error instanceof FairlotError && error.code === "LIMIT_EXCEEDED";
+  throw isFull ? new HttpError(429, error.code, error.message) : error;
+}
+
 export function toHttpError(error: unknown): HttpError {
   if (error instanceof HttpError) return error;
   if (error instanceof FairlotError) {

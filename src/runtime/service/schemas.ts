@@ -1,6 +1,7 @@
 // A schema's fields as JSON over HTTP. These check and describe only the shape; the schema's own checks have the rules.
 import { z } from "zod";
 import { fields } from "../../files/schemas.js";
+import { DURATION_FORMS } from "../../wording/duration.js";
 import type { Field, Syntax } from "../schema.js";
 
 const constraint = fields({
@@ -18,6 +19,7 @@ const SHAPES: Record<Syntax, z.ZodType> = {
   number: z.number(),
   // It is described as one, but refused by the field's check, which names the bounds.
   integer: z.number().meta({ type: "integer" }),
+  duration: z.union([z.number(), z.string()], { error: `must be ${DURATION_FORMS}` }),
   boolean: z.boolean(),
   list: z.array(z.unknown()),
   texts: z.array(z.string()),

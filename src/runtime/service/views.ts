@@ -1,5 +1,5 @@
 // The cluster's objects, as they travel.
-import { JobHandle } from "../cluster/job.js";
+import { progressOf } from "../cluster/job.js";
 import { SHOWN_FIELDS } from "../cluster/job-spec.js";
 import type { ClusterAgent, Job, JobState, JobTask } from "../cluster/types.js";
 import type { QueueNode } from "../../engine/scheduler/types.js";
@@ -11,11 +11,11 @@ import { actsFor } from "./auth.js";
 const PRIVATE = { message: undefined, sandboxPath: undefined, stdoutPath: undefined, stderrPath: undefined };
 
 export function summaryOf(job: Job, caller: api.Caller): api.JobSummary {
-  if (!(job instanceof JobHandle)) throw new Error("a cluster gave a job that it has not made");
-  const { id, state, submittedAt, finishedAt, taskStates } = job;
+  const { id, state, held, submittedAt, finishedAt } = job;
+  const { taskStates, whereabouts } = progressOf(job);
   const { command, message }: Partial<Job> = actsFor(caller, job.user) ? job : {};
   const description = { command, resources: String(job.resources), ...pick(job, SHOWN_FIELDS) };
-  return { id, state, message, ...description, submittedAt, finishedAt, taskStates };
+  return { id, state, message, ...description, held, submittedAt, ...whereabouts, finishedAt, taskStates };
 }
 
 export function jobView(job: Job, caller: api.Caller): api.JobView {

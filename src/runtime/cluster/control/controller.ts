@@ -3,16 +3,19 @@ import type { Metric } from "../../../engine/common/types.js";
 import type { Warning } from "../../../engine/common/warning.js";
 import type { SchedulerSync } from "../../../engine/scheduler/types.js";
 import { Alarm } from "../../../system/alarm.js";
-import { applicationOf, askOf } from "../job-request.js";
-import { ALREADY_ACCEPTED, createJobScheduler } from "../job-scheduler.js";
+import { withChange } from "../job-change.js";
+import { createJobScheduler } from "../job-scheduler.js";
 import { type JobRecord, type Outcome, type RecordChange, isLive, keys, toRecordChange } from "../records.js";
 import { type Policy, leavesOf, readPolicy, schedulerSettingsOf } from "../policy.js";
 import { type LeaderQuery, answer } from "../leader-queries.js";
 import { Outbox } from "../store/outbox.js";
 import type { Change, Store, Writer } from "../store/store.js";
-import type { Attempt } from "../types.js";
+import type { Attempt, JobReason } from "../types.js";
 import { AgentRegistry } from "./agent-registry.js";
+import { Applications } from "./applications.js";
+import { Dependents } from "./dependents.js";
 import { type Control, JobRun, type PlacedTask } from "./job-run.js";
+import { ownReasonsOf } from "./own-reasons.js";
 import { PlacedTasks } from "./placed-tasks.js";
 import { Programs } from "./programs.js";
 import { type Retention, Pruner } from "./pruner.js";
@@ -36,6 +39,8 @@ export class Controller {
   readonly #agents: AgentRegistry;
   readonly #programs: Programs;
   readonly #pruner: Pruner;
+  readonly #applications: Applications;
+  readonly #dependents = new Dependents();
   readonly #runs = new Map<string, JobRun>();
   readonly #usage = new UsageMeter(this.#runs);
   readonly #alarm = new Alarm(() => this.#schedule());
@@ -45,17 +50,15 @@ export class Controller {
 
   readonly #control: Control = {
     send: (...group) => this.#outbox.send(...group, ...this.#usage.changesFor(group)),
-    want: (run, count) => this.#scheduler.ask(run.id, [askOf(run.record.request, count)], ALREADY_ACCEPTED),
-    finish: (run, outcome) => {
-      this.#scheduler.finish(run.id);
-      this.#conclude(run, outcome);
-    },
+    want: (run, count) => this.#applications.want(run, count),
+    finish: (run, outcome) => this.#conclude(run, outcome),
   };
 
   private constructor(store: Store, writer: Writer, settings: ControlSettings) {
     const { warn } = settings;
     this.#scheduler = createJobScheduler({ clock: Date.now, onWarning: warn });
     this.#outbox = new Outbox(writer, warn);
+    this.#applications = new Applications(this.#scheduler);
     this.#placements = new PlacedTasks(this.#scheduler);
     this.#programs = new Programs(this.#outbox);
     this.#pruner = new Pruner(this.#outbox, settings);
@@ -79,8 +82,9 @@ export class Controller {
     };
     try {
       controller.#stops.push(store.follow("", listener));
+      const ownReasons = (id: string): JobReason[] => ownReasonsOf(controller.#runs.get(id));
       controller.#stops.push(
-        store.answer(keys.leaderCalls, (each) => answer(controller.#scheduler, each as LeaderQuery)),
+        store.answer(keys.leaderCalls, (each) => answer(controller.#scheduler, each as LeaderQuery, ownReasons)),
       );
     } catch (error) {
       await controller.close();
@@ -120,12 +124,21 @@ export class Controller {
       run.placements.set(value.index, placement);
       this.#placements.add(placement);
     }
+    for (const { record, outcome } of ended) this.#dependents.note(record, outcome.state);
+    for (const { record } of open) this.#dependents.note(record);
+    for (const { kind, owner, value } of records) {
+      const run = this.#runs.get(owner);
+      if (kind === "hold" && value && run?.record.token === value.token) run.isHeld = value.isHeld;
+    }
     this.#failQueueless(this.#policy);
-    for (const run of this.#runs.values()) this.#submit(run);
+    for (const run of this.#runs.values()) this.#dependents.add(run, true);
+    for (const run of this.#runs.values()) this.#applications.review(run);
     for (const { kind, value } of records) if (kind === "agent" && value) this.#agents.enter(value);
     replay("drain");
     replay("kill");
+    this.#dependents.settle();
     for (const run of [...this.#runs.values()]) if (!run.isKilled) run.begin();
+    replay("task-kill");
     replay("report");
     replay("presence");
   }
@@ -134,6 +147,7 @@ export class Controller {
   #note({ kind, key, owner, item, value }: RecordChange): void {
     if (kind === "presence") this.#agents.notePresence(owner, value);
     if (kind === "drain") this.#agents.noteDrain(owner, value !== undefined);
+    if (kind === "job" && !value) this.#dependents.forget(owner);
     if (value === undefined) return;
     if (kind === "settings") this.#adopt(readPolicy(value));
     if (kind === "job") this.#start(value);
@@ -141,6 +155,19 @@ export class Controller {
       const run = this.#runs.get(owner);
       if (run?.record.token === value) run.kill();
       else if (!run && !this.#pruner.has(owner)) this.#outbox.send({ key });
+    }
+    if (kind === "task-kill") {
+      const run = this.#runs.get(owner);
+      if (run?.record.token === value) run.killTask(Number(item));
+      this.#outbox.send({ key });
+    }
+    if (kind === "hold" || kind === "change") {
+      const run = this.#runs.get(owner);
+      if (!run && !this.#pruner.has(owner)) this.#outbox.send({ key });
+      if (run?.record.token !== value.token) return;
+      if (kind === "hold") run.isHeld = value.isHeld;
+      else this.#change(run, withChange(run.record, value));
+      if (this.#runs.has(owner)) run.ask();
     }
     if (kind === "report") {
       const placement = this.#placements.find(owner, item);
@@ -151,7 +178,7 @@ export class Controller {
   }
 
   #adopt(policy: Policy): void {
-    for (const { id } of this.#failQueueless(policy)) this.#scheduler.finish(id);
+    this.#failQueueless(policy);
     this.#scheduler.configure(schedulerSettingsOf(policy));
     this.#policy = policy;
     this.#leaves = leavesOf(policy);
@@ -164,20 +191,30 @@ export class Controller {
       return;
     }
     this.#runs.set(run.id, run);
-    this.#submit(run);
+    this.#dependents.note(record);
+    this.#dependents.add(run, false);
     run.begin();
+    this.#dependents.settle();
   }
 
-  #submit({ record }: JobRun): void {
-    this.#scheduler.submit({ ...applicationOf(record.request, record.queue), ...ALREADY_ACCEPTED });
+  /** A scheduler cannot change an application, so it gets the job anew. */
+  #change(run: JobRun, record: JobRecord): void {
+    if (record.queue === run.record.queue && record.request.priority === run.record.request.priority) return;
+    run.record = record;
+    this.#programs.renew(record);
+    if (!this.#leaves.has(record.queue)) {
+      this.#fail(run);
+      return;
+    }
+    this.#applications.remove(run);
+    this.#applications.want(run, 0);
+    this.#placements.readopt(run);
   }
 
   /** No server removes a queue that it knows to have jobs, but another may be storing one at that moment. */
-  #failQueueless(policy: Policy): JobRun[] {
+  #failQueueless(policy: Policy): void {
     const leaves = leavesOf(policy);
-    const queueless = [...this.#runs.values()].filter(({ record }) => !leaves.has(record.queue));
-    for (const run of queueless) this.#fail(run);
-    return queueless;
+    for (const run of this.#runs.values()) if (!leaves.has(run.record.queue)) this.#fail(run);
   }
 
   #fail(run: JobRun): void {
@@ -192,11 +229,14 @@ export class Controller {
     placement.run.noteEnd(placement, report);
   }
 
-  #conclude({ id, tasks, record }: JobRun, outcome: Outcome): void {
+  #conclude(run: JobRun, outcome: Outcome): void {
+    const { id, tasks, record } = run;
+    this.#applications.remove(run);
     this.#runs.delete(id);
     this.#outbox.send({ key: keys.outcome(id), value: outcome });
     this.#programs.withdraw(record);
     this.#pruner.add(id, outcome.finishedAt, [...tasks.keys()]);
+    this.#dependents.noteEnd(run, outcome.state);
   }
 
   #schedule(): void {

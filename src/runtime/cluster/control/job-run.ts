@@ -1,6 +1,8 @@
 import type { Container } from "../../../engine/scheduler/types.js";
+import { plural } from "../../../wording/text.js";
 import {
   type Assignment,
+  type Dependency,
   type JobRecord,
   type Outcome,
   type StopCause,
@@ -12,6 +14,7 @@ import {
 import type { Change } from "../store/store.js";
 import type { Attempt } from "../types.js";
 import { sharesProgram } from "./programs.js";
+import { PendingTasks } from "./pending-tasks.js";
 import { afterAttempt, mayRunAgain, requeued } from "./retries.js";
 
 /** An attempt that has been given to an agent. */
@@ -36,15 +39,21 @@ export interface Control {
  */
 export class JobRun {
   readonly placements = new Map<number, PlacedTask>();
-  /** The indices of the pending tasks. The next is the last. */
-  #waiting: number[] = [];
+  /** The jobs that it still waits for. */
+  readonly awaited = new Set<Dependency>();
+  isHeld: boolean;
+  readonly #waiting: PendingTasks;
   #isKilled = false;
+  #whyKilled: string | undefined;
 
   constructor(
-    readonly record: JobRecord,
+    public record: JobRecord,
     readonly tasks: Map<number, TaskRecord>,
     private readonly control: Control,
-  ) {}
+  ) {
+    this.isHeld = record.request.hold === true;
+    this.#waiting = new PendingTasks(tasks);
+  }
 
   get id(): string {
     return this.record.request.id;
@@ -54,17 +63,33 @@ export class JobRun {
     return this.#isKilled;
   }
 
+  get isBlocked(): boolean {
+    return this.isHeld || this.awaited.size > 0;
+  }
+
+  get pending(): number {
+    return this.#waiting.length;
+  }
+
+  /** Asks for as many containers as may start now. */
+  ask(): void {
+    const { maxRunning = Infinity } = this.record.request;
+    const room = this.isBlocked ? 0 : Math.max(0, maxRunning - this.placements.size);
+    this.control.want(this, Math.min(this.#waiting.length, room));
+  }
+
   /** Call once, when its placements are known. */
   begin(): void {
-    const all = this.#allTasks();
-    this.#waiting = all.flatMap(({ task }) => (task.state === "TASK_PENDING" ? [task.index] : [])).reverse();
-    const isSound = all.every(({ task }) => this.placements.has(task.index) || task.state === "TASK_FINISHED");
-    if (this.record.request.gang && this.#waiting.length < all.length) {
+    const { gang, count } = this.record.request;
+    this.#waiting.fill(count);
+    if (gang && this.#waiting.length < count) {
       // Its start, or its restart, may have been stored only in part.
-      this.#waiting = [];
-      if (!isSound) this.#stopAll("gang");
+      this.#waiting.clear();
+      const isSound = ({ task }: TaskRecord): boolean =>
+        this.placements.has(task.index) || task.state === "TASK_FINISHED";
+      if (!this.#allTasks().every(isSound)) this.#stopAll("gang");
     }
-    this.control.want(this, this.#waiting.length);
+    this.ask();
     this.#settle();
   }
 
@@ -99,7 +124,7 @@ export class JobRun {
 
   noteEnd({ agentId, assignment }: PlacedTask, report: Attempt): void {
     const { index, launch, stop } = assignment;
-    const { gang, retries } = this.record.request;
+    const { gang, retries, maxRunning } = this.record.request;
     const ended = afterAttempt(this.#taskAt(index), report, stop);
     const isRequeued = !gang && !this.#isKilled && stop !== "kill" && mayRunAgain(ended, retries);
     this.placements.delete(index);
@@ -108,23 +133,37 @@ export class JobRun {
       { key: keys.assignment(agentId, launch.id) },
       { key: keys.report(agentId, launch.id) },
     );
-    if (isRequeued) this.control.want(this, this.#waiting.push(index));
+    if (isRequeued) this.#waiting.push(index);
+    if (isRequeued || this.isHeld || maxRunning !== undefined) this.ask();
     if (gang && stop !== "gang" && report.state !== "TASK_FINISHED") this.#stopAll("gang");
     this.#settle();
   }
 
   stop(placement: PlacedTask, cause: StopCause): void {
     const { agentId, assignment } = placement;
-    if (assignment.stop !== undefined) return;
+    // A kill overrides a preemption, after which the task would run again.
+    if (assignment.stop !== undefined && !(cause === "kill" && assignment.stop === "preemption")) return;
     placement.assignment = { ...assignment, stop: cause };
     this.control.send({ key: keys.assignment(agentId, assignment.launch.id), value: placement.assignment });
   }
 
-  kill(): void {
+  killTask(index: number): void {
+    const placement = this.placements.get(index);
+    if (placement) this.stop(placement, "kill");
+    if (!this.#waiting.delete(index)) return;
+    const stored = this.#taskAt(index);
+    const end = { state: "TASK_KILLED", reason: "REASON_KILLED", message: "it was killed before it started" } as const;
+    this.control.send(this.#store({ ...stored, task: { ...stored.task, ...end, finishedAt: Date.now() } }));
+    this.ask();
+    this.#settle();
+  }
+
+  kill(why?: string): void {
     if (this.#isKilled) return;
     this.#isKilled = true;
-    this.#waiting = [];
-    this.control.want(this, 0);
+    this.#whyKilled = why;
+    this.#waiting.clear();
+    this.ask();
     this.#stopAll("kill");
     this.#settle();
   }
@@ -147,14 +186,21 @@ export class JobRun {
   #settle(): void {
     if (this.placements.size > 0 || this.#waiting.length > 0) return;
     const { gang, retries, count } = this.record.request;
-    const all = this.#allTasks();
+    // Those without a record have not started, and can be many.
+    const all = [...this.tasks.values()].sort((a, b) => a.task.index - b.task.index);
+    const unfinished = all.filter(({ task }) => task.state !== "TASK_FINISHED");
     const finish = (state: Outcome["state"], message?: string): void =>
       this.control.finish(this, { state, message, finishedAt: Date.now() });
-    const failed = all.find((each) => each.task.state !== "TASK_FINISHED" && !mayRunAgain(each, retries))?.task;
-    if (all.every(({ task }) => task.state === "TASK_FINISHED")) finish("JOB_FINISHED");
-    else if (this.#isKilled) finish("JOB_KILLED");
-    else if (gang && !failed) this.#restartGang(all);
-    else finish("JOB_FAILED", count > 1 && failed ? `task ${failed.index}: ${failed.message ?? ""}` : failed?.message);
+    const failed = unfinished.find((each) => !mayRunAgain(each, retries))?.task;
+    if (all.length === count && unfinished.length === 0) finish("JOB_FINISHED");
+    else if (this.#isKilled) finish("JOB_KILLED", this.#whyKilled);
+    else if (gang && !failed) this.#restartGang(this.#allTasks());
+    else if (!failed)
+      finish(
+        "JOB_KILLED",
+        `${unfinished.length} of its ${plural(count, "task")} ${unfinished.length === 1 ? "was" : "were"} killed`,
+      );
+    else finish("JOB_FAILED", count > 1 ? `task ${failed.index}: ${failed.message ?? ""}` : failed.message);
   }
 
   /** Its tasks share their counts, so that each round's failure is counted once. */
@@ -166,8 +212,8 @@ export class JobRun {
       const { task } = stored.task.state === "TASK_PENDING" ? stored : requeued(stored);
       this.control.send(this.#store({ ...counts, task: { ...task, attempt } }));
     }
-    this.#waiting = all.map(({ task }) => task.index).reverse();
-    this.control.want(this, all.length);
+    this.#waiting.fill(all.length);
+    this.ask();
   }
 
   #taskAt(index: number): TaskRecord {

@@ -1,6 +1,6 @@
 import { Resources } from "../../../engine/resources/resources.js";
 import type { SchedulerSync } from "../../../engine/scheduler/types.js";
-import type { PlacedTask } from "./job-run.js";
+import type { JobRun, PlacedTask } from "./job-run.js";
 
 /** The attempts that agents have, by each of the names that events know them by, and their containers. */
 export class PlacedTasks {
@@ -38,8 +38,15 @@ export class PlacedTasks {
     this.scheduler.release(containerId);
   }
 
+  /** For a job that the scheduler has taken anew. Its tasks count even if their agents have shrunk. */
+  readopt(run: JobRun): void {
+    const agentIds = new Set(Array.from(run.placements.values(), ({ agentId }) => agentId));
+    if (agentIds.size === 0) return;
+    for (const { id, total } of this.scheduler.agents()) if (agentIds.has(id)) this.adoptOn(id, String(total), run);
+  }
+
   /** Tells the scheduler of what an agent already has. They count even if the agent has shrunk since. */
-  adoptOn(agentId: string, total: string): void {
+  adoptOn(agentId: string, total: string, only?: JobRun): void {
     const all = this.on(agentId);
     if (all.length === 0) return;
     const launches = all.map(({ assignment }) => assignment.launch);
@@ -47,6 +54,7 @@ export class PlacedTasks {
     const gpus = launches.reduce((most, { gpuIndices = [] }) => Math.max(most, ...gpuIndices.map((at) => at + 1)), 0);
     this.scheduler.updateAgent(agentId, { resources: needed.subtract({ gpus: needed.get("gpus") }).add({ gpus }) });
     for (const placement of all) {
+      if (only && placement.run !== only) continue;
       const { resources, gpuIndices, gpuShare } = placement.assignment.launch;
       const container = { applicationId: placement.run.id, agentId, resources, gpuIndices, gpuShare };
       this.#byContainer.delete(placement.containerId ?? NaN);

@@ -16,11 +16,12 @@ export class Programs {
 
   /** Also removes those of ended jobs, which the last controller had yet to do. */
   resume(records: readonly RecordChange[], open: readonly { record: JobRecord }[]): void {
-    const tokens = new Set(open.map(({ record }) => record.token));
-    for (const { kind, key, owner, item: token } of records) {
+    const programs = new Map(open.map(({ record }) => [record.token, record.request.program]));
+    for (const { kind, key, owner, item: token, value } of records) {
       if (kind !== "program") continue;
-      if (tokens.has(token)) this.#agentsWith(token).add(owner);
-      else this.outbox.send({ key });
+      const program = programs.get(token);
+      if (program) this.#agentsWith(token).add(owner);
+      if (!program || program.timeoutSeconds !== value?.timeoutSeconds) this.outbox.send({ key, value: program });
     }
   }
 
@@ -29,6 +30,12 @@ export class Programs {
     if (!sharesProgram(request) || this.#agentsWith(token).has(agentId)) return;
     this.#agentsWith(token).add(agentId);
     this.outbox.send({ key: keys.program(agentId, token), value: request.program });
+  }
+
+  /** Another queue may have given the job another time limit. */
+  renew({ request, token }: JobRecord): void {
+    for (const id of this.#agents.get(token) ?? [])
+      this.outbox.send({ key: keys.program(id, token), value: request.program });
   }
 
   withdraw({ token }: JobRecord): void {

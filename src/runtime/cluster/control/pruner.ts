@@ -45,6 +45,7 @@ export class Pruner {
       }
       // The job goes last, so that a controller that takes over meanwhile finishes this.
       for (const index of indices) this.outbox.send({ key: keys.task(id, index) });
+      this.outbox.send({ key: keys.hold(id) }, { key: keys.change(id) });
       this.outbox.send({ key: keys.kill(id) }, { key: keys.job(id) }, { key: keys.outcome(id) });
       this.#ended.delete(id);
     }

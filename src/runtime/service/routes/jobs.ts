@@ -9,10 +9,11 @@ import * as api from "../api.js";
 import { actorOf, actsFor, checkOwner, forbidden } from "../auth.js";
 import type { App, Context } from "../context.js";
 import { withMemory } from "../default-memory.js";
-import { HttpError } from "../errors.js";
+import { HttpError, asQueueFull } from "../errors.js";
 import { checkPathSafe } from "../ids.js";
 import { checkQueueAccess } from "../queue-guard.js";
 import { jobView, summaryOf } from "../views.js";
+import { withReasons } from "../wait-reasons.js";
 
 const STATE_NAMES = ["pending", "running", "finished", "failed", "killed"];
 
@@ -34,24 +35,20 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, log 
         summary: "Submit a job",
         description: "It answers once the job is stored: 201, or 200 if the same job was there under its id.",
         body: api.jobSpec,
-        response: { 200: api.job, 201: api.job },
+        response: { 200: api.submitted, 201: api.submitted },
       },
     },
     async (request, reply) => {
       const spec = checkSubmission(request.body, request.caller, cluster);
       checkQueueAccess(cluster, request.caller, spec);
       const [known, startedAt] = [spec.id === undefined ? undefined : cluster.job(spec.id), Date.now()];
-      const job = await cluster.submit(spec).catch((error: unknown) => {
-        // The job itself has passed, so it is the queue that is full.
-        const isFull = error instanceof FairlotError && error.code === "LIMIT_EXCEEDED";
-        throw isFull ? new HttpError(429, error.code, error.message) : error;
-      });
+      const job = await cluster.submit(spec).catch(asQueueFull);
       // An older one came through another server, whose write had yet to show here.
       const isNew = spec.id === undefined || (job !== known && job.submittedAt >= startedAt && !announced.has(job));
       announced.add(job);
       const { id: jobId, user, queue, count } = job;
       if (isNew) log.info({ jobId, user, queue, count, ...actorOf(request) }, "job submitted");
-      return reply.code(isNew ? 201 : 200).send(jobView(job, request.caller));
+      return reply.code(isNew ? 201 : 200).send({ ...jobView(job, request.caller), existed: !isNew });
     },
   );
 
@@ -65,11 +62,12 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, log 
         response: { 200: api.jobList },
       },
     },
-    ({ query, caller }): api.JobList => {
+    async ({ query, caller }): Promise<api.JobList> => {
       const matching = cluster.jobs().filter(filterOf(query));
       const end = Math.max(0, matching.length - query.offset);
       const page = matching.slice(Math.max(0, end - query.limit), end).reverse();
-      return { jobs: page.map((job) => summaryOf(job, caller)), total: matching.length };
+      const jobs = page.map((job) => summaryOf(job, caller));
+      return { jobs: query.reasons === "true" ? await withReasons(cluster, jobs) : jobs, total: matching.length };
     },
   );
 
@@ -145,11 +143,12 @@ function checkSubmission(body: JobSpec, caller: api.Caller, cluster: OpenCluster
 }
 
 /** An empty parameter is no filter, as a form would send it. */
-function filterOf({ state, queue, user }: api.JobsQuery): (job: Job) => boolean {
+function filterOf({ state, queue, user, name: jobName }: api.JobsQuery): (job: Job) => boolean {
   const names = state ? state.split(",") : STATE_NAMES;
   const states = new Set(names.map((name) => `JOB_${checkChoice("state", name.trim(), STATE_NAMES).toUpperCase()}`));
   const isInQueue = queue ? queueTestOf(queue) : () => true;
-  return (job) => states.has(job.state) && (!user || job.user === user) && isInQueue(job.queue);
+  return (job) =>
+    states.has(job.state) && (!user || job.user === user) && (!jobName || job.name === jobName) && isInQueue(job.queue);
 }
 
 export function queueTestOf(name: string): (leaf: string) => boolean {

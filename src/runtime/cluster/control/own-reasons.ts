@@ -1,0 +1,18 @@
+import { describeWait } from "../dependencies.js";
+import type { JobReason } from "../types.js";
+import type { JobRun } from "./job-run.js";
+
+const MOST_NAMED = 10;
+
+/** Why a job's pending tasks are not even asked for, so that the scheduler cannot tell. */
+export function ownReasonsOf(run: JobRun | undefined): JobReason[] {
+  if (!run?.pending) return [];
+  const reasons = [...run.awaited].slice(0, MOST_NAMED).map((dependency): JobReason => {
+    return { code: "WAITING_FOR_JOB", message: describeWait(dependency), agents: 0, otherJobId: dependency.id };
+  });
+  if (run.isHeld) reasons.unshift({ code: "JOB_HELD", message: "it is held until it is released", agents: 0 });
+  const { maxRunning: limit = Infinity } = run.record.request;
+  if (run.placements.size < limit) return reasons;
+  const message = `it may run ${limit} of its tasks at once (maxRunning)`;
+  return [...reasons, { code: "MAX_RUNNING", message, agents: 0, limit, used: run.placements.size }];
+}
