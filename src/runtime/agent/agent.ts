@@ -15,6 +15,7 @@ import type { Allocation, ResourceTracker } from "./resource-tracker.js";
 import { type StartedTask, Supervisor } from "./supervisor.js";
 import { LocalTask } from "./task.js";
 import { TaskFiles } from "./task-files.js";
+import { leftOutput } from "./task-output.js";
 import type { Agent, AgentInfo, AgentTask, TaskResult } from "./types.js";
 import type { WorkDir } from "./work-dir.js";
 
@@ -77,7 +78,7 @@ export class LocalAgent implements Agent {
       if (result) this.#keep(new LocalTask(allocation, files, result), files, result);
       else
         this.#supervise(
-          { launch, journal: files.journal, cgroups, warn: this.#parts.settings.warn },
+          { launch, journal: files.journal, cgroups, output: leftOutput(files), warn: this.#parts.settings.warn },
           allocation,
           files,
         );

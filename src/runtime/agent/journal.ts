@@ -30,6 +30,9 @@ export interface Entries {
   /** It could not join its cgroups, and so did not run. */
   unconfined?: boolean;
   exitCode?: number;
+  /** From the relay: a stream has reached this limit, or could not be written. */
+  outputLimitMiB?: number | undefined;
+  outputLost?: boolean;
   stop?: Stop;
   /** So far. */
   peakMemoryMiB?: number;

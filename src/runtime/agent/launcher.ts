@@ -10,9 +10,11 @@ import type { GpuInventory } from "./gpu/inventory.js";
 import type { Launch } from "./journal.js";
 import type { AgentSettings } from "./options.js";
 import type { Program } from "./program.js";
+import { outputLimitOf } from "./relay.js";
 import type { Allocation } from "./resource-tracker.js";
 import type { StartedTask } from "./supervisor.js";
 import type { TaskFiles } from "./task-files.js";
+import { TaskOutput } from "./task-output.js";
 import { whyUnrunnable } from "./unrunnable.js";
 import { spawnWrapper } from "./wrapper.js";
 
@@ -45,28 +47,31 @@ export class Launcher {
     const opened: number[] = [];
     const kept = (descriptor: number): number => (opened.push(descriptor), descriptor);
     let wrapper: Session;
+    let output: TaskOutput | undefined;
     try {
       mkdirSync(files.folder, 0o700);
       const journal = kept(files.journal.begin(launch));
       mkdirSync(files.sandboxPath, 0o700);
-      const [stdout, stderr] = [
-        kept(openSync(files.stdoutPath, "ax", 0o600)),
-        kept(openSync(files.stderrPath, "ax", 0o600)),
-      ];
+      for (const path of [files.stdoutPath, files.stderrPath]) kept(openSync(path, "ax", 0o600));
       if (account) handOver(files, account);
       cgroups.create({
         ...{ cpus: resources.get("cpus"), cpuQuota: settings.cpuQuota, memMiB: resources.get("mem") },
         maxProcesses: Math.min(program.maxProcesses ?? Infinity, settings.maxProcesses),
         deniedGpuMinors: this.gpus.minorsDeniedTo(gpus),
       });
-      const descriptors = { journal, stdout, stderr };
+      output = new TaskOutput(files, outputLimitOf(settings.maxOutputMiB, files.folder), account);
+      const descriptors = { journal, ...output.ends };
       wrapper = spawnWrapper({ command, cwd, baseEnv, env, joinFiles: cgroups.joinFiles, account, descriptors });
+      output.begin();
+    } catch (error) {
+      output?.close();
+      throw error;
     } finally {
       for (const descriptor of opened) closeSync(descriptor);
     }
     const [name = "", path] = [command[0], program.env?.PATH ?? baseEnv.PATH];
     const programFault = (): string | undefined => whyUnrunnable(name, path, cwd);
-    return { launch, journal: files.journal, cgroups, wrapper, programFault, warn: settings.warn };
+    return { launch, journal: files.journal, cgroups, wrapper, output, programFault, warn: settings.warn };
   }
 
   /** Fairlot's own variables, which may be secrets or describe another task, are never inherited. */

@@ -30,6 +30,7 @@ export const AGENT_SCHEMA = {
   isolation: { syntax: "text", check: oneOf(["auto", "cgroups", "none"]), default: "auto" },
   cpuQuota: { syntax: "boolean", check: checkBoolean, default: true },
   maxProcesses: { syntax: "integer", check: wholeBetween(1, Infinity), default: 16_384 },
+  maxOutputMiB: { syntax: "integer", check: wholeBetween(1, Infinity), default: 1024 },
   graceSeconds: { syntax: "number", check: selfNamed(checkGrace), default: 30 },
   runAs: { syntax: "text", check: checkPath },
   inheritEnv: { syntax: "boolean", check: checkBoolean, default: true },

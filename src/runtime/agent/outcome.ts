@@ -6,7 +6,7 @@ import { LEAST_MEMORY_MIB } from "./cgroups/memory.js";
 import type { Entries, Launch } from "./journal.js";
 import type { TaskReason, TaskResult, TaskState, Usage } from "./types.js";
 
-type TaskOutcome = Pick<TaskResult, "state" | "reason" | "message">;
+type TaskOutcome = Pick<TaskResult, "state" | "reason" | "message" | "outputTruncated">;
 
 /** A shell's exit statuses. */
 const CANNOT_RUN = [126, 127];
@@ -47,4 +47,14 @@ export function outcomeOf(
     "REASON_COMMAND_FAILED",
     `it exited with ${exitCode}${signal ? ` (${signal})` : ""}${refused}`,
   );
+}
+
+/** A task does not fail for its output, but its result tells of what is missing. */
+export function withOutputLoss(outcome: TaskOutcome, { outputLimitMiB, outputLost }: Entries): TaskOutcome {
+  if (outputLimitMiB === undefined && !outputLost) return outcome;
+  const loss =
+    outputLimitMiB === undefined
+      ? "some of its output could not be written to the disk"
+      : `its output was cut at the limit of ${outputLimitMiB} MiB`;
+  return { ...outcome, message: outcome.message ? `${outcome.message}; ${loss}` : loss, outputTruncated: true };
 }

@@ -7,8 +7,9 @@ import type { Session } from "../../system/session.js";
 import { MemoryPeak } from "./cgroups/memory-peak.js";
 import type { TaskCgroups } from "./cgroups/task-cgroups.js";
 import type { Entries, Journal, Launch, Stop } from "./journal.js";
-import { outcomeOf } from "./outcome.js";
+import { outcomeOf, withOutputLoss } from "./outcome.js";
 import { Processes } from "./processes.js";
+import type { Output } from "./task-output.js";
 import type { PerfSample, TaskResult, Usage } from "./types.js";
 
 const POLL_MS = 10;
@@ -20,6 +21,7 @@ export interface StartedTask {
   launch: Launch;
   journal: Journal;
   cgroups: TaskCgroups;
+  output: Output;
   /** None if an earlier agent started it. */
   wrapper?: Session;
   programFault?: () => string | undefined;
@@ -104,6 +106,7 @@ export class Supervisor {
     this.#isDetaching = true;
     if (this.#phase !== "running" || this.#stop) return;
     this.#phase = "abandoned";
+    this.#started.output.handOver();
     this.#timeLimit.clear();
     this.#settle(undefined);
   }
@@ -153,7 +156,7 @@ export class Supervisor {
   }
 
   async #cleanUp(wrapperStatus: number | undefined): Promise<TaskResult | undefined> {
-    const { launch, journal, wrapper, programFault = () => undefined } = this.#started;
+    const { launch, journal, wrapper, output, programFault = () => undefined } = this.#started;
     // The grace period is for all of its processes, not only the first.
     while (Date.now() < (this.#stop?.killAt ?? 0) && this.#guard(() => this.#processes.areAlive)) {
       await sleep(POLL_MS);
@@ -166,9 +169,13 @@ export class Supervisor {
     // Destroying the cgroups takes their counters with it.
     if (usage.oomKills && !this.#stop) this.#guard(() => journal.add({ stop: { cause: "oom", killAt: finishedAt } }));
     if (!(await this.#destroyCgroups())) return undefined;
+    await output.finish().catch((error: unknown) => this.#warn(messageOf(error)));
+    // The relay may have added to it.
+    const { outputLimitMiB, outputLost = output.isLost } = this.#guard(() => journal.read()) ?? {};
     const exitCode = recorded.exitCode ?? wrapperStatus;
     const entries = { ...recorded, exitCode, stop: this.#stop };
-    const result = { ...outcomeOf(launch, entries, usage, programFault), exitCode, usage, finishedAt };
+    const outcome = withOutputLoss(outcomeOf(launch, entries, usage, programFault), { outputLimitMiB, outputLost });
+    const result = { ...outcome, exitCode, usage, finishedAt };
     this.#guard(() => journal.add({ result }));
     return result;
   }

@@ -19,6 +19,8 @@ export interface AgentOptions {
   cpuQuota?: boolean | undefined;
   /** The most processes and threads in a task. 16,384 by default. */
   maxProcesses?: number | undefined;
+  /** The most that is kept of a task's stdout, and of its stderr. 1,024 by default. */
+  maxOutputMiB?: number | undefined;
   /** From SIGTERM to SIGKILL. 30 by default. */
   graceSeconds?: number | undefined;
   /** The system user that tasks run as, if the agent is root. By default, the agent's own. */
@@ -129,6 +131,8 @@ export interface TaskResult {
   /** Unless the task has finished well. */
   reason?: TaskReason | undefined;
   message?: string | undefined;
+  /** Some of its output was dropped, at the limit or for a full disk. `message` says which. */
+  outputTruncated?: boolean | undefined;
   usage: Usage;
   /** Times are in milliseconds, as from `Date.now()`. */
   finishedAt: number;

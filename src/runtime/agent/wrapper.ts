@@ -5,6 +5,8 @@
 // names until the last step, so that they cannot steer what runs before it.
 import { type Session, startSession } from "../../system/session.js";
 import type { Account } from "./account.js";
+import { RELAY_NAME, RELAY_SCRIPT, SIGNALS } from "./relay.js";
+import type { OutputEnds } from "./task-output.js";
 
 export interface WrapperSpec {
   command: readonly string[];
@@ -14,7 +16,7 @@ export interface WrapperSpec {
   env: Readonly<Record<string, string>>;
   joinFiles: readonly string[];
   account: Account | undefined;
-  descriptors: { stdout: number; stderr: number; journal: number };
+  descriptors: OutputEnds & { journal: number };
 }
 
 const SHELL = "/bin/sh";
@@ -39,9 +41,9 @@ export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, d
   const become = account ? [...account.becomeCommand, SHELL, "-c", lastStep, NAME] : [];
   const script = scriptFor(account ? 'exec "$@"' : lastStep, joinFiles.length > 0);
   return startSession({
-    argv: [SHELL, "-c", script, NAME, ...joinFiles, "--", ...become, cwd, ...command],
+    argv: [SHELL, "-c", script, NAME, `(${RELAY_SCRIPT}) &`, ...descriptors.relayArguments, ...joinFiles, "--", ...become, cwd, ...command],
     env: { ...baseEnv, ...Object.fromEntries(carriers) },
-    descriptors: [undefined, descriptors.stdout, undefined, descriptors.journal, descriptors.stderr],
+    descriptors: [undefined, descriptors.stdout, undefined, descriptors.journal, descriptors.stderr, ...descriptors.forRelay],
   });
 }
 
@@ -56,10 +58,21 @@ function lastStepFor(exported: string[], passed: string[]): string {
 /**
  * The child records the wrapper's pid, which tells the agent that a SIGTERM can no longer be lost in the trap. Without
  * cgroups the wrapper ends its process group itself, unless that is in its grace period.
+ *
+ * Its other child waits at the gate, descriptor 8, and starts the relay if the agent dies first: see task-output.ts.
  */
 function scriptFor(lastStep: string, hasCgroups: boolean): string {
-  return `trap fairlot_stop=1 HUP INT QUIT TERM USR1 USR2 ALRM PIPE
+  return `trap '' ${SIGNALS}
 cd /
+(
+  exec >/dev/null 3>&- 4>&-
+  read -r fairlot_line <&8 && exit
+  PATH=/usr/bin:/bin:$PATH
+  exec $(command -v setsid) ${SHELL} -c "$1" ${RELAY_NAME} "$2" "$3" 8>/dev/null
+) &
+shift 3
+exec 5<&- 6<&- 7<&-
+trap fairlot_stop=1 ${SIGNALS}
 (
   echo "{\\"pid\\":$$}" >&3 || exit 125
   while [ "$1" != -- ]; do
@@ -67,10 +80,14 @@ cd /
     shift
   done
   shift
-  exec 3>&- 4>&-
+  exec 3>&- 4>&- 8>&-
   ${lastStep}
 ) 2>&4
 fairlot_status=$?
-echo "{\\"exitCode\\":$fairlot_status}" >&3${hasCgroups ? "" : ' && [ -z "$fairlot_stop" ] && kill -KILL 0'}
+echo "{\\"exitCode\\":$fairlot_status}" >&3 || fairlot_stop=1
+trap '' PIPE
+echo >&8
+wait
+${hasCgroups ? "" : '[ -z "$fairlot_stop" ] && kill -KILL 0'}
 exit $fairlot_status`;
 }

@@ -75,6 +75,8 @@ export interface Attempt {
   exitCode?: number | undefined;
   reason?: TaskReason | "REASON_PREEMPTED" | "REASON_GANG_STOPPED" | "REASON_AGENT_LOST" | undefined;
   message?: string | undefined;
+  /** Some of its output was dropped, at the limit or for a full disk. */
+  outputTruncated?: boolean | undefined;
   /** Once it has ended. */
   usage?: Usage | undefined;
 }

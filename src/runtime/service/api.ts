@@ -71,6 +71,7 @@ const attempt = z
     exitCode: count.optional(),
     reason: z.string().optional(),
     message: z.string().optional(),
+    outputTruncated: z.boolean().optional().describe("Some of its output was dropped."),
     usage: usage.optional(),
   })
   .meta({ id: "Attempt" });

@@ -1,5 +1,6 @@
 // What a server does about its store by itself.
 import { keys, toRecordChange } from "../cluster/records.js";
+import { isLackOfRoom } from "../cluster/store/reserve.js";
 import type { Store } from "../cluster/store/store.js";
 import type { Log } from "./log.js";
 
@@ -31,7 +32,7 @@ export function watchHealth(store: Store, log: Log): () => void {
     if (problem !== undefined && !hasFailed) log.error({ problem }, "store failed");
     if (problem === undefined && hasFailed) log.info("store recovered");
     hasFailed = problem !== undefined;
-    if (hasFailed && kind === "embedded") probe(store).catch(() => undefined);
+    if (hasFailed && kind === "embedded" && !isLackOfRoom(problem)) probe(store).catch(() => undefined);
   }, CHECK_MS);
   return () => clearInterval(timer);
 }

@@ -6,6 +6,7 @@ import { type LockedDirectory, lockDirectory } from "../../../system/lock.js";
 import { DATABASE_FILE } from "../records.js";
 import { Database } from "./database.js";
 import { Followers, under } from "./followers.js";
+import { lackOfRoom, reserveRoom } from "./reserve.js";
 import type { Change, Closeable, Listener, Store, StoreStatus, Writer } from "./store.js";
 
 interface Batch {
@@ -32,6 +33,7 @@ export class EmbeddedStore implements Store {
     this.#lock = lockDirectory(directory, "cluster");
     try {
       this.#database = new Database(join(this.#lock.path, DATABASE_FILE));
+      reserveRoom(join(this.#lock.path, DATABASE_FILE));
     } catch (error) {
       this.#lock.unlock();
       throw error;
@@ -52,6 +54,8 @@ export class EmbeddedStore implements Store {
   async create(key: string, value: unknown): Promise<void> {
     const batch = this.#openBatch();
     const isNew = !batch.created.has(key) && !this.#database.has(key);
+    const lack = isNew && this.#lackOfRoom();
+    if (lack) throw new FairlotError("STORAGE_FAILED", lack);
     batch.created.add(key);
     await this.commit(isNew ? [{ key, value }] : []);
   }
@@ -83,7 +87,7 @@ export class EmbeddedStore implements Store {
   }
 
   status(): StoreStatus {
-    return { kind: "embedded", problem: this.#problem, leader: this.#leader };
+    return { kind: "embedded", problem: this.#lackOfRoom() ?? this.#problem, leader: this.#leader };
   }
 
   async close(): Promise<void> {
@@ -92,6 +96,10 @@ export class EmbeddedStore implements Store {
     await this.#batch?.stored.catch(() => undefined);
     this.#database.close();
     this.#lock.unlock();
+  }
+
+  #lackOfRoom(): string | undefined {
+    return lackOfRoom(join(this.#lock.path, DATABASE_FILE));
   }
 
   #openBatch(): Batch {
