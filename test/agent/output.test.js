@@ -1,6 +1,16 @@
 import { statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { AWAIT_RELEASE, linesOf, newWorkDir, openAgent, read, release, startChild, testWith, until } from "../support/agents.js";
+import {
+  AWAIT_RELEASE,
+  linesOf,
+  newWorkDir,
+  openAgent,
+  read,
+  release,
+  startChild,
+  testWith,
+  until,
+} from "../support/agents.js";
 
 const MIB = 2 ** 20;
 const numbers = (count) => Array.from({ length: count }, (_, index) => `${index + 1}\n`).join("");

@@ -27,17 +27,20 @@ it.skipIf(!canMount)("one task's output cannot fill the disk (needs the right to
   expect((await kill(id)).tasks).toMatchObject([{ outputTruncated: true, message }]);
 });
 
-it.skipIf(!canMount)("on a full disk jobs can be killed, and output goes on later (needs the right to mount)", async () => {
-  const { server, kill } = await start();
-  const talker = await server.submit({ command: ["sh", "-c", "while :; do seq 5000; sleep 0.05; done"] });
-  const sleepers = await Promise.all([1, 2, 3].map(() => server.submit({ command: ["sleep", "600"] })));
-  await until(async () => (await server.get("/v1/jobs")).jobs.every(({ taskStates }) => taskStates.TASK_RUNNING));
-  disk.fill();
-  await expect(server.submit({})).rejects.toThrow(/503.*the disk is full/);
-  for (const { id } of sleepers) expect((disk.fill(), await kill(id)).state).toBe("JOB_KILLED");
-  const journal = `${disk.options.workDir}/tasks/${(await server.job(talker.id)).tasks[0].stdoutPath.split("/").at(-2)}/journal`;
-  await until(() => (disk.fill(), readFileSync(journal, "utf8").includes("outputLost")));
-  disk.free();
-  await until(async () => /some output is lost here[^]*\n1\n2\n3\n/.test(await server.output(talker.id)));
-  expect((await kill(talker.id)).tasks).toMatchObject([{ outputTruncated: true }]);
-});
+it.skipIf(!canMount)(
+  "on a full disk jobs can be killed, and output goes on later (needs the right to mount)",
+  async () => {
+    const { server, kill } = await start();
+    const talker = await server.submit({ command: ["sh", "-c", "while :; do seq 5000; sleep 0.05; done"] });
+    const sleepers = await Promise.all([1, 2, 3].map(() => server.submit({ command: ["sleep", "600"] })));
+    await until(async () => (await server.get("/v1/jobs")).jobs.every(({ taskStates }) => taskStates.TASK_RUNNING));
+    disk.fill();
+    await expect(server.submit({})).rejects.toThrow(/503.*the disk is full/);
+    for (const { id } of sleepers) expect((disk.fill(), await kill(id)).state).toBe("JOB_KILLED");
+    const journal = `${disk.options.workDir}/tasks/${(await server.job(talker.id)).tasks[0].stdoutPath.split("/").at(-2)}/journal`;
+    await until(() => (disk.fill(), readFileSync(journal, "utf8").includes("outputLost")));
+    disk.free();
+    await until(async () => /some output is lost here[^]*\n1\n2\n3\n/.test(await server.output(talker.id)));
+    expect((await kill(talker.id)).tasks).toMatchObject([{ outputTruncated: true }]);
+  },
+);

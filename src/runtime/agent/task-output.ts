@@ -56,7 +56,8 @@ export class TaskOutput {
       tryLock((this.#lock = openSync(files.stdoutPath, "r")));
       const [stdout, stderr] = [this.#openPipe(), this.#openPipe()];
       // Opening /dev/stderr checks the pipe's owner.
-      if (owner && process.platform === "linux") for (const end of [stdout, stderr]) fchownSync(end, owner.uid, owner.gid);
+      if (owner && process.platform === "linux")
+        for (const end of [stdout, stderr]) fchownSync(end, owner.uid, owner.gid);
       const [descriptor, gate] = openSocketPair();
       this.#forWrapper.push(gate);
       this.#gate = { descriptor, socket: new Socket({ fd: descriptor, writable: false }).unref() };
@@ -72,7 +73,10 @@ export class TaskOutput {
     for (const descriptor of this.#forWrapper.splice(0)) closeDescriptor(descriptor);
     this.#timer = setTimeout(() => this.handOver(), RELAY_AFTER_MS);
     // The command has ended. The wrapper keeps the pipes until their bytes are in the files.
-    this.#gate?.socket.once("data", () => (this.#drain(), this.#closeGate({ isDone: true })));
+    this.#gate?.socket.once("data", () => {
+      this.#drain();
+      this.#closeGate({ isDone: true });
+    });
     this.#gate?.socket.on("error", () => undefined).once("close", () => (this.#gate = undefined));
   }
 

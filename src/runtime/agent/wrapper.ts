@@ -41,9 +41,28 @@ export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, d
   const become = account ? [...account.becomeCommand, SHELL, "-c", lastStep, NAME] : [];
   const script = scriptFor(account ? 'exec "$@"' : lastStep, joinFiles.length > 0);
   return startSession({
-    argv: [SHELL, "-c", script, NAME, `(${RELAY_SCRIPT}) &`, ...descriptors.relayArguments, ...joinFiles, "--", ...become, cwd, ...command],
+    argv: [
+      SHELL,
+      "-c",
+      script,
+      NAME,
+      `(${RELAY_SCRIPT}) &`,
+      ...descriptors.relayArguments,
+      ...joinFiles,
+      "--",
+      ...become,
+      cwd,
+      ...command,
+    ],
     env: { ...baseEnv, ...Object.fromEntries(carriers) },
-    descriptors: [undefined, descriptors.stdout, undefined, descriptors.journal, descriptors.stderr, ...descriptors.forRelay],
+    descriptors: [
+      undefined,
+      descriptors.stdout,
+      undefined,
+      descriptors.journal,
+      descriptors.stderr,
+      ...descriptors.forRelay,
+    ],
   });
 }
 

@@ -54,7 +54,7 @@ export class OpenCluster implements Cluster {
     parts: Parts,
   ) {
     const { store, settings, ownAgentId } = (this.#parts = parts);
-    const logs = new Logs(store, this.#agents, ownAgentId);
+    const logs = new Logs(store, this.#agents, ownAgentId, settings.warn);
     const explain = async (id: string): ReturnType<Job["explain"]> =>
       (await askWhy(store, id)).map((reason) => withAgentStates(reason, () => this.countAgents()));
     this.#admission = new Admission(settings.maxOpenJobs);

@@ -78,7 +78,12 @@ async function startWorker(settings: ClusterSettings, workDir: string, opened: O
   const agent = opened.keep(await startAgentIn(findHierarchies, { workDir, ...settings.agent }));
   // Since its directory is locked, an earlier process with this holder is dead. The rest is for cloned disks,
   // whose machines may even have the same name.
-  return { agent, tasks: agent.tasks(), holder: settings.etcd && `${agent.identity}@${hostname()}/${bootId()}` };
+  return {
+    agent,
+    tasks: agent.tasks(),
+    channel: settings.etcd,
+    holder: settings.etcd && `${agent.identity}@${hostname()}/${bootId()}`,
+  };
 }
 
 /** Others may pass through, since tasks may run as another user. What is in it is private. */

@@ -1,17 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { checkBoolean, checkFunction, checkWholeBetween, mismatch, show } from "../../engine/checks.js";
+import type { Warning } from "../../engine/common/warning.js";
 import { FairlotError } from "../../engine/errors.js";
 import { objectOf, oneOf, unchecked, wholeBetween } from "../../engine/fields.js";
+import { messageOf } from "../../system/failures.js";
 import type { AgentTable } from "./agent-table.js";
 import type { JobProgress } from "./job.js";
 import { type Output, type OutputRequest, readRange } from "./output.js";
+import { KeyPair, receive } from "./output-channel.js";
 import { attemptIdOf, isLive, keys } from "./records.js";
 import type { Store } from "./store/store.js";
 import type { Attempt } from "./types.js";
 
-/** Output passes through etcd, whose history must not fill up with it. */
+/** From an agent that cannot be reached, output passes through etcd, whose history must not fill up with it. */
 const REMOTE_BYTES_PER_MS = 2048;
 const CHECK_MS = 100;
+const RECONNECT_MS = 60_000;
 
 const checkOptions = objectOf({
   task: unchecked,
@@ -29,11 +33,15 @@ type Reading = ReturnType<typeof checkOptions> & { progress: JobProgress; index:
 /** Fetches tasks' output from their agents. */
 export class Logs {
   #freeAt = 0;
+  /** The agents to which a connection has failed of late. */
+  readonly #unreachable = new Set<string>();
+  #keyPair: KeyPair | undefined;
 
   constructor(
     private readonly store: Store,
     private readonly agents: AgentTable,
     private readonly ownAgentId: string | undefined,
+    private readonly warn: (warning: Warning) => void,
   ) {}
 
   /** Bad options throw at once. */
@@ -87,12 +95,12 @@ export class Logs {
       }
       if (offset < 0) offset = startAt(output.next - Buffer.byteLength(output.base64, "base64"));
       if (!follow || output.hasEnded) end = Math.min(end, output.size);
-      for await (const bytes of bytesOf(output)) {
+      for await (const bytes of this.#bytesOf(output, attempt, signal)) {
         signal?.throwIfAborted();
         offset += bytes.length;
         yield bytes;
       }
-      // Its owner has emptied the file meanwhile.
+      // The file may have been emptied meanwhile.
       if (output.size <= offset && end < Infinity) return;
     }
   }
@@ -104,12 +112,35 @@ export class Logs {
       if (!presence) throw new FairlotError("UNAVAILABLE", "it is away");
       const isLocal = agentId === this.ownAgentId;
       const address = keys.agentCalls(agentId, presence.holder);
-      const output = (await this.store.call(address, { ...request, isLocal })) as Output | null;
+      const publicKey = isLocal || this.#unreachable.has(agentId) ? undefined : this.#keys.publicKey;
+      const output = (await this.store.call(address, { ...request, isLocal, publicKey })) as Output | null;
       if (output && !isLocal) await this.#pace(output.base64.length);
       return output;
     } catch (cause) {
       if (!(cause instanceof FairlotError) || cause.code !== "UNAVAILABLE") throw cause;
       throw new FairlotError(cause.code, `the output is on agent ${show(agentId)}, but ${cause.message}`, { cause });
+    }
+  }
+
+  get #keys(): KeyPair {
+    return (this.#keyPair ??= new KeyPair());
+  }
+
+  async *#bytesOf(output: Output, { agentId = "" }: Attempt, signal?: AbortSignal): AsyncIterable<Uint8Array> {
+    const { base64, path, ticket, next, size } = output;
+    if (base64 !== "") yield Buffer.from(base64, "base64");
+    if (path !== undefined && agentId === this.ownAgentId) yield* readRange(path, next, size);
+    if (!ticket) return;
+    try {
+      yield* receive(ticket, this.#keys, signal);
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (this.#unreachable.has(agentId)) return;
+      this.#unreachable.add(agentId);
+      setTimeout(() => this.#unreachable.delete(agentId), RECONNECT_MS).unref();
+      const problem = `cannot connect to agent ${show(agentId)} at ${ticket.host}, port ${ticket.port}: ${messageOf(error)}`;
+      const mend = "let servers reach that, or give the agent an etcd.outputHost or etcd.outputPort that they can";
+      this.warn({ code: "OUTPUT_THROUGH_ETCD", message: `${problem}. Its output passes slowly through etcd; ${mend}` });
     }
   }
 
@@ -120,11 +151,6 @@ export class Logs {
     this.#freeAt = Math.max(now, this.#freeAt) + Math.max(bytes / REMOTE_BYTES_PER_MS, 10);
     if (waitMs > 0) await sleep(waitMs);
   }
-}
-
-async function* bytesOf({ base64, path, next, size }: Output): AsyncIterable<Uint8Array> {
-  if (base64 !== "") yield Buffer.from(base64, "base64");
-  if (path !== undefined) yield* readRange(path, next, size);
 }
 
 /** A gang that restarts may skip a number for a task that had not started. */

@@ -4,7 +4,9 @@ import { stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentTask } from "../agent/types.js";
-import { codeOf } from "../../system/failures.js";
+import type { Warning } from "../../engine/common/warning.js";
+import { codeOf, messageOf } from "../../system/failures.js";
+import { type ChannelSettings, OutputSender, type Ticket } from "./output-channel.js";
 
 const ANSWER_BYTES = 256 * 1024;
 const READ_BYTES = 1024 * 1024;
@@ -20,46 +22,92 @@ export interface OutputRequest {
   waits: boolean;
   /** The reader is on this machine, and needs only the path. */
   isLocal?: boolean;
+  /** Of a reader that wants a ticket. With neither, the bytes come in the answer. */
+  publicKey?: string | undefined;
 }
 
 export interface Output {
   base64: string;
-  /** Where the next read starts. */
+  /** Where the next read starts: at the `path`, with the `ticket`, or by another request. */
   next: number;
   size: number;
   /** Then the size is final. */
   hasEnded: boolean;
   path?: string;
+  ticket?: Ticket;
 }
 
-/** Null if the agent has no such file. It names a task and never a path, so no other file can be read. */
-export async function readOutput(
-  request: OutputRequest,
-  find: (id: string) => AgentTask | undefined,
-): Promise<Output | null> {
-  const task = find(request.attemptId);
-  if (!task) return null;
-  try {
-    return await read(task, request);
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return null;
-    throw error;
+/** A request names a task and never a path, so no other file can be read. */
+export class OutputService {
+  readonly #sender: OutputSender | undefined;
+  #hasWarned = false;
+
+  constructor(
+    private readonly find: (id: string) => AgentTask | undefined,
+    channel: ChannelSettings | undefined,
+    private readonly warn: (warning: Warning) => void,
+  ) {
+    this.#sender = channel && new OutputSender(channel);
+  }
+
+  /** Null if the agent has no such file. */
+  async answer(request: OutputRequest): Promise<Output | null> {
+    const task = this.find(request.attemptId);
+    if (!task) return null;
+    try {
+      const { path, ...output } = await locate(task, request);
+      const { next, size } = output;
+      if (request.isLocal) return { ...output, path };
+      const ticket = next < size && (await this.#ticketFor(task, { ...request, offset: next }));
+      if (ticket) return { ...output, ticket };
+      const bytes = await buffer(readRange(path, next, Math.min(size, next + ANSWER_BYTES)));
+      return { ...output, base64: bytes.toString("base64"), next: next + bytes.length };
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return null;
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#sender?.close();
+  }
+
+  async #ticketFor(task: AgentTask, request: OutputRequest): Promise<Ticket | undefined> {
+    if (request.publicKey === undefined) return undefined;
+    return this.#sender
+      ?.issue(request.publicKey, () => readOn(task, request))
+      .catch((error: unknown) => {
+        const problem = `cannot listen for readers of output: ${messageOf(error)}`;
+        const message = `${problem}. It passes slowly through etcd; mend etcd.outputHost or etcd.outputPort`;
+        if (!this.#hasWarned) this.warn({ code: "OUTPUT_THROUGH_ETCD", message });
+        this.#hasWarned = true;
+        return undefined;
+      });
   }
 }
 
-async function read(task: AgentTask, { stream, offset, waits, isLocal }: OutputRequest): Promise<Output> {
+async function locate(task: AgentTask, { stream, offset, waits }: OutputRequest): Promise<Output & { path: string }> {
   const path = stream === "stderr" ? task.stderrPath : task.stdoutPath;
   for (let waitedMs = 0; ; waitedMs += CHECK_MS) {
     const hasEnded = task.state !== "TASK_RUNNING";
     const { size } = await stat(path);
-    const start = offset < 0 ? Math.max(0, size + offset) : offset;
-    if (start < size || hasEnded || !waits || waitedMs >= WAIT_MS) {
-      if (isLocal) return { base64: "", next: start, size, hasEnded, path };
-      const bytes = await buffer(readRange(path, start, Math.min(size, start + ANSWER_BYTES)));
-      return { base64: bytes.toString("base64"), next: start + bytes.length, size, hasEnded };
-    }
+    const next = offset < 0 ? Math.max(0, size + offset) : offset;
+    if (next < size || hasEnded || !waits || waitedMs >= WAIT_MS) return { base64: "", next, size, hasEnded, path };
     await sleep(CHECK_MS, undefined, { ref: false });
   }
+}
+
+/** For a follower, until the task ends or falls quiet. */
+async function* readOn(task: AgentTask, request: OutputRequest): AsyncIterable<Buffer> {
+  let { offset } = request;
+  do {
+    const { path, size } = await locate(task, { ...request, offset });
+    if (offset >= size) return;
+    for await (const bytes of readRange(path, offset, size)) {
+      offset += bytes.length;
+      yield bytes;
+    }
+  } while (request.waits);
 }
 
 export async function* readRange(path: string, start: number, end: number): AsyncIterable<Buffer> {

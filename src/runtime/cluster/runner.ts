@@ -5,7 +5,8 @@ import type { Warning } from "../../engine/common/warning.js";
 import { FairlotError } from "../../engine/errors.js";
 import { messageOf } from "../../system/failures.js";
 import { TimeSlices } from "../../system/time-slices.js";
-import { type OutputRequest, readOutput } from "./output.js";
+import { type OutputRequest, OutputService } from "./output.js";
+import type { ChannelSettings } from "./output-channel.js";
 import { type AgentRecord, type Assignment, type RecordChange, isLive, keys, toRecordChange } from "./records.js";
 import { Outbox } from "./store/outbox.js";
 import type { Change, Store } from "./store/store.js";
@@ -26,6 +27,7 @@ export interface RunnerAgent {
   /** Those that it had at its start, before it can have pruned one that has yet to be reported. */
   tasks: readonly AgentTask[];
   holder?: string | undefined;
+  channel?: ChannelSettings | undefined;
 }
 
 /** An assignment that has been taken up. */
@@ -64,7 +66,7 @@ export class Runner {
 
   static async start(
     store: Store,
-    { agent, tasks, holder }: RunnerAgent,
+    { agent, tasks, holder, channel }: RunnerAgent,
     warn: (warning: Warning) => void,
   ): Promise<Runner> {
     const runner = new Runner(agent, store, holder, warn);
@@ -79,10 +81,12 @@ export class Runner {
     };
     const find = (attemptId: string): AgentTask | undefined =>
       runner.#assigned.get(attemptId)?.task ?? agent.tasks().find((task) => task.id === attemptId);
+    const output = new OutputService(find, channel, warn);
+    runner.#stops.push(() => output.close());
     try {
       runner.#stops.push(store.follow(keys.work(id), listener));
       runner.#stops.push(
-        store.answer(keys.agentCalls(id, holder), (request) => readOutput(request as OutputRequest, find)),
+        store.answer(keys.agentCalls(id, holder), (request) => output.answer(request as OutputRequest)),
       );
       const record: AgentRecord = { info: { ...agent.info, resources: String(resources) }, holder };
       await store.announce(keys.presence(id), record);

@@ -58,6 +58,9 @@ export interface EtcdOptions {
   leaseSeconds?: number | undefined;
   /** The leader compacts all of etcd's history that is older. 60 by default; Infinity leaves that to etcd. */
   historySeconds?: number | undefined;
+  /** Where servers fetch an agent's output. By default, the address from which it reaches etcd, and a free port. */
+  outputHost?: string | undefined;
+  outputPort?: number | undefined;
 }
 
 export type JobState = "JOB_PENDING" | "JOB_RUNNING" | "JOB_FINISHED" | "JOB_FAILED" | "JOB_KILLED";

@@ -24,6 +24,8 @@ export const ETCD_SCHEMA = {
   keyFile: { syntax: "path", check: checkPath },
   leaseSeconds: { syntax: "integer", check: wholeBetween(2, 3600), default: 10 },
   historySeconds: { syntax: "number", check: between(1, Infinity), default: 60 },
+  outputHost: { syntax: "text", check: checkOutputHost },
+  outputPort: { syntax: "integer", check: wholeBetween(1, 65_535) },
 } satisfies Schema<EtcdOptions>;
 
 const checkOptions = objectOf(ETCD_SCHEMA, (field) => `etcd.${field}`);
@@ -36,6 +38,8 @@ export interface EtcdSettings {
   tls: Record<"ca" | "cert" | "key", Buffer | undefined> | undefined;
   leaseSeconds: number;
   historySeconds: number;
+  outputHost?: string | undefined;
+  outputPort?: number | undefined;
 }
 
 export function checkEtcdOptions(value: unknown): EtcdSettings {
@@ -55,6 +59,8 @@ export function checkEtcdOptions(value: unknown): EtcdSettings {
   }
   return {
     members: urls.map(({ member }) => member),
+    outputHost: options.outputHost,
+    outputPort: options.outputPort,
     prefix: prefix.replace(/\/?$/, "/"),
     login: user === undefined || password === undefined ? undefined : { name: user, password },
     tls: isSecure ? readTls(options) : undefined,
@@ -101,4 +107,10 @@ function readTls(options: ReturnType<typeof checkOptions>): EtcdSettings["tls"] 
 
 function refuse(problem: string, path?: FieldPath): never {
   throw new FairlotError("INVALID_ARGUMENT", `etcd: ${problem}`, { path });
+}
+
+/** Servers are told to connect to it, so it cannot stand for all addresses. */
+function checkOutputHost(what: string, value: unknown): string {
+  const host = checkId(what, value);
+  return /^[0.:]+$/.test(host) ? mismatch(what, "one address or name of this machine", host) : host;
 }
