@@ -7,13 +7,17 @@ import { messageOf } from "../../../../system/failures.js";
 import type { Change } from "../store.js";
 import { PATIENCE_MS, TRY_MS } from "./limits.js";
 import { Link, type Methods } from "./link.js";
+import { LoginBackoff } from "./login-backoff.js";
 import type { EtcdSettings } from "./options.js";
 
 const PAUSE_MS = 200;
 
 /** Neither another member nor another try would help. */
-const FINAL =
-  /permission denied|authentication (failed|is not)|space exceeded|too large|too many op|compacted|not found/;
+const FINAL = /permission denied|authentication failed|space exceeded|too large|too many op|compacted|not found/;
+/** A new login may help: the token has expired, rights have changed, or authentication has been switched on. */
+const STALE_LOGIN = /invalid auth token|revision of auth store is old|user name is empty/;
+/** Some versions refuse a watch with an expired token as if it lacked the right. */
+const REFUSED_LOGIN = new RegExp(`${STALE_LOGIN.source}|authentication failed|permission denied`);
 
 const HINTS: [RegExp, string][] = [
   [/space exceeded/, "compact and defragment etcd, or raise its quota, and then disarm its alarm"],
@@ -33,6 +37,7 @@ interface Limits {
 /** Requests to whichever member answers. One may be sent twice, so each must be safe to repeat. */
 export class Connection {
   readonly #closed = new AbortController();
+  readonly #backoff = new LoginBackoff();
   #link: Link | undefined;
   #turn: number;
   #wasFull = false;
@@ -48,6 +53,8 @@ export class Connection {
 
   get link(): Link {
     if (this.closed.aborted) throw new FairlotError("CLOSED", "the cluster is closed");
+    const { failure, waitMs } = this.#backoff;
+    if (failure && waitMs > 0) throw failure;
     const { members } = this.settings;
     return (this.#link ??= new Link(members[this.#turn++ % members.length] ?? "", this.settings));
   }
@@ -59,15 +66,19 @@ export class Connection {
   ): Promise<Methods[Name][1]> {
     const giveUpAt = performance.now() + patienceMs;
     for (let tries = 1; ; tries++) {
+      if (this.#backoff.waitMs > 0) await this.#awaitBackoff(giveUpAt);
       const { link } = this;
       try {
-        return await link.send(name, request, Date.now() + tryMs);
+        const response = await link.send(name, request, Date.now() + tryMs);
+        // Older versions ask for no login with leases.
+        if (name.startsWith("KV.")) this.#backoff.noteSuccess();
+        return response;
       } catch (error) {
         const { code, message } = error as Partial<ServiceError>;
         const isFinal = code !== status.UNAVAILABLE && FINAL.test(message ?? "");
         if (message?.includes("space exceeded")) this.#wasFull = true;
-        if (!isFinal || message?.includes("authentication")) this.drop(link);
-        const isRefusedAgain = tries > 2 && message?.includes("user name is empty");
+        if (!isFinal || message?.includes("authentication")) this.drop(link, error);
+        const isRefusedAgain = tries > 2 && STALE_LOGIN.test(message ?? "");
         if (isFinal || isRefusedAgain || performance.now() > giveUpAt) throw failure(link, error);
       }
       if (tries >= this.settings.members.length) await this.pause();
@@ -87,8 +98,9 @@ export class Connection {
   }
 
   /** The next request goes to the next member. */
-  drop(link: Link): void {
+  drop(link: Link, cause?: unknown): void {
     if (link !== this.#link) return;
+    if (cause && REFUSED_LOGIN.test(messageOf(cause))) this.#backoff.noteRefusal(failure(link, cause));
     this.#link = undefined;
     link.close();
   }
@@ -134,6 +146,13 @@ export class Connection {
       failure: [{ request_range: { key: this.keyOf(change.key) } }],
     });
     return succeeded ? "stored" : responses[0]?.response_range.kvs[0];
+  }
+
+  /** It does not wait at all for one that ends too late. */
+  async #awaitBackoff(giveUpAt: number): Promise<void> {
+    while (this.#backoff.waitMs > 0 && performance.now() + this.#backoff.waitMs < giveUpAt && !this.closed.aborted) {
+      await this.pause(Math.ceil(this.#backoff.waitMs));
+    }
   }
 }
 

@@ -9,6 +9,9 @@ import type { Entry, Mirror } from "./mirror.js";
 import { Term } from "./term.js";
 
 const RETRY_MS = 300;
+const COMPACTION_DENIED =
+  "etcd lets only its root role compact, from 3.4.42, 3.5.28 and 3.6.9 on; " +
+  "unless it runs with --auto-compaction-retention, such as 5m, it will fill up and stop the cluster";
 
 export interface Candidacy {
   connection: Connection;
@@ -33,6 +36,7 @@ export class Election implements Closeable {
   #reviewing = Promise.resolve();
   #unfollow: (() => void) | undefined;
   #compactTo = 0;
+  #isCompactionDenied = false;
   /** One that cannot lead leaves it to the others for a while. */
   #restUntil = 0;
 
@@ -123,10 +127,14 @@ export class Election implements Closeable {
     this.#compactTo = mirror.revision;
     this.#compaction.set(Date.now() + connection.settings.historySeconds * 1000);
     if (revision === 0) return;
-    connection.send("KV.Compact", { revision }).catch((error: unknown) => {
-      if (!messageOf(error).includes("permission denied")) return;
-      this.#compaction.clear();
-      warn({ code: "CANNOT_COMPACT", message: "this user may not compact etcd; set its --auto-compaction-retention" });
-    });
+    // It is tried each time, since the role may be granted meanwhile.
+    connection.send("KV.Compact", { revision }).then(
+      () => (this.#isCompactionDenied = false),
+      (error: unknown) => {
+        if (this.#isCompactionDenied || !messageOf(error).includes("permission denied")) return;
+        this.#isCompactionDenied = true;
+        warn({ code: "CANNOT_COMPACT", message: COMPACTION_DENIED });
+      },
+    );
   }
 }

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { Client, type ClientDuplexStream, Metadata, type VerifyOptions, credentials } from "@grpc/grpc-js";
 import { type MethodDefinition, type ServiceDefinition, loadSync } from "@grpc/proto-loader";
 import type * as Etcd from "etcd3";
+import { messageOf } from "../../../../system/failures.js";
 import type { EtcdSettings } from "./options.js";
 
 const PROTOCOL = loadSync(fileURLToPath(new URL("../../../../../proto/rpc.proto", import.meta.url)), {
@@ -85,8 +86,12 @@ export class Link {
 
   async #logIn(deadline: number): Promise<void> {
     if (!this.#login) return;
-    this.#loggingIn ??= this.#call("Auth.Authenticate", this.#login, deadline).then(({ token }) =>
-      this.#metadata.set("token", token),
+    this.#loggingIn ??= this.#call("Auth.Authenticate", this.#login, deadline).then(
+      ({ token }) => this.#metadata.set("token", token),
+      (error: unknown) => {
+        // So a password can be handed out before it is asked for. Then a request is refused, and the next link logs in.
+        if (!messageOf(error).includes("authentication is not enabled")) throw error;
+      },
     );
     await this.#loggingIn;
   }

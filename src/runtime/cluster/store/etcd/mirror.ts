@@ -88,12 +88,12 @@ export class Mirror {
       for await (const response of watch as AsyncIterable<IWatchResponse>) {
         const isBehind = response.created && !response.canceled && Number(response.header.revision) < this.revision;
         if (Number(response.compact_revision) > 0 || isBehind) return (watch.cancel(), true);
-        if (response.canceled) break;
+        if (response.canceled) throw new Error(response.cancel_reason);
         this.#note(response);
       }
       throw new Error("the watch has ended");
     } catch (error) {
-      connection.drop(link);
+      connection.drop(link, error);
       throw error;
     }
   }
