@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { wholeNumber } from "../flags.js";
 import type { AgentFlags } from "./agent.js";
+import type { SharedFlags } from "./options.js";
 import type { ServeFlags } from "./serve.js";
 
 export function registerServiceCommands(program: Command): void {
@@ -36,4 +37,23 @@ export function registerServiceCommands(program: Command): void {
       const { agentCommand } = await import("./agent.js");
       await agentCommand(flags);
     });
+
+  const storeCommand = (name: string, description: string, file: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .argument("<FILE>", file)
+      .option("--config <FILE>", "the server's")
+      .option("--work-dir <DIR>", "the server's, if it has no etcd")
+      .option("--etcd <URLS>", "the server's");
+
+  storeCommand(
+    "backup",
+    "save a service's jobs, tokens, settings and usage, also while it serves",
+    "a new file",
+  ).action(async (file: string, flags: SharedFlags) => (await import("./backup.js")).backupCommand(file, flags));
+
+  storeCommand("restore", "fill an empty store from a backup, and hold the jobs that were open", "a backup").action(
+    async (file: string, flags: SharedFlags) => (await import("./backup.js")).restoreCommand(file, flags),
+  );
 }

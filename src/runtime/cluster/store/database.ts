@@ -12,12 +12,14 @@ const APPLICATION_ID = 0x466c6f74;
 /** The records in a SQLite file: one table of keys and JSON values, whose rowids are the order of making. */
 export class Database {
   readonly #file: string;
+  readonly #isForReading: boolean;
   readonly #connection: Libsql.Database;
   readonly #statements: Record<"put" | "remove" | "has" | "list", Libsql.Statement>;
 
   /** One that is opened only to be read keeps its format. */
   constructor(file: string, { isForReading = false } = {}) {
     this.#file = file;
+    this.#isForReading = isForReading;
     let connection: Libsql.Database | undefined;
     try {
       // Jobs' variables may be secrets. SQLite gives its other files the same mode.
@@ -69,7 +71,8 @@ export class Database {
   close(): void {
     try {
       // The library keeps the file open until its statements are collected, and would do this only then.
-      this.#connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+      // A reader must not, since it would take the lock of a server that writes.
+      if (!this.#isForReading) this.#connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     } catch {
       // The log is as safe, and the next opening reads it.
     }

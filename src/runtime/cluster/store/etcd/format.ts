@@ -1,5 +1,5 @@
 // The key that says whose a prefix is, and in which format.
-import { show } from "../../../../engine/checks.js";
+import { isRecord, show } from "../../../../engine/checks.js";
 import { FairlotError } from "../../../../engine/errors.js";
 import { FORMAT_VERSION, isKnownFormat, keys } from "../../records.js";
 import { type Connection, valueOf } from "./connection.js";
@@ -9,7 +9,14 @@ export function prefixError({ settings }: Connection, problem: string): FairlotE
   return new FairlotError("STORAGE_FAILED", `the prefix ${show(settings.prefix)} in etcd ${problem}`);
 }
 
+export function isUnfinishedRestore(format: unknown): boolean {
+  return isRecord(format) && "restore" in format;
+}
+
 export function checkFormat(connection: Connection, format: unknown): void {
+  if (isUnfinishedRestore(format)) {
+    throw prefixError(connection, "has a restore that has not ended; wait for it, or run `fairlot restore` again");
+  }
   if (format === undefined) throw prefixError(connection, "has keys that are not Fairlot's; choose another");
   if (!isKnownFormat(format)) throw prefixError(connection, "is from a newer Fairlot; upgrade");
 }
