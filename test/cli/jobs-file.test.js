@@ -18,7 +18,7 @@ test.each([
   [second("command: [true]", "resources: cpus:3", "queue: y"), /:5: jobs\[1\]\.resources: the job wants cpus:3/],
   [second("command: [true]", "resources: cpu:1"), /:5: jobs\[1\]\.resources: .*"cpu"; did you mean cpus\?/],
   [second("command: [true]", "resources: { Memory: 1 }"), /:5: .*"Memory"; did you mean mem\?/],
-  [second("command: [true]", "resources: ports:2"), /:5: jobs\[1\]\.resources: a job names its ports.*ports:\[31000-/],
+  [second("command: [true]", "resources: cpus:1;ports:0.5"), /:5: jobs\[1\]\.resources: .*whole number/],
   [second("command: [true]"), /:4: jobs\[1\]\.resources: is missing/],
   [second("resources: cpus:1"), /:4: jobs\[1\]\.command: is missing; expected a list/],
   [second("resources: cpus:1", "command: []"), /:5: jobs\[1\]\.command: /],
@@ -45,8 +45,8 @@ test.each([
 });
 
 test("a name that looks like a slip is a resource if the agent states it", async () => {
-  const content = 'agent: { resources: "cpu:1;ports:4" }\njobs: [{ command: [true], resources: "cpu:1;ports:2" }]';
-  expect((await readJobsFile(scratchFile("j.yaml", content))).jobs).toMatchObject([{ resources: "cpu:1;ports:2" }]);
+  const content = 'agent: { resources: "cpu:1" }\njobs: [{ command: [true], resources: "cpu:1" }]';
+  expect((await readJobsFile(scratchFile("j.yaml", content))).jobs).toMatchObject([{ resources: "cpu:1" }]);
 });
 
 test("JSON is read too, with numbers in quotes or as text", async () => {

@@ -64,6 +64,14 @@ test("jobs shows names, run times, agents and reasons, and the commands steer", 
   expect((await server.ended("next")).state).toBe("JOB_FINISHED");
 });
 
+test("--nodes makes a gang, and ports:1 a port", async () => {
+  const { ok, json } = await localService();
+  const needs = ["--nodes", "1", "--resources", "ports:1"];
+  const job = await json("submit", "--wait", "--json", ...needs, "sh", "-c", "echo $FAIRLOT_PORT $MASTER_PORT");
+  expect(job).toMatchObject({ gang: true, count: 1, resources: "cpus:1;mem:1024;ports:1" });
+  expect(await ok("logs", job.id)).toMatch(/^(3\d{4}) (?!\1)3\d{4}\n$/);
+});
+
 test("a user steers only their own jobs, and only as they could have submitted them", async () => {
   const { server, fairlot } = await localService({
     queues: { open: { maxUserPriority: 2 }, vip: { members: ["bo"] } },

@@ -57,7 +57,7 @@ export async function readJobsFile(file: string): Promise<JobsFile> {
     const within = (path: Path): Place => placeOf(["jobs", index, ...path]);
     const job = checkJobEntry(entry, within);
     refuseResourceTypos(job.resources ?? "", stated, () => within(["resources"]));
-    tasks += job.count ?? 1;
+    tasks += job.count ?? job.nodes ?? 1;
     if (tasks > MAX_TASKS) {
       throw new InputError(within(["count"]), `this takes the file over the limit of ${MAX_TASKS} tasks`);
     }

@@ -14,14 +14,4 @@ export function refuseResourceTypos(wanted: ResourcesInput, stated: Resources, p
       throw new InputError(place(), `the machine has no resource ${quote(name)}; did you mean ${meant}?`);
     }
   }
-  if (countsPorts(resources) && !countsPorts(stated)) {
-    throw new InputError(
-      place(),
-      "a job names its ports, and does not count them; write for example ports:[31000-31001]",
-    );
-  }
-}
-
-function countsPorts(resources: Resources): boolean {
-  return resources.toJSON().some(({ name, type }) => name === "ports" && type === "SCALAR");
 }

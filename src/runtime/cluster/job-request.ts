@@ -3,14 +3,18 @@ import { randomBytes } from "node:crypto";
 import { limitExceeded } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
 import { type Checked, objectOf } from "../../engine/fields.js";
+import { invalidResources } from "../../engine/resources/kind.js";
 import { checkDemand } from "../../engine/scheduler/resource-checks.js";
 import type { ApplicationSpec, Ask } from "../../engine/scheduler/types.js";
 import { PROGRAM_SCHEMA, type Program } from "../agent/program.js";
 import { namesIn, omit, pick } from "../schema.js";
-import { JOB_SCHEMA } from "./job-spec.js";
+import { JOB_SCHEMA, type JobSpec } from "./job-spec.js";
+import { checkPorts } from "./ports.js";
 
 /** Linux passes no longer argument to a program. */
 const MOST_BYTES = 128 * 1024;
+/** The resource by which the leader keeps tasks on distinct agents. */
+export const SEAT = "fairlot-seat";
 const PROGRAM_FIELDS = namesIn(PROGRAM_SCHEMA);
 const checkSpec = objectOf(JOB_SCHEMA);
 
@@ -28,6 +32,9 @@ export function newToken(): string {
 export function checkJob(spec: unknown): JobRequest {
   const { id = `job-${newToken()}`, resources, gpuShare, partition, constraints, ...rest } = checkSpec("a job", spec);
   checkDemand(resources, gpuShare, "a task");
+  checkPorts(resources ?? "", gpuShare);
+  if (resources?.includes(SEAT)) invalidResources(`the name ${SEAT} is reserved`, { path: ["resources"] });
+  if (rest.nodes !== undefined) Object.assign(rest, gangOfNodes(rest.nodes, spec as JobSpec));
   if (rest.gang && rest.maxRunning !== undefined) {
     const message = "a gang's tasks all run at once, so it can have no maxRunning";
     throw new FairlotError("INVALID_ARGUMENT", message, { path: ["maxRunning"] });
@@ -47,6 +54,13 @@ export function checkJob(spec: unknown): JobRequest {
     limitExceeded(message, { count, limit: MOST_BYTES });
   }
   return JSON.parse(text) as JobRequest;
+}
+
+function gangOfNodes(nodes: number, { count = nodes, gang = true }: JobSpec): Pick<JobRequest, "count" | "gang"> {
+  if (count === nodes && gang) return { count, gang };
+  const field = gang ? "count" : "gang";
+  const message = `nodes makes a gang with one task on each agent; leave ${field} out`;
+  throw new FairlotError("INVALID_ARGUMENT", message, { path: [field] });
 }
 
 export function applicationOf(request: JobRequest, queue: string | undefined): ApplicationSpec {

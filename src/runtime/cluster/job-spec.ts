@@ -46,6 +46,8 @@ export interface JobSpec extends Omit<Program, "timeoutSeconds" | "graceSeconds"
   after?: readonly string[] | undefined;
   afterFailure?: readonly string[] | undefined;
   afterAny?: readonly string[] | undefined;
+  /** A gang of that many tasks, each on another agent. It stands for `count` and `gang`. */
+  nodes?: number | undefined;
 }
 
 const { command, maxProcesses, ...restOfProgram } = PROGRAM_SCHEMA;
@@ -96,6 +98,11 @@ export const JOB_SCHEMA = {
   after: { syntax: "texts", check: checkAwaited, description: "The ids of jobs that must first succeed." },
   afterFailure: { syntax: "texts", check: checkAwaited, description: "Of jobs that must first fail or be killed." },
   afterAny: { syntax: "texts", check: checkAwaited, description: "Of jobs that must first end." },
+  nodes: {
+    syntax: "integer",
+    check: wholeBetween(1, 100_000),
+    description: "A gang of that many, on distinct agents.",
+  },
 } satisfies Schema<JobSpec>;
 
 /** What a job tells of its spec, with the defaults filled in. */

@@ -65,6 +65,8 @@ export interface AgentRecord {
   info: Omit<AgentInfo, "resources"> & { resources: string };
   /** In etcd: it stands for the `workDir` in one boot of one machine, and tells two agents of one id apart. */
   holder?: string | undefined;
+  /** Its machine's name. */
+  host?: string | undefined;
 }
 
 export type StopCause = "kill" | "preemption" | "gang";

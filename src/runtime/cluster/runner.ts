@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import type { Program } from "../agent/program.js";
 import type { Agent, AgentTask, LaunchSpec, TaskResult } from "../agent/types.js";
 import { show } from "../../engine/checks.js";
@@ -88,7 +89,7 @@ export class Runner {
       runner.#stops.push(
         store.answer(keys.agentCalls(id, holder), (request) => output.answer(request as OutputRequest)),
       );
-      const record: AgentRecord = { info: { ...agent.info, resources: String(resources) }, holder };
+      const record: AgentRecord = { info: { ...agent.info, resources: String(resources) }, holder, host: hostname() };
       await store.announce(keys.presence(id), record);
     } catch (cause) {
       await runner.close();

@@ -34,6 +34,12 @@ export class AgentRegistry {
     private readonly onLost: (agentId: string, cause: string) => void,
   ) {}
 
+  /** Where tasks on other machines reach it. */
+  addressOf(id: string): string {
+    const record = this.#members.get(id)?.record;
+    return record?.info.attributes.address ?? record?.host ?? id;
+  }
+
   holderOf(id: string): string | undefined {
     return this.#members.get(id)?.record.holder;
   }

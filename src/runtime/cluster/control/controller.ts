@@ -14,9 +14,11 @@ import type { Attempt, JobReason } from "../types.js";
 import { AgentRegistry } from "./agent-registry.js";
 import { Applications } from "./applications.js";
 import { Dependents } from "./dependents.js";
+import { withDistinctAgents } from "./distinct-agents.js";
 import { type Control, JobRun, type PlacedTask } from "./job-run.js";
 import { ownReasonsOf } from "./own-reasons.js";
 import { PlacedTasks } from "./placed-tasks.js";
+import { withPickedPorts } from "./port-picker.js";
 import { Programs } from "./programs.js";
 import { type Retention, Pruner } from "./pruner.js";
 import { UsageMeter } from "./usage-meter.js";
@@ -51,12 +53,16 @@ export class Controller {
   readonly #control: Control = {
     send: (...group) => this.#outbox.send(...group, ...this.#usage.changesFor(group)),
     want: (run, count) => this.#applications.want(run, count),
+    addressOf: (agentId) => this.#agents.addressOf(agentId),
     finish: (run, outcome) => this.#conclude(run, outcome),
   };
 
   private constructor(store: Store, writer: Writer, settings: ControlSettings) {
     const { warn } = settings;
-    this.#scheduler = createJobScheduler({ clock: Date.now, onWarning: warn });
+    const isSpread = (id: string): boolean => this.#runs.get(id)?.record.request.nodes !== undefined;
+    this.#scheduler = withPickedPorts(
+      withDistinctAgents(createJobScheduler({ clock: Date.now, onWarning: warn }), isSpread),
+    );
     this.#outbox = new Outbox(writer, warn);
     this.#applications = new Applications(this.#scheduler);
     this.#placements = new PlacedTasks(this.#scheduler);

@@ -1,4 +1,3 @@
-import type { Container } from "../../../engine/scheduler/types.js";
 import { plural } from "../../../wording/text.js";
 import {
   type Assignment,
@@ -13,9 +12,11 @@ import {
 } from "../records.js";
 import type { Change } from "../store/store.js";
 import type { Attempt } from "../types.js";
+import type { PortedContainer } from "./port-picker.js";
 import { sharesProgram } from "./programs.js";
 import { PendingTasks } from "./pending-tasks.js";
 import { afterAttempt, mayRunAgain, requeued } from "./retries.js";
+import { networkVariablesOf } from "./task-variables.js";
 
 /** An attempt that has been given to an agent. */
 export interface PlacedTask {
@@ -30,6 +31,7 @@ export interface Control {
   send(...group: Change[]): void;
   /** Sets how many tasks wait for a container. */
   want(run: JobRun, count: number): void;
+  addressOf(agentId: string): string;
   finish(run: JobRun, outcome: Outcome): void;
 }
 
@@ -93,18 +95,21 @@ export class JobRun {
     this.#settle();
   }
 
-  place({ id, agentId, resources, gpuIndices, gpuShare }: Container, holder: string | undefined): PlacedTask {
+  place(container: PortedContainer, holder: string | undefined): PlacedTask {
+    const { id, agentId, resources, gpuIndices, gpuShare } = container;
     const { request } = this.record;
     const index = this.#waiting.pop();
     if (index === undefined) throw new Error(`job ${request.id} got a container that it did not ask for`);
     const stored = this.#taskAt(index);
     const { attempt } = stored.task;
     const [program, inline] = sharesProgram(request) ? [this.record.token] : [undefined, request.program];
+    const firstAgentId = this.placements.get(0)?.agentId ?? agentId;
     const env = {
       ...inline?.env,
       ...{ FAIRLOT_JOB_ID: request.id.replaceAll("\0", ""), FAIRLOT_ATTEMPT: String(attempt) },
       ...{ FAIRLOT_RANK: String(index), FAIRLOT_SIZE: String(request.count) },
-      ...(request.gang && { FAIRLOT_FIRST_AGENT: this.placements.get(0)?.agentId ?? agentId }),
+      ...(request.gang && { FAIRLOT_FIRST_AGENT: firstAgentId }),
+      ...networkVariablesOf(request, index, container, this.control.addressOf(firstAgentId)),
     };
     const attemptId = attemptIdOf(this.record, index, attempt);
     const launch = { ...inline, id: attemptId, env, resources: String(resources), gpuIndices, gpuShare };

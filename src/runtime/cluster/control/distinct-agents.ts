@@ -1,0 +1,59 @@
+import { Resources, type ResourcesInput } from "../../../engine/resources/resources.js";
+import type { SchedulerSync } from "../../../engine/scheduler/types.js";
+import { SEAT } from "../job-request.js";
+
+/** Far more than the jobs that a leader can hold. */
+const SEATS = 2 ** 24;
+const ALL_SEATS = Resources.parse({ [SEAT]: `[0-${SEATS - 1}]` });
+
+/**
+ * Keeps a job's containers on distinct agents. Every agent has the same range of seats, and each container of such a
+ * job takes the job's own, so no agent has room for two. Queues do not count ranges, and no seat leaves the scheduler.
+ */
+export function withDistinctAgents(scheduler: SchedulerSync, isSpread: (jobId: string) => boolean): SchedulerSync {
+  const seats = new Map<string, number>();
+  const taken = new Set<number>();
+  let next = 0;
+
+  const withAll = (resources: ResourcesInput): Resources => ALL_SEATS.add(resources);
+  const withSeat = <Wanted extends { resources?: ResourcesInput | undefined }>(
+    jobId: string,
+    wanted: Wanted,
+  ): Wanted => {
+    if (!isSpread(jobId)) return wanted;
+    while (taken.has(next)) next = (next + 1) % SEATS;
+    const seat = seats.get(jobId) ?? next;
+    seats.set(jobId, seat);
+    taken.add(seat);
+    return { ...wanted, resources: Resources.parse(wanted.resources ?? "").add({ [SEAT]: `[${seat}-${seat}]` }) };
+  };
+  const withoutSeat = <Given extends { applicationId: string; resources: Resources }>(given: Given): Given =>
+    seats.has(given.applicationId) ? { ...given, resources: given.resources.subtract(ALL_SEATS) } : given;
+
+  return {
+    ...scheduler,
+    addAgent: (agent) => scheduler.addAgent({ ...agent, resources: withAll(agent.resources) }),
+    updateAgent: (id, update) =>
+      scheduler.updateAgent(
+        id,
+        update.resources === undefined ? update : { ...update, resources: withAll(update.resources) },
+      ),
+    agents: () => scheduler.agents().map((agent) => ({ ...agent, total: agent.total.subtract(ALL_SEATS) })),
+    ask: (id, asks, options) =>
+      scheduler.ask(
+        id,
+        asks.map((ask) => withSeat(id, ask)),
+        options,
+      ),
+    adopt: (container) => withoutSeat(scheduler.adopt(withSeat(container.applicationId, container))),
+    finish(id) {
+      taken.delete(seats.get(id) ?? NaN);
+      seats.delete(id);
+      return scheduler.finish(id);
+    },
+    schedule() {
+      const decisions = scheduler.schedule();
+      return seats.size === 0 ? decisions : { ...decisions, placed: decisions.placed.map(withoutSeat) };
+    },
+  };
+}
