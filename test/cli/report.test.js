@@ -149,3 +149,17 @@ test("follows the colour scheme and the window's width", async ({ page }) => {
   await page.setViewportSize({ width: 360, height: 640 });
   await expect.poll(overflow, { timeout: 30_000 }).toBe(0);
 });
+
+test("keeps tooltips within a phone's screen", async ({ page }) => {
+  const name = "a-queue-with-a-rather-long-name";
+  await page.setViewportSize({ width: 360, height: 640 });
+  await open(page, [job(name, 0, 100)], { "q.yaml": leaves([name]) });
+  for (const figure of await page.locator("figure:has(.u-over)").all()) {
+    for (const fraction of [0.45, 0.55]) {
+      await readChart(figure, fraction);
+      const { x, width } = await figure.locator(".tooltip").boundingBox();
+      expect([x >= 0, x + width <= 360]).toEqual([true, true]);
+    }
+  }
+  expect(await page.locator("figure:has(.u-over)").count()).toBeGreaterThan(0);
+});

@@ -41,10 +41,10 @@ describe("tokens", () => {
     }
   });
 
-  test("Basic works only for reading", async () => {
+  test("Basic works for reading, and not for a change", async () => {
     const headers = { authorization: `Basic ${btoa(`anyone:${server.token}`)}` };
     expect((await server.fetch("/v1/jobs", { headers })).status).toBe(200);
-    expect((await server.fetch("/v1/queues/reload", { method: "POST", headers })).status).toBe(401);
+    expect((await server.fetch("/v1/queues/reload", { method: "POST", headers })).status).toBe(403);
   });
 
   test("the token is checked before the body has come", async () => {

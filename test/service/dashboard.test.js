@@ -3,28 +3,13 @@ import { join } from "node:path";
 import { Etcd3 } from "etcd3";
 import { beforeEach, expect, onTestFinished } from "vitest";
 import { browserTest } from "../support/browser.js";
+import { AGENT, SLEEP, eventually, expectFailedRequests, jobIds, open, rowOf, section } from "../support/dashboard.js";
 import { freePort, hasEtcd, startEtcd } from "../support/etcd.js";
 import { cleanUp, startServer, temporaryFolder, until } from "../support/service.js";
 
 const test = browserTest();
 // Later than `afterEach`, since a page that outlives its server logs errors.
 beforeEach(() => onTestFinished(cleanUp));
-
-const AGENT = { id: "node", resources: "cpus:8;mem:8GiB;gpus:4", nvidiaSmi: "/absent/nvidia-smi", graceSeconds: 1 };
-const SLEEP = ["sleep", "600"];
-
-/** Logs in as a browser does, with the token as a password. */
-async function open(page, { url, token }, hash = "") {
-  page.setDefaultTimeout(60_000);
-  await page.goto(`${url.replace("//", `//anyone:${token}@`)}/${hash}`);
-}
-
-const eventually = (read) => expect.poll(read, { timeout: 60_000 });
-const section = (page, name) => page.locator("section", { has: page.getByRole("heading", { name, exact: true }) });
-const rowOf = (page, table, key) => page.getByRole("table", { name: table }).locator(`tr[data-key="${key}"]`);
-const jobIds = (page) => page.getByRole("table", { name: "Jobs" }).getByRole("link").allTextContents();
-/** The browser itself logs each request that fails. */
-const expectFailedRequests = (page) => page.removeAllListeners("console");
 
 /** Where each part of a meter starts and how wide it is, in percent of what is drawn. */
 function partsOf(meter) {
@@ -69,7 +54,8 @@ test("shows use against guarantee and maximum, each GPU, and why a job waits", a
   expect(await partsOf(cpus.locator(".meter"))).toEqual({
     ...{ used: [0, 25], borrowed: [25, 25], guarantee: [25, 0], barred: [75, 25] },
   });
-  const uses = () => page.locator(".gpu").evaluateAll((gpus) => gpus.map(({ title }) => title.split(": ")[1]).sort());
+  const uses = () =>
+    page.locator(".gpu").evaluateAll((gpus) => gpus.map(({ dataset }) => dataset.tip.split(": ")[1]).sort());
   await eventually(uses).toEqual(["100% taken by whole", "50% taken by half", "free", "free"]);
   await eventually(() => page.locator('[data-key="GPUs"] .number').textContent()).toBe("1.5 of 4");
   await eventually(() => rowOf(page, "Jobs", "more").textContent()).toMatch(/of its maximum of cpus:6/);
@@ -92,9 +78,9 @@ test("filters and pages jobs, and a refresh keeps focus, selection and scroll", 
   const jobs = section(page, "Jobs");
   await jobs.getByRole("button", { name: "Next" }).click();
   await eventually(() => jobIds(page)).toEqual(["j4", "j3", "j2", "j1", "j0"]);
-  await jobs.getByLabel("User").fill("ann");
+  await jobs.getByLabel("User").selectOption("ann");
   await eventually(() => jobIds(page)).toEqual(["j10", "j0"]);
-  await jobs.getByLabel("User").fill("");
+  await jobs.getByLabel("User").selectOption("Any user");
   await jobs.getByLabel("State").selectOption("Killed");
   await eventually(() => jobIds(page)).toEqual(["j7"]);
   await jobs.getByLabel("Queue", { exact: true }).selectOption("b");
@@ -144,7 +130,7 @@ test("a job's panel follows the output of the chosen task, unless it is being re
 
   await page.getByRole("button", { name: "Close" }).click();
   await eventually(() => new URL(page.url()).hash).toBe("");
-  await page.getByLabel("Open a job by id").fill("pair");
+  await page.getByLabel("Search jobs").fill("pair");
   await page.keyboard.press("Enter");
   await eventually(() => output.textContent()).toMatch(/rank 0\n/);
 });
@@ -185,8 +171,7 @@ test("says when the server is away, keeps what it had, and recovers", async ({ p
   await (await startServer({ workDir, args: ["--no-agent"], listen: new URL(url).host })).submit({ id: "later" });
   await eventually(() => jobIds(page)).toEqual(["later", "kept"]);
   await page.getByText("live", { exact: true }).waitFor();
-  await page.getByLabel("Open a job by id").fill("absent");
-  await page.keyboard.press("Enter");
+  await page.goto(`${page.url()}#job=absent`);
   await page.getByRole("dialog").getByText('there is no job "absent"').waitFor();
 });
 

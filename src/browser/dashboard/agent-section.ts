@@ -1,6 +1,7 @@
 import { element } from "../common/elements.js";
 import { formatSize, plural, printable } from "../../wording/text.js";
 import type { AgentData, GpuData } from "./data.js";
+import { kept } from "./filters.js";
 import { Pager } from "./pager.js";
 import { amountOf, badge, emptyCard, jobLink, meter, resourceLabel, searchBox, titleBar, useOf } from "./parts.js";
 import { keyed, patch } from "./patch.js";
@@ -13,7 +14,10 @@ export class AgentSection {
   readonly #content = element("div", "");
   readonly #counts = element("span", "note");
   readonly #pager = new Pager("agents", PAGE_SIZE, () => this.#draw());
-  readonly #search = searchBox("Agent, state or job", () => this.#pager.rewind());
+  readonly #search = kept(
+    "agents",
+    searchBox("Agent, state or job", () => this.#pager.rewind()),
+  );
   #agents: readonly AgentData[] = [];
   readonly root = element(
     "section",
@@ -85,7 +89,7 @@ function gpuOf({ index, name, memoryMiB, used, jobIds }: GpuData): HTMLElement {
   const device = [`GPU ${index}`, name ?? [], memoryMiB === undefined ? [] : formatSize(memoryMiB)].flat().join(", ");
   const use = first === undefined ? "free" : `${Math.round(100 * used)}% taken by ${jobIds.join(", ")}`;
   made.className = "gpu";
-  made.title = made.ariaLabel = printable(`${device}: ${use}`);
+  made.dataset.tip = made.ariaLabel = printable(`${device}: ${use}`);
   made.style.setProperty("--taken", `${100 * used}%`);
   return made;
 }

@@ -7,7 +7,7 @@ export interface StatusData {
   version: string;
   store: string;
   problem?: string | undefined;
-  caller: { user: string; admin: boolean };
+  caller: { user: string; admin: boolean; readOnly?: boolean | undefined };
   jobs: Counts;
 }
 
@@ -17,6 +17,7 @@ export interface QueueData {
   maximum: Amounts;
   used: Amounts;
   pending: Amounts;
+  users: readonly { user: string; used: Amounts }[];
   children: readonly QueueData[];
 }
 
@@ -56,8 +57,7 @@ export interface JobSummaryData {
   taskStates: Counts;
 }
 
-export interface TaskData {
-  index: number;
+export interface AttemptData {
   attempt: number;
   state: string;
   agentId?: string | undefined;
@@ -65,6 +65,11 @@ export interface TaskData {
   finishedAt?: number | undefined;
   exitCode?: number | undefined;
   message?: string | undefined;
+}
+
+export interface TaskData extends AttemptData {
+  index: number;
+  earlier: readonly AttemptData[];
 }
 
 export interface JobData extends JobSummaryData {
@@ -77,5 +82,6 @@ export interface Answers {
   agents: { agents: readonly AgentData[] };
   jobs: { jobs: readonly JobSummaryData[]; total: number };
   job: JobData;
+  usage: { usage: readonly { user: string; cpuHours: number; gpuHours: number }[] };
   why: { reasons: readonly { message: string }[] };
 }

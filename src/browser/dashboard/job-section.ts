@@ -3,6 +3,7 @@ import { flattenQueues, formatAge, formatNeeds, formatTaskStates, hasEnded, queu
 import { printable } from "../../wording/text.js";
 import { Refusal, api } from "./api.js";
 import type { JobSummaryData, QueueData } from "./data.js";
+import { kept } from "./filters.js";
 import { Pager } from "./pager.js";
 import { badge, cell, emptyCard, jobLink, menu, offer, row, searchBox, table, titleBar } from "./parts.js";
 import { patch } from "./patch.js";
@@ -28,23 +29,27 @@ export class JobSection {
   readonly #content = element("div", "");
   readonly #pager = new Pager("jobs", PAGE_SIZE, () => this.poller.refresh());
   readonly #rewind = (): void => this.#pager.rewind();
-  readonly #state = menu("State", this.#rewind);
-  readonly #queue = menu("Queue", this.#rewind);
-  readonly #user = searchBox("User", this.#rewind);
+  readonly #state = kept("state", menu("State", this.#rewind), STATES);
+  readonly #queue = kept("queue", menu("Queue", this.#rewind));
+  readonly #user = kept("user", menu("User", this.#rewind));
+  readonly #search = kept("search", searchBox("Search jobs", this.#rewind));
+  /** All that the page has seen. */
+  readonly #users = new Set<string>();
   readonly #reasons = new Map<string, string>();
   #jobs: readonly JobSummaryData[] = [];
   #isExplaining = false;
   readonly root = element(
     "section",
     "",
-    titleBar("Jobs", this.#state, this.#queue, this.#user, opener()),
+    titleBar("Jobs", this.#state, this.#queue, this.#user, this.#search),
     this.#content,
     this.#pager.root,
   );
 
   constructor(report: Report) {
-    offer(this.#state, STATES);
     offer(this.#queue, [["", "Any queue"]]);
+    this.offerUsers([]);
+    this.#search.addEventListener("keydown", ({ key }) => key === "Enter" && void this.#openSought());
     this.poller = new Poller((signal) => this.#load(signal), report);
     this.#reasonPoller = new Poller((signal) => this.#explain(signal), report);
   }
@@ -52,10 +57,35 @@ export class JobSection {
   offerQueues(tree: QueueData): void {
     const leaves = flattenQueues(tree).filter(({ queue }) => queue.children.length === 0);
     offer(this.#queue, [["", "Any queue"], ...leaves.map(({ queue }) => [queue.path, queueName(queue.path)] as const)]);
+    this.offerUsers(leaves.flatMap(({ queue }) => queue.users.map(({ user }) => user)));
+  }
+
+  offerUsers(more: readonly string[]): void {
+    for (const user of more) this.#users.add(user);
+    offer(this.#user, [["", "Any user"], ...[...this.#users].sort().map((user) => [user, user] as const)]);
+  }
+
+  showUser(user: string): void {
+    this.offerUsers([user]);
+    this.#user.value = user;
+    this.#user.dispatchEvent(new Event("change"));
+    this.root.scrollIntoView();
+  }
+
+  /** A whole id may be part of many others. The list says what else matches, and what has gone wrong. */
+  async #openSought(): Promise<void> {
+    const id = this.#search.value.trim();
+    const job = id && (await api.job(id, new AbortController().signal).catch(() => undefined));
+    if (job) jobLink(id).click();
   }
 
   #filters(): Record<string, string> {
-    return { state: this.#state.value, queue: this.#queue.value, user: this.#user.value.trim() };
+    return {
+      state: this.#state.value,
+      queue: this.#queue.value,
+      user: this.#user.value,
+      search: this.#search.value.trim(),
+    };
   }
 
   async #load(signal: AbortSignal): Promise<void> {
@@ -64,6 +94,7 @@ export class JobSection {
     this.#pager.setTotal(total);
     if (this.#pager.offset !== offset) return this.#load(signal);
     this.#jobs = jobs;
+    this.offerUsers(jobs.map(({ user }) => user));
     const waiting = new Set(jobs.filter(isWaiting).map(({ id }) => id));
     for (const id of this.#reasons.keys()) if (!waiting.has(id)) this.#reasons.delete(id);
     this.#draw();
@@ -97,11 +128,9 @@ export class JobSection {
 }
 
 function rowOf(job: JobSummaryData, remark = ""): HTMLElement {
-  const note = element("p", "note remark", printable(remark));
-  note.title = note.textContent;
   return row(
     job.id,
-    cell("name", jobLink(job.id), note),
+    cell("name", jobLink(job.id), element("p", "note remark", printable(remark))),
     cell("state", badge(job.state)),
     cell("word", printable(queueName(job.queue))),
     cell("word", printable(job.user)),
@@ -109,15 +138,4 @@ function rowOf(job: JobSummaryData, remark = ""): HTMLElement {
     cell("word", formatTaskStates(job.taskStates)),
     cell("note time", formatAge(job)),
   );
-}
-
-function opener(): HTMLElement {
-  const box = searchBox("Open a job by id");
-  box.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || box.value === "") return;
-    // Else the same key would press the button that gets the focus.
-    event.preventDefault();
-    jobLink(box.value).click();
-  });
-  return box;
 }

@@ -14,7 +14,7 @@ export class Overview {
   readonly #failures = new Map<Poller, string>();
   #status: StatusData | undefined;
   #agents: readonly AgentData[] = [];
-  #failingSince: Date | undefined;
+  #upToDateAt = new Date();
   readonly alerts = Object.assign(element("div", "alerts"), { role: "alert" });
   readonly root = element(
     "header",
@@ -25,15 +25,17 @@ export class Overview {
     this.#cards,
   );
 
+  constructor(private readonly onAlerts: (lines: readonly string[]) => void) {}
+
   readonly report: Report = (source, failure) => {
     if (failure) this.#failures.set(source, describeFailure(failure));
     else this.#failures.delete(source);
     const isFailing = this.#failures.size > 0;
-    const since = (this.#failingSince = isFailing ? (this.#failingSince ?? new Date()) : undefined);
+    if (!isFailing) this.#upToDateAt = new Date();
     const problem = this.#status?.problem;
-    const lines = since
+    const lines = isFailing
       ? [...new Set(this.#failures.values())].map(
-          (line) => `${line} Not up to date since ${since.toLocaleTimeString()}.`,
+          (line) => `${line} Not up to date since ${this.#upToDateAt.toLocaleTimeString()}.`,
         )
       : problem === undefined
         ? []
@@ -42,6 +44,7 @@ export class Overview {
       this.alerts,
       lines.map((line) => element("p", "notice", printable(line))),
     );
+    this.onAlerts(lines);
     const word = lines.length > 0 ? "stale" : "live";
     this.#connectionBadge.className = `badge ${word}`;
     patch(this.#connectionBadge, [word]);
@@ -49,7 +52,7 @@ export class Overview {
 
   showStatus(status: StatusData): void {
     const { version, store, caller } = (this.#status = status);
-    const who = `${printable(caller.user)}${caller.admin ? " (administrator)" : ""}`;
+    const who = `${printable(caller.user)}${caller.admin ? " (administrator)" : ""}${caller.readOnly ? " (read-only)" : ""}`;
     patch(this.#about, [`Version ${version}, ${store} store. Viewing as ${who}.`]);
     this.#draw();
   }

@@ -3,6 +3,7 @@ import { flattenQueues, queueName } from "../../wording/jobs.js";
 import { formatAmount, printable } from "../../wording/text.js";
 import { api } from "./api.js";
 import type { AgentData, QueueData } from "./data.js";
+import { kept } from "./filters.js";
 import { Pager } from "./pager.js";
 import { MAIN_RESOURCES, amountOf, cell, menu, offer, resourceLabel, row } from "./parts.js";
 import { emptyCard, searchBox, barSegment, table, titleBar } from "./parts.js";
@@ -17,8 +18,14 @@ export class QueueSection {
   readonly poller: Poller;
   readonly #content = element("div", "");
   readonly #pager = new Pager("queues", PAGE_SIZE, () => this.#draw());
-  readonly #search = searchBox("Find a queue", () => this.#pager.rewind());
-  readonly #partition = menu("Partition", () => this.poller.refresh());
+  readonly #search = kept(
+    "queues",
+    searchBox("Find a queue", () => this.#pager.rewind()),
+  );
+  readonly #partition = kept(
+    "partition",
+    menu("Partition", () => this.poller.refresh()),
+  );
   #tree: QueueData | undefined;
   readonly root = element(
     "section",
@@ -28,10 +35,10 @@ export class QueueSection {
     this.#pager.root,
   );
 
-  constructor(report: Report, onTree: (tree: QueueData) => void) {
+  constructor(report: Report, onTree: (tree: QueueData, partition: string) => void) {
     this.#search.hidden = this.#partition.hidden = true;
     this.poller = new Poller(async (signal) => {
-      onTree((this.#tree = await api.queues(this.#partition.value, signal)));
+      onTree((this.#tree = await api.queues(this.#partition.value, signal)), this.#partition.value);
       this.#draw();
     }, report);
   }
@@ -66,7 +73,7 @@ export class QueueSection {
 }
 
 /** The usual ones that the agents have, and whatever else jobs hold or wait for. */
-function resourcesOf({ maximum, used, pending }: QueueData): string[] {
+export function resourcesOf({ maximum, used, pending }: QueueData): string[] {
   const usual = MAIN_RESOURCES.filter((name) => name === "cpus" || amountOf(maximum, name) > 0);
   return [...new Set([...usual, ...Object.keys({ ...used, ...pending }).sort()])];
 }

@@ -68,10 +68,12 @@ th { position: static; text-align: left; white-space: nowrap; }
 .time { white-space: nowrap; }
 td.word { max-width: 240px; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .queues .name { padding-left: calc(16px + 14px * var(--depth)); font-weight: 600; }
-.queues { table-layout: fixed; }
-.queues th:first-child { width: 17%; }
-.queues .use { padding-block: 6px; font-size: 12px; }
+:is(.queues, .users) { table-layout: fixed; }
+:is(.queues, .users) th:first-child { width: 17%; }
+:is(.queues, .users) .use { padding-block: 6px; font-size: 12px; }
 .queues .meter { margin: 2px 0 3px; }
+.users .meter { margin-bottom: 5px; }
+.users button { padding: 0; border: 0; color: var(--accent); font-weight: 600; text-align: left; }
 .jobs td { vertical-align: baseline; }
 .jobs .name { width: 36%; min-width: 200px; }
 .remark { display: -webkit-box; overflow: hidden; font-size: 12px; -webkit-box-orient: vertical; -webkit-line-clamp: 2; }
@@ -82,41 +84,64 @@ dialog {
 }
 dialog::backdrop { background: #0007; }
 .panel, .details { display: flex; flex: 1; flex-direction: column; }
-.panel { min-height: 100%; padding: 20px 24px; }
+.panel { height: 100%; padding: 20px 24px; }
+/* It scrolls by itself, so that the output's last line is always on the screen. */
+.about { flex: 0 1 auto; min-height: 80px; overflow: auto; }
+.details { min-height: 0; }
 .panel > header { flex-wrap: nowrap; margin-top: 0; }
 .notice ul { margin: 2px 0; padding-left: 18px; }
-.panel h2 { margin: 0; }
+.panel h2 { max-height: 4.5em; margin: 0; overflow: auto; }
 .details .toolbar { margin: 18px 0 8px; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); align-items: baseline; gap: 3px 20px; margin: 14px 0 0; }
 dd { max-height: 9em; margin: 0; overflow: auto; }
-.tasks :is(th, td) { padding-inline: 12px; }
-.tasks button { min-width: 34px; padding: 1px 8px; }
-.tasks button[aria-pressed="true"] { border-color: var(--accent); background: var(--accent); color: var(--card); }
+:is(.tasks, .attempts) :is(th, td) { padding-inline: 12px; }
+:is(.tasks, .attempts) button { min-width: 34px; padding: 1px 8px; }
+:is(.tasks, .attempts) button[aria-pressed="true"] { border-color: var(--accent); background: var(--accent); color: var(--card); }
 .result { min-width: 180px; }
+.stop { border-color: var(--bad); color: var(--bad); }
+.panel > header button { flex: none; }
+.panel .alerts .notice { margin: 8px 0 0; }
+.screen { position: relative; display: flex; flex: 1 0 36dvh; }
+.follow { position: absolute; right: 24px; bottom: 12px; }
+/* Programs choose their colours for a dark terminal. */
 .output {
-  flex: 1 0 240px; margin: 0; padding: 12px 14px; overflow: auto; border: 1px solid var(--line); border-radius: 10px;
-  background: var(--card); white-space: pre-wrap; contain: size;
+  --ground: #12161d; --ink: #dde2ea; flex: 1; margin: 0; padding: 12px 14px; overflow: auto; border: 1px solid var(--line); border-radius: 10px;
+  background: var(--ground); color: var(--ink); color-scheme: dark; white-space: pre-wrap; contain: size; overflow-anchor: none;
 }
-.output.blank::before { content: attr(data-remark); color: var(--muted); font: 14px system-ui, sans-serif; }
+.output::before, .output::after { display: block; font: 14px/1.5 system-ui, sans-serif; }
+.output::before { content: attr(data-remark); color: #9aa4b4; }
+.output::after { content: attr(data-problem); color: #f0b454; }
+.tip {
+  position: fixed; inset: 0 auto auto 0; width: max-content; max-width: min(420px, 100% - 16px); margin: 0; padding: 6px 10px; border: 0;
+  border-radius: 6px; background: var(--text); color: var(--card); font-size: 12px; pointer-events: none;
+}
 
 @media (max-width: 760px) {
   body, .panel { padding: 20px 12px; }
   h1 { font-size: 22px; }
+  .panel h2 { font-size: 16px; }
+  .panel .title { flex-wrap: wrap; gap: 2px 10px; }
   .figures .number { font-size: 19px; line-height: 1.3; }
   .figures .note, .figures .number .note { font-size: 12px; }
   main .toolbar :is(input, select) { flex: 1 1 40%; width: 0; max-width: none; }
   main .toolbar > :first-child, main .toolbar > .legend { flex: 1 0 100%; }
-  :is(.queues, .jobs) thead { display: none; }
-  :is(.queues, .jobs), :is(.queues, .jobs) tbody { display: block; }
-  :is(.queues, .jobs) tr { display: flex; flex-wrap: wrap; gap: 2px 12px; padding: 10px 14px; }
-  :is(.queues, .jobs) tr + tr { border-top: 1px solid var(--line); }
-  :is(.queues, .jobs) tr td { width: auto; padding: 0; border: 0; }
-  .queues tr td { flex: 1 0 100%; }
+  :is(.queues, .users, .jobs, .tasks, .attempts) thead { display: none; }
+  :is(.queues, .users, .jobs, .tasks, .attempts), :is(.queues, .users, .jobs, .tasks, .attempts) tbody { display: block; }
+  :is(.queues, .users, .jobs, .tasks, .attempts) tr { display: flex; flex-wrap: wrap; gap: 2px 12px; padding: 10px 14px; }
+  :is(.queues, .users, .jobs, .tasks, .attempts) tr + tr { border-top: 1px solid var(--line); }
+  :is(.queues, .users, .jobs, .tasks, .attempts) tr td { width: auto; padding: 0; border: 0; }
+  :is(.queues, .users) tr td { flex: 1 0 100%; }
   .queues tr .name { padding-left: calc(10px * var(--depth)); }
-  .queues tr .use { position: relative; padding: 0 0 6px 62px; }
-  .queues .use::before { content: attr(data-label); position: absolute; left: 0; color: var(--muted); font-size: 12px; }
+  :is(.queues, .users) tr .use { position: relative; padding: 0 0 6px 62px; }
+  :is(.queues, .users) .use::before { content: attr(data-label); position: absolute; left: 0; color: var(--muted); font-size: 12px; }
   .jobs tr .name { flex: 1 0 calc(100% - 92px); min-width: 0; }
   .jobs tr .state { width: 78px; text-align: right; }
   .jobs :is(.word, .time) { font-size: 12px; }
+  :is(.tasks, .attempts) tr { align-items: baseline; }
+  :is(.tasks, .attempts) [data-label]::before { content: attr(data-label) " "; color: var(--muted); }
+  :is(.tasks, .attempts) tr .result { flex: 1 1 auto; min-width: 0; }
+  /* A finger cannot hover, so nothing is cut short. */
+  td.word { max-width: 100%; white-space: normal; }
+  .remark { display: block; }
 }
 `;

@@ -103,7 +103,11 @@ function tooltip({ x, y, positions, lines }: ChartSpec): uPlot.Plugin {
     });
     box.replaceChildren(element("header", "", x.describe(positions[index] ?? 0)), ...rows);
     over.append(box);
-    box.style.left = `${left > over.clientWidth / 2 ? Math.max(-60, left - box.offsetWidth - 12) : left + 12}px`;
+    const beside = left > over.clientWidth / 2 ? left - box.offsetWidth - 12 : left + 12;
+    // On a phone there may be room on neither side.
+    const screenLeft = -over.getBoundingClientRect().left;
+    const screenRight = screenLeft + document.documentElement.clientWidth;
+    box.style.left = `${Math.max(screenLeft + 4, Math.min(beside, screenRight - box.offsetWidth - 4))}px`;
   };
   return { hooks: { setCursor: follow } };
 }

@@ -226,6 +226,7 @@ export const jobsQuery = fields({
   user: z.string().optional(),
   name: z.string().optional(),
   reasons: z.enum(["true", "false"]).optional().describe("Ask the leader why the first 100 that wait do so."),
+  search: z.string().optional().describe("Part of a job's id, name, user or queue, in any case."),
   limit: whole(0, MOST_LISTED).default(100).describe("100 by default."),
   offset: whole(0).default(0),
 });

@@ -4,6 +4,7 @@ import { show } from "../../engine/checks.js";
 import type { Job } from "../cluster/types.js";
 import type { Caller, Token } from "./api.js";
 import type { Context } from "./context.js";
+import { refuseCrossSite } from "./cross-site.js";
 import { HttpError } from "./errors.js";
 
 declare module "fastify" {
@@ -42,11 +43,12 @@ export function requireTokens(app: FastifyInstance, { tokens, rateLimit }: Conte
   });
 }
 
-function tokenOf({ headers, method }: FastifyRequest): string | undefined {
+function tokenOf(request: FastifyRequest): string | undefined {
+  const { headers } = request;
   const [, scheme = "", credentials = ""] = /^(\w+) +(\S+)$/.exec(headers.authorization ?? "") ?? [];
   if (scheme.toLowerCase() === "bearer") return credentials;
-  // A browser adds these by itself, also to what another site makes it send.
-  if (scheme.toLowerCase() !== "basic" || (method !== "GET" && method !== "HEAD")) return undefined;
+  if (scheme.toLowerCase() !== "basic") return undefined;
+  refuseCrossSite(request);
   const pair = Buffer.from(credentials, "base64").toString();
   return pair.slice(pair.lastIndexOf(":") + 1).trim();
 }

@@ -4,6 +4,7 @@ import { STYLES } from "../../browser/dashboard/styles.js";
 import { pageModules } from "../../system/page-modules.js";
 import type { AgentList, JobView, JobList, QueueView, Status, Why } from "./api.js";
 import type { App } from "./context.js";
+import type { UsageReport } from "./routes/usage.js";
 
 type Readable<Sent extends Answers> = Sent;
 /** It compiles only while the API sends all that the page reads. */
@@ -14,6 +15,7 @@ export type DashboardAnswers = Readable<{
   jobs: JobList;
   job: JobView;
   why: Why;
+  usage: UsageReport;
 }>;
 
 const HEADERS = {

@@ -12,6 +12,7 @@ import { withMemory } from "../default-memory.js";
 import { HttpError, asQueueFull } from "../errors.js";
 import { checkPathSafe } from "../ids.js";
 import { checkQueueAccess } from "../queue-guard.js";
+import { searchFor } from "../job-search.js";
 import { jobView, summaryOf } from "../views.js";
 import { withReasons } from "../wait-reasons.js";
 
@@ -63,7 +64,7 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, log 
       },
     },
     async ({ query, caller }): Promise<api.JobList> => {
-      const matching = cluster.jobs().filter(filterOf(query));
+      const matching = cluster.jobs().filter(filterOf(query)).filter(searchFor(query.search));
       const end = Math.max(0, matching.length - query.offset);
       const page = matching.slice(Math.max(0, end - query.limit), end).reverse();
       const jobs = page.map((job) => summaryOf(job, caller));
