@@ -105,7 +105,8 @@ test("servers are tried in turn, and if all fail, each cause is told", async () 
 
 test("a submission whose answer is lost is repeated, and stored once", async () => {
   const { server, start } = await localService();
-  const submit = ({ url }) => start(["submit", "--server", url, "true"], { FAIRLOT_TOKEN: server.token }).ended;
+  const submit = ({ url }) =>
+    start(["submit", "--clean", "--server", url, "true"], { FAIRLOT_TOKEN: server.token }).ended;
   const ids = async () => (await server.get("/v1/jobs")).jobs.map(({ id }) => id);
   const { status, stdout } = await submit(await lossyLineTo(server, 1));
   expect({ status, ids: await ids() }).toEqual({ status: 0, ids: [stdout.trim()] });

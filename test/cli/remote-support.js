@@ -9,7 +9,8 @@ const NO_SERVICE = { FAIRLOT_SERVER: "", FAIRLOT_TOKEN: "" };
 /** A shell in which $FAIRLOT_WORK_DIR is that directory. */
 export function shellAt(workDir) {
   const shell = session();
-  const start = (args, env) => shell.start(args, { env: { ...NO_SERVICE, FAIRLOT_WORK_DIR: workDir, ...env } });
+  const start = (args, env, argv) =>
+    shell.start(args, { argv, env: { ...NO_SERVICE, FAIRLOT_WORK_DIR: workDir, ...env } });
   const fairlot = (...args) => start(args).ended;
   async function ok(...args) {
     const { status, stdout, stderr } = await fairlot(...args);

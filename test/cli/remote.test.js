@@ -1,4 +1,5 @@
 import { chmodSync, writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
 import { jobSpecOf } from "../../dist/cli/remote/job-spec.js";
@@ -9,6 +10,7 @@ import { rowsIn } from "./session.js";
 
 afterEach(cleanUp);
 
+const isRoot = process.getuid() === 0;
 const SLEEP = ["sleep", "600"];
 const running = (server, id) => until(async () => (await server.job(id)).taskStates.TASK_RUNNING);
 
@@ -35,7 +37,21 @@ test("flags reach the job, and those after the program are the program's", async
   const agent = { ...AGENT, resources: "cpus:4;mem:8GiB;gpus:0;seats:2", attributes: { rack: "r1" } };
   const { server, start, ok } = await localService({ agent, queues: { a: {}, b: {} } });
   const args = [
-    ...["submit", "--wait", "--json", "--id", "all", "--queue", "b", "--user", "ann", "--count", "2", "--gang"],
+    ...[
+      "submit",
+      "--clean",
+      "--wait",
+      "--json",
+      "--id",
+      "all",
+      "--queue",
+      "b",
+      "--user",
+      "ann",
+      "--count",
+      "2",
+      "--gang",
+    ],
     ...["--cpus", "0.5", "--mem", "64MiB", "--resources", "seats:1", "--constraint", "rack~r[12]", "--cwd", "/"],
     ...["--env", "A=x=y", "--env", "B", "--timeout", "1h", "--priority", "-1"],
     ...["sh", "-c", 'echo "$A $B $C $PWD $FAIRLOT_RANK $0 $1"', "--version", "--count"],
@@ -162,12 +178,20 @@ test("agents shows use, with shares of GPUs, and drain holds jobs back until it 
 test("a token is issued, acts for its user only, and is revoked", async () => {
   const { server, fairlot, ok, json, write } = await localService();
   await server.submit({ id: "theirs" });
-  write("ann.token", await ok("token", "create", "ann"));
+  write("ann.token", await ok("token", "create", "ann", ...(isRoot ? [] : ["--account", userInfo().username])));
   const asAnn = (verb, ...args) => fairlot(verb, "--token-file", "ann.token", ...args);
   expect(JSON.parse((await asAnn("submit", "--json", "true")).stdout).user).toBe("ann");
   expect(await asAnn("logs", "theirs")).toEqual(failure(/or an administrator may read/));
   const { id } = (await json("token", "list", "--json")).tokens.find(({ user }) => user === "ann");
-  expect(rowsIn(await ok("token", "list"))).toContainEqual([id, "ann", "no", "full", expect.any(String), "never"]);
+  expect(rowsIn(await ok("token", "list"))).toContainEqual([
+    id,
+    "ann",
+    isRoot ? "" : userInfo().username,
+    "no",
+    "full",
+    expect.any(String),
+    "never",
+  ]);
   await ok("token", "revoke", id);
   expect(await asAnn("jobs")).toEqual(failure(/does not accept the token in ann\.token: .*fairlot token create/));
   await ok("token", "revoke", (await json("token", "list", "--json")).tokens[0].id);

@@ -129,15 +129,15 @@ describe("tasks", () => {
     expect(await shell(await startServer({ env, config }), "echo -$SERVICE_KEY-")).toBe("-hunter2-\n");
   });
 
-  test.runIf(isRoot)("of root's service run as nobody, and can read none of its secrets", async () => {
+  test.runIf(isRoot)("of root's service run as a uid of their own, and can read none of its secrets", async () => {
     const server = await startServer({ env });
     const files = [
       ...["token", "jobs.db", "jobs.db-wal"].map((name) => join(server.workDir, name)),
       `/proc/${server.child.pid}/environ`,
     ];
-    const script = `id -un; for file in ${files.join(" ")}; do LC_ALL=C cat $file 2>&1; done`;
+    const script = `id -u; for file in ${files.join(" ")}; do LC_ALL=C cat $file 2>&1; done`;
     const denials = files.map((file) => `cat: ${file}: Permission denied\n`);
-    expect(await shell(server, script)).toBe(`nobody\n${denials.join("")}`);
+    expect(await shell(server, script)).toMatch(new RegExp(`^2\\d{9}\n${denials.join("")}$`));
   });
 
   test.runIf(isRoot)("run as root if the operator says so", async () => {

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -10,6 +10,8 @@ import { startAgent as openAgent } from "../../dist/runtime/agent/index.js";
 
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 export const SMALL = "cpus:0.1;mem:64";
+/** A service that is not root takes jobs only from tokens of its own account. */
+const SHARED_ACCOUNT = process.getuid() === 0 ? undefined : userInfo().username;
 const PATIENCE_MS = 90_000;
 
 const processes = new Set();
@@ -136,7 +138,8 @@ export function clientOf(url, token) {
         return job.finishedAt !== undefined && job;
       }, `the end of job ${id}`),
     /** A client with a new token. */
-    as: async (user, admin = false) => clientOf(url, (await client.call("POST", "/v1/tokens", { user, admin })).token),
+    as: async (user, admin = false) =>
+      clientOf(url, (await client.call("POST", "/v1/tokens", { user, admin, account: SHARED_ACCOUNT })).token),
   };
   return client;
 }

@@ -26,7 +26,11 @@ export const JOB_FLAGS: Record<Exclude<keyof JobSpec, "command" | "resources" | 
   afterAny: flag("--after-any <JOB>", "or once it has ended in any way", jobIds),
   retries: flag("--retries <N>", "how often a failed task, or gang, is run again", wholeNumber(0, MOST)),
   env: flag("--env <NAME[=VALUE]>", "by default with its value here; may be repeated", variable),
-  cwd: flag("--cwd <DIR>", "where it runs on its machine, such as . (default: a new sandbox)", name),
+  cwd: flag(
+    "--cwd <DIR>",
+    "where it runs on its machine (default: here if you have an account, else a new sandbox)",
+    name,
+  ),
   timeoutSeconds: flag(
     "--timeout <TIME>",
     "a task's time limit, in seconds or such as 90m, 1:30:00 or 2-00:00:00",

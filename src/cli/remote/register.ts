@@ -139,6 +139,7 @@ export function registerRemoteCommands(program: Command, printResult: (result: C
       .description("print a new token, which cannot be shown again")
       .argument("<USER>", "whose it is", name)
       .option("--admin", "for an administrator")
+      .option("--account <NAME>", "the system account that its jobs run as (default: a private uid)", name)
       .option("--read-only", "it can change nothing, as for a dashboard or Prometheus")
       .option("--expires <TIME>", "after this long, such as 90d (default: never)", duration)
       .option("--json", "print { id, user, admin, createdAt, token }"),
@@ -166,6 +167,7 @@ function describeSubmit(command: Command): Command {
     .option("--resources <TEXT>", 'these or others as one text, such as "cpus:4;disk:10GiB"');
   for (const flag of Object.values(JOB_FLAGS)) command.addOption(flag);
   return command
+    .option("--clean", "take neither this folder nor this environment along")
     .option("--wait", "wait for the job's end, and exit with its status")
     .option("--json", "print the job instead of its id");
 }

@@ -2,12 +2,13 @@ import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatAge, hasEnded, stateName } from "../../wording/jobs.js";
 import type { JobSpec } from "../../runtime/cluster/index.js";
-import type { JobView, Submitted, Why } from "../../runtime/service/api.js";
+import type { Caller, JobView, Status, Submitted, Why } from "../../runtime/service/api.js";
 import { type CommandResult, printable } from "../terminal.js";
 import { type JsonFlag, present, tell } from "./answer.js";
 import type { Client } from "./client.js";
 import { type JobFlags, jobSpecOf } from "./job-spec.js";
 import { isTransient } from "./remote-error.js";
+import { withSurroundings } from "./surroundings.js";
 
 /** Long enough for a server's restart, or an election within etcd. */
 const REPEAT_SECONDS = 10;
@@ -19,10 +20,12 @@ const KILLED_STATUS = 128 + constants.signals.SIGTERM;
 
 interface SubmitFlags extends JobFlags, JsonFlag {
   wait?: boolean;
+  clean?: boolean;
 }
 
 export async function submitCommand(client: Client, command: string[], flags: SubmitFlags): Promise<CommandResult> {
-  const submitted = await submit(client, jobSpecOf(command, flags));
+  const spec = jobSpecOf(command, flags);
+  const submitted = await submit(client, flags.clean ? spec : withSurroundings(spec, await callerOf(client)));
   if (!flags.json) process.stdout.write(`${printable(submitted.id)}\n`);
   // Under a new id, it can only have been this command's own first try.
   if (submitted.existed && flags.id !== undefined) tell(describeExisting(submitted));
@@ -35,6 +38,19 @@ export async function submitCommand(client: Client, command: string[], flags: Su
   const { id, state, message } = job;
   if (state !== "JOB_FINISHED") tell(`${id} ${stateName(state)}${message === undefined ? "" : `: ${message}`}`);
   return present({ ...job, existed: submitted.existed }, flags, () => [], exitStatusOf(job));
+}
+
+async function callerOf(client: Client): Promise<Caller> {
+  let deadline: number | undefined;
+  for (;;) {
+    try {
+      return (await client.json<Status>({ path: ["status"] })).caller;
+    } catch (error) {
+      if (!isTransient(error) || (error.kind !== "unsure" && deadline === undefined)) throw error;
+      if (performance.now() > (deadline ??= performance.now() + 1000 * REPEAT_SECONDS)) throw error;
+      await sleep(PAUSE_MS);
+    }
+  }
 }
 
 function describeExisting(job: JobView): string {

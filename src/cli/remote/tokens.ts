@@ -8,9 +8,15 @@ import type { Client } from "./client.js";
 export async function createTokenCommand(
   client: Client,
   user: string,
-  flags: JsonFlag & { admin?: boolean; readOnly?: boolean; expires?: number },
+  flags: JsonFlag & { admin?: boolean; account?: string; readOnly?: boolean; expires?: number },
 ): Promise<CommandResult> {
-  const body = { user, admin: flags.admin, readOnly: flags.readOnly, expiresInSeconds: flags.expires };
+  const body = {
+    user,
+    admin: flags.admin,
+    account: flags.account,
+    readOnly: flags.readOnly,
+    expiresInSeconds: flags.expires,
+  };
   const issued = await client.json<IssuedToken>({ method: "POST", path: ["tokens"], body }, { isRepeatable: false });
   if (!flags.json) tell(`This token of ${user} has the id ${issued.id}. It cannot be shown again.`);
   return present(issued, flags, () => [lines(issued.token)]);
@@ -18,13 +24,14 @@ export async function createTokenCommand(
 
 export async function listTokensCommand(client: Client, flags: JsonFlag): Promise<CommandResult> {
   const list = await client.json<TokenList>({ path: ["tokens"] });
-  const rows = list.tokens.map(({ id, user, admin, readOnly, createdAt, expiresAt }) => [
-    ...[id, user, admin ? "yes" : "no", readOnly ? "read-only" : "full"],
+  const rows = list.tokens.map(({ id, user, account, admin, readOnly, createdAt, expiresAt }) => [
+    ...[id, user, account ?? "", admin ? "yes" : "no", readOnly ? "read-only" : "full"],
     new Date(createdAt).toISOString(),
     expiresAt === undefined ? "never" : new Date(expiresAt).toISOString(),
   ]);
   return present(list, flags, () => [
-    table(["id", "user", "administrator", "access", "created", "expires"], [], rows) || "There are no tokens.",
+    table(["id", "user", "account", "administrator", "access", "created", "expires"], [], rows) ||
+      "There are no tokens.",
   ]);
 }
 

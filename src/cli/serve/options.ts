@@ -37,7 +37,8 @@ export function agentOptionsOf(
     ...stated,
     id,
     resources: flags.resources ?? stated.resources,
-    runAs: flags.runAs ?? stated.runAs ?? (process.getuid?.() === 0 ? "nobody" : undefined),
+    runAs: flags.runAs ?? stated.runAs,
+    rootSquash: stated.rootSquash ?? true,
     inheritEnv: stated.inheritEnv ?? false,
   };
 }

@@ -15,7 +15,10 @@ export function registerServiceCommands(program: Command): void {
         "for state and output (default: /var/lib/fairlot for root, else ~/.local/state/fairlot)",
       )
       .option("--etcd <URLS>", "share the cluster through this etcd; commas join its members")
-      .option("--run-as <USER>", "the system user of tasks (default: nobody for root, else this user)")
+      .option(
+        "--run-as <USER>",
+        "the system user of administrators' jobs (default: a private uid for root, else this user)",
+      )
       .option("--insecure", "allow an etcd that is open to all, and a server beyond loopback without TLS");
 
   command("serve", "keep a queue of jobs and run them, with an HTTP API and a dashboard")

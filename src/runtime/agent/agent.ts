@@ -4,6 +4,8 @@ import { FairlotError } from "../../engine/errors.js";
 import { objectOf, unchecked } from "../../engine/fields.js";
 import { Resources } from "../../engine/resources/resources.js";
 import { messageOf } from "../../system/failures.js";
+import { TimeSlices } from "../../system/time-slices.js";
+import { type Account, type Accounts, checkTaskOwner } from "./account.js";
 import { FinishedTasks } from "./finished-tasks.js";
 import { TaskCgroups } from "./cgroups/task-cgroups.js";
 import type { Launcher } from "./launcher.js";
@@ -30,6 +32,7 @@ const checkLaunch = objectOf({
   resources: unchecked,
   gpuIndices: unchecked,
   gpuShare: unchecked,
+  owner: checkTaskOwner,
   ...PROGRAM_SCHEMA,
 });
 
@@ -38,6 +41,7 @@ export interface Parts {
   workDir: WorkDir;
   tracker: ResourceTracker;
   launcher: Launcher;
+  accounts: Accounts;
   /** Removes the agent's cgroups, and gives up its directory. */
   shutDown: () => void;
 }
@@ -47,6 +51,8 @@ export class LocalAgent implements Agent {
   readonly #tasks = new Set<AgentTask>();
   readonly #running = new Map<string, Supervisor>();
   readonly #finished: FinishedTasks;
+  /** Thousands of tasks may have waited for one look-up of their user. */
+  readonly #lateLaunches = new TimeSlices();
   readonly #sampling = new AbortController();
   #checking: NodeJS.Timeout | undefined;
   #closing: Promise<void> | undefined;
@@ -89,7 +95,17 @@ export class LocalAgent implements Agent {
 
   // The methods are properties, so that they can be passed on by themselves, as the engines' can.
   readonly launch = async (spec: unknown): Promise<AgentTask> => {
-    const { id, resources, gpuIndices, gpuShare, ...program } = checkLaunch("a task", spec);
+    const { owner, ...task } = checkLaunch("a task", spec);
+    const account = this.#parts.accounts.of(owner);
+    if (!(account instanceof Promise)) return this.#launch(task, { status: "fulfilled", value: account });
+    const [found] = await Promise.allSettled([account]);
+    return new Promise((resolve) => this.#lateLaunches.run(() => resolve(this.#launch(task, found))));
+  };
+
+  async #launch(
+    { id, resources, gpuIndices, gpuShare, ...program }: Omit<ReturnType<typeof checkLaunch>, "owner">,
+    account: PromiseSettledResult<Account | undefined>,
+  ): Promise<AgentTask> {
     if (this.#closing) throw new FairlotError("CLOSED", "the agent is closed");
     const { workDir, tracker, launcher } = this.#parts;
     const name = workDir.nameFor(id);
@@ -97,13 +113,14 @@ export class LocalAgent implements Agent {
     const cgroups = new TaskCgroups(launcher.layout, name);
     try {
       if (this.#running.has(id)) throw new FairlotError("DUPLICATE_ID", `a task ${show(id)} is still running`);
+      if (account.status === "rejected") throw account.reason;
       const allocation = tracker.allocationFor(resources, gpuShare, gpuIndices);
-      return this.#supervise(launcher.start(id, program, allocation, files, cgroups), allocation, files);
+      return this.#supervise(launcher.start(id, program, allocation, files, cgroups, account.value), allocation, files);
     } catch (error) {
       await cgroups.destroy(0).catch(() => false);
       return this.#refuse(id, files, error);
     }
-  };
+  }
 
   readonly tasks = (): AgentTask[] => [...this.#tasks].sort((a, b) => a.startedAt - b.startedAt);
 

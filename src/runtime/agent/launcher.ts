@@ -26,14 +26,20 @@ export class Launcher {
     private readonly settings: AgentSettings,
     readonly layout: Layout,
     private readonly gpus: GpuInventory,
-    private readonly account: Account | undefined,
   ) {}
 
   /** If it throws, nothing runs; but the files and the cgroups may be there. */
-  start(id: string, program: Program, allocation: Allocation, files: TaskFiles, cgroups: TaskCgroups): StartedTask {
-    const { settings, account } = this;
+  start(
+    id: string,
+    program: Program,
+    allocation: Allocation,
+    files: TaskFiles,
+    cgroups: TaskCgroups,
+    account: Account | undefined,
+  ): StartedTask {
+    const { settings } = this;
     const { command, cwd = files.sandboxPath, timeoutSeconds, graceSeconds = settings.graceSeconds } = program;
-    if (program.cwd !== undefined && !tolerating(["ENOENT", "ENOTDIR"], () => statSync(cwd))?.isDirectory()) {
+    if (program.cwd !== undefined && !mayBeFolder(cwd, account)) {
       throw new FairlotError("INVALID_ARGUMENT", `its cwd ${show(cwd)} is no directory`);
     }
     const { resources, gpus, gpuPart } = allocation;
@@ -42,6 +48,8 @@ export class Launcher {
       ...{ startedAt: Date.now(), timeoutSeconds, graceSeconds, layout: this.layout },
     };
     const baseEnv = this.#baseEnv();
+    if (account)
+      Object.assign(baseEnv, { USER: account.name, LOGNAME: account.name, HOME: account.home ?? files.sandboxPath });
     const env = { ...program.env, ...variablesOf(id, allocation, files) };
 
     const opened: number[] = [];
@@ -70,7 +78,7 @@ export class Launcher {
       for (const descriptor of opened) closeSync(descriptor);
     }
     const [name = "", path] = [command[0], program.env?.PATH ?? baseEnv.PATH];
-    const programFault = (): string | undefined => whyUnrunnable(name, path, cwd);
+    const programFault = (): string | undefined => whyUnrunnable(name, path, cwd, account?.uid);
     return { launch, journal: files.journal, cgroups, wrapper, output, programFault, warn: settings.warn };
   }
 
@@ -81,8 +89,14 @@ export class Launcher {
       const isInherited = this.settings.inheritEnv ? !/^fairlot_/i.test(name) : HARMLESS_VARIABLES.test(name);
       if (isInherited) env[name] = process.env[name];
     }
-    return Object.assign(env, this.account?.env);
+    return env;
   }
+}
+
+/** Over NFS, root may be shut out of a folder that its user can enter. */
+function mayBeFolder(path: string, account: Account | undefined): boolean {
+  const isFolder = (): boolean => tolerating(["ENOENT", "ENOTDIR"], () => statSync(path))?.isDirectory() ?? false;
+  return tolerating(account ? ["EACCES"] : [], isFolder) ?? true;
 }
 
 function handOver({ folder, sandboxPath, stdoutPath, stderrPath }: TaskFiles, { uid, gid }: Account): void {

@@ -33,6 +33,7 @@ export const AGENT_SCHEMA = {
   maxOutputMiB: { syntax: "integer", check: wholeBetween(1, Infinity), default: 1024 },
   graceSeconds: { syntax: "number", check: selfNamed(checkGrace), default: 30 },
   runAs: { syntax: "text", check: checkPath },
+  rootSquash: { syntax: "boolean", check: checkBoolean, default: false },
   inheritEnv: { syntax: "boolean", check: checkBoolean, default: true },
   gpuDevices: { syntax: "list", check: arrayOf("a GPU's index", checkGpuName) },
   nvidiaSmi: { syntax: "text", check: checkPath, default: "nvidia-smi" },

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { FairlotError } from "../../engine/errors.js";
 import { codeOf, messageOf, tolerating } from "../../system/failures.js";
-import { admit, findAccount } from "./account.js";
+import { Accounts } from "./account.js";
 import { LocalAgent } from "./agent.js";
 import { type Hierarchy, findHierarchies } from "./cgroups/hierarchies.js";
 import type { Layout } from "./cgroups/layout.js";
@@ -71,9 +71,8 @@ async function open(
   find: () => Hierarchy[],
   shutDown: () => void,
 ): Promise<LocalAgent> {
-  const { stated, attributes, partition, perf, runAs, warn } = settings;
-  const account = runAs === undefined ? undefined : await findAccount(runAs);
-  if (account) await admit(account, workDir.folderOf(""), warn);
+  const { stated, attributes, partition, perf, warn } = settings;
+  const accounts = await Accounts.open(settings, workDir.folderOf(""));
   if (perf) await checkPerf(perf);
   const gpus = await findGpus(settings);
   const recovered = findTasks(workDir);
@@ -89,12 +88,13 @@ async function open(
   const resources = detectResources(stated, workDir.path, gpus.ids.length, hierarchies);
   const info: AgentInfo = { id: workDir.id, resources, attributes, gpuDevices: gpus.offered, isolation };
   if (partition !== undefined) info.partition = partition;
-  const launcher = new Launcher(settings, layout, gpus, account);
+  const launcher = new Launcher(settings, layout, gpus);
   const agent = new LocalAgent(info, {
     settings,
     workDir,
     tracker: new ResourceTracker(resources, gpus.ids),
     launcher,
+    accounts,
     shutDown,
   });
   await agent.resume(recovered);

@@ -1,6 +1,7 @@
 import type { Attributes } from "../../engine/common/types.js";
 import type { Warning } from "../../engine/common/warning.js";
 import type { Resources, ResourcesInput } from "../../engine/resources/resources.js";
+import type { TaskOwner } from "./account.js";
 import type { Program } from "./program.js";
 
 export interface AgentOptions {
@@ -25,6 +26,8 @@ export interface AgentOptions {
   graceSeconds?: number | undefined;
   /** The system user that tasks run as, if the agent is root. By default, the agent's own. */
   runAs?: string | undefined;
+  /** Without `runAs`, an agent that is root runs tasks as `nobody`. False by default. */
+  rootSquash?: boolean | undefined;
   /** False to give tasks only the path, the locale and the time zone of the agent's environment. */
   inheritEnv?: boolean | undefined;
   /** The GPUs to offer, by nvidia-smi's index or by UUID. All by default. */
@@ -84,6 +87,8 @@ export interface LaunchSpec extends Program {
   /** A container's, if a scheduler has chosen. Otherwise the agent does. */
   gpuIndices?: readonly number[] | undefined;
   gpuShare?: number | undefined;
+  /** @internal */
+  owner?: TaskOwner | undefined;
 }
 
 export interface PerfSample {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { TaskOwner } from "../agent/account.js";
 import { checkCloseOptions } from "../agent/options.js";
 import { checkId, checkString, show } from "../../engine/checks.js";
 import type { Metric } from "../../engine/common/types.js";
@@ -88,14 +89,16 @@ export class OpenCluster implements Cluster {
     return this.#parts.store;
   }
 
-  readonly submit = async (spec: unknown): Promise<Job> => {
+  readonly submit = (spec: unknown): Promise<Job> => this.submitAs(undefined, spec);
+
+  readonly submitAs = async (owner: TaskOwner | undefined, spec: unknown): Promise<Job> => {
     const request = checkJob(spec);
     const { id } = request;
     this.#checkOpen();
     while (this.#arriving.has(id)) await this.#arriving.get(id)?.catch(() => undefined);
     const known = this.#table.find(id)?.job;
     if (!known) {
-      const stored = this.#store(request).finally(() => this.#arriving.delete(id));
+      const stored = this.#store(request, owner).finally(() => this.#arriving.delete(id));
       this.#arriving.set(id, stored);
       await stored;
     }
@@ -193,7 +196,7 @@ export class OpenCluster implements Cluster {
     await this.store.commit([{ key: keys.drain(id), value }]);
   }
 
-  async #store(request: JobRequest): Promise<void> {
+  async #store(request: JobRequest, owner: TaskOwner | undefined): Promise<void> {
     const { id } = request;
     const awaited = awaitedIdsOf(request);
     // Those that were submitted in the same turn, or through another server, may not show yet.
@@ -207,6 +210,7 @@ export class OpenCluster implements Cluster {
       queue: this.#admission.admit(timed.request),
       token: newToken(),
       submittedAt: Date.now(),
+      ...(owner && { owner }),
     };
     try {
       await this.store.create(keys.job(id), dependencies.length > 0 ? { ...record, dependencies } : record);

@@ -1,4 +1,5 @@
 // What a cluster stores, and under which keys. This is a stored format: see docs/cluster.md.
+import type { TaskOwner } from "../agent/account.js";
 import type { Program } from "../agent/program.js";
 import type { AgentInfo, LaunchSpec } from "../agent/types.js";
 import type { Condition } from "./dependencies.js";
@@ -19,6 +20,8 @@ export interface JobRecord {
   token: string;
   submittedAt: number;
   dependencies?: Dependency[] | undefined;
+  /** As whom it runs, if it came through the service. */
+  owner?: TaskOwner | undefined;
   /** The request stated no `timeoutSeconds`, and has its queue's. */
   hasDefaultTimeout?: true;
 }

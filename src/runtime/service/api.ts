@@ -27,6 +27,7 @@ const taskState = z.enum([
 const caller = z.object({
   user: z.string(),
   admin: z.boolean(),
+  account: z.string().optional().describe("The system account that its jobs run as. Else they get a private uid."),
   readOnly: z.boolean().optional(),
   expiresAt: time.optional(),
 });
@@ -184,6 +185,7 @@ export type AgentList = z.infer<typeof agentList>;
 export const tokenRequest = fields({
   user: z.string(),
   admin: z.boolean().optional(),
+  account: z.string().optional().describe("The system account that its jobs run as, which cannot be root."),
   readOnly: z.boolean().optional().describe("It can only GET."),
   expiresInSeconds: z
     .number()

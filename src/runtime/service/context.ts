@@ -12,6 +12,7 @@ import type { JobWaiters } from "./job-waiters.js";
 import type { LongRequests } from "./long-requests.js";
 import type { Log } from "./log.js";
 import type { Metrics } from "./metrics.js";
+import type { Owners } from "./owners.js";
 import type { RateLimit } from "./rate-limit.js";
 import type { Reloader } from "./reload.js";
 import type { Tokens } from "./tokens.js";
@@ -23,6 +24,7 @@ export interface Context {
   cluster: OpenCluster;
   tokens: Tokens;
   rateLimit: RateLimit;
+  owners: Owners;
   jobWaiters: JobWaiters;
   longRequests: LongRequests;
   reloader: Reloader;

@@ -13,6 +13,7 @@ import { LongRequests } from "./long-requests.js";
 import { type Endpoint, Listener } from "./listener.js";
 import { type Log, warningsTo } from "./log.js";
 import { Metrics } from "./metrics.js";
+import { Owners } from "./owners.js";
 import { RateLimit } from "./rate-limit.js";
 import { Reloader } from "./reload.js";
 import { logMembers, watchHealth } from "./store-watch.js";
@@ -72,7 +73,8 @@ async function assemble(plan: ServerPlan, log: Log, opened: Opened): Promise<Rel
 
   const [longRequests, reloader] = [new LongRequests(), new Reloader(cluster, plan.config, log)];
   const metrics = new Metrics(cluster);
-  const access = { tokens, rateLimit: new RateLimit(plan.requestsPerSecond) };
+  const owners = new Owners(store, plan.cluster.agent !== false);
+  const access = { tokens, owners, rateLimit: new RateLimit(plan.requestsPerSecond) };
   const app = opened.keep(await buildApp({ cluster, ...access, jobWaiters, longRequests, reloader, metrics, log }));
   listener.handler = (request, response) => app.routing(request, response);
   // The last answers still need the cluster.

@@ -112,7 +112,15 @@ export class JobRun {
       ...networkVariablesOf(request, index, container, this.control.addressOf(firstAgentId)),
     };
     const attemptId = attemptIdOf(this.record, index, attempt);
-    const launch = { ...inline, id: attemptId, env, resources: String(resources), gpuIndices, gpuShare };
+    const launch = {
+      ...inline,
+      id: attemptId,
+      env,
+      resources: String(resources),
+      gpuIndices,
+      gpuShare,
+      owner: this.record.owner,
+    };
     const assignment = { jobId: request.id, index, launch, program, holder };
     const placement = { run: this, agentId, containerId: id, assignment };
     this.placements.set(index, placement);

@@ -24,7 +24,7 @@ export async function jobOf(cluster: OpenCluster, id: string): Promise<Job> {
   return job;
 }
 
-export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, log }: Context): void {
+export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, owners, log }: Context): void {
   /** Of two submissions of one job that overlap, only one is told that it is new. */
   const announced = new WeakSet<Job>();
 
@@ -42,8 +42,9 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, log 
     async (request, reply) => {
       const spec = checkSubmission(request.body, request.caller, cluster);
       checkQueueAccess(cluster, request.caller, spec);
+      const owner = await owners.ownerFor(request.caller, spec.user);
       const [known, startedAt] = [spec.id === undefined ? undefined : cluster.job(spec.id), Date.now()];
-      const job = await cluster.submit(spec).catch(asQueueFull);
+      const job = await cluster.submitAs(owner, spec).catch(asQueueFull);
       // An older one came through another server, whose write had yet to show here.
       const isNew = spec.id === undefined || (job !== known && job.submittedAt >= startedAt && !announced.has(job));
       announced.add(job);

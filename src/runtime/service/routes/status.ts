@@ -4,7 +4,7 @@ import * as api from "../api.js";
 import { type App, type Context, version } from "../context.js";
 import { countByState } from "../views.js";
 
-export function addStatusRoutes(app: App, { cluster, longRequests, metrics }: Context): void {
+export function addStatusRoutes(app: App, { cluster, longRequests, metrics, owners }: Context): void {
   app.get(
     "/health",
     {
@@ -35,7 +35,15 @@ export function addStatusRoutes(app: App, { cluster, longRequests, metrics }: Co
       const { kind, problem, leader } = cluster.store.status();
       const isLeader = cluster.metrics() !== undefined;
       const jobs = countByState(cluster.jobs());
-      return { version, store: kind, problem, leader, isLeader, caller: omit(caller, ["id", "createdAt"]), jobs };
+      return {
+        version,
+        store: kind,
+        problem,
+        leader,
+        isLeader,
+        caller: { ...omit(caller, ["id", "createdAt"]), account: owners.accountOf(caller) },
+        jobs,
+      };
     },
   );
 

@@ -8,7 +8,7 @@ import { HttpError } from "../errors.js";
 const config = { access: "administrator" } as const;
 const description = "For administrators.";
 
-export function addTokenRoutes(app: App, { tokens, log }: Context): void {
+export function addTokenRoutes(app: App, { tokens, owners, log }: Context): void {
   app.post(
     "/v1/tokens",
     {
@@ -22,6 +22,7 @@ export function addTokenRoutes(app: App, { tokens, log }: Context): void {
       },
     },
     async (request, reply) => {
+      if (request.body.account !== undefined) await owners.checkAccount(request.body.account);
       const issued = await tokens.issue(request.body);
       log.info(
         { tokenId: issued.id, ...omit(issued, ["id", "token", "createdAt"]), ...actorOf(request) },
