@@ -31,8 +31,8 @@ describe("the administrator's token", () => {
     expect(readAddress(workDir)).toMatchObject({ url: first.url, pid: first.child.pid });
     const ann = await first.as("ann");
     await first.kill();
-    const holders = readdirSync(workDir).filter((name) =>
-      readFileSync(join(workDir, name)).includes(first.token.slice(-43)),
+    const holders = readdirSync(workDir).filter(
+      (name) => name !== "socket" && readFileSync(join(workDir, name)).includes(first.token.slice(-43)),
     );
     expect(holders).toEqual(["token"]);
 

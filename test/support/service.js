@@ -61,10 +61,11 @@ function launch(verb, { workDir = temporaryFolder(), config, args = [], env = {}
   if (configFile) writeConfig(config);
   const flags = ["--work-dir", workDir, ...(configFile ? ["--config", configFile] : []), ...args];
   const [program, ...words] = [...prefix, process.execPath, MAIN, verb, ...flags];
-  const child = spawn(program, words, { stdio: ["ignore", "ignore", "pipe"], env: { ...process.env, ...env } });
+  const child = spawn(program, words, { stdio: ["ignore", "pipe", "pipe"], env: { ...process.env, ...env } });
   let hasEnded = false;
   const running = {
     ...{ child, workDir, configFile, writeConfig },
+    stdout: "",
     stderr: "",
     /** With the exit status, or the signal's name. */
     exited: once(child, "close").then(([status, signal]) => ((hasEnded = true), status ?? signal)),
@@ -86,6 +87,7 @@ function launch(verb, { workDir = temporaryFolder(), config, args = [], env = {}
     pause: () => child.kill("SIGSTOP"),
     resume: () => child.kill("SIGCONT"),
   };
+  child.stdout.setEncoding("utf8").on("data", (text) => (running.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text) => (running.stderr += text));
   processes.add(running);
   return running;

@@ -1,5 +1,5 @@
 // Which servers a command talks to, and with which token.
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { pemIn } from "../../files/pem-file.js";
 import { readSmallText } from "../../files/small-file.js";
@@ -9,6 +9,7 @@ import {
   addressFileIn,
   defaultWorkDir,
   readAddress,
+  socketIn,
   tokenFileIn,
 } from "../../runtime/service/home.js";
 import { isRunning } from "../../runtime/service/process-stamp.js";
@@ -36,7 +37,9 @@ export interface Token {
 export interface Endpoint {
   /** It ends with a slash. */
   url: URL;
-  token: Token;
+  /** None through the local server's socket, whose peer the kernel names. */
+  token: Token | undefined;
+  socketPath?: string;
   /** PEM, in the place of the usual authorities. */
   ca: string | undefined;
 }
@@ -66,6 +69,9 @@ export function endpointFinder(flags: ConnectionFlags): () => Endpoint[] {
     return chosen.map((url) => {
       const own = url.href === local?.href ? address : undefined;
       if (!token && !own) throw new Error(`there is no token for ${url.origin}; ${TOKEN_ADVICE}`);
+      if (!token && own?.socket !== undefined && isAnothers(tokenFileIn(workDir))) {
+        return { url, token, ca: undefined, socketPath: socketIn(workDir) };
+      }
       // Only a server that was named, with a token that was given, is taken on trust.
       if (own && !(urls && token) && !isRunning(own))
         throw noServer(`that of ${workDir} (process ${own.pid}) has ended`);
@@ -76,6 +82,11 @@ export function endpointFinder(flags: ConnectionFlags): () => Endpoint[] {
       };
     });
   };
+}
+
+function isAnothers(file: string): boolean {
+  const owner = statSync(file, { throwIfNoEntry: false })?.uid;
+  return ![undefined, process.getuid?.()].includes(owner) && process.getuid?.() !== 0;
 }
 
 function noServer(evidence: string): RemoteError {

@@ -36,7 +36,7 @@ export async function exchange(endpoint: Endpoint, request: Request): Promise<In
   const { error } = ((await readJson(endpoint, response)) ?? {}) as Partial<ErrorBody>;
   if (typeof error?.message !== "string") throw unexpectedResponse(endpoint, response);
   if (status === 503) throw new RemoteError("unsure", `${origin} cannot do that now: ${error.message}`);
-  if (status !== 401) throw new RemoteError("refused", error.message);
+  if (status !== 401 || !endpoint.token) throw new RemoteError("refused", error.message);
   const cause = error.message.includes("expired") ? "it has expired" : "it is mistyped, revoked or another service's";
   const hint = endpoint.token.isServersOwn
     ? "it was revoked or changed; restart the server, which then makes a new one"
@@ -55,16 +55,20 @@ export async function readJson(endpoint: Endpoint, response: IncomingMessage): P
 }
 
 async function send(endpoint: Endpoint, request: Request): Promise<IncomingMessage> {
-  const { url, token, ca } = endpoint;
+  const { url, token, ca, socketPath } = endpoint;
   const { method, body, silenceSeconds = SILENCE_SECONDS } = request;
-  const isSecure = url.protocol === "https:";
+  const isSecure = url.protocol === "https:" && socketPath === undefined;
   const transport = await (isSecure ? import("node:https") : import("node:http"));
-  const headers = { authorization: `Bearer ${token.secret}`, ...(body && { "content-type": "application/json" }) };
+  const headers = {
+    ...(token && { authorization: `Bearer ${token.secret}` }),
+    ...(body && { "content-type": "application/json" }),
+  };
   // A server's own certificate may stand for its authority.
   const trust = ca === undefined ? {} : { ca, allowPartialTrustChain: true };
   return new Promise((resolve, reject) => {
     const path = url.pathname + pathOf(request);
-    const outgoing: ClientRequest = transport.request(url, { method, path, headers, agent: false, ...trust }, resolve);
+    const way = socketPath === undefined ? trust : { socketPath, protocol: "http:" };
+    const outgoing: ClientRequest = transport.request(url, { method, path, headers, agent: false, ...way }, resolve);
     let isConnected = false;
     const giveUp = (seconds: number): void => void outgoing.destroy(new Error(`no answer in ${seconds} seconds`));
     const timer = setTimeout(giveUp, 1000 * CONNECT_SECONDS, CONNECT_SECONDS);
@@ -106,7 +110,7 @@ function noConnection({ url: { origin } }: Endpoint, cause: Error): RemoteError 
   if (code === "EPROTO" || code.startsWith("ERR_SSL")) {
     return new RemoteError("unfit", `${origin} does not speak TLS; use http://, or start it with --tls-cert`);
   }
-  if (code === "ECONNREFUSED") {
+  if (code === "ECONNREFUSED" || code === "ENOENT") {
     return new RemoteError("absent", `no server is running at ${origin}; start \`fairlot serve\`, or check --server`);
   }
   return new RemoteError("absent", `cannot connect to ${origin}: ${cause.message || code}`);

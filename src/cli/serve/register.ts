@@ -26,6 +26,7 @@ export function registerServiceCommands(program: Command): void {
     .option("--tls-cert <FILE>", "serve HTTPS with this PEM certificate")
     .option("--tls-key <FILE>", "its key")
     .option("--rate-limit <N>", "requests a second for each token but administrators'", wholeNumber(1, 1_000_000), 200)
+    .option("--no-socket", "make the users of this machine show tokens too")
     .option("--agent", "run tasks on this machine (the default without etcd)")
     .option("--no-agent", "run none here")
     .action(async (flags: ServeFlags) => {

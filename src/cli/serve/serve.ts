@@ -6,6 +6,7 @@ import { type Log, openLog, warningsTo } from "../../runtime/service/log.js";
 import { type ServerPlan, startServer } from "../../runtime/service/server.js";
 import { runUntilStopped } from "./lifetime.js";
 import { agentOptionsOf, etcdOptionsOf, type SharedFlags, workDirOf } from "./options.js";
+import { welcomeTo } from "./welcome.js";
 
 export interface ServeFlags extends SharedFlags {
   listen?: string;
@@ -13,12 +14,18 @@ export interface ServeFlags extends SharedFlags {
   tlsKey?: string;
   agent?: boolean;
   rateLimit: number;
+  socket: boolean;
 }
 
 export async function serveCommand(flags: ServeFlags): Promise<void> {
   const log = openLog();
   await runUntilStopped(
-    async () => startServer(await planOf(flags, log), log),
+    async () => {
+      const plan = await planOf(flags, log);
+      const server = await startServer(plan, log);
+      process.stdout.write(welcomeTo(server, plan.workDir));
+      return server;
+    },
     ({ reloader }) => reloader.reload({ signal: "SIGHUP" }),
     log,
   );
@@ -37,6 +44,7 @@ async function planOf(flags: ServeFlags, log: Log): Promise<ServerPlan> {
   return {
     workDir: workDirOf(flags, config),
     endpoint,
+    hasSocket: flags.socket,
     requestsPerSecond: flags.rateLimit,
     isInsecure: flags.insecure ?? false,
     tlsFiles: certFile === undefined || keyFile === undefined ? undefined : { certFile, keyFile },

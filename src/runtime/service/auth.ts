@@ -6,6 +6,7 @@ import type { Caller, Token } from "./api.js";
 import type { Context } from "./context.js";
 import { refuseCrossSite } from "./cross-site.js";
 import { HttpError } from "./errors.js";
+import { localCallerOf } from "./local-socket.js";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -24,7 +25,7 @@ export function requireTokens(app: FastifyInstance, { tokens, rateLimit }: Conte
     const { access } = request.routeOptions.config;
     if (access === "anyone") return;
     const token = tokenOf(request);
-    const caller = token === undefined ? undefined : await tokens.verify(token);
+    const caller = await (token === undefined ? localCallerOf(request.raw) : tokens.verify(token));
     if (!caller || (caller.expiresAt ?? Infinity) <= Date.now()) {
       void reply.header("www-authenticate", 'Basic realm="Fairlot: any user name, and a token as the password"');
       const problem =

@@ -17,6 +17,8 @@ export interface ServerAddress extends ProcessStamp {
   url: string;
   /** The certificate to trust it by, if it has TLS. */
   caFile?: string | undefined;
+  /** The path of its Unix socket, if it has one. */
+  socket?: string | undefined;
 }
 
 /** $FAIRLOT_WORK_DIR, or else this user's own. */
@@ -30,6 +32,10 @@ export function defaultWorkDir(): string {
 /** It holds the administrator's token, and a line break. */
 export function tokenFileIn(workDir: string): string {
   return join(workDir, "token");
+}
+
+export function socketIn(workDir: string): string {
+  return join(workDir, "socket");
 }
 
 export function addressFileIn(workDir: string): string {
@@ -46,7 +52,13 @@ export function readAddress(workDir: string): ServerAddress | undefined {
     if (!isRecord(value) || typeof value.url !== "string") throw new Error("it has no url");
     if (typeof value.pid !== "number" || value.pid < 1) throw new Error("it has no pid");
     const textOf = (field: unknown): string | undefined => (typeof field === "string" ? field : undefined);
-    return { url: value.url, caFile: textOf(value.caFile), pid: value.pid, start: textOf(value.start) };
+    return {
+      url: value.url,
+      caFile: textOf(value.caFile),
+      socket: textOf(value.socket),
+      pid: value.pid,
+      start: textOf(value.start),
+    };
   } catch (cause) {
     throw new FairlotError("INVALID_FILE", `cannot read ${show(file)}: ${messageOf(cause)}`, { cause });
   }

@@ -13,6 +13,7 @@ import type { Tls } from "./tls.js";
 const REQUEST_MS = 60_000;
 /** Longer than proxies keep an idle connection, so that they close it first. */
 const IDLE_MS = 72_000;
+export const SERVER_OPTIONS = { requestTimeout: REQUEST_MS, keepAliveTimeout: IDLE_MS };
 const LAST_ANSWERS_MS = 5000;
 const WILDCARDS: Record<string, string | undefined> = { "0.0.0.0": "127.0.0.1", "::": "127.0.0.1" };
 
@@ -46,12 +47,7 @@ export class Listener {
     private readonly tls: Tls | undefined,
   ) {
     // The probes notice a follower of a quiet task whose machine has gone.
-    const options = {
-      requestTimeout: REQUEST_MS,
-      keepAliveTimeout: IDLE_MS,
-      keepAlive: true,
-      keepAliveInitialDelay: IDLE_MS,
-    };
+    const options = { ...SERVER_OPTIONS, keepAlive: true, keepAliveInitialDelay: IDLE_MS };
     this.#server = tls ? createTlsServer({ ...options, cert: tls.cert, key: tls.key }) : createServer(options);
     this.#server.on("request", (request, response) => this.handler(request, response));
     this.#server.on("connection", (socket: Socket) => {
@@ -86,17 +82,21 @@ export class Listener {
     return `${this.tls ? "https" : "http"}://${isIPv6(host) ? `[${host}]` : host}:${port}`;
   }
 
-  /** Requests that have begun get a while to be answered. */
-  async close(): Promise<void> {
-    const closed = new Promise((resolve) => this.#server.close(resolve));
-    const sweep = setInterval(() => this.#server.closeIdleConnections(), 50);
-    const deadline = setTimeout(() => this.#sockets.forEach((socket) => socket.destroy()), LAST_ANSWERS_MS);
-    await closed;
-    clearInterval(sweep);
-    clearTimeout(deadline);
+  close(): Promise<void> {
+    return closeGently(this.#server, () => [...this.#sockets]);
   }
 
   get #bound(): AddressInfo {
     return this.#server.address() as AddressInfo;
   }
+}
+
+/** Requests that have begun get a while to be answered. */
+export async function closeGently(server: Server, sockets: () => Socket[]): Promise<void> {
+  const closed = new Promise((resolve) => server.close(resolve));
+  const sweep = setInterval(() => server.closeIdleConnections(), 50);
+  const deadline = setTimeout(() => sockets().forEach((socket) => socket.destroy()), LAST_ANSWERS_MS);
+  await closed;
+  clearInterval(sweep);
+  clearTimeout(deadline);
 }

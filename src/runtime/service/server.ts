@@ -11,6 +11,7 @@ import { version } from "./context.js";
 import { JobWaiters } from "./job-waiters.js";
 import { LongRequests } from "./long-requests.js";
 import { type Endpoint, Listener } from "./listener.js";
+import { openLocalSocket } from "./local-socket.js";
 import { type Log, warningsTo } from "./log.js";
 import { Metrics } from "./metrics.js";
 import { Owners } from "./owners.js";
@@ -29,6 +30,8 @@ export interface ServerPlan {
   isInsecure: boolean;
   /** For each token. */
   requestsPerSecond: number;
+  /** Whether the users of this machine get in without tokens. */
+  hasSocket: boolean;
   cluster: ClusterOptions;
   /** As it was at the start. */
   config: { file: string; options: StartOptions } | undefined;
@@ -37,14 +40,16 @@ export interface ServerPlan {
 /** Closing it leaves tasks running. */
 export interface Server extends Closeable {
   reloader: Reloader;
+  url: string;
+  socket: string | undefined;
 }
 
 export function startServer(plan: ServerPlan, log: Log): Promise<Server> {
-  return Opened.guard(async (opened) => ({ reloader: await assemble(plan, log, opened), close: opened.close }));
+  return Opened.guard(async (opened) => ({ ...(await assemble(plan, log, opened)), close: opened.close }));
 }
 
 /** What can be refused comes before the cluster, whose opening enacts settings and starts tasks. */
-async function assemble(plan: ServerPlan, log: Log, opened: Opened): Promise<Reloader> {
+async function assemble(plan: ServerPlan, log: Log, opened: Opened): Promise<Omit<Server, "close">> {
   const { workDir, tlsFiles } = plan;
   const tls = tlsFiles && (await readTls(tlsFiles));
   if (tlsFiles && isOpenTo(tlsFiles.keyFile, OTHERS)) {
@@ -77,9 +82,15 @@ async function assemble(plan: ServerPlan, log: Log, opened: Opened): Promise<Rel
   const access = { tokens, owners, rateLimit: new RateLimit(plan.requestsPerSecond) };
   const app = opened.keep(await buildApp({ cluster, ...access, jobWaiters, longRequests, reloader, metrics, log }));
   listener.handler = (request, response) => app.routing(request, response);
+  const local = plan.hasSocket ? await openLocalSocket(workDir, listener.handler, log) : undefined;
   // The last answers still need the cluster.
-  opened.keep({ close: () => (longRequests.stop(), listener.close()) });
-  files.publish({ url, caFile: tls?.caFile });
+  opened.keep({
+    async close() {
+      longRequests.stop();
+      await Promise.all([listener.close(), local?.close()]);
+    },
+  });
+  files.publish({ url, caFile: tls?.caFile, socket: local?.path });
   log.info({ url, workDir, store: store.status().kind, version }, "listening");
-  return reloader;
+  return { reloader, url, socket: local?.path };
 }

@@ -11,7 +11,7 @@ import type { Log } from "./log.js";
 import { ownStamp } from "./process-stamp.js";
 import { isToken, isTokenId, newTokenId, type Tokens } from "./tokens.js";
 
-const ADMINISTRATOR = { user: "admin", admin: true };
+export const ADMINISTRATOR = { user: "admin", admin: true };
 
 /** Others may pass through a new one, whatever the umask: tasks to their sandboxes, and commands to server.json. */
 export function prepareWorkDir(path: string, log: Log): void {
@@ -59,7 +59,7 @@ export class ServerFiles {
   }
 
   /** A full disk must not keep the server from answering. */
-  publish(address: Pick<ServerAddress, "url" | "caFile">): void {
+  publish(address: Pick<ServerAddress, "url" | "caFile" | "socket">): void {
     const file = addressFileIn(this.workDir);
     try {
       // A killed server's file makes room for this one.
