@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { afterEach, beforeAll, describe, expect, it } from "vitest";
@@ -73,6 +73,23 @@ it.each(moves.map((move) => move.split(" ")))("a busy %s store is restored to %s
   for (const id of ["running", "a-waiting"]) expect((await next.job(id)).state).toBe("JOB_PENDING");
   expect(await target.fairlot("release", "a-waiting")).toMatchObject({ status: 0 });
   expect((await next.ended("a-waiting")).state).toBe("JOB_FINISHED");
+});
+
+it("a job that has ended since the backup gets its true end, and does not run again", async () => {
+  const [store, file] = [storeOf("embedded"), fileWith()];
+  const signal = join(store.workDir, "end");
+  const server = await store.serve();
+  const { id } = await server.submit({ command: ["sh", "-c", 'until [ -e "$0" ]; do sleep 0.05; done', signal] });
+  await until(async () => (await server.job(id)).tasks[0].state === "TASK_RUNNING");
+  await store.run("backup", file);
+  writeFileSync(signal, "");
+  const { tasks } = await server.ended(id);
+  await server.stop();
+  for (const name of ["jobs.db", "jobs.db-wal", "jobs.db-shm"]) rmSync(join(store.workDir, name), { force: true });
+  expect(await store.run("restore", file)).toMatchObject({ status: 0, stdout: `${id}\n` });
+  const { startedAt, finishedAt } = tasks[0];
+  const ended = await (await store.serve()).ended(id);
+  expect(ended).toMatchObject({ state: "JOB_FINISHED", tasks: [{ attempt: 1, startedAt, finishedAt }] });
 });
 
 it("a file that is damaged or another's changes nothing, and a backup replaces no file", async () => {

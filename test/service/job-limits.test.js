@@ -19,6 +19,7 @@ describe("a job", () => {
     ["folded ranges", matching(`(?i)${"[B-\\x{1e942}]".repeat(700)}`)],
     ["folded ranges of plain characters", matching(`(?si:[${"B-\u{1e942}".repeat(700)}])`)],
     ["repeats", matching("x{1000}".repeat(90))],
+    ["long folded classes", matching(`(?i)[${"\\W".repeat(4000)}]`)],
     ["repeats of repeats", matching("(?:(abcdefgh){1,30}){30,}")],
     ["a repeat behind flags", matching(`(${"ab".repeat(40)})(?i){1000}`)],
     ["many patterns", matching(...times(1000, (n) => `\\pL${n}`))],

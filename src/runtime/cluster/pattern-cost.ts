@@ -50,5 +50,8 @@ function costOfOne(token: string, folds: boolean): number {
   if (token.startsWith("\\Q")) return token.length;
   const count = (part: RegExp): number => token.match(part)?.length ?? 0;
   const wideRanges = folds ? count(/-(?:\\x\{|[\u0100-\u{10ffff}])/gu) : 0;
-  return Math.ceil(token.length / 16) + UNICODE_CLASS * count(/\\[pP]/g) + FOLDED_RANGE * wideRanges;
+  // The parts of a class are compiled once however it repeats, but take longer under (?i).
+  return (
+    Math.ceil(folds ? token.length : token.length / 4) + UNICODE_CLASS * count(/\\[pP]/g) + FOLDED_RANGE * wideRanges
+  );
 }
