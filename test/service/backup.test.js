@@ -46,6 +46,7 @@ it.each(moves.map((move) => move.split(" ")))("a busy %s store is restored to %s
   await until(async () => (await server.job("running")).tasks[0].state === "TASK_RUNNING");
   await server.call("PUT", "/v1/agents/node/drain");
   await server.submit({ id: "a-waiting" });
+  await server.call("POST", "/v1/jobs/a-waiting/change", { priority: 7 });
   const usage = await server.get(USAGE);
 
   let saved;
@@ -65,6 +66,7 @@ it.each(moves.map((move) => move.split(" ")))("a busy %s store is restored to %s
   const next = await target.serve();
   expect((await next.get("/v1/jobs")).jobs.map(({ id }) => id)).toEqual(["a-waiting", "running", "z/done"]);
   expect(await next.job("z/done")).toEqual(done);
+  expect(await next.job("a-waiting")).toMatchObject({ held: true, priority: 7 });
   expect(await clientOf(next.url, token).get(USAGE)).toEqual(usage);
 
   await next.call("DELETE", "/v1/agents/node/drain");

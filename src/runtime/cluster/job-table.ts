@@ -30,7 +30,7 @@ export class JobTable {
     const forgotten: JobProgress[] = [];
     const endings: [JobProgress, Outcome][] = [];
     for (const { kind, owner: id, value } of records) {
-      if (kind !== "job" && kind !== "task" && kind !== "outcome" && kind !== "hold" && kind !== "change") continue;
+      if (kind !== "job" && kind !== "task" && kind !== "outcome") continue;
       if (kind === "job" && value) {
         const progress = new JobProgress(value);
         this.#entries.set(id, { job: jobOf(progress, this.actions), progress });
@@ -40,13 +40,17 @@ export class JobTable {
       if (kind === "job" && !value) forgotten.push(entry.progress);
       if (kind === "job" && !value) this.#entries.delete(id);
       if (kind === "task" && value) entry.progress.noteTask(value.task);
-      if (kind === "hold" && value) entry.progress.noteHold(value);
-      if (kind === "change" && value) {
-        entry.progress.noteChange(value);
-        Object.assign(entry.job, descriptionOf(entry.progress.record));
-      }
       if (kind === "outcome" && value) endings.push([entry.progress, value]);
       if (value) changed.add(entry.job);
+    }
+    // Apart, since these sort before their job, and etcd sorts the keys of a transaction such as a restore's.
+    for (const { kind, owner: id, value } of records) {
+      const entry = (kind === "hold" || kind === "change") && value && this.#entries.get(id);
+      if (!entry) continue;
+      if (kind === "hold") entry.progress.noteHold(value);
+      else entry.progress.noteChange(value);
+      Object.assign(entry.job, descriptionOf(entry.progress.record));
+      changed.add(entry.job);
     }
     // Last, since an outcome may come before the tasks that were stored with it.
     for (const [progress, outcome] of endings) progress.end(outcome);

@@ -15,6 +15,8 @@ export function storedJobsIn(records: readonly RecordChange[]): { open: StoredJo
   for (const { kind, owner, value } of records) {
     if (kind === "job" && value) open.set(owner, { record: value, tasks: new Map() });
     if (kind === "task" && value) open.get(owner)?.tasks.set(value.task.index, value);
+  }
+  for (const { kind, owner, value } of records) {
     const changed = kind === "change" && value && open.get(owner);
     if (changed) changed.record = withChange(changed.record, value);
   }
