@@ -172,6 +172,7 @@ test("agents shows use, with shares of GPUs, and drain holds jobs back until it 
   expect(await ok("why", "second")).toBe("second waits:\n  - 1 agent is draining\n");
   expect(await ok("drain", "node", "--undo")).toBe("node is ready for tasks.\n");
   expect((await server.ended("second")).state).toBe("JOB_FINISHED");
+  expect(await fairlot("forget", "node")).toEqual(failure(/"node" is not away/));
   expect(await fairlot("drain", "other")).toEqual(failure(/there is no agent "other"/));
 });
 

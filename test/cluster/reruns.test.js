@@ -14,7 +14,7 @@ describe("retries", () => {
 
   it("run out", async () => {
     const { open, script, lines } = setUp();
-    const job = await (await open()).submit(script("echo >>ran; exit 7", { retries: 12 }));
+    const job = await (await open()).submit(script("echo >>ran; exit 7", { retries: 12, retryDelaySeconds: 0 }));
     expect(await job.finished).toMatchObject({
       state: "JOB_FAILED",
       message: "it exited with 7",

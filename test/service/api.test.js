@@ -75,6 +75,7 @@ describe("tokens", () => {
     ["POST", "/v1/queues/reload"],
     ["PUT", "/v1/agents/x/drain"],
     ["DELETE", "/v1/agents/x/drain"],
+    ["DELETE", "/v1/agents/x"],
   ])("%s %s is for administrators", async (method, path) => {
     expect(await ann.request(method, path)).toMatchObject(refusal(403, "FORBIDDEN", "administrator"));
   });

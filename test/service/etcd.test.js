@@ -46,6 +46,8 @@ describe.runIf(hasEtcd)("with etcd", () => {
     expect(await ann.get("/metrics")).toContain("fairlot_queue_");
     const away = await ann.request("GET", "/v1/jobs/j/logs");
     expect(away).toMatchObject({ status: 503, body: { error: { message: expect.stringContaining('agent "n1"') } } });
+    await other.call("DELETE", "/v1/agents/n1");
+    expect((await ann.get("/v1/agents")).agents).toEqual([]);
     expect(etcd.control("get", "--prefix", "/fairlot/")).not.toContain(ann.token.slice(-43));
   });
 

@@ -133,21 +133,24 @@ describe.skipIf(!hasEtcd)("three members, two servers and three agents lose, rep
   });
 
   // Last, since it shortens the grace period. It also restarts the servers in turn, as an upgrade would.
-  it("when an agent stays away, its tasks are retried, and the old ones are killed as it returns", async () => {
+  it("when an agent stays away, its tasks are retried, and the old ones never run again", async () => {
     for (const [at, server] of servers.entries()) {
       await server.stop();
       servers[at] = await serve(server.workDir, { agentGraceSeconds: 4 });
     }
     await stream.flows();
+    // Tasks keep the grace period that they started with.
+    await finish();
+    longStarts = await (stream = new Stream(servers)).start(3);
     const [id, index] = victim();
     await agents[index].kill();
     await until(() => stream.eventsOf(id).length === 2);
-    await until(async () => (await agentStates()).length === 2);
+    expect((await agentStates())[index]).toBe("away");
     agents[index] = await join(agents[index]);
-    await until(() => stream.eventsOf(id).length === 3);
+    await until(() => agents[index].logs().some(({ code }) => code === "TASKS_KILLED"));
     await stream.flows();
     const [task] = (await finish()).jobs.get(id).tasks;
-    expect(stream.eventsOf(id)).toEqual(["start 1", "start 2", "killed 1", "end 2"]);
+    expect(stream.eventsOf(id)).toEqual(["start 1", "start 2", "end 2"]);
     expect(task.earlier).toMatchObject([{ reason: "REASON_AGENT_LOST", agentId: agents[index].id }]);
     expect(task.agentId).not.toBe(agents[index].id);
   });

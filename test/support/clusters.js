@@ -39,9 +39,9 @@ export function setUp(shared = {}, { onTestFinished = afterThisTest } = {}) {
       return cluster;
     },
     /** Runs the code in another process, with `cluster` open. `lines` has what it has printed. */
-    openElsewhere(code) {
+    openElsewhere(code, options = {}) {
       const program = `import { createCluster } from "fairlot/cluster";
-        const cluster = await createCluster({ onWarning() {}, ...${JSON.stringify(optionsWith({}))} });
+        const cluster = await createCluster({ onWarning() {}, ...${JSON.stringify(optionsWith(options))} });
         ${code}`;
       const child = spawn(process.execPath, ["--input-type=module", "--eval", program], {
         stdio: ["ignore", "pipe", "inherit"],

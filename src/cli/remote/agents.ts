@@ -14,6 +14,7 @@ export async function agentsCommand(client: Client, flags: JsonFlag): Promise<Co
   const describe = (): string => table(titles, ["l", "l", "r", "r", "r", "r"], list.agents.map(rowOf));
   return present(list, flags, () => [
     describe() || "There are no agents. `fairlot agent --etcd URLS` joins a machine.",
+    ...list.agents.flatMap(({ id, fault }) => (fault ? lines(`${id} has drained itself, since ${fault}`) : [])),
   ]);
 }
 
@@ -44,4 +45,9 @@ export async function drainCommand(
     away: `is away, and will be given ${flags.undo ? "" : "no "}tasks when it returns`,
   };
   return present(agent ?? null, flags, () => [lines(`${id} ${news[state]}.`)]);
+}
+
+export async function forgetCommand(client: Client, id: string): Promise<CommandResult> {
+  await client.json({ method: "DELETE", path: ["agents", id] });
+  return present(null, {}, () => [lines(`${id} is forgotten.`)]);
 }

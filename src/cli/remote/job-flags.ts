@@ -2,7 +2,7 @@
 import { Option } from "commander";
 import type { JobSpec } from "../../runtime/cluster/index.js";
 import { wholeNumber } from "../flags.js";
-import { constraint, duration, jobIds, name, variable } from "./flag-values.js";
+import { constraint, decimal, duration, jobIds, name, variable } from "./flag-values.js";
 
 const MOST = Number.MAX_SAFE_INTEGER;
 
@@ -25,6 +25,8 @@ export const JOB_FLAGS: Record<Exclude<keyof JobSpec, "command" | "resources" | 
   afterFailure: flag("--after-failure <JOB>", "or once it has failed or been killed", jobIds),
   afterAny: flag("--after-any <JOB>", "or once it has ended in any way", jobIds),
   retries: flag("--retries <N>", "how often a failed task, or gang, is run again", wholeNumber(0, MOST)),
+  retryDelaySeconds: flag("--retry-delay <SECONDS>", "before the first retry; it then doubles (default: 1)", decimal),
+  requeue: flag("--no-requeue", "fail a task that is preempted or lost with its machine, and do not run it again"),
   env: flag("--env <NAME[=VALUE]>", "by default with its value here; may be repeated", variable),
   cwd: flag(
     "--cwd <DIR>",

@@ -121,6 +121,14 @@ export function registerRemoteCommands(program: Command, printResult: (result: C
 
   connect(
     program
+      .command("forget")
+      .description("take a machine that is away off the list of agents")
+      .argument("<AGENT>", "an agent's id", name),
+    async () => (await import("./agents.js")).forgetCommand,
+  );
+
+  connect(
+    program
       .command("usage")
       .description("show the GPU-hours and cpu-hours of each user and queue over a period")
       .option("--from <DAY>", "the first day in UTC, such as 2026-03-01 (default: the first of the last day's month)")

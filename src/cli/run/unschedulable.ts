@@ -55,6 +55,7 @@ export class UnschedulableJobs {
     // On a busy machine, the timer can overtake a write.
     await nextTurn();
     if (this.#changes !== changes) return;
+    if (waits.some(({ reasons }) => reasons.some(({ code }) => code === "RETRY_DELAY"))) return;
     const atFault = waits.filter(({ reasons }) => !reasons.every(({ code }) => BEHIND_OTHERS.includes(code)));
     await this.#giveUp(atFault.length > 0 ? atFault : waits);
   }

@@ -128,7 +128,7 @@ export class Admission {
   /** A queue's part of `maxApplications` can depend on the cluster's size. */
   #noteAgent(id: string, record: AgentRecord | undefined): void {
     if (this.#agents.delete(id)) this.#scheduler.removeAgent(id);
-    if (!record) return;
+    if (!record || record.lostAt !== undefined) return;
     this.#scheduler.addAgent({ id, resources: record.info.resources, partition: record.info.partition });
     this.#agents.add(id);
   }

@@ -1,4 +1,5 @@
-import { compareText } from "../../engine/checks.js";
+import { compareText, show } from "../../engine/checks.js";
+import { FairlotError } from "../../engine/errors.js";
 import { UNIT } from "../../engine/resources/amount.js";
 import { Resources } from "../../engine/resources/resources.js";
 import type { AgentRecord, Assignment, RecordChange } from "./records.js";
@@ -8,6 +9,7 @@ interface Row {
   presence?: AgentRecord | undefined;
   agent?: AgentRecord | undefined;
   drain?: true | undefined;
+  fault?: string | undefined;
   assignments: Map<string, Assignment>;
 }
 
@@ -18,19 +20,31 @@ export class AgentTable {
   readonly #rows = new Map<string, Row>();
 
   note({ kind, owner, item, value }: RecordChange): void {
-    if (kind !== "presence" && kind !== "agent" && kind !== "drain" && kind !== "assignment") return;
+    if (kind !== "presence" && kind !== "agent" && kind !== "drain" && kind !== "fault" && kind !== "assignment")
+      return;
     const row = this.#rows.get(owner) ?? { assignments: new Map<string, Assignment>() };
     if (kind === "drain") row.drain = value;
+    else if (kind === "fault") row.fault = value;
     else if (kind !== "assignment") row[kind] = value;
     else if (value) row.assignments.set(item, value);
     else row.assignments.delete(item);
-    if (row.presence || row.agent || row.drain || row.assignments.size > 0) this.#rows.set(owner, row);
+    if (row.presence || row.agent || row.drain || row.fault || row.assignments.size > 0) this.#rows.set(owner, row);
     else this.#rows.delete(owner);
   }
 
   /** Also if only its draining is remembered. */
   has(id: string): boolean {
     return this.#rows.has(id);
+  }
+
+  /** Throws unless the agent is away and has no tasks. */
+  checkForgettable(id: string): void {
+    const row = this.#rows.get(id);
+    if (!row) throw new FairlotError("UNKNOWN_AGENT", `there is no agent ${show(id)}`);
+    if (row.presence) throw new FairlotError("INVALID_ARGUMENT", `the agent ${show(id)} is not away; stop it first`);
+    if (row.assignments.size === 0) return;
+    const hint = "they may still run, so wait until agentGraceSeconds have passed";
+    throw new FairlotError("INVALID_ARGUMENT", `the agent ${show(id)} has tasks; ${hint}`);
   }
 
   presenceOf(id: string): AgentRecord | undefined {
@@ -52,8 +66,8 @@ export class AgentTable {
   }
 }
 
-function stateOf({ presence, drain, assignments }: Row): ClusterAgent["state"] {
-  return !presence ? "away" : !drain ? "ready" : assignments.size > 0 ? "draining" : "drained";
+function stateOf({ presence, drain, fault, assignments }: Row): ClusterAgent["state"] {
+  return !presence ? "away" : !drain && !fault ? "ready" : assignments.size > 0 ? "draining" : "drained";
 }
 
 /** Only the sum is rounded, or six sixths would be more than one GPU. */
@@ -73,6 +87,7 @@ function describe({ info }: AgentRecord, row: Row): ClusterAgent {
   return {
     id: info.id,
     state: stateOf(row),
+    ...(row.fault !== undefined && { fault: row.fault }),
     total,
     used: all.reduce(
       (sum, { launch }) => sum.add(launch.resources ?? ""),

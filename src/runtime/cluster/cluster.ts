@@ -123,6 +123,13 @@ export class OpenCluster implements Cluster {
 
   readonly undrain = (agentId: unknown): Promise<void> => this.#setDrain(agentId, undefined);
 
+  readonly forget = async (agentId: unknown): Promise<void> => {
+    const id = checkId("an agent's id", agentId);
+    this.#checkOpen();
+    this.#agents.checkForgettable(id);
+    await this.store.commit([{ key: keys.agent(id) }, { key: keys.drain(id) }, { key: keys.fault(id) }]);
+  };
+
   readonly queueTree = async (partition: unknown = ""): Promise<QueueNode> => {
     this.#checkOpen();
     return askQueueTree(this.store, checkString("a partition", partition));

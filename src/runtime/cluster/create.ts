@@ -11,10 +11,12 @@ import { bootId } from "../../system/proc.js";
 import { Opened } from "../opened.js";
 import { OpenCluster } from "./cluster.js";
 import { Controller } from "./control/controller.js";
+import { bindAgent, identityOf } from "./identity.js";
 import { checkNoneLeftBehind } from "./left-behind.js";
 import { type ClusterSettings, checkClusterOptions } from "./options.js";
 import { keys } from "./records.js";
 import { Runner, type RunnerAgent } from "./runner.js";
+import { offerSettings } from "./shared-settings.js";
 import type { Closeable, Store } from "./store/store.js";
 import type { Cluster, ClusterOptions } from "./types.js";
 
@@ -39,10 +41,14 @@ async function assemble(settings: ClusterSettings, workDir: string, opened: Open
   if (settings.etcd) await checkNoneLeftBehind(workDir);
   const store = opened.keep(await openStore(settings, workDir, ""));
   const worker = settings.agent && (await startWorker(settings, workDir, opened));
+  const identity = await identityOf(store);
+  if (worker) bindAgent(store, identity, worker);
+  if (settings.etcd && settings.policy) await offerSettings(store, settings.policy, settings.warn);
+  const policy = settings.etcd ? undefined : settings.policy;
   let controller: Controller | undefined;
-  const parts = { settings, store, ownAgentId: worker?.agent.info.id, shutDown: opened.close };
+  const parts = { settings: { ...settings, policy }, store, ownAgentId: worker?.agent.info.id, shutDown: opened.close };
   const cluster = new OpenCluster(workDir, { ...parts, metrics: () => controller?.metrics() });
-  if (settings.policy) await cluster.apply(settings.policy);
+  if (policy) await cluster.apply(policy);
   if (worker) opened.keep(await Runner.start(store, worker, settings.warn));
   const campaign = store.campaign(`${hostname()}:${process.pid}`, async (writer) => {
     const started = (controller = await Controller.start(store, writer, settings));
@@ -63,6 +69,7 @@ export async function joinCluster(
     const worker = await startWorker(settings, resolve(workDir), opened);
     const { info } = worker.agent;
     const store = opened.keep(await openStore(settings, workDir, keys.work(info.id)));
+    bindAgent(store, await identityOf(store), worker);
     opened.keep(await Runner.start(store, worker, settings.warn));
     return { info, store, close: opened.close };
   });
@@ -78,11 +85,14 @@ async function startWorker(settings: ClusterSettings, workDir: string, opened: O
   const agent = opened.keep(await startAgentIn(findHierarchies, { workDir, ...settings.agent }));
   // Since its directory is locked, an earlier process with this holder is dead. The rest is for cloned disks,
   // whose machines may even have the same name.
+  const holder = settings.etcd && `${agent.identity}@${hostname()}/${bootId()}`;
   return {
     agent,
     tasks: agent.tasks(),
+    holder,
     channel: settings.etcd,
-    holder: settings.etcd && `${agent.identity}@${hostname()}/${bootId()}`,
+    workDir: resolve(settings.agent?.workDir ?? workDir),
+    cgroupName: agent.identity,
   };
 }
 

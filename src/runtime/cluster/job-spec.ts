@@ -29,6 +29,10 @@ export interface JobSpec extends Omit<Program, "timeoutSeconds" | "graceSeconds"
   gang?: boolean | undefined;
   /** How often a task, or a gang, is run again after a failure. 0 by default. */
   retries?: number | undefined;
+  /** The pause before the first retry, which doubles with each of the next eight. 1 by default. */
+  retryDelaySeconds?: number | undefined;
+  /** False for a command that must not run again after it was preempted, or lost with its machine. */
+  requeue?: boolean | undefined;
   /** For backfill. `timeoutSeconds` by default. */
   estimateSeconds?: number | string | undefined;
   /** Each of the three times may also be text, such as `"90m"`, `"1:00:00"` or `"2-00:00:00"`. */
@@ -102,6 +106,17 @@ export const JOB_SCHEMA = {
     syntax: "integer",
     check: wholeBetween(1, 100_000),
     description: "A gang of that many, on distinct agents.",
+  },
+  requeue: {
+    syntax: "boolean",
+    // True is the same job as one that does not say.
+    check: (what, value) => (checkBoolean(what, value) ? undefined : false),
+    description: "False if a task that is preempted, or lost with its machine, must not run again.",
+  },
+  retryDelaySeconds: {
+    syntax: "number",
+    check: between(0, 86_400),
+    description: "The pause before the first retry, which doubles with each of the next eight. 1 by default.",
   },
 } satisfies Schema<JobSpec>;
 

@@ -10,6 +10,7 @@ import type { Schema } from "../schema.js";
 import type { ControlSettings } from "./control/controller.js";
 import { checkName } from "./job-spec.js";
 import { type Policy, checkPolicy } from "./policy.js";
+import { AGENT_GRACE_SECONDS } from "./records.js";
 import { PATIENCE_MS, TRY_MS } from "./store/etcd/limits.js";
 import { type EtcdSettings, checkEtcdOptions } from "./store/etcd/options.js";
 import type { ClusterOptions, Job } from "./types.js";
@@ -24,7 +25,7 @@ export const LIMITS_SCHEMA = {
   keepFinishedSeconds: { syntax: "number", check: between(0, Infinity), default: WEEK_SECONDS },
   maxOpenJobs: { syntax: "integer", check: wholeBetween(1, Infinity), default: MOST_JOBS },
   maxFinishedJobs: { syntax: "integer", check: wholeBetween(0, Infinity), default: MOST_JOBS },
-  agentGraceSeconds: { syntax: "number", check: between(0, Infinity), default: 60 },
+  agentGraceSeconds: { syntax: "number", check: between(0, Infinity), default: AGENT_GRACE_SECONDS },
 } satisfies Partial<Schema<ClusterOptions>>;
 
 const checkOptions = objectOf({

@@ -56,6 +56,8 @@ export interface TaskRecord {
   task: JobTask;
   failures: number;
   losses: number;
+  /** After a failure, it is not placed again before then. */
+  retryAt?: number | undefined;
 }
 
 export interface Outcome {
@@ -70,7 +72,19 @@ export interface AgentRecord {
   holder?: string | undefined;
   /** Its machine's name. */
   host?: string | undefined;
+  /** Set once the controller has given the agent up. It then counts for nothing, and is only listed. */
+  lostAt?: number | undefined;
 }
+
+/** An agent whose tasks are paused asks to go on. The leader sends this back once it has settled which may. */
+export interface Return {
+  holder: string | undefined;
+  /** By the agent's own clock. */
+  heldUntil: number;
+}
+
+/** Of `agentGraceSeconds`, and for an assignment that states none. */
+export const AGENT_GRACE_SECONDS = 60;
 
 export type StopCause = "kill" | "preemption" | "gang";
 
@@ -84,6 +98,10 @@ export interface Assignment {
   program?: string | undefined;
   /** No other agent of that id may run it. */
   holder?: string | undefined;
+  /** With a holder: the attempt is paused this long after its agent's presence has lapsed, and is not lost before. */
+  agentGraceSeconds?: number | undefined;
+  /** It was lost and stands again, so it must not be launched. */
+  isTakenBack?: true | undefined;
   stop?: StopCause | undefined;
 }
 
@@ -108,7 +126,7 @@ interface Values {
   change: StoredChange;
   /** The agent's own word, which is there while the agent is. */
   presence: AgentRecord;
-  /** The controller's copy of that, until it gives the agent up. */
+  /** The controller's copy of that, until the agent is forgotten. */
   agent: AgentRecord;
   drain: true;
   usage: UsageRecord;
@@ -117,6 +135,12 @@ interface Values {
   assignment: Assignment;
   /** A job's, for all its assignments to one agent. */
   program: Program;
+  /** An assignment that was given up with its agent, until that returns or is forgotten. */
+  lost: Assignment;
+  /** Why an agent has drained itself. */
+  fault: string;
+  return: Return;
+  welcome: Return;
   /** An agent's word on an assignment. */
   report: Attempt;
 }
@@ -131,6 +155,7 @@ const encode = encodeURIComponent;
 /** A job's records share a prefix, so that whoever follows it sees them change in order. */
 export const keys = {
   format: "cluster/-/format",
+  identity: "cluster/-/identity",
   settings: "cluster/-/settings",
   leader: "cluster/-/leader",
   leaderCalls: "cluster/-/call/",
@@ -153,6 +178,10 @@ export const keys = {
   work: (agentId: string) => `work/${encode(agentId)}/`,
   assignment: (agentId: string, attemptId: string) => `work/${encode(agentId)}/assignment/${encode(attemptId)}`,
   program: (agentId: string, token: string) => `work/${encode(agentId)}/program/${token}`,
+  lost: (agentId: string, attemptId: string) => `work/${encode(agentId)}/lost/${encode(attemptId)}`,
+  fault: (agentId: string) => `work/${encode(agentId)}/fault`,
+  return: (agentId: string) => `work/${encode(agentId)}/return`,
+  welcome: (agentId: string) => `work/${encode(agentId)}/welcome`,
   report: (agentId: string, attemptId: string) => `work/${encode(agentId)}/report/${encode(attemptId)}`,
 };
 

@@ -35,7 +35,7 @@ export interface ClusterOptions extends ClusterPolicy {
   maxFinishedJobs?: number | undefined;
   /** Share the cluster with every process that uses this etcd: its URLs, or more. */
   etcd?: string | readonly string[] | EtcdOptions | undefined;
-  /** How long an agent may be away before its tasks are lost. 60 by default. */
+  /** How long an agent may be away before its tasks are paused, and may run elsewhere. 60 by default. */
   agentGraceSeconds?: number | undefined;
   /** Called when a job has been stored, and whenever it or one of its tasks has changed. */
   onChange?: ((job: Job) => void) | undefined;
@@ -76,7 +76,8 @@ export interface Attempt {
   stdoutPath?: string | undefined;
   stderrPath?: string | undefined;
   exitCode?: number | undefined;
-  reason?: TaskReason | "REASON_PREEMPTED" | "REASON_GANG_STOPPED" | "REASON_AGENT_LOST" | undefined;
+  reason?:
+    TaskReason | "REASON_PREEMPTED" | "REASON_GANG_STOPPED" | "REASON_AGENT_LOST" | "REASON_AGENT_BROKEN" | undefined;
   message?: string | undefined;
   /** Some of its output was dropped, at the limit or for a full disk. */
   outputTruncated?: boolean | undefined;
@@ -156,6 +157,8 @@ export interface ClusterAgent {
   id: string;
   /** Only a ready one is given tasks. One that is draining has some left. */
   state: "ready" | "draining" | "drained" | "away";
+  /** Why it has drained itself, which lasts until that is mended. */
+  fault?: string | undefined;
   total: Resources;
   /** Its `gpus` count shares too. */
   used: Resources;
@@ -174,11 +177,13 @@ export interface Cluster {
   /** Oldest first, with the ended ones that are still kept. */
   jobs(): Job[];
   job(id: string): Job | undefined;
-  /** By id. One that has been away for `agentGraceSeconds` is no longer among them. */
+  /** By id. One that is away stays among them until it is forgotten. */
   agents(): ClusterAgent[];
   /** The agent is given no more tasks, until `undrain`. Those that it has go on. */
   drain(agentId: string): Promise<void>;
   undrain(agentId: string): Promise<void>;
+  /** Removes an agent that is away, and has no tasks left, from `agents()`. */
+  forget(agentId: string): Promise<void>;
   /** For the unlabelled partition by default. */
   queueTree(partition?: string): Promise<QueueNode>;
   /** Replaces all of the scheduler's settings: what is left out has its default. */
@@ -191,7 +196,7 @@ export interface Cluster {
 }
 
 export interface JobReason extends Omit<WaitReason, "code" | "askId" | "otherAskId" | "otherApplicationId"> {
-  code: WaitReasonCode | "JOB_HELD" | "WAITING_FOR_JOB" | "MAX_RUNNING";
+  code: WaitReasonCode | "JOB_HELD" | "WAITING_FOR_JOB" | "MAX_RUNNING" | "RETRY_DELAY" | "AVOIDS_AGENTS";
   /** The job that the room is kept for, or that this one waits for. */
   otherJobId?: string;
 }

@@ -118,8 +118,10 @@ export class Stream {
     const repeated = tasks.flatMap(({ earlier }) => earlier).filter(({ state }) => state !== "TASK_LOST");
     expect(repeated, "attempts that were repeated, and not for a loss").toEqual([]);
 
+    // One that was paused and replaced is killed with no chance to say so.
+    const closed = new Set([...ends, ...namesOf("killed")]);
     const used = new Map();
-    for (const entry of diary) {
+    for (const entry of diary.filter((each) => closed.has(nameOf(each)))) {
       const { event, workDir, cpus } = entry;
       used.set(workDir, (used.get(workDir) ?? 0) + (event === "start" ? cpus : -cpus));
       expect(used.get(workDir), `the cpus in use at the start of ${nameOf(entry)}`).toBeLessThanOrEqual(CPUS);

@@ -5,17 +5,24 @@ import type { Warning } from "../../../engine/common/warning.js";
 import { FairlotError } from "../../../engine/errors.js";
 import type { SchedulerSync } from "../../../engine/scheduler/types.js";
 import { Alarm } from "../../../system/alarm.js";
-import { type AgentRecord, keys } from "../records.js";
+import { AGENT_GRACE_SECONDS, type AgentRecord, type Assignment, type Return, keys } from "../records.js";
 import type { Outbox } from "../store/outbox.js";
 import type { Store } from "../store/store.js";
+import { AGENT_ATTRIBUTE } from "./avoidance.js";
+import type { PlacedTask } from "./job-run.js";
+import type { LostAttempts } from "./lost-attempts.js";
 import type { PlacedTasks } from "./placed-tasks.js";
 
 const RETRY_MS = 1000;
+/** Beyond the grace period, for a watchdog on a busy machine to pause the tasks. */
+const MARGIN_SECONDS = 3;
+/** JSON has no Infinity. */
+const LONGEST_GRACE_SECONDS = 1e10;
 
 interface Member {
   record: AgentRecord;
   isPresent: boolean;
-  /** Infinity while it is present. */
+  /** Infinity while it is present, unless an earlier holder of its id has left tasks. */
   giveUpAt: number;
   absence: Alarm;
 }
@@ -24,14 +31,16 @@ interface Member {
 export class AgentRegistry {
   readonly #members = new Map<string, Member>();
   readonly #drained = new Set<string>();
+  readonly #broken = new Set<string>();
 
   constructor(
     private readonly scheduler: SchedulerSync,
     private readonly placements: PlacedTasks,
+    private readonly lost: LostAttempts,
     private readonly store: Pick<Store, "catchUp">,
     private readonly outbox: Outbox,
     private readonly settings: { agentGraceSeconds: number; warn: (warning: Warning) => void },
-    private readonly onLost: (agentId: string, cause: string) => void,
+    private readonly onLost: (placement: PlacedTask, message: string) => void,
   ) {}
 
   /** Where tasks on other machines reach it. */
@@ -40,13 +49,17 @@ export class AgentRegistry {
     return record?.info.attributes.address ?? record?.host ?? id;
   }
 
-  holderOf(id: string): string | undefined {
-    return this.#members.get(id)?.record.holder;
+  /** What binds an assignment to the agent. */
+  termsOf(id: string): Pick<Assignment, "holder" | "agentGraceSeconds"> {
+    const holder = this.#members.get(id)?.record.holder;
+    if (holder === undefined) return {};
+    return { holder, agentGraceSeconds: Math.min(this.settings.agentGraceSeconds, LONGEST_GRACE_SECONDS) };
   }
 
   /** For a new agent, or one that has changed. A new one is away until its presence is noted. */
   enter(record: AgentRecord): void {
-    const { id, resources, attributes, partition } = record.info;
+    const { id, resources, partition } = record.info;
+    const attributes = { ...record.info.attributes, [AGENT_ATTRIBUTE]: id };
     const known = this.#members.get(id);
     if (known && known.record.info.partition === partition) {
       known.record = record;
@@ -67,22 +80,51 @@ export class AgentRegistry {
 
   notePresence(id: string, record: AgentRecord | undefined): void {
     const known = this.#members.get(id)?.record;
-    if (record && !isDeepStrictEqual(known, record)) {
-      if (known && known.holder !== record.holder) this.onLost(id, "was rebooted, or replaced by another of that id");
-      this.#admit(record);
-    }
+    if (record && !isDeepStrictEqual(known, record)) this.#admit(record);
     const member = this.#members.get(id);
     if (!member) return;
+    // A reboot looks like a clone that has taken the id of a machine that is cut off, so its tasks get their time too.
+    if (record && this.#strandedOn(id, record).length === 0) member.giveUpAt = Infinity;
+    else if (!record || member.isPresent) member.giveUpAt = Date.now() + 1000 * this.#graceOf(id);
     member.isPresent = record !== undefined;
-    member.giveUpAt = record ? Infinity : Date.now() + this.settings.agentGraceSeconds * 1000;
     member.absence.set(member.giveUpAt);
+    if (record) this.lost.takeBack(id, record.holder);
     this.#review(id);
+  }
+
+  /** The answer follows all that was decided in the agent's absence. Without one, the agent asks again. */
+  noteReturn(id: string, value: Return): void {
+    const member = this.#members.get(id);
+    if (member?.isPresent && member.record.holder === value.holder) this.outbox.send({ key: keys.welcome(id), value });
+    this.outbox.send({ key: keys.return(id) });
+  }
+
+  /** An administrator has removed its record. It may have returned, or been given a task, meanwhile. */
+  noteForgotten(id: string): void {
+    const member = this.#members.get(id);
+    if (member && (member.isPresent || this.placements.on(id).length > 0)) {
+      this.outbox.send({ key: keys.agent(id), value: member.record });
+      return;
+    }
+    this.#remove(id);
+    this.lost.forget(id);
   }
 
   noteDrain(id: string, isDrained: boolean): void {
     if (isDrained) this.#drained.add(id);
     else this.#drained.delete(id);
     this.#review(id);
+  }
+
+  noteFault(id: string, isBroken: boolean): void {
+    if (isBroken) this.#broken.add(id);
+    else this.#broken.delete(id);
+    this.#review(id);
+  }
+
+  /** Those that are given tasks. */
+  active(): AgentRecord["info"][] {
+    return [...this.#members].flatMap(([id, { record }]) => (this.#isActive(id) ? record.info : []));
   }
 
   close(): void {
@@ -101,10 +143,40 @@ export class AgentRegistry {
       );
       if (!isDue()) return;
       if (!isInTouch) await sleep(RETRY_MS, undefined, { ref: false });
-      else if (wasCutOff) this.notePresence(id, undefined);
-      else this.#giveUp(id);
+      else this.#endGrace(id, wasCutOff);
       wasCutOff = !isInTouch;
     }
+  }
+
+  #endGrace(id: string, isRenewed: boolean): void {
+    const member = this.#members.get(id);
+    if (!member) return;
+    const { record, isPresent, absence } = member;
+    absence.set((member.giveUpAt = isRenewed ? Date.now() + 1000 * this.#graceOf(id) : Infinity));
+    if (isRenewed) return;
+    if (isPresent) {
+      this.#lose(this.#strandedOn(id, record), "was rebooted, or replaced by another of that id");
+      return;
+    }
+    for (const placement of this.placements.on(id)) this.lost.add(placement);
+    this.#giveUp(id, "was away for too long", { ...record, lostAt: Date.now() });
+  }
+
+  /** An agent goes by the grace period in its assignments, which an earlier leader may have set. */
+  #graceOf(id: string): number {
+    const fenced = this.placements.on(id).filter(({ assignment }) => assignment.holder !== undefined);
+    return fenced.reduce(
+      (most, { assignment }) => Math.max(most, (assignment.agentGraceSeconds ?? AGENT_GRACE_SECONDS) + MARGIN_SECONDS),
+      this.settings.agentGraceSeconds,
+    );
+  }
+
+  #strandedOn(id: string, { holder }: AgentRecord): PlacedTask[] {
+    return this.placements.on(id).filter(({ assignment }) => assignment.holder !== holder);
+  }
+
+  #lose(placements: PlacedTask[], cause: string): void {
+    for (const placement of placements) this.onLost(placement, `its agent ${show(placement.agentId)} ${cause}`);
   }
 
   /** One machine's mistaken options must not stop the leader, nor be stored for the next. */
@@ -116,20 +188,23 @@ export class AgentRegistry {
     } catch (error) {
       if (!(error instanceof FairlotError) || error.code === "ENGINE_FAILED") throw error;
       this.settings.warn({ code: "AGENT_REFUSED", message: `agent ${show(id)} gets no tasks: ${error.message}` });
-      this.#giveUp(id, "came back with options that were refused");
+      this.#giveUp(id, "came back with options that were refused", undefined);
     }
   }
 
-  #review(id: string): void {
-    const member = this.#members.get(id);
-    if (member?.isPresent && !this.#drained.has(id)) this.scheduler.activateAgent(id);
-    else if (member) this.scheduler.deactivateAgent(id);
+  #isActive(id: string): boolean {
+    return this.#members.get(id)?.isPresent === true && !this.#drained.has(id) && !this.#broken.has(id);
   }
 
-  #giveUp(id: string, cause = "was away for too long"): void {
-    this.onLost(id, cause);
+  #review(id: string): void {
+    if (this.#isActive(id)) this.scheduler.activateAgent(id);
+    else if (this.#members.has(id)) this.scheduler.deactivateAgent(id);
+  }
+
+  #giveUp(id: string, cause: string, value: AgentRecord | undefined): void {
+    this.#lose(this.placements.on(id), cause);
     this.#remove(id);
-    this.outbox.send({ key: keys.agent(id) });
+    this.outbox.send({ key: keys.agent(id), value });
   }
 
   #remove(id: string): void {

@@ -17,6 +17,7 @@ import { Dependents } from "./dependents.js";
 import { withDistinctAgents } from "./distinct-agents.js";
 import { type Control, JobRun, type PlacedTask } from "./job-run.js";
 import { ownReasonsOf } from "./own-reasons.js";
+import { LostAttempts } from "./lost-attempts.js";
 import { PlacedTasks } from "./placed-tasks.js";
 import { withPickedPorts } from "./port-picker.js";
 import { Programs } from "./programs.js";
@@ -39,6 +40,7 @@ export class Controller {
   readonly #outbox: Outbox;
   readonly #placements: PlacedTasks;
   readonly #agents: AgentRegistry;
+  readonly #lost: LostAttempts;
   readonly #programs: Programs;
   readonly #pruner: Pruner;
   readonly #applications: Applications;
@@ -64,16 +66,28 @@ export class Controller {
       withDistinctAgents(createJobScheduler({ clock: Date.now, onWarning: warn }), isSpread),
     );
     this.#outbox = new Outbox(writer, warn);
-    this.#applications = new Applications(this.#scheduler);
+    this.#applications = new Applications(
+      this.#scheduler,
+      () => this.#agents.active(),
+      () => this.#schedule(),
+    );
     this.#placements = new PlacedTasks(this.#scheduler);
     this.#programs = new Programs(this.#outbox);
     this.#pruner = new Pruner(this.#outbox, settings);
-    this.#agents = new AgentRegistry(this.#scheduler, this.#placements, store, this.#outbox, settings, (id, cause) => {
-      const message = `its agent ${show(id)} ${cause}`;
-      const report = { state: "TASK_LOST", reason: "REASON_AGENT_LOST", message, finishedAt: Date.now() } as const;
-      for (const placement of this.#placements.on(id)) this.#end(placement, report);
+    this.#lost = new LostAttempts(this.#runs, this.#placements, this.#outbox);
+    const onLost = (placement: PlacedTask, message: string): void => {
+      this.#end(placement, { state: "TASK_LOST", reason: "REASON_AGENT_LOST", message, finishedAt: Date.now() });
       this.#alarm.set(0);
-    });
+    };
+    this.#agents = new AgentRegistry(
+      this.#scheduler,
+      this.#placements,
+      this.#lost,
+      store,
+      this.#outbox,
+      settings,
+      onLost,
+    );
   }
 
   static async start(store: Store, writer: Writer, settings: ControlSettings): Promise<Controller> {
@@ -107,6 +121,7 @@ export class Controller {
     for (const stop of this.#stops) stop();
     this.#alarm.clear();
     this.#agents.close();
+    this.#applications.close();
     this.#pruner.close();
     await this.#outbox.close();
     this.#scheduler.close();
@@ -139,22 +154,28 @@ export class Controller {
     this.#failQueueless(this.#policy);
     for (const run of this.#runs.values()) this.#dependents.add(run, true);
     for (const run of this.#runs.values()) this.#applications.review(run);
-    for (const { kind, value } of records) if (kind === "agent" && value) this.#agents.enter(value);
-    replay("drain");
+    for (const { kind, value } of records) if (kind === "agent" && value && !value.lostAt) this.#agents.enter(value);
+    this.#lost.resume(records);
+    replay("drain", "fault");
     replay("kill");
     this.#dependents.settle();
     for (const run of [...this.#runs.values()]) if (!run.isKilled) run.begin();
     replay("task-kill");
     replay("report");
     replay("presence");
+    replay("return");
   }
 
   /** The other kinds are the controller's own writes. */
   #note({ kind, key, owner, item, value }: RecordChange): void {
     if (kind === "presence") this.#agents.notePresence(owner, value);
     if (kind === "drain") this.#agents.noteDrain(owner, value !== undefined);
+    if (kind === "fault") this.#agents.noteFault(owner, value !== undefined);
+    if (["presence", "drain", "fault"].includes(kind)) this.#applications.noteAgents();
     if (kind === "job" && !value) this.#dependents.forget(owner);
+    if (kind === "agent" && !value) this.#agents.noteForgotten(owner);
     if (value === undefined) return;
+    if (kind === "return") this.#agents.noteReturn(owner, value);
     if (kind === "settings") this.#adopt(readPolicy(value));
     if (kind === "job") this.#start(value);
     if (kind === "kill") {
@@ -232,6 +253,7 @@ export class Controller {
 
   #end(placement: PlacedTask, report: Attempt): void {
     this.#placements.remove(placement);
+    this.#applications.noteEnd(placement, report);
     placement.run.noteEnd(placement, report);
   }
 
@@ -250,7 +272,7 @@ export class Controller {
     for (const container of placed) {
       const run = this.#runs.get(container.applicationId);
       if (run) this.#programs.give(run.record, container.agentId);
-      if (run) this.#placements.add(run.place(container, this.#agents.holderOf(container.agentId)));
+      if (run) this.#placements.add(run.place(container, this.#agents.termsOf(container.agentId)));
     }
     for (const { id } of preempted) {
       const placement = this.#placements.ofContainer(id);

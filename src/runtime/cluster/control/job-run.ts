@@ -12,10 +12,11 @@ import {
 } from "../records.js";
 import type { Change } from "../store/store.js";
 import type { Attempt } from "../types.js";
-import type { PortedContainer } from "./port-picker.js";
+import { Avoidance } from "./avoidance.js";
 import { sharesProgram } from "./programs.js";
 import { PendingTasks } from "./pending-tasks.js";
-import { afterAttempt, mayRunAgain, requeued } from "./retries.js";
+import { afterAttempt, backedOff, mayRunAgain, requeued, takenBack } from "./retries.js";
+import type { PortedContainer } from "./port-picker.js";
 import { networkVariablesOf } from "./task-variables.js";
 
 /** An attempt that has been given to an agent. */
@@ -43,6 +44,7 @@ export class JobRun {
   readonly placements = new Map<number, PlacedTask>();
   /** The jobs that it still waits for. */
   readonly awaited = new Set<Dependency>();
+  readonly avoidance = new Avoidance();
   isHeld: boolean;
   readonly #waiting: PendingTasks;
   #isKilled = false;
@@ -73,11 +75,16 @@ export class JobRun {
     return this.#waiting.length;
   }
 
+  /** How many of them pause after a failure, and when the first goes on. */
+  get delays(): { count: number; retryAt: number } {
+    return { count: this.#waiting.delayed, retryAt: this.#waiting.retryAt };
+  }
+
   /** Asks for as many containers as may start now. */
   ask(): void {
     const { maxRunning = Infinity } = this.record.request;
     const room = this.isBlocked ? 0 : Math.max(0, maxRunning - this.placements.size);
-    this.control.want(this, Math.min(this.#waiting.length, room));
+    this.control.want(this, Math.min(this.#waiting.wake(), room));
   }
 
   /** Call once, when its placements are known. */
@@ -95,7 +102,7 @@ export class JobRun {
     this.#settle();
   }
 
-  place(container: PortedContainer, holder: string | undefined): PlacedTask {
+  place(container: PortedContainer, terms: Partial<Assignment>): PlacedTask {
     const { id, agentId, resources, gpuIndices, gpuShare } = container;
     const { request } = this.record;
     const index = this.#waiting.pop();
@@ -121,12 +128,31 @@ export class JobRun {
       gpuShare,
       owner: this.record.owner,
     };
-    const assignment = { jobId: request.id, index, launch, program, holder };
+    const assignment = { jobId: request.id, index, launch, program, ...terms };
     const placement = { run: this, agentId, containerId: id, assignment };
     this.placements.set(index, placement);
     const starting = this.#store({ ...stored, task: { ...stored.task, state: "TASK_STARTING", agentId } });
     this.control.send(starting, { key: keys.assignment(agentId, attemptId), value: placement.assignment });
     return placement;
+  }
+
+  /** Lost attempts stand again, in place of the pending ones that were to follow them. */
+  takeBack(placements: readonly PlacedTask[], adopt: () => boolean): void {
+    for (const placement of placements) this.placements.set(placement.assignment.index, placement);
+    // The scheduler has a job that is held only while that has placements.
+    this.ask();
+    const fits = adopt();
+    for (const placement of placements) {
+      const { agentId, assignment } = placement;
+      if (!fits) {
+        this.placements.delete(assignment.index);
+        continue;
+      }
+      const restored = this.#store(takenBack(this.#taskAt(assignment.index)));
+      this.#waiting.delete(assignment.index);
+      this.control.send(restored, { key: keys.assignment(agentId, assignment.launch.id), value: assignment });
+    }
+    this.ask();
   }
 
   noteStart({ assignment }: PlacedTask, report: Attempt): void {
@@ -137,9 +163,10 @@ export class JobRun {
 
   noteEnd({ agentId, assignment }: PlacedTask, report: Attempt): void {
     const { index, launch, stop } = assignment;
-    const { gang, retries, maxRunning } = this.record.request;
-    const ended = afterAttempt(this.#taskAt(index), report, stop);
-    const isRequeued = !gang && !this.#isKilled && stop !== "kill" && mayRunAgain(ended, retries);
+    const { gang, maxRunning } = this.record.request;
+    const before = this.#taskAt(index);
+    const ended = backedOff(afterAttempt(before, report, stop), before, this.record.request);
+    const isRequeued = !gang && !this.#isKilled && stop !== "kill" && mayRunAgain(ended, this.record.request);
     this.placements.delete(index);
     this.control.send(
       this.#store(isRequeued ? requeued(ended) : ended),
@@ -198,13 +225,13 @@ export class JobRun {
   /** When nothing runs or waits, the job ends, or its gang starts again. */
   #settle(): void {
     if (this.placements.size > 0 || this.#waiting.length > 0) return;
-    const { gang, retries, count } = this.record.request;
+    const { gang, count } = this.record.request;
     // Those without a record have not started, and can be many.
     const all = [...this.tasks.values()].sort((a, b) => a.task.index - b.task.index);
     const unfinished = all.filter(({ task }) => task.state !== "TASK_FINISHED");
     const finish = (state: Outcome["state"], message?: string): void =>
       this.control.finish(this, { state, message, finishedAt: Date.now() });
-    const failed = unfinished.find((each) => !mayRunAgain(each, retries))?.task;
+    const failed = unfinished.find((each) => !mayRunAgain(each, this.record.request))?.task;
     if (all.length === count && unfinished.length === 0) finish("JOB_FINISHED");
     else if (this.#isKilled) finish("JOB_KILLED", this.#whyKilled);
     else if (gang && !failed) this.#restartGang(this.#allTasks());
@@ -220,10 +247,11 @@ export class JobRun {
   #restartGang(all: TaskRecord[]): void {
     const most = (countOf: (each: TaskRecord) => number): number => all.reduce((a, b) => Math.max(a, countOf(b)), 0);
     const counts = { failures: most((each) => each.failures), losses: most((each) => each.losses) };
+    const retryAt = most((each) => each.retryAt ?? 0) || undefined;
     const attempt = most(({ task }) => task.attempt + Number(task.state !== "TASK_PENDING"));
     for (const stored of all) {
       const { task } = stored.task.state === "TASK_PENDING" ? stored : requeued(stored);
-      this.control.send(this.#store({ ...counts, task: { ...task, attempt } }));
+      this.control.send(this.#store({ ...counts, retryAt, task: { ...task, attempt } }));
     }
     this.#waiting.fill(all.length);
     this.ask();

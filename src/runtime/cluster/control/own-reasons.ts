@@ -1,3 +1,4 @@
+import { show } from "../../../engine/checks.js";
 import { describeWait } from "../dependencies.js";
 import type { JobReason } from "../types.js";
 import type { JobRun } from "./job-run.js";
@@ -11,6 +12,16 @@ export function ownReasonsOf(run: JobRun | undefined): JobReason[] {
     return { code: "WAITING_FOR_JOB", message: describeWait(dependency), agents: 0, otherJobId: dependency.id };
   });
   if (run.isHeld) reasons.unshift({ code: "JOB_HELD", message: "it is held until it is released", agents: 0 });
+  const { count, retryAt } = run.delays;
+  if (count > 0) {
+    const seconds = Math.max(0, Math.ceil((retryAt - Date.now()) / 1000));
+    reasons.push({ code: "RETRY_DELAY", message: `after a failure, its next retry is in ${seconds} s`, agents: 0 });
+  }
+  const avoided = run.avoidance.agentIds;
+  if (avoided.length > 0) {
+    const message = `it keeps off ${avoided.map((id) => show(id)).join(", ")} for now, since it has failed there`;
+    reasons.push({ code: "AVOIDS_AGENTS", message, agents: avoided.length });
+  }
   const { maxRunning: limit = Infinity } = run.record.request;
   if (run.placements.size < limit) return reasons;
   const message = `it may run ${limit} of its tasks at once (maxRunning)`;

@@ -53,14 +53,22 @@ export class PlacedTasks {
     const needed = launches.reduce((sum, { resources = "" }) => sum.add(resources), Resources.parse(""));
     const gpus = launches.reduce((most, { gpuIndices = [] }) => Math.max(most, ...gpuIndices.map((at) => at + 1)), 0);
     this.scheduler.updateAgent(agentId, { resources: needed.subtract({ gpus: needed.get("gpus") }).add({ gpus }) });
-    for (const placement of all) {
-      if (only && placement.run !== only) continue;
-      const { resources, gpuIndices, gpuShare } = placement.assignment.launch;
-      const container = { applicationId: placement.run.id, agentId, resources, gpuIndices, gpuShare };
-      this.#byContainer.delete(placement.containerId ?? NaN);
-      placement.containerId = this.scheduler.adopt(container).id;
-      this.add(placement);
-    }
+    for (const placement of all) if (!only || placement.run === only) this.adopt(placement);
     this.scheduler.updateAgent(agentId, { resources: total });
+  }
+
+  /** Adds one that the scheduler has not placed. It throws if that does not fit its agent. */
+  adopt(placement: PlacedTask): void {
+    const { run, agentId, assignment } = placement;
+    const { resources, gpuIndices, gpuShare } = assignment.launch;
+    this.#byContainer.delete(placement.containerId ?? NaN);
+    placement.containerId = this.scheduler.adopt({
+      applicationId: run.id,
+      agentId,
+      resources,
+      gpuIndices,
+      gpuShare,
+    }).id;
+    this.add(placement);
   }
 }

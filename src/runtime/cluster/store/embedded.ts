@@ -60,6 +60,11 @@ export class EmbeddedStore implements Store {
     await this.commit(isNew ? [{ key, value }] : []);
   }
 
+  async ensure(key: string, value: unknown): Promise<unknown> {
+    await this.create(key, value);
+    return this.#database.list(key).find((each) => each.key === key)?.value;
+  }
+
   catchUp(): Promise<void> {
     return Promise.resolve();
   }

@@ -45,8 +45,13 @@ export interface Store extends Writer, Closeable {
   create(key: string, value: unknown): Promise<void>;
   /** Resolves once the listeners have had what any process has stored under the key. */
   catchUp(key: string): Promise<void>;
-  /** Keeps a key set while this process lives and is in touch. It rejects with DUPLICATE_ID if another holder has it. */
-  announce(key: string, value: Claim): Promise<void>;
+  /** As `create`, for a key in any scope. Resolves to the value that stands, which listeners may not have had yet. */
+  ensure(key: string, value: unknown): Promise<unknown>;
+  /**
+   * Keeps a key set while this process lives and is in touch. It rejects with DUPLICATE_ID if another holder has it.
+   * If the key can lapse, `onHeld` is told, again and again, for how many seconds it is sure to stay.
+   */
+  announce(key: string, value: Claim, onHeld?: (seconds: number) => void): Promise<void>;
   /**
    * Calls `lead` each time that this process becomes the leader, and closes its result when that ends. The writer
    * works only until then, and never lets a commit overtake another, if a failed one is repeated before the next.

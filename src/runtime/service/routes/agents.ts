@@ -11,6 +11,25 @@ export function addAgentRoutes(app: App, { cluster, log }: Context): void {
     (): api.AgentList => ({ agents: cluster.agents().map(agentView) }),
   );
 
+  app.delete(
+    "/v1/agents/:id",
+    {
+      config: { access: "administrator" },
+      schema: {
+        operationId: "forgetAgent",
+        summary: "Forget an agent that is away",
+        description: "For administrators.",
+        params: api.idParams,
+        response: { 204: z.undefined().describe("The agent is no longer listed.") },
+      },
+    },
+    async (request, reply) => {
+      await cluster.forget(request.params.id);
+      log.info({ agentId: request.params.id, ...actorOf(request) }, "agent forgotten");
+      return reply.code(204).send();
+    },
+  );
+
   const changes = [
     { method: "PUT", act: "drain", summary: "Give an agent no more tasks" },
     { method: "DELETE", act: "undrain", summary: "Give an agent tasks again" },

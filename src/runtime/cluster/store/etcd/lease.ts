@@ -16,6 +16,7 @@ export class Lease {
   problem: string | undefined;
   /** With the lease under which each is stored. */
   readonly #claims = new Map<string, { value: Claim; lease: string }>();
+  readonly #onHeld = new Map<string, (seconds: number) => void>();
   #renewedAt = performance.now();
   #isRevoked = false;
 
@@ -30,12 +31,14 @@ export class Lease {
   }
 
   /** Another holder may have just died, so its lease gets time to lapse. */
-  async announce(key: string, value: Claim): Promise<void> {
+  async announce(key: string, value: Claim, onHeld?: (seconds: number) => void): Promise<void> {
     const giveUpAt = performance.now() + 1000 * (this.connection.settings.leaseSeconds + 2);
     while (!(await this.#claim(key, value))) {
       if (performance.now() > giveUpAt) throw new FairlotError("DUPLICATE_ID", `another process has ${show(key)}`);
       await this.connection.pause();
     }
+    if (onHeld) this.#onHeld.set(key, onHeld);
+    this.#tellHeld();
   }
 
   /** So that the others need not wait for it to lapse. */
@@ -78,8 +81,15 @@ export class Lease {
     for (const [key, { value, lease }] of this.#claims) {
       if (lease !== this.id && !(await this.#claim(key, value))) return `another process has taken ${show(key)}`;
     }
+    this.#tellHeld();
     await this.connection.probe(keys.format, limits);
     return undefined;
+  }
+
+  /** It counts from when the renewal was sent, since etcd counts from no earlier. */
+  #tellHeld(): void {
+    const seconds = this.connection.settings.leaseSeconds - (performance.now() - this.#renewedAt) / 1000;
+    for (const [key, onHeld] of this.#onHeld) if (this.#claims.get(key)?.lease === this.id) onHeld(seconds);
   }
 
   async #claim(key: string, value: Claim): Promise<boolean> {

@@ -2,7 +2,7 @@ import type { Warning } from "../../../../engine/common/warning.js";
 import { keys } from "../../records.js";
 import type { Change, Claim, Closeable, Listener, Store, StoreStatus, Writer } from "../store.js";
 import { Calls } from "./calls.js";
-import { Connection } from "./connection.js";
+import { Connection, valueOf } from "./connection.js";
 import { Creations } from "./creations.js";
 import { Election } from "./election.js";
 import { preparePrefix } from "./format.js";
@@ -67,8 +67,13 @@ export class EtcdStore implements Store {
     await this.#mirror.reach(Number(kvs[0]?.mod_revision ?? 0));
   }
 
-  announce(key: string, value: Claim): Promise<void> {
-    return this.#lease.announce(key, value);
+  async ensure(key: string, value: unknown): Promise<unknown> {
+    const found = await this.#connection.putIfAt(0, { key, value });
+    return typeof found === "object" ? valueOf(found) : value;
+  }
+
+  announce(key: string, value: Claim, onHeld?: (seconds: number) => void): Promise<void> {
+    return this.#lease.announce(key, value, onHeld);
   }
 
   campaign(name: string, lead: (writer: Writer) => Promise<Closeable>): Promise<Closeable> {

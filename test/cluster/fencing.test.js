@@ -1,0 +1,198 @@
+// An agent that is cut off, stopped or replaced, and what becomes of its tasks.
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { allRun, until } from "../support/clusters.js";
+import { hasEtcd } from "../support/etcd.js";
+import { setUpOnEtcd } from "../support/shared-clusters.js";
+
+/** Each attempt writes its number for as long as it runs. */
+const TICK =
+  'echo $$ >pid.$FAIRLOT_ATTEMPT; until [ -e go ] || [ ! -d "$PWD" ]; do echo $FAIRLOT_ATTEMPT >>ticks; sleep 0.05; done';
+const SHORT = { leaseSeconds: 3 };
+
+async function setUpFenced(context, shared) {
+  const tools = await setUpOnEtcd(context, { agentGraceSeconds: 1, ...shared });
+  const leader = await tools.open({ etcd: { leaseSeconds: 120 } });
+  const stateOf = (attempt) => {
+    try {
+      return /\) (\w)/.exec(readFileSync(`/proc/${tools.lines(`pid.${attempt}`)[0]}/stat`, "latin1"))[1];
+    } catch {
+      return "Z";
+    }
+  };
+  return {
+    ...tools,
+    leader,
+    hasEnded: (attempt) => stateOf(attempt) === "Z",
+    /** The attempts, in the order in which they ran. */
+    turns: () => tools.lines("ticks").filter((line, at, all) => line !== all[at - 1]),
+    async start(fields) {
+      const job = await leader.submit(tools.script(TICK, fields));
+      await allRun(job);
+      await until(() => tools.lines("ticks").length > 0);
+      return job;
+    },
+  };
+}
+
+describe.skipIf(!hasEtcd)("an agent that is away for too long", () => {
+  it.for(["auto", "none"])("never runs a task beside its replacement (isolation: %s)", async (isolation, context) => {
+    const { open, proxy, start, turns, hasEnded, signal, hasWarned } = await setUpFenced(context);
+    const link = await proxy();
+    await open({ id: "a", agent: { isolation }, etcd: { urls: link.url, ...SHORT } });
+    const job = await start();
+    await open({ id: "b" });
+    link.cut();
+    await until(() => turns().includes("2"));
+    link.mend();
+    await until(() => hasEnded(1));
+    signal("go");
+    expect(await job.finished).toMatchObject({ state: "JOB_FINISHED", tasks: [{ attempt: 2, agentId: "b" }] });
+    expect([turns(), hasWarned("TASKS_PAUSED"), hasWarned("TASKS_KILLED")]).toEqual([["1", "2"], true, true]);
+  });
+
+  it.for(["SIGSTOP", "SIGKILL"])("does not, even after %s", async (name, context) => {
+    const { etcd, open, openElsewhere, start, turns, workDir, hasEnded } = await setUpFenced(context);
+    const options = { etcd: { urls: etcd.urls, ...SHORT }, agent: { id: "a", isolation: "none" } };
+    const other = openElsewhere("console.log(process.pid)", options);
+    const job = await start();
+    await open({ id: "b" });
+    process.kill(Number(await until(() => other.lines()[0])), name);
+    await until(() => turns().includes("2"));
+    await other.kill();
+    await open({ id: "a", workDir });
+    await until(() => hasEnded(1));
+    await job.kill();
+    expect(turns()).toEqual(["1", "2"]);
+  });
+
+  it("does not when another takes its id, as after a reboot", async (context) => {
+    const { open, proxy, start, turns, folder, hasEnded } = await setUpFenced(context, { agentGraceSeconds: 4 });
+    const link = await proxy();
+    await open({ id: "a", etcd: { urls: link.url, ...SHORT } });
+    const job = await start();
+    link.cut();
+    const twin = await open({ id: "a", workDir: join(folder, "twin") });
+    await until(() => turns().includes("2"));
+    expect(job.tasks[0].earlier[0].message).toMatch(/was rebooted, or replaced/);
+    await job.kill();
+    await twin.close();
+    link.mend();
+    await until(() => hasEnded(1));
+    expect(turns()).toEqual(["1", "2"]);
+  });
+
+  it.for([false, true])("gets back what nothing has replaced (gang: %s)", async (gang, context) => {
+    const { leader, open, proxy, start, turns, signal, lines } = await setUpFenced(context);
+    const link = await proxy();
+    await open({ id: "a", etcd: { urls: link.url, ...SHORT } });
+    const job = await start({ count: 2, gang });
+    link.cut();
+    await until(() => job.tasks.every(({ attempt }) => attempt === 2));
+    expect(leader.agents()).toMatchObject([{ id: "a", state: "away", tasks: [] }]);
+    const before = lines("ticks").length;
+    link.mend();
+    await until(() => lines("ticks").length > before);
+    expect(leader.agents()[0].used.get("cpus")).toBe(2);
+    signal("go");
+    const tasks = Array(2).fill({ state: "TASK_FINISHED", attempt: 1, earlier: [] });
+    expect([await job.finished, turns()]).toMatchObject([{ state: "JOB_FINISHED", tasks }, ["1"]]);
+  });
+
+  it("gets it back after a restart, under another leader, even if it has ended", async (context) => {
+    const { leader, open, start, script, signal, turns } = await setUpFenced(context);
+    const worker = await open({ id: "a" });
+    const [job, brief] = [
+      await start({ id: "long" }),
+      await leader.submit(script("await soon; exit 3", { id: "brief" })),
+    ];
+    await allRun(brief);
+    signal("soon");
+    await worker.close();
+    await until(() => job.tasks[0].attempt === 2);
+    await leader.close();
+    const back = await open({ id: "a" });
+    signal("go");
+    expect(await back.job("long").finished).toMatchObject({ state: "JOB_FINISHED", tasks: [{ attempt: 1 }] });
+    expect([(await back.job("brief").finished).tasks, turns()]).toMatchObject([[{ attempt: 1, exitCode: 3 }], ["1"]]);
+  });
+
+  it("fails a job with requeue: false, and is listed until it is forgotten", async (context) => {
+    const { etcd, leader, open, start, hasEnded, folder } = await setUpFenced(context);
+    const worker = await open({ id: "a" });
+    const job = await start({ requeue: false, retries: 3 });
+    await expect(leader.forget("a")).rejects.toThrow("is not away");
+    await worker.close();
+    await until(() => leader.agents()[0].state === "away");
+    await expect(leader.forget("a")).rejects.toThrow("has tasks");
+    const message = 'its agent "a" was away for too long';
+    expect(await job.finished).toMatchObject({ state: "JOB_FAILED", message, tasks: [{ attempt: 1 }] });
+    const next = await open();
+    await leader.close();
+    expect([next.agents()[0].state, (await next.queueTree()).guarantee.get("cpus")]).toEqual(["away", 0]);
+    await next.forget("a");
+    expect(next.agents()).toEqual([]);
+    await expect(next.forget("a")).rejects.toMatchObject({ code: "UNKNOWN_AGENT" });
+    await until(() => etcd.get("--prefix", "/fairlot/work/").entries.length === 0);
+    await expect(open({ id: "a" })).rejects.toThrow("or the agent was forgotten");
+    rmSync(join(folder, "a", "cluster-id"));
+    await open({ id: "a" });
+    await until(() => hasEnded(1));
+  });
+});
+
+describe.skipIf(!hasEtcd)("an agent with running tasks refuses", () => {
+  it("a wrong prefix, and goes on with the right one", async (context) => {
+    const { open, start, signal } = await setUpFenced(context, { agentGraceSeconds: 600 });
+    const worker = await open({ id: "a" });
+    const job = await start();
+    await worker.close();
+    await expect(open({ id: "a", etcd: { prefix: "/other" } })).rejects.toMatchObject({
+      code: "WORK_DIR_IN_USE",
+      message: expect.stringMatching(/1 running task of another cluster.*remove ".*cluster-id"/),
+    });
+    await open({ id: "a" });
+    signal("go");
+    expect(await job.finished).toMatchObject({ state: "JOB_FINISHED", tasks: [{ attempt: 1 }] });
+  });
+
+  it("a restored store, and joins as a released one does once it is told to", async (context) => {
+    const { etcd, open, start, signal, folder } = await setUpFenced(context, { agentGraceSeconds: 600 });
+    const worker = await open({ id: "a" });
+    const job = await start();
+    await worker.close();
+    etcd.control("del", "/fairlot/cluster/-/identity");
+    await expect(open({ id: "a" })).rejects.toThrow("or the store was restored");
+    rmSync(join(folder, "a", "cluster-id"));
+    await open({ id: "a" });
+    signal("go");
+    expect(await job.finished).toMatchObject({ state: "JOB_FINISHED", tasks: [{ attempt: 1 }] });
+  });
+
+  it("a copy of its store from before they started", async (context) => {
+    const { etcd, leader, open, start, folder, hasEnded, hasWarned } = await setUpFenced(context);
+    const worker = await open({ id: "a" });
+    await start();
+    await leader.close();
+    await worker.close();
+    for (const prefix of ["jobs", "work"]) etcd.control("del", "--prefix", `/fairlot/${prefix}/`);
+    await expect(open({ id: "a" })).rejects.toThrow("1 running task that the store does not know");
+    expect(hasEnded(1)).toBe(false);
+    rmSync(join(folder, "a", "cluster-id"));
+    await open({ id: "a" });
+    await until(() => hasEnded(1) && hasWarned("TASKS_KILLED"));
+  });
+});
+
+it.skipIf(!hasEtcd)("a server with other settings keeps the cluster's, and says so", async (context) => {
+  const { open, hasWarned } = await setUpOnEtcd(context);
+  const leavesOf = async (cluster) => (await cluster.queueTree()).children.map(({ path }) => path);
+  const queues = { x: { maxApplications: Infinity } };
+  const [first] = await Promise.all([open({ queues }), open({ queues })]);
+  expect(hasWarned("SETTINGS_DIFFER")).toBe(false);
+  const second = await open({ queues: { y: {} } });
+  expect([await leavesOf(second), hasWarned("SETTINGS_DIFFER", /in queues; .*--reload/)]).toEqual([["root.x"], true]);
+  await second.configure({ queues: { y: {} } });
+  expect(await leavesOf(first)).toEqual(["root.y"]);
+});
