@@ -7,7 +7,7 @@ export function welcomeTo({ url, socket }: { url: string; socket?: string | unde
     `Fairlot is serving at ${url}/`,
     `  Dashboard: open that address. Give any user name, and as the password the token in ${tokenFileIn(workDir)}`,
     `  Commands:  on this machine, ${socket === undefined ? "you need" : "users need"} no token: fairlot jobs --work-dir ${quoted(workDir)}`,
-    `  Others:    fairlot token create USER --account ACCOUNT`,
+    `  Others:    fairlot token create USER ${process.getuid?.() === 0 ? "--account ACCOUNT" : "--read-only"}`,
   ];
   return lines.map((line) => `${printable(line)}\n`).join("");
 }
