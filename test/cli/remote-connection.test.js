@@ -136,7 +136,11 @@ test("a certificate is trusted through server.json or --ca-file, and else the er
   const files = ["-keyout", key, "-out", cert];
   execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", ...subject, ...files], { stdio: "pipe" });
   const { server, ok } = await localService({}, { args: ["--tls-cert", cert, "--tls-key", key] });
-  await ok("jobs");
+  const id = (await ok("submit", "--wait", "--", "seq", "500000")).trim();
+  const numbers = Array.from({ length: 500_000 }, (_, index) => `${index + 1}\n`).join("");
+  const env = { FAIRLOT_TOKEN: server.token };
+  const reader = shellAt(temporaryFolder()).start(["logs", id, "--server", server.url, "--ca-file", cert], env);
+  expect((await reader.ended).stdout === numbers).toBe(true);
   const afar = shellAt(temporaryFolder());
   const ask = (url, ...flags) => afar.start(["jobs", "--server", url, ...flags], { FAIRLOT_TOKEN: server.token }).ended;
   expect(await ask(server.url, "--ca-file", cert)).toMatchObject({ status: 0, stderr: "" });

@@ -1,4 +1,4 @@
-import { chmodSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
@@ -258,4 +258,19 @@ test("logs -f resumes after its server is killed, in any attempt, with no byte l
   const { status, stdout, stderr } = await reader.ended;
   expect([status, stdout === `a1\n${numbers}old\na2\n${numbers}`]).toEqual([0, true]);
   expect(stderr).toContain("broke off");
+});
+
+test("a large log comes whole, ends with its reader, and fails if its server goes midway", async () => {
+  const { server, start, ok } = await localService();
+  await server.submit({ id: "big", command: ["seq", "4000000"], resources: "cpus:2;mem:64" });
+  const { tasks } = await server.ended("big");
+  expect((await ok("logs", "big")) === readFileSync(tasks[0].stdoutPath, "utf8")).toBe(true);
+  const [leaver, stalled] = [start(["logs", "big"]), start(["logs", "big"])];
+  leaver.child.stdout.once("data", () => leaver.child.stdout.destroy());
+  await new Promise((resolve) => stalled.child.stdout.once("data", () => resolve(stalled.child.stdout.pause())));
+  expect(await leaver.ended).toMatchObject({ status: 0, stderr: "" });
+  await server.kill();
+  stalled.child.stdout.resume();
+  const { status, stderr } = await stalled.ended;
+  expect([status, stderr]).toEqual([1, expect.stringContaining("the output broke off")]);
 });

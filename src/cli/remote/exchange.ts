@@ -4,6 +4,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ErrorBody } from "../../runtime/service/api.js";
 import { codeOf, messageOf } from "../../system/failures.js";
+import type { BodyPump } from "./body-pump.js";
 import type { Endpoint } from "./endpoints.js";
 import { RemoteError } from "./remote-error.js";
 
@@ -19,6 +20,7 @@ export interface Request {
   body?: object;
   /** How long the server may say nothing. */
   silenceSeconds?: number;
+  pump?: BodyPump;
 }
 
 /** Resolves once the head of a good answer has come. */
@@ -68,7 +70,9 @@ async function send(endpoint: Endpoint, request: Request): Promise<IncomingMessa
   return new Promise((resolve, reject) => {
     const path = url.pathname + pathOf(request);
     const way = socketPath === undefined ? trust : { socketPath, protocol: "http:" };
-    const outgoing: ClientRequest = transport.request(url, { method, path, headers, agent: false, ...way }, resolve);
+    const options = { method, path, headers, agent: false, ...way, onread: request.pump?.onread };
+    const outgoing: ClientRequest = transport.request(url, options, resolve);
+    outgoing.on("socket", (socket) => request.pump?.attach(socket));
     let isConnected = false;
     const giveUp = (seconds: number): void => void outgoing.destroy(new Error(`no answer in ${seconds} seconds`));
     const timer = setTimeout(giveUp, 1000 * CONNECT_SECONDS, CONNECT_SECONDS);

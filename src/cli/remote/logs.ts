@@ -4,6 +4,7 @@ import type { JobView } from "../../runtime/service/api.js";
 import { hasEnded } from "../../wording/jobs.js";
 import type { CommandResult } from "../terminal.js";
 import { tell } from "./answer.js";
+import { BodyPump } from "./body-pump.js";
 import type { Client } from "./client.js";
 import { RemoteError, isTransient } from "./remote-error.js";
 
@@ -47,7 +48,16 @@ class Printer {
   async print(): Promise<void> {
     const { follow, task, stderr } = this.flags;
     const query = { follow, task, stream: stderr ? "stderr" : undefined, ...this.#position };
-    const response = await this.client.stream({ path: ["jobs", this.id, "logs"], query });
+    const pump = follow ? undefined : new BodyPump(process.stdout);
+    const response = await this.client.stream({ path: ["jobs", this.id, "logs"], query, pump });
+    // From here on a pause may be the task's, or the reader's, as with a pager.
+    response.socket.setTimeout(0);
+    if (pump?.outcome) {
+      const outcome = await pump.outcome;
+      response.destroy();
+      if (outcome === "broken") throw brokenOff();
+      return;
+    }
     this.#isCutOff = false;
     const position = { attempt: this.#position.attempt, offset: Number(response.headers["fairlot-offset"]) };
     this.#position = position;
@@ -93,8 +103,6 @@ class Printer {
 
 /** False if the reader has left. */
 async function copy(response: IncomingMessage, count: (bytes: number) => void): Promise<boolean> {
-  // From here on a pause may be the task's, or the reader's, as with a pager.
-  response.socket.setTimeout(0);
   try {
     for await (const bytes of response as AsyncIterable<Uint8Array>) {
       // The stream's own listener reports a failure, unless the reader has only left.
@@ -103,7 +111,11 @@ async function copy(response: IncomingMessage, count: (bytes: number) => void): 
     }
     return true;
   } catch {
-    const message = "the output broke off, since the server or the task's agent went away; ask for it again";
-    throw new RemoteError("unsure", message);
+    throw brokenOff();
   }
+}
+
+function brokenOff(): RemoteError {
+  const message = "the output broke off, since the server or the task's agent went away; ask for it again";
+  return new RemoteError("unsure", message);
 }

@@ -169,9 +169,10 @@ export class Supervisor {
     // Destroying the cgroups takes their counters with it.
     if (usage.oomKills && !this.#stop) this.#guard(() => journal.add({ stop: { cause: "oom", killAt: finishedAt } }));
     if (!(await this.#destroyCgroups())) return undefined;
-    await output.finish().catch((error: unknown) => this.#warn(messageOf(error)));
+    const hadRelay = await output.finish().catch((error: unknown) => this.#warn(messageOf(error)));
     // The relay may have added to it.
-    const { outputLimitMiB, outputLost = output.isLost } = this.#guard(() => journal.read()) ?? {};
+    const { outputLimitMiB, outputLost = output.isLost } =
+      (hadRelay === false ? undefined : this.#guard(() => journal.read())) ?? recorded;
     const exitCode = recorded.exitCode ?? wrapperStatus;
     const entries = { ...recorded, exitCode, stop: this.#stop };
     const outcome = withOutputLoss(outcomeOf(launch, entries, usage, programFault), { outputLimitMiB, outputLost });

@@ -34,7 +34,7 @@ export type Output = Pick<TaskOutput, "isLost" | "handOver" | "finish">;
 
 /** That of an earlier agent's task. */
 export function leftOutput({ stdoutPath }: TaskFiles): Output {
-  return { isLost: false, handOver: () => undefined, finish: () => relayEnded(stdoutPath) };
+  return { isLost: false, handOver: () => undefined, finish: () => relayEnded(stdoutPath).then(() => true) };
 }
 
 /** The agent's ends of a new task's pipes, until it has emptied them or a relay has them. */
@@ -97,12 +97,13 @@ export class TaskOutput {
     }
   }
 
-  /** Call when the task's processes are gone. */
-  async finish(): Promise<void> {
-    if (this.#pipes.length === 0) return relayEnded(this.#files.stdoutPath);
+  /** Call when the task's processes are gone. Resolves to whether there may have been a relay. */
+  async finish(): Promise<boolean> {
+    if (this.#pipes.length === 0) return leftOutput(this.#files).finish();
     this.#drain();
     this.#closeGate({ isDone: true });
     this.close();
+    return false;
   }
 
   close(): void {

@@ -24,6 +24,8 @@ const checkOptions = objectOf({
   tailBytes: { check: wholeBetween(1, Infinity), default: Infinity },
   offset: wholeBetween(0, Number.MAX_SAFE_INTEGER),
   onStart: checkFunction,
+  buffer: (what, value) =>
+    value instanceof Uint8Array && value.length > 0 ? value : mismatch(what, "a Uint8Array that is not empty", value),
   follow: { check: checkBoolean, default: false },
   signal: (what, value) => (value instanceof AbortSignal ? value : mismatch(what, "an AbortSignal", value)),
 });
@@ -73,8 +75,14 @@ export class Logs {
   async *#read(reading: Reading, number: number): AsyncIterable<Uint8Array> {
     const { progress, index, stream, tailBytes, follow, signal, onStart } = reading;
     const attemptId = attemptIdOf(progress.record, index, number);
-    const startAt = (offset: number): number => (onStart?.({ attempt: number, offset }), offset);
-    let offset = tailBytes < Infinity ? -tailBytes : startAt(reading.offset ?? 0);
+    let offset = tailBytes < Infinity ? -tailBytes : (reading.offset ?? 0);
+    let hasStarted = false;
+    const start = (size?: number): void => {
+      const length = follow || size === undefined ? {} : { length: Math.max(0, size - offset) };
+      if (!hasStarted) onStart?.({ attempt: number, offset, ...length });
+      hasStarted = true;
+    };
+    if (follow && offset >= 0) start();
     for (let end = Infinity; offset < end;) {
       signal?.throwIfAborted();
       const attempt = attemptOf(progress, index, number);
@@ -88,17 +96,22 @@ export class Logs {
       });
       if (!output) {
         // The end of what is not there yet is its start. That of an agent that is away is not known.
-        if (offset < 0 && (output === null || !mayWait)) offset = startAt(0);
+        if (output === null || !mayWait) offset = Math.max(offset, 0);
+        if (offset >= 0) start(0);
         if (!mayWait) return;
         await sleep(CHECK_MS, undefined, { signal });
         continue;
       }
-      if (offset < 0) offset = startAt(output.next - Buffer.byteLength(output.base64, "base64"));
+      if (offset < 0) offset = output.next - Buffer.byteLength(output.base64, "base64");
+      start(output.size);
       if (!follow || output.hasEnded) end = Math.min(end, output.size);
-      for await (const bytes of this.#bytesOf(output, attempt, signal)) {
+      for await (const bytes of this.#bytesOf(output, attempt, reading)) {
         signal?.throwIfAborted();
-        offset += bytes.length;
-        yield bytes;
+        // The file may have grown since its length was told.
+        const wanted = bytes.subarray(0, Math.min(bytes.length, end - offset));
+        offset += wanted.length;
+        yield wanted;
+        if (offset >= end) return;
       }
       // The file may have been emptied meanwhile.
       if (output.size <= offset && end < Infinity) return;
@@ -126,10 +139,10 @@ export class Logs {
     return (this.#keyPair ??= new KeyPair());
   }
 
-  async *#bytesOf(output: Output, { agentId = "" }: Attempt, signal?: AbortSignal): AsyncIterable<Uint8Array> {
+  async *#bytesOf(output: Output, { agentId = "" }: Attempt, { signal, buffer }: Reading): AsyncIterable<Uint8Array> {
     const { base64, path, ticket, next, size } = output;
     if (base64 !== "") yield Buffer.from(base64, "base64");
-    if (path !== undefined && agentId === this.ownAgentId) yield* readRange(path, next, size);
+    if (path !== undefined && agentId === this.ownAgentId) yield* readRange(path, next, size, buffer);
     if (!ticket) return;
     try {
       yield* receive(ticket, this.#keys, signal);

@@ -1,6 +1,5 @@
 // An agent's side of `job.logs()`.
-import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
+import { open, stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentTask } from "../agent/types.js";
@@ -9,7 +8,7 @@ import { codeOf, messageOf } from "../../system/failures.js";
 import { type ChannelSettings, OutputSender, type Ticket } from "./output-channel.js";
 
 const ANSWER_BYTES = 256 * 1024;
-const READ_BYTES = 1024 * 1024;
+export const READ_BYTES = 256 * 1024;
 const WAIT_MS = 4000;
 const CHECK_MS = 100;
 
@@ -98,7 +97,7 @@ async function locate(task: AgentTask, { stream, offset, waits }: OutputRequest)
 }
 
 /** For a follower, until the task ends or falls quiet. */
-async function* readOn(task: AgentTask, request: OutputRequest): AsyncIterable<Buffer> {
+async function* readOn(task: AgentTask, request: OutputRequest): AsyncIterable<Uint8Array> {
   let { offset } = request;
   do {
     const { path, size } = await locate(task, { ...request, offset });
@@ -110,6 +109,24 @@ async function* readOn(task: AgentTask, request: OutputRequest): AsyncIterable<B
   } while (request.waits);
 }
 
-export async function* readRange(path: string, start: number, end: number): AsyncIterable<Buffer> {
-  if (start < end) yield* createReadStream(path, { start, end: end - 1, highWaterMark: READ_BYTES });
+/** With `reused`, each piece is a part of that. */
+export async function* readRange(
+  path: string,
+  start: number,
+  end: number,
+  reused?: Uint8Array,
+): AsyncIterable<Uint8Array> {
+  if (start >= end) return;
+  const file = await open(path);
+  try {
+    for (let offset = start; offset < end;) {
+      const target = reused ?? Buffer.allocUnsafe(Math.min(READ_BYTES, end - offset));
+      const { bytesRead } = await file.read(target, 0, Math.min(target.length, end - offset), offset);
+      if (bytesRead === 0) return;
+      offset += bytesRead;
+      yield target.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
 }

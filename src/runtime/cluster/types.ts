@@ -146,8 +146,10 @@ export interface LogOptions {
   tailBytes?: number | undefined;
   /** Or start at this byte, from 0. */
   offset?: number | undefined;
-  /** Told where the reading of each attempt starts, before its first byte. Add the bytes read, and resume there. */
-  onStart?: ((position: { attempt: number; offset: number }) => void) | undefined;
+  /** Told before each attempt's bytes where they start and, without `follow`, how many there are. */
+  onStart?: ((position: { attempt: number; offset: number; length?: number }) => void) | undefined;
+  /** Pieces may be parts of this, each good until the next is asked for. That is faster. */
+  buffer?: Uint8Array | undefined;
   /** Wait for the task to start, and go on until it has ended. */
   follow?: boolean | undefined;
   signal?: AbortSignal | undefined;
