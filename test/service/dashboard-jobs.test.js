@@ -104,6 +104,10 @@ test("a preempted job shows its earlier attempts and their output", async ({ pag
   await eventually(() => paneOf(page).textContent()).toBe("run 2\n");
   await page.getByRole("button", { name: "Show the output of attempt 1" }).click();
   await eventually(() => paneOf(page).textContent()).toBe("run 1\n");
+  const other = await page.context().browser().newPage();
+  onTestFinished(() => other.close());
+  await open(other, await server.as("bo"), "#job=hog");
+  expect(await rowOf(other, "Attempts", 1).locator(".result").textContent()).toMatch(/^preempted/);
 });
 
 test.for([false, true])("a crashed job opens on the failed task's stderr (gang: %s)", async (gang, { page }) => {
@@ -202,6 +206,21 @@ test("search takes part of the text but not of a command, and filters survive a 
   const values = await page.locator("main :is(input, select)").evaluateAll((all) => all.map(({ value }) => value));
   expect(values).toEqual(["gone", "", "a&b", "pending", "root.vision", "bo", "train"]);
   await page.getByText("live", { exact: true }).waitFor();
+});
+
+test("shows a job's name, hold, agent and run time, and finds it by name", async ({ page }) => {
+  const server = await startServer({ config: { agent: AGENT } });
+  await server.submit({ id: "j1", name: "<b>Warm-up</b>" });
+  await server.submit({ id: "j2", name: "sweep", hold: true, count: 4, maxRunning: 2, priority: -3 });
+  await server.ended("j1");
+  await open(page, server, "?search=warm");
+  await eventually(() => jobIds(page)).toEqual(["<b>Warm-up</b>"]);
+  expect(await rowOf(page, "Jobs", "j1").textContent()).toMatch(/ j1finished.*1 finishednode[\d.]+s/);
+  await page.getByLabel("Search jobs").fill("");
+  await rowOf(page, "Jobs", "j2").getByText("held", { exact: true }).waitFor();
+  await page.getByRole("link", { name: "sweep" }).click();
+  await page.getByRole("dialog").getByRole("heading", { name: "sweep" }).waitFor();
+  expect(await page.locator("dl").textContent()).toMatch(/^Idj2.*Priority-3.*At once2 at mostHeld/);
 });
 
 test("shows use by user over all queues, and whole tooltips on a phone", async ({ page }) => {

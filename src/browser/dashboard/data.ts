@@ -42,6 +42,8 @@ export interface AgentData {
 
 export interface JobSummaryData {
   id: string;
+  name?: string | undefined;
+  held: boolean;
   state: string;
   message?: string | undefined;
   /** Only for those who may read its output too. */
@@ -52,7 +54,12 @@ export interface JobSummaryData {
   user: string;
   count: number;
   gang: boolean;
+  priority?: number | undefined;
+  maxRunning?: number | undefined;
+  agents: readonly string[];
+  agentCount: number;
   submittedAt: number;
+  startedAt?: number | undefined;
   finishedAt?: number | undefined;
   taskStates: Counts;
 }
@@ -64,6 +71,7 @@ export interface AttemptData {
   startedAt?: number | undefined;
   finishedAt?: number | undefined;
   exitCode?: number | undefined;
+  reason?: string | undefined;
   message?: string | undefined;
 }
 

@@ -5,8 +5,8 @@ import { printable } from "../../wording/text.js";
 import { api, describeFailure } from "./api.js";
 import type { JobData, StatusData } from "./data.js";
 import { isWaiting } from "./job-section.js";
-import { type Content, badge } from "./parts.js";
-import { keyed, patch } from "./patch.js";
+import { type Content, jobBadge } from "./parts.js";
+import { patch } from "./patch.js";
 import { Poller } from "./poller.js";
 import { StopButton } from "./stop-button.js";
 import { TaskBrowser } from "./task-browser.js";
@@ -17,12 +17,13 @@ export class JobPanel {
   readonly #close = element("button", "", "Close");
   readonly #stop = new StopButton(() => this.#poller.refresh());
   readonly #alert = Object.assign(element("div", "alerts"), { role: "alert" });
+  readonly #notices = element("div", "");
   readonly #facts = element("div", "");
   readonly #tasks = new TaskBrowser();
   readonly #details = element(
     "div",
     "details",
-    element("div", "about", this.#stop.alert, this.#facts, ...this.#tasks.tables),
+    element("div", "about", this.#stop.alert, this.#notices, ...this.#tasks.tables, this.#facts),
     ...this.#tasks.pane,
   );
   readonly #poller: Poller = new Poller(
@@ -106,7 +107,7 @@ export class JobPanel {
 
   #draw(): void {
     const job = this.#job;
-    patch(this.#title, [element("h2", "", printable(this.#id ?? "")), ...(job ? [badge(job.state)] : [])]);
+    patch(this.#title, [element("h2", "", printable(job?.name ?? this.#id ?? "")), ...(job ? [jobBadge(job)] : [])]);
     this.#details.hidden = !job;
     this.#stop.show(job, this.#caller);
     this.#tasks.show(job);
@@ -116,7 +117,8 @@ export class JobPanel {
       ...(this.#reasons.length > 0 ? [element("div", "notice", element("b", "", "Why it waits"), reasons)] : []),
       ...(job.message ? [element("p", "notice", printable(job.message))] : []),
     ];
-    patch(this.#facts, [...notices, keyed("facts", factsOf(job))]);
+    patch(this.#notices, notices);
+    patch(this.#facts, [factsOf(job)]);
   }
 }
 
@@ -124,11 +126,15 @@ function factsOf(job: JobData): HTMLElement {
   const { command, submittedAt, finishedAt } = job;
   const timeOf = (at: number): string => new Date(at).toLocaleString();
   const facts: Record<string, Content | undefined> = {
+    Id: job.name === undefined ? undefined : printable(job.id),
     Command: command && element("code", "", printable(formatCommand(command))),
     Queue: printable(queueName(job.queue)),
+    Priority: job.priority?.toString(),
     User: printable(job.user),
     "Each task": printable(formatNeeds(job)),
     [job.gang ? "Gang" : "Tasks"]: formatTaskStates(job.taskStates),
+    "At once": job.maxRunning === undefined ? undefined : `${job.maxRunning} at most`,
+    Held: job.held && finishedAt === undefined ? "No more tasks start until it is released." : undefined,
     Submitted: timeOf(submittedAt),
     Ended: finishedAt === undefined ? undefined : timeOf(finishedAt),
   };

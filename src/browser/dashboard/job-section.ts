@@ -1,16 +1,17 @@
 import { element } from "../common/elements.js";
 import { flattenQueues, formatAge, formatNeeds, formatTaskStates, hasEnded, queueName } from "../../wording/jobs.js";
+import { formatAgents, formatRunTime } from "../../wording/jobs.js";
 import { printable } from "../../wording/text.js";
 import { Refusal, api } from "./api.js";
 import type { JobSummaryData, QueueData } from "./data.js";
 import { kept } from "./filters.js";
 import { Pager } from "./pager.js";
-import { badge, cell, emptyCard, jobLink, menu, offer, row, searchBox, table, titleBar } from "./parts.js";
+import { cell, emptyCard, jobBadge, jobLink, menu, offer, row, searchBox, table, titleBar } from "./parts.js";
 import { patch } from "./patch.js";
 import { Poller, type Report } from "./poller.js";
 
 const PAGE_SIZE = 15;
-const TITLES = ["Job", "State", "Queue", "User", "Each task", "Tasks", "Submitted"];
+const TITLES = ["Job", "State", "Queue", "User", "Each task", "Tasks", "Agents", "Run time", "Submitted"];
 const STATES = [
   ["", "Any state"],
   ["pending,running", "Not ended"],
@@ -128,14 +129,21 @@ export class JobSection {
 }
 
 function rowOf(job: JobSummaryData, remark = ""): HTMLElement {
+  const { id, name } = job;
+  // A name need not be unique.
+  const title =
+    name === undefined ? [jobLink(id)] : [jobLink(id, printable(name)), " ", element("span", "note id", printable(id))];
+  const unlessNone = (text: string): string => (text === "-" ? "" : text);
   return row(
     job.id,
-    cell("name", jobLink(job.id), element("p", "note remark", printable(remark))),
-    cell("state", badge(job.state)),
+    cell("name", ...title, element("p", "note remark", printable(remark))),
+    cell("state", jobBadge(job)),
     cell("word", printable(queueName(job.queue))),
     cell("word", printable(job.user)),
     cell("word", printable(formatNeeds(job))),
     cell("word", formatTaskStates(job.taskStates)),
+    cell("word", printable(unlessNone(formatAgents(job)))),
+    cell("time", unlessNone(formatRunTime(job))),
     cell("note time", formatAge(job)),
   );
 }

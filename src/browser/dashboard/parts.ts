@@ -27,6 +27,10 @@ export function badge(state: string): HTMLElement {
   return element("span", `badge ${stateName(state)}`, stateName(state));
 }
 
+export function jobBadge(job: { state: string; held: boolean }): HTMLElement {
+  return badge(job.held && job.state === "JOB_PENDING" ? "held" : job.state);
+}
+
 export function jobLink(id: string, ...content: Content[]): HTMLElement {
   const link = element("a", "", ...(content.length > 0 ? content : [printable(id)]));
   link.href = `#${String(new URLSearchParams({ job: id }))}`;

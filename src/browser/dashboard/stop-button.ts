@@ -24,7 +24,8 @@ export class StopButton {
 
   async #stop(): Promise<void> {
     const job = this.#job;
-    if (!job || !confirm(`Stop ${printable(job.user)}'s job ${printable(job.id)}? It will not run again.`)) return;
+    if (!job || !confirm(`Stop ${printable(job.user)}'s job ${printable(job.name ?? job.id)}? It will not run again.`))
+      return;
     this.#setStopping(true);
     try {
       await api.kill(job.id);

@@ -28,7 +28,7 @@ b { font-weight: 600; }
 }
 .badge.running, .badge.starting { --tone: var(--accent); }
 .badge.finished, .badge.ready, .badge.live { --tone: var(--good); }
-.badge.pending, .badge.draining, .badge.stale { --tone: var(--warn); }
+.badge.pending, .badge.held, .badge.draining, .badge.stale { --tone: var(--warn); }
 .badge.failed, .badge.error, .badge.lost, .badge.away { --tone: var(--bad); }
 
 .reading { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 10px; font-size: 12px; }
@@ -75,7 +75,9 @@ td.word { max-width: 240px; overflow: hidden; text-overflow: ellipsis; white-spa
 .users .meter { margin-bottom: 5px; }
 .users button { padding: 0; border: 0; color: var(--accent); font-weight: 600; text-align: left; }
 .jobs td { vertical-align: baseline; }
-.jobs .name { width: 36%; min-width: 200px; }
+.jobs :is(th, td) { padding-inline: 11px; }
+.jobs .name { width: 30%; min-width: 200px; }
+.id { font-size: 12px; }
 .remark { display: -webkit-box; overflow: hidden; font-size: 12px; -webkit-box-orient: vertical; -webkit-line-clamp: 2; }
 
 dialog {
@@ -86,12 +88,13 @@ dialog::backdrop { background: #0007; }
 .panel, .details { display: flex; flex: 1; flex-direction: column; }
 .panel { height: 100%; padding: 20px 24px; }
 /* It scrolls by itself, so that the output's last line is always on the screen. */
-.about { flex: 0 1 auto; min-height: 80px; overflow: auto; }
+.about { flex: 0 1 auto; min-height: 80px; padding-bottom: 14px; overflow: auto; mask: linear-gradient(to top, transparent, #000 18px); }
 .details { min-height: 0; }
 .panel > header { flex-wrap: nowrap; margin-top: 0; }
 .notice ul { margin: 2px 0; padding-left: 18px; }
 .panel h2 { max-height: 4.5em; margin: 0; overflow: auto; }
-.details .toolbar { margin: 18px 0 8px; }
+.details .toolbar { flex-wrap: nowrap; margin: 6px 0 8px; }
+.details .toolbar a { flex: none; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); align-items: baseline; gap: 3px 20px; margin: 14px 0 0; }
 dd { max-height: 9em; margin: 0; overflow: auto; }
 :is(.tasks, .attempts) :is(th, td) { padding-inline: 12px; }
@@ -136,6 +139,7 @@ dd { max-height: 9em; margin: 0; overflow: auto; }
   :is(.queues, .users) .use::before { content: attr(data-label); position: absolute; left: 0; color: var(--muted); font-size: 12px; }
   .jobs tr .name { flex: 1 0 calc(100% - 92px); min-width: 0; }
   .jobs tr .state { width: 78px; text-align: right; }
+  .jobs td:empty { display: none; }
   .jobs :is(.word, .time) { font-size: 12px; }
   :is(.tasks, .attempts) tr { align-items: baseline; }
   :is(.tasks, .attempts) [data-label]::before { content: attr(data-label) " "; color: var(--muted); }

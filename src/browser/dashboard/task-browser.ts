@@ -118,7 +118,7 @@ function taskRow(task: TaskData, isChosen: boolean): HTMLElement {
     chooser("task", task.index, isChosen),
     ...placeOf(task),
     labelled("attempt", cell("", String(task.attempt))),
-    ...endOf(task, last && `attempt ${last.attempt}: ${formatResult(last) || stateName(last.state)}`),
+    ...endOf(task, last && `attempt ${last.attempt}: ${resultOf(last) || stateName(last.state)}`),
   );
 }
 
@@ -145,6 +145,21 @@ function placeOf({ state, agentId }: AttemptData): HTMLElement[] {
   return [cell("", badge(state)), cell("word", printable(agentId ?? "-"))];
 }
 
-function endOf(attempt: AttemptData, result = formatResult(attempt)): HTMLElement[] {
+function endOf(attempt: AttemptData, result = resultOf(attempt)): HTMLElement[] {
   return [cell("time", formatSpan(attempt.startedAt, attempt.finishedAt)), cell("result", printable(result))];
+}
+
+/** Other users get no message, but the reason's code. */
+function resultOf(attempt: AttemptData): string {
+  const { message, reason } = attempt;
+  if (message !== undefined || reason === undefined) return formatResult(attempt);
+  return [
+    reason
+      .replace(/^REASON_/, "")
+      .replaceAll("_", " ")
+      .toLowerCase(),
+    formatResult(attempt),
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
