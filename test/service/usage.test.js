@@ -1,10 +1,13 @@
 import { parse } from "csv-parse/sync";
 import { afterEach, describe, expect, it } from "vitest";
 import { UsageTotals } from "../../dist/runtime/cluster/usage.js";
+import { usageBetween } from "../../dist/runtime/cluster/usage-report.js";
 import { failure, localService } from "../cli/remote-support.js";
+import { allRun } from "../support/clusters.js";
 import { hasEtcd, startEtcd } from "../support/etcd.js";
 import { releasedFolder } from "../support/released-stores.js";
 import { cleanUp, startAgent, startServer, until } from "../support/service.js";
+import { setUpOnEtcd } from "../support/shared-clusters.js";
 
 afterEach(cleanUp);
 
@@ -83,6 +86,22 @@ it("the jobs of a released store are counted, once", async () => {
 });
 
 describe.skipIf(!hasEtcd)("in etcd", () => {
+  it("an attempt that was lost and taken back counts once", async (context) => {
+    const { open, script, signal } = await setUpOnEtcd(context, { agentGraceSeconds: 1 });
+    const leader = await open();
+    const worker = await open({ id: "a" });
+    const job = await leader.submit(script("await end"));
+    await allRun(job);
+    await worker.close();
+    await until(() => job.tasks[0].attempt === 2);
+    const usage = () => usageBetween(leader.store, leader.jobs(), "2000-01-01", "2999-12-31");
+    expect(usage()).toEqual([row("default", job.queue, hoursOf(job))]);
+    await open({ id: "a" });
+    signal("end");
+    expect(await job.finished).toMatchObject({ state: "JOB_FINISHED", tasks: [{ attempt: 1 }] });
+    expect(usage()).toEqual([row("default", job.queue, hoursOf(job))]);
+  });
+
   it("usage is exact though leaders are killed as tasks end", async ({ onTestFinished }) => {
     const etcd = await startEtcd();
     onTestFinished(etcd.close);
