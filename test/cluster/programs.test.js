@@ -22,7 +22,7 @@ describe("a job's program", () => {
     const { open, script, signal, lines } = setUp();
     const first = await open();
     const job = await first.submit(script('await go; echo "${#DATA}" >>ran', { id: "j", count: 40, env: { DATA } }));
-    await until(() => job.taskStates.TASK_RUNNING === 4);
+    await until(() => job.tasks.filter(({ state }) => state === "TASK_RUNNING").length === 4);
     await first.close();
     const second = await open();
     const seen = watch(second);
