@@ -1,4 +1,5 @@
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
+import { withSurroundings } from "../../dist/cli/remote/surroundings.js";
 import { cleanUp, until } from "../support/service.js";
 import { failure, localService } from "./remote-support.js";
 import { rowsIn } from "./session.js";
@@ -70,6 +71,14 @@ test("--nodes makes a gang, and ports:1 a port", async () => {
   const job = await json("submit", "--wait", "--json", ...needs, "sh", "-c", "echo $FAIRLOT_PORT $MASTER_PORT");
   expect(job).toMatchObject({ gang: true, count: 1, resources: "cpus:1;mem:1024;ports:1" });
   expect(await ok("logs", job.id)).toMatch(/^(3\d{4}) (?!\1)3\d{4}\n$/);
+});
+
+test("a gang's variables stay behind when the environment is passed on", ({ onTestFinished }) => {
+  onTestFinished(() => vi.unstubAllEnvs());
+  const names = ["RANK", "WORLD_SIZE", "MASTER_PORT", "PET_NODE_RANK", "PET_MAX_RESTARTS"];
+  for (const name of names) vi.stubEnv(name, "1");
+  const { env } = withSurroundings({ command: ["true"], env: { MASTER_PORT: "7" } }, { user: "ann", account: "ann" });
+  expect(names.map((name) => env[name])).toEqual([undefined, undefined, "7", undefined, "1"]);
 });
 
 test("a user steers only their own jobs, and only as they could have submitted them", async () => {
