@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { beforeEach, expect, onTestFinished } from "vitest";
@@ -260,6 +260,22 @@ test("shows this month's hours of a user who holds nothing now", async ({ page }
   await open(page, server);
   const shown = await rowOf(page, "Users", "ann").getByText("CPU-hours").textContent();
   expect([cpuHours > 0.5, Math.abs(parseFloat(shown) - cpuHours) <= 0.5]).toEqual([true, true]);
+});
+
+test("says why an agent has drained itself", async ({ page }) => {
+  const server = await startServer({ config: { agent: AGENT } });
+  await server.ended((await server.submit({})).id);
+  const tasks = join(server.workDir, "tasks");
+  renameSync(tasks, `${tasks}.kept`);
+  writeFileSync(tasks, "");
+  try {
+    await server.submit({ count: 8 });
+    await open(page, server);
+    await eventually(() => section(page, "Agents").textContent()).toMatch(/drained.*nothing can start on it: ENOTDIR/);
+  } finally {
+    rmSync(tasks);
+    renameSync(`${tasks}.kept`, tasks);
+  }
 });
 
 test("is stale within four seconds of the page's clock when the server hangs", async ({ page }) => {

@@ -76,6 +76,7 @@ function cardOf(agent: AgentData): HTMLElement {
     "card",
     element("div", "title", element("h3", "", printable(id)), badge(state)),
     element("p", "note", printable([plural(tasks.length, "task"), ...labelsOf(agent)].join(" · "))),
+    ...(agent.fault ? [element("div", "notice", printable(agent.fault))] : []),
     ...meters,
     ...(gpus.length > 0 ? [element("div", "gpus", ...gpus.map(gpuOf))] : []),
   );

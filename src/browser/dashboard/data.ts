@@ -36,6 +36,7 @@ export interface AgentData {
   used: Amounts;
   attributes: Readonly<Record<string, string>>;
   partition: string;
+  fault?: string | undefined;
   gpus: readonly GpuData[];
   tasks: readonly { jobId: string }[];
 }
