@@ -118,6 +118,17 @@ describe.skipIf(!hasEtcd)("an agent that is away for too long", () => {
     expect([(await back.job("brief").finished).tasks, turns()]).toMatchObject([[{ attempt: 1, exitCode: 3 }], ["1"]]);
   });
 
+  it("leaves no paused task behind when its directory is removed", async (context) => {
+    const { open, start, folder, hasEnded } = await setUpFenced(context);
+    const worker = await open({ id: "a", agent: { isolation: "none" } });
+    const job = await start();
+    await worker.close();
+    await until(() => job.tasks[0].attempt === 2);
+    rmSync(join(folder, "a", "deadline"));
+    await until(() => hasEnded(1));
+    expect(job.tasks[0].earlier).toMatchObject([{ reason: "REASON_AGENT_LOST" }]);
+  });
+
   it("fails a job with requeue: false, and is listed until it is forgotten", async (context) => {
     const { etcd, leader, open, start, hasEnded, folder } = await setUpFenced(context);
     const worker = await open({ id: "a" });

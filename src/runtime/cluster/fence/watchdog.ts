@@ -42,9 +42,12 @@ async function watch(): Promise<void> {
   let [isLeaving, surveyAt] = [false, 0];
   // Whoever stops all of a service's processes stops its tasks too, and this must be the last to go.
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => (isLeaving = true));
+  let tasks: Processes[] = [];
   for (;;) {
     await sleep(CHECK_MS);
     const deadline = readDeadline(workDir);
+    // The directory has been removed, so no agent can ever let them go on.
+    if (!deadline && isPaused) for (const task of tasks) task.signal("SIGKILL");
     if (!deadline) return;
     const now = uptime();
     const isDue = now >= deadline.pauseAt;
@@ -52,7 +55,7 @@ async function watch(): Promise<void> {
     const shouldSurvey = (isLeaving || now >= deadline.heldUntil) && now >= surveyAt;
     if (isDue === isPaused && !shouldSurvey) continue;
     surveyAt = now + SURVEY_SECONDS;
-    const tasks = liveTasks();
+    tasks = liveTasks();
     if (isDue) {
       ftruncateSync(LOCK, 1);
       for (let round = 0; round < STOP_ROUNDS; round++) for (const task of tasks) task.signal("SIGSTOP");
