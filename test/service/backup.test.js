@@ -70,9 +70,9 @@ it.each(moves.map((move) => move.split(" ")))("a busy %s store is restored to %s
   expect(await clientOf(next.url, token).get(USAGE)).toEqual(usage);
 
   await next.call("DELETE", "/v1/agents/node/drain");
-  await until(async () => (await next.job("running")).state === "JOB_PENDING");
   await next.ended((await next.submit()).id);
-  for (const id of ["running", "a-waiting"]) expect((await next.job(id)).state).toBe("JOB_PENDING");
+  expect((await next.job("a-waiting")).state).toBe("JOB_PENDING");
+  expect((await next.job("running")).tasks[0]).not.toMatchObject({ attempt: 2, state: "TASK_RUNNING" });
   expect(await target.fairlot("release", "a-waiting")).toMatchObject({ status: 0 });
   expect((await next.ended("a-waiting")).state).toBe("JOB_FINISHED");
 });

@@ -18,7 +18,9 @@ async function expectWhole({ options, token, jobs }) {
   const server = await startServer({ ...options, config, args: ["--agent"] });
   expect((await server.get("/v1/agents")).agents[0].state).toMatch(/^drain/);
   await server.call("DELETE", "/v1/agents/node-1/drain");
-  for (const id of ["running", "pending"]) expect((await server.ended(id)).state).toBe("JOB_FINISHED");
+  // In etcd this agent is another holder of that id, so the running tasks keep their grace period.
+  const ending = config.etcd ? ["pending"] : ["running", "pending"];
+  for (const id of ending) expect((await server.ended(id)).state).toBe("JOB_FINISHED");
   await server.stop();
 }
 
