@@ -187,18 +187,8 @@ class HostFile extends SourceFile {
     }`;
   }
 
-  /** A function of its own, since V8 optimises a loop in a closure late. */
-  #rowsReader(type) {
-    const name = `read${type.name}Rows`;
-    const loop = () => `while (results.skipIf(Tag.Row)) rows.push(${this.read(type)});`;
-    return this.need(
-      name,
-      () => `function ${name}(results: Results, link: Link, rows: ${type.name}[]): void { ${loop()} }`,
-    );
-  }
-
   /** `then` gets the result's only field, or a record of them, and the rows. It runs as the result is read. */
-  #answer(name, { fields, result, emits, rejects }, rejection) {
+  #answer(name, { fields, result, emits, inParts, rejects }, rejection) {
     const types = Object.values(result);
     const type = types.length > 1 ? { kind: "record", name: `${capital(name)}Result`, fields: result } : types[0];
     const rows = emits && `${this.typeOf(emits, false)}[]`;
@@ -208,8 +198,10 @@ class HostFile extends SourceFile {
     ].filter(Boolean);
     const effects = (when) =>
       each(fields, (field, { host }) => (host?.[when] ? `${fill(host[when], `command.${field}`)};` : ""), "");
-    const readRows = () => `${this.#rowsReader(emits)}(results, link, rows);
-      if (results.skipIf(Tag.More)) return undefined as T;`;
+    const readRows = () => this.read({ kind: "list", of: emits });
+    const readPart = () => `parts.push(${readRows()});
+      if (results.skipIf(Tag.More)) return undefined as T;
+      const rows = parts.length === 1 ? parts[0]! : parts[0]!.concat(...parts.slice(1));`;
     const rejected = () => `if (results.next() !== Tag.Ok) {
       const error = link.explainRejection(${this.read(rejection)}, command);
       ${effects("onRejected")}
@@ -217,9 +209,9 @@ class HostFile extends SourceFile {
     }`;
     return {
       then: given.length > 0 && `(${given.map(([parameter, hostType]) => `${parameter}: ${hostType}`)}) => T`,
-      code: `${emits ? `const rows: ${rows} = [];` : ""}
+      code: `${inParts ? `const parts: ${rows}[] = [];` : ""}
         return link.channel.call((results) => {
-          ${emits ? readRows() : ""}
+          ${inParts ? readPart() : emits ? `const rows = ${readRows()};` : ""}
           ${rejection && rejects ? rejected() : "results.skip(1);"}
           ${effects("onAccepted")}
           ${given.length > 0 ? `return then(${given.map(([, , code]) => code)});` : "then?.();"}

@@ -8,6 +8,7 @@ const IMPORTS = {
   "../resources/frozen-bundle": ["FrozenBundle"],
   "../resources/quantities": ["Quantities"],
   "../wire/codec": ["readBundle", "readKey", "readQuantities", "writeBundle", "writeQuantities"],
+  "../wire/parts": ["countRow"],
   "../wire/words": ["input", "output"],
 };
 
@@ -180,7 +181,7 @@ class KernelFile extends SourceFile {
     ];
     if (emits) {
       const emit = `emit${emits.name}`;
-      const body = () => `output.int(Tag.Row); ${this.write(emits, "row")}`;
+      const body = () => `countRow(); ${this.write(emits, "row")}`;
       this.need(emit, () => `export function ${emit}<T>(row: T): void { ${body()} }`);
     }
     return `export class ${className} { ${this.#members(className, fields)}\n\n${methods.join("\n\n")} }`;
@@ -207,6 +208,11 @@ export function kernelSide({ commands, rejection }) {
   return file.toText(IMPORTS, classes);
 }
 
+function caseOf({ protocol, name, opcode, emits, id }) {
+  const run = `${protocol}.${name}(${id}.read());`;
+  return `case ${opcode}: ${emits ? `beginRows(); ${run} endRows();` : run} return ${id}.clear();`;
+}
+
 /** Each command goes to the function of its name among its protocol's handlers. */
 export function kernelDispatch(protocols) {
   const imports = protocols.map(
@@ -214,9 +220,16 @@ export function kernelDispatch(protocols) {
       `import * as ${name} from "./${handlers}"; import * as ${name}Wire from "./generated/${name}";`,
   );
   const all = protocols.flatMap(({ name: protocol, commands }) =>
-    Object.entries(commands).map(([name, { opcode }]) => ({ protocol, name, opcode, id: protocol + capital(name) })),
+    Object.entries(commands).map(([name, { opcode, emits }]) => ({
+      protocol,
+      name,
+      opcode,
+      emits,
+      id: protocol + capital(name),
+    })),
   );
   return `${imports.join("\n")}
+    import { beginRows, endRows } from "./wire/parts";
     import { input } from "./wire/words";
 
     // Commands are read into these, since they come by the million.
@@ -224,7 +237,7 @@ export function kernelDispatch(protocols) {
 
     export function dispatch(): void {
       switch (input.int()) {
-        ${all.map(({ protocol, name, opcode, id }) => `case ${opcode}: ${protocol}.${name}(${id}.read()); return ${id}.clear();`).join("\n")}
+        ${all.map(caseOf).join("\n")}
         default: unreachable();
       }
     }`;

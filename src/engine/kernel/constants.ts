@@ -28,9 +28,8 @@ export function gpuPartOf(share: number): number {
   return Math.floor(share * 1000 * SHARE_STEPS + 0.001) / SHARE_STEPS;
 }
 
-/** What follows in an answer: any rows, and then a result, a rejection, or the end of this part. */
+/** What follows in an answer, after the rows if it has any: a result, a rejection, or the end of this part. */
 export enum Tag {
-  Row,
   Ok,
   Rejected,
   More,
