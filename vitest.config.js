@@ -16,7 +16,8 @@ export default defineConfig(({ mode }) => ({
     include: ["test/**/*.test.js"],
     // By default a core is left idle, which on two cores runs one file at a time. Many tests also wait for processes.
     maxWorkers: availableParallelism() + 1,
-    testTimeout: 180_000,
+    // It only ends a test that hangs. The longest properties take minutes on a slow machine whose cores are shared.
+    testTimeout: 600_000,
     hookTimeout: 120_000,
     // Tests run the built package as Node loads it, since the worker and the kernel exist only there.
     // The models load so too, since Vite's loader turns each use of an import in their loops into a getter's call.
