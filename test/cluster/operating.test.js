@@ -47,7 +47,7 @@ describe("configure", () => {
   it("keeps a job waiting, also over a restart, whose partition it closes to its queue", async () => {
     const { open, script, signal } = setUp({ agent: { partition: "p" } });
     const first = await open({ queues: { x: { accessiblePartitions: ["p"], partitions: { p: { weight: 1 } } } } });
-    const fields = { queue: "x", partition: "p", retries: 1 };
+    const fields = { queue: "x", partition: "p", retries: 1, retryDelaySeconds: 0 };
     const job = await first.submit(script("await go; exit 1", { id: "j", ...fields }));
     await allRun(job);
     await first.configure({ queues: { x: { accessiblePartitions: [] } } });

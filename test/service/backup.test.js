@@ -113,6 +113,26 @@ it("a file that is damaged or another's changes nothing, and a backup replaces n
   expect(await store.run("backup", file)).toMatchObject(failure(/is there already/));
 });
 
+it("a job that runs again after a restore shows the output of its new run", async () => {
+  const [store, file] = [storeOf("embedded"), fileWith()];
+  const run = async (server) => {
+    await server.call("POST", "/v1/jobs/again/release");
+    const { tasks } = await server.ended("again");
+    const output = await (await server.fetch("/v1/jobs/again/logs")).text();
+    await server.stop();
+    return [output, `${tasks[0].sandboxPath}\n`];
+  };
+  const first = await store.serve();
+  await first.submit({ id: "again", hold: true, command: ["printenv", "FAIRLOT_SANDBOX"] });
+  await store.run("backup", file);
+  const [before] = await run(first);
+  for (const name of readdirSync(store.workDir)) if (name.startsWith("jobs.db")) rmSync(join(store.workDir, name));
+  await store.run("restore", file);
+  const [after, expected] = await run(await store.serve());
+  expect(after).toBe(expected);
+  expect(after).not.toBe(before);
+});
+
 describe.skipIf(!hasEtcd)("with etcd", () => {
   it("a restore that was cut off keeps servers out, and can be run again", async () => {
     const store = storeOf("etcd");

@@ -28,8 +28,8 @@ test.each([
   ["007", { queue: "lab.own" }],
   ["bob", { queue: "guests" }],
   ["bob", { queue: "open", priority: -3 }],
-  ["ann", { queue: "own", priority: 5, timeoutSeconds: 3600 }],
-  ["admin", { queue: "own", priority: 1000, user: "bob" }],
+  ["ann", { queue: "own", priority: 5, timeoutSeconds: 3600, graceSeconds: 300 }],
+  ["admin", { queue: "own", priority: 1000, graceSeconds: 1000, user: "bob" }],
 ])("%s may submit %j", async (user, fields) => {
   expect((await submit(user, fields)).status).toBe(201);
 });
@@ -39,6 +39,7 @@ test.each([
   ["ann", { queue: "root.lab.short" }, 403, '"ann" is not among the members'],
   ["ann", { queue: "own", priority: 6 }, 403, "a priority above 5"],
   ["ann", { queue: "open", priority: 1 }, 403, "a priority above 0"],
+  ["ann", { queue: "open", graceSeconds: "6m" }, 403, "more than 300 s of grace"],
   ["admin", { queue: "guests", timeoutSeconds: 3601 }, 400, 'at most 3600 in queue "root.lab.guests"'],
   ["ann", { queue: "nowhere" }, 400, "does not name one queue"],
 ])("%s may not submit %j", async (user, fields, status, words) => {

@@ -82,3 +82,12 @@ test("a job without mem gets the command line's default, and cannot ask for none
   expect(await resourcesOf({})).toBe(SMALL);
   await expect(server.submit({ resources: "cpus:1;mem:0" })).rejects.toThrow("mem must be above 0");
 });
+
+test("an administrator whose token expires cannot issue one that lasts longer", async () => {
+  const server = await startServer();
+  const issue = (client, fields) => client.request("POST", "/v1/tokens", { user: "ann", admin: true, ...fields });
+  const guest = clientOf(server.url, (await issue(server, { expiresInSeconds: 3600 })).body.token);
+  const asked = [{}, { expiresInSeconds: 3601 }, { expiresInSeconds: 60 }, { admin: false }];
+  const answers = await Promise.all(asked.map((fields) => issue(guest, fields)));
+  expect(answers.map(({ status }) => status)).toEqual([403, 403, 201, 201]);
+});

@@ -42,6 +42,9 @@ export async function restoreCommand(file: string, flags: SharedFlags): Promise<
   tell("Tokens that were revoked since then work again; see `fairlot token list`.");
   if (held.length === 0) return;
   tell("These jobs were open then, and may have run since. They are held: `fairlot release` or `fairlot kill` each.");
+  tell(
+    "A kill counts as a failure for the jobs that wait for it. Some may have been held on purpose before the backup.",
+  );
   process.stdout.write(held.map((id) => `${printable(id)}\n`).join(""));
 }
 

@@ -1,8 +1,8 @@
 // What a cluster adds to a scheduler's queues: who may submit, at what priority, and for how long.
 import { checkPositive, mismatch, show } from "../../engine/checks.js";
-import { arrayOf } from "../../engine/fields.js";
+import { arrayOf, between } from "../../engine/fields.js";
 import { checkPriority } from "../../engine/scheduler/queue-checks.js";
-import { checkName } from "./job-spec.js";
+import { JOB_SCHEMA, type JobSpec, checkName } from "./job-spec.js";
 import type { ClusterQueue } from "./types.js";
 
 /** A leaf's, with what it inherits. */
@@ -12,9 +12,13 @@ export interface QueueAccess {
   /** Undefined for all. */
   members: ReadonlySet<string> | undefined;
   maxUserPriority: number;
+  maxUserGraceSeconds: number;
   defaultTimeoutSeconds: number;
   maxTimeoutSeconds: number;
 }
+
+/** A grace period holds off a timeout, a kill and preemption alike. */
+const USER_GRACE_SECONDS = 300;
 
 const checkMembers = arrayOf("a member", checkName);
 const checkSeconds = (what: string, value: unknown): number =>
@@ -23,6 +27,7 @@ const checkSeconds = (what: string, value: unknown): number =>
 export const ACCESS_CHECKS = {
   members: (what: string, value: unknown) => (value === "*" ? value : checkMembers(what, value)),
   maxUserPriority: (what: string, value: unknown) => (value === Infinity ? value : checkPriority(what, value)),
+  maxUserGraceSeconds: between(0, Infinity),
   defaultTimeoutSeconds: checkSeconds,
   maxTimeoutSeconds: checkSeconds,
 };
@@ -35,18 +40,37 @@ export function accessByLeaf(queues: ClusterQueue["queues"]): Map<string, QueueA
     const members = own.members === undefined ? inherited : own.members === "*" ? undefined : new Set(own.members);
     for (const [name, child] of Object.entries(own.queues ?? {})) visit(`${queue}.${name}`, child, all, members);
     if (own.queues) return;
-    const { maxUserPriority = all.defaultPriority ?? 0, maxTimeoutSeconds = Infinity } = all;
+    const {
+      maxUserPriority = all.defaultPriority ?? 0,
+      maxUserGraceSeconds = USER_GRACE_SECONDS,
+      maxTimeoutSeconds = Infinity,
+    } = all;
     const defaultTimeoutSeconds = Math.min(all.defaultTimeoutSeconds ?? Infinity, maxTimeoutSeconds);
-    leaves.set(queue, { queue, members, maxUserPriority, defaultTimeoutSeconds, maxTimeoutSeconds });
+    leaves.set(queue, {
+      queue,
+      members,
+      maxUserPriority,
+      maxUserGraceSeconds,
+      defaultTimeoutSeconds,
+      maxTimeoutSeconds,
+    });
   };
   visit("root", { queues }, {}, undefined);
   return leaves;
 }
 
-/** Why a user who is no administrator may not have a job there at that priority, if that is so. */
-export function whyForbidden(access: QueueAccess, user: string, priority: number | undefined): string | undefined {
-  const { queue, members, maxUserPriority } = access;
+/** Why a user who is no administrator may not have that job there, if that is so. */
+export function whyForbidden(
+  access: QueueAccess,
+  user: string,
+  job: Pick<JobSpec, "priority" | "graceSeconds">,
+): string | undefined {
+  const { queue, members, maxUserPriority, maxUserGraceSeconds } = access;
+  const { priority, graceSeconds = 0 } = job;
   if (members && !members.has(user)) return `${show(user)} is not among the members of queue ${show(queue)}`;
+  if (JOB_SCHEMA.graceSeconds.check("graceSeconds", graceSeconds) > maxUserGraceSeconds) {
+    return `only an administrator may give more than ${maxUserGraceSeconds} s of grace in queue ${show(queue)}`;
+  }
   if (priority === undefined || priority <= maxUserPriority) return undefined;
   return `only an administrator may give a priority above ${maxUserPriority} in queue ${show(queue)}`;
 }

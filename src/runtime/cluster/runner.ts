@@ -107,8 +107,9 @@ export class Runner {
       // Last, since the sum of an outage's changes comes in any order.
       for (const record of records) runner.#noteWelcome(record);
     };
+    // After a restore, an attempt may run again under the id that it had.
     const find = (attemptId: string): AgentTask | undefined =>
-      runner.#assigned.get(attemptId)?.task ?? agent.tasks().find((task) => task.id === attemptId);
+      runner.#assigned.get(attemptId)?.task ?? agent.tasks().findLast((task) => task.id === attemptId);
     const output = new OutputService(find, channel, warn);
     runner.#stops.push(() => output.close());
     try {
@@ -175,7 +176,7 @@ export class Runner {
   }
 
   #takeBack(id: string, assigned: AssignedTask): void {
-    assigned.task = this.#agent.tasks().find((task) => task.id === id);
+    assigned.task = this.#agent.tasks().findLast((task) => task.id === id);
     if (assigned.task) this.#watch(id, assigned.task);
     else this.#report(id, { ...UNSTARTED, finishedAt: Date.now() });
   }

@@ -13,6 +13,8 @@ export interface ClusterQueue extends QueueOptions {
   members?: readonly string[] | "*" | undefined;
   /** The highest priority that they may give a job. The queue's `defaultPriority` by default. */
   maxUserPriority?: number | undefined;
+  /** The longest `graceSeconds` that they may give a job. 300 by default. */
+  maxUserGraceSeconds?: number | undefined;
   /** The `timeoutSeconds` of a job that states none, and the most that one may state. */
   defaultTimeoutSeconds?: number | undefined;
   maxTimeoutSeconds?: number | undefined;

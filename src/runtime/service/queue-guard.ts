@@ -5,7 +5,11 @@ import type { Caller } from "./api.js";
 import { forbidden } from "./auth.js";
 
 /** For a submission, and for a change of a job's queue or priority. */
-export function checkQueueAccess(cluster: OpenCluster, caller: Caller, job: Pick<JobSpec, "queue" | "priority">): void {
-  const problem = caller.admin ? undefined : whyForbidden(cluster.accessTo(job.queue), caller.user, job.priority);
+export function checkQueueAccess(
+  cluster: OpenCluster,
+  caller: Caller,
+  job: Pick<JobSpec, "queue" | "priority" | "graceSeconds">,
+): void {
+  const problem = caller.admin ? undefined : whyForbidden(cluster.accessTo(job.queue), caller.user, job);
   if (problem !== undefined) throw forbidden(problem);
 }

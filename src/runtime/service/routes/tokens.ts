@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { omit } from "../../schema.js";
 import * as api from "../api.js";
-import { actorOf } from "../auth.js";
+import { actorOf, forbidden } from "../auth.js";
 import type { App, Context } from "../context.js";
 import { HttpError } from "../errors.js";
 
@@ -23,6 +23,10 @@ export function addTokenRoutes(app: App, { tokens, owners, log }: Context): void
     },
     async (request, reply) => {
       if (request.body.account !== undefined) await owners.checkAccount(request.body.account);
+      const { admin, expiresInSeconds = Infinity } = request.body;
+      if (admin && Date.now() + 1000 * expiresInSeconds > (request.caller.expiresAt ?? Infinity)) {
+        throw forbidden("an administrator's token cannot outlast the one that issues it; give an earlier expiry");
+      }
       const issued = await tokens.issue(request.body);
       log.info(
         { tokenId: issued.id, ...omit(issued, ["id", "token", "createdAt"]), ...actorOf(request) },
