@@ -5,7 +5,7 @@ import type { SchedulerSettings } from "../../engine/scheduler/option-types.js";
 import { QUEUE_CHECKS, checkQueues } from "../../engine/scheduler/queue-checks.js";
 import { DEFAULTS, checkSettings } from "../../engine/scheduler/settings.js";
 import { namesIn, omit } from "../schema.js";
-import { ACCESS_CHECKS } from "./queue-access.js";
+import { ACCESS_CHECKS, accessByLeaf } from "./queue-access.js";
 import type { ClusterQueue } from "./types.js";
 
 type Queues = Readonly<Record<string, ClusterQueue>>;
@@ -58,9 +58,5 @@ export function readPolicy(stored: object = {}): Policy {
 
 /** Their whole paths. */
 export function leavesOf({ queues }: Policy): Set<string> {
-  const pathsIn = (siblings: Queues, parent: string): string[] =>
-    Object.entries(siblings).flatMap(([name, queue]) =>
-      queue.queues ? pathsIn(queue.queues, `${parent}.${name}`) : `${parent}.${name}`,
-    );
-  return new Set(pathsIn(queues, "root"));
+  return new Set(accessByLeaf(queues).keys());
 }
