@@ -47,7 +47,7 @@ test("the description lets answers gain fields, but not requests, and has each t
   expect(Object.keys(answered).filter((name) => name.endsWith("Input"))).toEqual([]);
 });
 
-test("the description is the one in api/, where a change may only add", async () => {
+test("the description is the one in api/", async () => {
   const { info, ...rest } = await server.get("/openapi.json");
   // A release alone changes nothing.
   const text = `${JSON.stringify({ info: { ...info, version: "any" }, ...rest }, undefined, 2)}\n`;
