@@ -65,7 +65,7 @@ describe.skipIf(!hasEtcd)("a broken machine", { concurrent: true }, () => {
     const sweep = await cluster.submit(script("true", { count: 8, requeue: false }));
     await until(() => cluster.agents()[0].state === "drained" && hasWarned("AGENT_BROKEN"));
     expect(cluster.agents()[0].fault).toMatch(/^nothing can start on it: ENOTDIR/);
-    expect(sweep.tasks[0].earlier).toMatchObject([{ reason: "REASON_AGENT_BROKEN" }]);
+    expect(await until(() => sweep.tasks[0].earlier[0])).toMatchObject({ reason: "REASON_AGENT_BROKEN" });
     rmSync(tasks);
     renameSync(`${tasks}.kept`, tasks);
     expect([(await sweep.finished).state, cluster.agents()[0].state]).toEqual(["JOB_FINISHED", "ready"]);

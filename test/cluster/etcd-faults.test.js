@@ -214,6 +214,35 @@ describe.skipIf(!hasEtcd)("a cluster", { concurrent: true }, () => {
     expect([leaderIn(etcd).create_revision > term, lines("ran").length]).toEqual([true, 1]);
   });
 
+  it("whose leader lags still answers, and is configured, by what another server has stored", async (context) => {
+    const { open, proxy, script } = await setUpOnEtcd(context);
+    const link = await proxy();
+    const leader = await open({ queues: { x: {} }, etcd: { urls: link.url, ...LONG } });
+    const other = await open();
+    const behind = async (write, act) => {
+      link.cut();
+      await write();
+      const result = act();
+      link.mend();
+      return result;
+    };
+    const leaves = async () => (await leader.queueTree()).children.map(({ path }) => path);
+    const [toX, toY] = [{ queues: { x: {} } }, { queues: { y: {} } }];
+    expect(await behind(() => other.configure(toY), leaves)).toEqual(["root.y"]);
+    await behind(
+      () => other.configure(toX),
+      () => leader.configure(toY),
+    );
+    expect(await leaves()).toEqual(["root.y"]);
+    const job = await other.submit(script("true"));
+    const same = await until(() => leader.job(job.id));
+    const reasons = await behind(
+      () => job.hold(),
+      () => same.explain(),
+    );
+    expect(reasons).toMatchObject([{ code: "JOB_HELD" }]);
+  });
+
   it("fails a job whose queue another server removed as it was on its way", async (context) => {
     const { open, proxy, script, lines } = await setUpOnEtcd(context);
     const [leader, link] = [await open({ id: "a", queues: { x: {}, y: {} } }), await proxy()];

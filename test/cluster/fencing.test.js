@@ -49,7 +49,8 @@ describe.skipIf(!hasEtcd)("an agent that is away for too long", () => {
     await until(() => hasEnded(1));
     signal("go");
     expect(await job.finished).toMatchObject({ state: "JOB_FINISHED", tasks: [{ attempt: 2, agentId: "b" }] });
-    expect([turns(), hasWarned("TASKS_PAUSED"), hasWarned("TASKS_KILLED")]).toEqual([["1", "2"], true, true]);
+    await until(() => hasWarned("TASKS_PAUSED") && hasWarned("TASKS_KILLED"));
+    expect(turns()).toEqual(["1", "2"]);
   });
 
   it.for(["SIGSTOP", "SIGKILL"])("does not, even after %s", async (name, context) => {
@@ -75,7 +76,7 @@ describe.skipIf(!hasEtcd)("an agent that is away for too long", () => {
     link.cut();
     const twin = await open({ id: "a", workDir: join(folder, "twin") });
     await until(() => turns().includes("2"));
-    expect(job.tasks[0].earlier[0].message).toMatch(/was rebooted, or replaced/);
+    expect((await until(() => job.tasks[0].earlier[0])).message).toMatch(/was rebooted, or replaced/);
     await job.kill();
     await twin.close();
     link.mend();
@@ -93,8 +94,7 @@ describe.skipIf(!hasEtcd)("an agent that is away for too long", () => {
     expect(leader.agents()).toMatchObject([{ id: "a", state: "away", tasks: [] }]);
     const before = lines("ticks").length;
     link.mend();
-    await until(() => lines("ticks").length > before);
-    expect(leader.agents()[0].used.get("cpus")).toBe(2);
+    await until(() => lines("ticks").length > before && leader.agents()[0].used.get("cpus") === 2);
     signal("go");
     const tasks = Array(2).fill({ state: "TASK_FINISHED", attempt: 1, earlier: [] });
     expect([await job.finished, turns()]).toMatchObject([{ state: "JOB_FINISHED", tasks }, ["1"]]);

@@ -145,7 +145,7 @@ describe.skipIf(!hasEtcd)("three members, two servers and three agents lose, rep
     const [id, index] = victim();
     await agents[index].kill();
     await until(() => stream.eventsOf(id).length === 2);
-    expect((await agentStates())[index]).toBe("away");
+    await until(async () => (await agentStates())[index] === "away");
     agents[index] = await join(agents[index]);
     await until(() => agents[index].logs().some(({ code }) => code === "TASKS_KILLED"));
     await stream.flows();

@@ -7,7 +7,7 @@ import { afterEach, expect, onTestFinished, test } from "vitest";
 import { shellAt } from "../cli/remote-support.js";
 import { canMakeAccounts, newAccount } from "../support/accounts.js";
 import { freePort, hasEtcd } from "../support/etcd.js";
-import { cleanUp, MAIN, startServer, temporaryFolder } from "../support/service.js";
+import { cleanUp, MAIN, startServer, temporaryFolder, until } from "../support/service.js";
 
 afterEach(cleanUp);
 
@@ -60,6 +60,7 @@ test.runIf(hasEtcd && canMakeAccounts)(
     await ok("drain", "n1", "--work-dir", servers[1].workDir);
     await ok("submit", ...way, "--id", "first", "--cwd", ann.home, "--mem", "64", "--wait", "id", "-un");
     expect(await ok("logs", ...way, "first")).toBe(`${ann.name}\n`);
+    await until(async () => (await shellAt(servers[2].workDir).ok("jobs")).includes("first"));
     const local = shellAt(servers[2].workDir).start([], {}, [...ann.prefix, process.execPath, MAIN, "jobs"]);
     expect(await local.ended).toMatchObject({ status: 0, stdout: expect.stringContaining("first") });
   },

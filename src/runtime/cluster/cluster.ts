@@ -179,9 +179,11 @@ export class OpenCluster implements Cluster {
 
   async #apply(policy: Policy): Promise<void> {
     this.#admission.propose(policy);
-    if (isDeepStrictEqual(policy, this.#admission.stored)) return;
+    const isStored = (): boolean => isDeepStrictEqual(policy, this.#admission.stored);
     try {
-      await this.store.commit([{ key: keys.settings, value: policy }]);
+      // Another server may have replaced them just now.
+      if (isStored()) await this.store.catchUp(keys.settings);
+      if (!isStored()) await this.store.commit([{ key: keys.settings, value: policy }]);
     } catch (error) {
       this.#admission.revert();
       throw error;

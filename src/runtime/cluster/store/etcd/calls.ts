@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type ErrorCode, FairlotError } from "../../../../engine/errors.js";
 import { messageOf } from "../../../../system/failures.js";
+import { keys } from "../../records.js";
 import type { Change } from "../store.js";
 import type { Connection } from "./connection.js";
 import type { Lease } from "./lease.js";
@@ -22,6 +23,7 @@ export class Calls {
   ) {}
 
   async call(address: string, request: unknown): Promise<unknown> {
+    if (address === keys.leaderCalls && this.#handlers.has(address)) await this.#catchUp(address);
     const handler = this.#handlers.get(address);
     if (handler) return await handler(request);
     const { connection } = this;
@@ -56,6 +58,25 @@ export class Calls {
       for (const change of changes) this.#reply(change, handler).catch(() => undefined);
     });
     return () => (unfollow(), this.#handlers.delete(address));
+  }
+
+  /**
+   * Another's request reaches the leader behind all that was stored before it, and this does as much for its own.
+   * Without etcd, it answers from what it has.
+   */
+  async #catchUp(address: string): Promise<void> {
+    const { connection, mirror, lease } = this;
+    if (lease.problem !== undefined) return;
+    const key = `${address}mark`;
+    try {
+      const latest = await connection.send("KV.Range", { key: connection.keyOf(key), keys_only: true });
+      if (Number(latest.header.revision) <= mirror.revision) return;
+      // That revision may be of another prefix, and would never be reported.
+      const success = [connection.operationOf({ key, value: {} }, { lease: lease.id })];
+      await mirror.reach(Number((await connection.send("KV.Txn", { success })).header.revision));
+    } catch (error) {
+      if (!(error instanceof FairlotError)) throw error;
+    }
   }
 
   async #reply({ key, value }: Change, handler: Handler): Promise<void> {
