@@ -22,8 +22,9 @@ export async function runProgram(
   args: string[],
   timeoutSeconds: number,
   signal?: AbortSignal,
+  variables = process.env,
 ): Promise<Run> {
-  const env = { ...process.env, LC_ALL: "C" };
+  const env = { ...variables, LC_ALL: "C" };
   try {
     const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "pipe"], detached: true });
     // Node throws some failures to start, and emits the others.

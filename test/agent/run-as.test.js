@@ -1,7 +1,8 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, chownSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
+import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { NOBODY, cgroupOf, linesOf, newWorkDir, openAgent, testWith } from "../support/agents.js";
+import { NOBODY, cgroupOf, linesOf, newWorkDir, openAgent, scratch, testWith } from "../support/agents.js";
 
 const test = testWith("root", "setpriv");
 
@@ -53,4 +54,56 @@ testWith("linux")("an unknown user is refused, and the agent's own needs no righ
   await expect(openAgent({ runAs: "no-such-user" })).rejects.toThrow("no such user");
   const { run } = await openAgent({ runAs: userInfo().username });
   expect((await run(["id", "-u"])).stdout).toBe(`${process.getuid()}\n`);
+});
+
+test("a failure names a lack of permission, and is the same whatever a closed folder holds", async () => {
+  const { run } = await openAgent({ runAs: "nobody" });
+  const [closed, open] = [join(scratch(), "a\\n\nb"), scratch()];
+  mkdirSync(closed, 0o700);
+  mkdirSync(join(closed, "folder"));
+  writeFileSync(join(closed, "text"), "");
+  writeFileSync(join(closed, "script"), "#!/secret\n", { mode: 0o755 });
+  symlinkSync(closed, join(open, "door"));
+  const ways = [
+    (name) => run(["true"], { cwd: join(closed, name) }),
+    (name) => run([join(closed, name)]),
+    (name) => run([name], { env: { PATH: closed } }),
+    (name) => (symlinkSync(join(closed, name), join(open, name)), run([join(open, name)])),
+    (name) => {
+      writeFileSync(join(open, "job"), `#!door/${name}\n`, { mode: 0o755 });
+      return run(["./job"], { cwd: open });
+    },
+  ];
+  for (const way of ways) {
+    const told = new Set();
+    for (const name of ["folder", "text", "script", "nothing"]) {
+      const { state, reason, exitCode, message } = await way(name);
+      expect(message).toContain('the user "nobody" has no permission to enter');
+      told.add([state, reason, exitCode, message.replaceAll(name, "NAME")].join());
+    }
+    expect([...told]).toHaveLength(1);
+  }
+});
+
+test("a program is judged by the user's own rights, with those of its group", async () => {
+  const { run } = await openAgent({ runAs: "nobody" });
+  const cwd = scratch();
+  const messageWith = async (mode, gid) => {
+    writeFileSync(join(cwd, "job"), "#!/no/python\n");
+    chownSync(join(cwd, "job"), 0, gid);
+    chmodSync(join(cwd, "job"), mode);
+    return (await run(["./job"], { cwd })).message;
+  };
+  expect(await messageWith(0o750, 0)).toContain('"nobody" has no permission to run it');
+  expect(await messageWith(0o711, 0)).toContain('"nobody" has no permission to read "./job"');
+  expect(await messageWith(0o750, NOBODY)).toContain('there is no program "/no/python"');
+});
+
+test("more variables than a job has room for all reach the task", async () => {
+  const env = Object.fromEntries(Array.from({ length: 16_000 }, (_, index) => [`V${index}`, "1"]));
+  for (const runAs of ["nobody", undefined]) {
+    const { message, stdout } = await (await openAgent({ runAs })).run(["env"], { env });
+    expect([message, stdout.match(/^V\d+=1$/gm)?.length]).toEqual([undefined, 16_000]);
+    expect(stdout).not.toContain("FAIRLOT_ENV_");
+  }
 });

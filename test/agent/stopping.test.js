@@ -73,6 +73,15 @@ describe.for(["auto", "none"])("with isolation %s", (isolation) => {
     },
   );
 
+  test("close() waits for a task that is being stopped", async () => {
+    const { agent, start } = await openAgent({ isolation });
+    const task = await start(STUBBORN);
+    await linesOf(task);
+    void task.kill({ graceSeconds: 0.2 });
+    await agent.close();
+    expect(task.state).toBe("TASK_KILLED");
+  });
+
   test("close({ kill: true }) ends every task", async () => {
     const { agent, start } = await openAgent({ isolation, graceSeconds: 0.1 });
     const tasks = [await start(FOREVER), await start(STUBBORN)];
@@ -80,4 +89,18 @@ describe.for(["auto", "none"])("with isolation %s", (isolation) => {
     await agent.close({ kill: true });
     expect(tasks.map(({ state }) => state)).toEqual(["TASK_KILLED", "TASK_KILLED"]);
   });
+});
+
+testWith("kill")("an agent that leaves lets the next see to what a task's first process has left", async () => {
+  const { agent, start, workDir } = await openAgent({ graceSeconds: 600 });
+  const task = await start(["sh", "-c", 'echo $PPID; sh -c "$0" & wait', TIDY]);
+  const [wrapper] = await linesOf(task, 2);
+  void task.kill();
+  await linesOf(task, 3);
+  await until(() => !isAlive(wrapper));
+  await agent.leave();
+  const [found] = (await openAgent({ workDir })).agent.tasks();
+  release(task);
+  expect((await found.finished).state).toBe("TASK_KILLED");
+  expect(read(task.stdoutPath)).toBe(`${wrapper}\nready\nstopping\ndone\n`);
 });

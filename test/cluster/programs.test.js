@@ -56,3 +56,20 @@ describe("a job's program", () => {
     expect(seen.bytes).toBeLessThan(3 * DATA.length);
   });
 });
+
+describe("a job of the greatest size", () => {
+  const variables = (prefix, length) =>
+    Object.fromEntries(Array.from({ length }, (_, index) => [prefix + index.toString(36), ""]));
+
+  it.for([
+    ["many variables", { env: variables("_", 13_200) }],
+    ["many variables that a shell keeps for itself", { env: variables("BASH", 10_100) }],
+    ["one long variable", { env: { A: "x".repeat(130_900) } }],
+    ["one long argument", { command: ["true", "x".repeat(130_900)] }],
+    ["many arguments", { command: ["true", ...Array(43_600).fill("")] }],
+  ])("runs with %s", async ([, fields]) => {
+    const job = await (await setUp().open()).submit({ command: ["true"], resources: "cpus:1", ...fields });
+    const { state, message } = await job.finished;
+    expect([state, message]).toEqual(["JOB_FINISHED", undefined]);
+  });
+});

@@ -8,11 +8,11 @@ import { postForEach } from "./post-for-each.js";
 export function killCommand(
   client: Client,
   ids: string[],
-  flags: JsonFlag & { task?: number },
+  flags: JsonFlag & { task?: number; now?: boolean },
 ): Promise<CommandResult> {
-  const { task } = flags;
+  const { task, now } = flags;
   const path = task === undefined ? ["kill"] : ["tasks", String(task), "kill"];
-  return postForEach(client, ids, { path }, flags, (job) => describe(job, task));
+  return postForEach(client, ids, { path, query: { now } }, flags, (job) => describe(job, task));
 }
 
 function describe(job: JobSummary, task: number | undefined): string {

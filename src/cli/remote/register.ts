@@ -66,6 +66,7 @@ export function registerRemoteCommands(program: Command, printResult: (result: C
       .description("stop jobs, each within its grace period")
       .argument("<JOB...>", "jobs' ids", jobIds)
       .option("--task <N>", "only the task of that rank; the others go on", wholeNumber(0, MOST))
+      .option("--now", "with SIGKILL at once, also if the grace period has begun")
       .option("--json", "print { jobs }"),
     async () => (await import("./kill.js")).killCommand,
   );

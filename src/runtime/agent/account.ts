@@ -112,7 +112,9 @@ async function userNamed(name: string): Promise<SystemUser> {
 }
 
 async function canRun({ becomeCommand: [setpriv = "", ...args] }: Account, ...script: string[]): Promise<boolean> {
-  return (await runProgram(setpriv, [...args, "/bin/sh", "-c", ...script], LOOK_UP_SECONDS)).failure === undefined;
+  // Without the agent's environment, which the account could read.
+  const run = await runProgram(setpriv, [...args, "/bin/sh", "-c", ...script], LOOK_UP_SECONDS, undefined, {});
+  return run.failure === undefined;
 }
 
 function refuse(name: string, problem: string): never {

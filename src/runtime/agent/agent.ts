@@ -126,13 +126,18 @@ export class LocalAgent implements Agent {
 
   readonly close = async (options?: unknown): Promise<void> => {
     if (checkCloseOptions(options)) for (const supervisor of this.#running.values()) supervisor.stop("kill");
-    return (this.#closing ??= this.#close());
+    return (this.#closing ??= this.#close(false));
   };
 
-  async #close(): Promise<void> {
+  /** As `close`, but the next agent also finishes the kills that are under way. */
+  leave(): Promise<void> {
+    return (this.#closing ??= this.#close(true));
+  }
+
+  async #close(leavesGrace: boolean): Promise<void> {
     this.#sampling.abort();
     const running = [...this.#running.values()];
-    for (const supervisor of running) supervisor.detach();
+    for (const supervisor of running) supervisor.detach(leavesGrace);
     await Promise.all([...running.map(({ ended }) => ended), this.#finished.close()]);
     this.#parts.shutDown();
   }

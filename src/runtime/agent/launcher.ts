@@ -1,7 +1,4 @@
-import { chmodSync, chownSync, closeSync, mkdirSync, openSync, statSync } from "node:fs";
-import { show } from "../../engine/checks.js";
-import { FairlotError } from "../../engine/errors.js";
-import { tolerating } from "../../system/failures.js";
+import { chmodSync, chownSync, closeSync, mkdirSync, openSync } from "node:fs";
 import type { Session } from "../../system/session.js";
 import type { Account } from "./account.js";
 import type { Layout } from "./cgroups/layout.js";
@@ -15,7 +12,7 @@ import type { Allocation } from "./resource-tracker.js";
 import type { StartedTask } from "./supervisor.js";
 import type { TaskFiles } from "./task-files.js";
 import { TaskOutput } from "./task-output.js";
-import { whyUnrunnable } from "./unrunnable.js";
+import { type StartFault, whyUnrunnable } from "./unrunnable.js";
 import { spawnWrapper } from "./wrapper.js";
 
 const HARMLESS_VARIABLES = /^(?:PATH|LANG|LC_\w+|TZ|HOME|USER|LOGNAME)$/;
@@ -39,9 +36,6 @@ export class Launcher {
   ): StartedTask {
     const { settings } = this;
     const { command, cwd = files.sandboxPath, timeoutSeconds, graceSeconds = settings.graceSeconds } = program;
-    if (program.cwd !== undefined && !mayBeFolder(cwd, account)) {
-      throw new FairlotError("INVALID_ARGUMENT", `its cwd ${show(cwd)} is no directory`);
-    }
     const { resources, gpus, gpuPart } = allocation;
     const launch: Launch = {
       ...{ id, resources: String(resources), gpus: [...gpus], gpuPart },
@@ -78,8 +72,8 @@ export class Launcher {
       for (const descriptor of opened) closeSync(descriptor);
     }
     const [name = "", path] = [command[0], program.env?.PATH ?? baseEnv.PATH];
-    const programFault = (): string | undefined => whyUnrunnable(name, path, cwd, account?.uid);
-    return { launch, journal: files.journal, cgroups, wrapper, output, programFault, warn: settings.warn };
+    const diagnose = (): Promise<StartFault | undefined> => whyUnrunnable({ name, path, cwd, account });
+    return { launch, journal: files.journal, cgroups, wrapper, output, diagnose, warn: settings.warn };
   }
 
   /** Fairlot's own variables, which may be secrets or describe another task, are never inherited. */
@@ -91,12 +85,6 @@ export class Launcher {
     }
     return env;
   }
-}
-
-/** Over NFS, root may be shut out of a folder that its user can enter. */
-function mayBeFolder(path: string, account: Account | undefined): boolean {
-  const isFolder = (): boolean => tolerating(["ENOENT", "ENOTDIR"], () => statSync(path))?.isDirectory() ?? false;
-  return tolerating(account ? ["EACCES"] : [], isFolder) ?? true;
 }
 
 function handOver({ folder, sandboxPath, stdoutPath, stderrPath }: TaskFiles, { uid, gid }: Account): void {

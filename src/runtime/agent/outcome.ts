@@ -5,18 +5,18 @@ import { SIGNAL_BASE } from "../../system/session.js";
 import { LEAST_MEMORY_MIB } from "./cgroups/memory.js";
 import type { Entries, Launch } from "./journal.js";
 import type { TaskReason, TaskResult, TaskState, Usage } from "./types.js";
+import type { StartFault } from "./unrunnable.js";
 
 type TaskOutcome = Pick<TaskResult, "state" | "reason" | "message" | "outputTruncated">;
 
 /** A shell's exit statuses. */
-const CANNOT_RUN = [126, 127];
+export const CANNOT_RUN = [126, 127];
 
-/** `programFault` says why the task's program cannot be run, if that is so. */
 export function outcomeOf(
   launch: Launch,
   { pid, unconfined, exitCode, stop }: Entries,
   usage: Usage,
-  programFault: () => string | undefined,
+  fault: StartFault | undefined,
 ): TaskOutcome {
   const outcome = (state: TaskState, reason: TaskReason, message: string): TaskOutcome => ({ state, reason, message });
   if (stop?.cause === "kill") return outcome("TASK_KILLED", "REASON_KILLED", "it was killed");
@@ -38,8 +38,8 @@ export function outcomeOf(
   if (pid === undefined)
     return outcome("TASK_ERROR", "REASON_LAUNCH_FAILED", "there was no room for its process or its record");
   if (exitCode === 0) return { state: "TASK_FINISHED" };
-  const fault = CANNOT_RUN.includes(exitCode) ? programFault() : undefined;
-  if (fault !== undefined) return outcome("TASK_FAILED", "REASON_COMMAND_NOT_FOUND", fault);
+  if (fault?.of === "cwd") return outcome("TASK_ERROR", "REASON_TASK_INVALID", fault.message);
+  if (fault) return outcome("TASK_FAILED", "REASON_COMMAND_NOT_FOUND", fault.message);
   const signal = Object.entries(constants.signals).find(([, number]) => number === exitCode - SIGNAL_BASE)?.[0];
   const refused = usage.refusedForks ? ", after it had reached maxProcesses" : "";
   return outcome(

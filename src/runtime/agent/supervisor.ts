@@ -7,10 +7,11 @@ import type { Session } from "../../system/session.js";
 import { MemoryPeak } from "./cgroups/memory-peak.js";
 import type { TaskCgroups } from "./cgroups/task-cgroups.js";
 import type { Entries, Journal, Launch, Stop } from "./journal.js";
-import { outcomeOf, withOutputLoss } from "./outcome.js";
+import { CANNOT_RUN, outcomeOf, withOutputLoss } from "./outcome.js";
 import { Processes } from "./processes.js";
 import type { Output } from "./task-output.js";
 import type { PerfSample, TaskResult, Usage } from "./types.js";
+import type { StartFault } from "./unrunnable.js";
 
 const POLL_MS = 10;
 const DESTROY_MS = 30_000;
@@ -24,7 +25,8 @@ export interface StartedTask {
   output: Output;
   /** None if an earlier agent started it. */
   wrapper?: Session;
-  programFault?: () => string | undefined;
+  /** Why it could not start, if that is so. */
+  diagnose?: () => Promise<StartFault | undefined>;
   warn: (warning: Warning) => void;
 }
 
@@ -45,6 +47,7 @@ export class Supervisor {
   #hasBegun = false;
   #phase: "running" | "ending" | "abandoned" = "running";
   #isDetaching = false;
+  #leavesGrace = false;
   #settle!: (result: Promise<TaskResult | undefined> | undefined) => void;
 
   constructor(started: StartedTask) {
@@ -101,13 +104,20 @@ export class Supervisor {
     this.#sendWhatIsDue();
   }
 
-  /** Leaves the task to the next agent, unless it is about to end. */
-  detach(): void {
+  /** Leaves the task to the next agent, unless it is about to end. With `leavesGrace`, also one in its grace period. */
+  detach(leavesGrace: boolean): void {
     this.#isDetaching = true;
-    if (this.#phase !== "running" || this.#stop) return;
+    this.#leavesGrace = leavesGrace;
+    if (!this.#stop) this.#abandon();
+    else this.#sendWhatIsDue();
+  }
+
+  #abandon(): void {
+    if (this.#phase !== "running") return;
     this.#phase = "abandoned";
     this.#started.output.handOver();
     this.#timeLimit.clear();
+    this.#nextSignal.clear();
     this.#settle(undefined);
   }
 
@@ -144,7 +154,9 @@ export class Supervisor {
       this.#owesSigterm = false;
       this.#guard(() => this.#processes.signal("SIGTERM"));
     }
-    this.#nextSignal.set(this.#owesSigterm ? Math.min(Date.now() + POLL_MS, killAt) : killAt);
+    // The next agent finds `killAt` in the journal, but sends no SIGTERM.
+    if (this.#leavesGrace && !this.#owesSigterm) this.#abandon();
+    else this.#nextSignal.set(this.#owesSigterm ? Math.min(Date.now() + POLL_MS, killAt) : killAt);
   }
 
   #end(wrapperStatus: number | undefined): void {
@@ -156,9 +168,14 @@ export class Supervisor {
   }
 
   async #cleanUp(wrapperStatus: number | undefined): Promise<TaskResult | undefined> {
-    const { launch, journal, wrapper, output, programFault = () => undefined } = this.#started;
+    const { launch, journal, cgroups, wrapper, output, diagnose } = this.#started;
     // The grace period is for all of its processes, not only the first.
     while (Date.now() < (this.#stop?.killAt ?? 0) && this.#guard(() => this.#processes.areAlive)) {
+      // Once the wrapper has gone, only cgroups lead the next agent to the rest.
+      if (this.#leavesGrace && cgroups.exist) {
+        output.handOver();
+        return undefined;
+      }
       await sleep(POLL_MS);
     }
     this.#processes.killStragglers();
@@ -175,8 +192,9 @@ export class Supervisor {
       (hadRelay === false ? undefined : this.#guard(() => journal.read())) ?? recorded;
     const exitCode = recorded.exitCode ?? wrapperStatus;
     const entries = { ...recorded, exitCode, stop: this.#stop };
-    const outcome = withOutputLoss(outcomeOf(launch, entries, usage, programFault), { outputLimitMiB, outputLost });
-    const result = { ...outcome, exitCode, usage, finishedAt };
+    const fault = !this.#stop && CANNOT_RUN.includes(exitCode ?? 0) ? await diagnose?.() : undefined;
+    const outcome = withOutputLoss(outcomeOf(launch, entries, usage, fault), { outputLimitMiB, outputLost });
+    const result = { ...outcome, exitCode: fault?.of === "cwd" ? undefined : exitCode, usage, finishedAt };
     this.#guard(() => journal.add({ result }));
     return result;
   }

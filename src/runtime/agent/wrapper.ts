@@ -22,6 +22,8 @@ export interface WrapperSpec {
 const SHELL = "/bin/sh";
 /** What `ps` and the shell's messages call it. */
 const NAME = "fairlot-task";
+/** Linux passes no argument or variable of more than 128 KiB. */
+const PIECES = /.{1,65536}/gs;
 /** What dash or bash takes only as a number, keeps read-only or overwrites. */
 const SHELLS_OWN =
   /^(?:OPT(?:IND|ERR)|E?UID|PPID|GROUPS|S?RANDOM|(?:EPOCH)?SECONDS|EPOCHREALTIME|LINENO|HISTCMD|SHLVL|SHELLOPTS|BASH\w*|_)$/;
@@ -34,9 +36,11 @@ export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, d
   // `env` would take a program with = in its name for one more variable.
   const needsEnv = Object.keys(env).map((name) => SHELLS_OWN.test(name) && !command[0]?.includes("="));
   const names = carriers.map(([carrier]) => carrier);
-  const lastStep = lastStepFor(
-    names.filter((_, index) => !needsEnv[index]),
-    names.filter((_, index) => needsEnv[index]),
+  const { lastStep, pieces } = inPieces(
+    lastStepFor(
+      names.filter((_, index) => !needsEnv[index]),
+      names.filter((_, index) => needsEnv[index]),
+    ),
   );
   const become = account ? [...account.becomeCommand, SHELL, "-c", lastStep, NAME] : [];
   const script = scriptFor(account ? 'exec "$@"' : lastStep, joinFiles.length > 0);
@@ -54,7 +58,7 @@ export function spawnWrapper({ command, cwd, baseEnv, env, joinFiles, account, d
       cwd,
       ...command,
     ],
-    env: { ...baseEnv, ...Object.fromEntries(carriers) },
+    env: { ...baseEnv, ...Object.fromEntries(carriers), ...pieces },
     descriptors: [
       undefined,
       descriptors.stdout,
@@ -72,6 +76,15 @@ function lastStepFor(exported: string[], passed: string[]): string {
   const throughEnv = passed.length > 0 ? `set -- /usr/bin/env ${values(passed)} "$@"; ` : "";
   const carriers = [...exported, ...passed].join(" ");
   return `cd "$1" || exit 126; shift; unset OLDPWD; ${throughEnv}export ${values(exported)}; unset ${carriers}; exec "$@"`;
+}
+
+/** The step names each variable, so it can be too long for one argument. It has none of the user's text. */
+function inPieces(step: string): { lastStep: string; pieces: Record<string, string> } {
+  const pieces = Object.fromEntries(
+    (step.match(PIECES) ?? []).map((text, index) => [`FAIRLOT_ENV_STEP_${index}`, text]),
+  );
+  const names = Object.keys(pieces);
+  return { lastStep: `eval "unset ${names.join(" ")}; $${names.join("$")}"`, pieces };
 }
 
 /**

@@ -153,9 +153,9 @@ export class OpenCluster implements Cluster {
   }
 
   /** As a job's `kill`, but it resolves once the request is stored. */
-  async requestKill(id: string): Promise<void> {
+  async requestKill(id: string, isNow = false): Promise<void> {
     const progress = this.#table.find(id)?.progress;
-    if (progress && !progress.outcome) await this.#kill(progress.record);
+    if (progress && !progress.outcome) await this.#kill(progress.record, isNow);
   }
 
   accessTo(queue: string | undefined): QueueAccess {
@@ -194,8 +194,9 @@ export class OpenCluster implements Cluster {
     if (this.#closing) throw new FairlotError("CLOSED", "the cluster is closed");
   }
 
-  #kill({ request, token }: JobRecord): Promise<void> {
-    return this.store.commit([{ key: keys.kill(request.id), value: token }]);
+  #kill({ request, token }: JobRecord, isNow = false): Promise<void> {
+    const written = [keys.kill(request.id), ...(isNow ? [keys.killNow(request.id, "all")] : [])];
+    return this.store.commit(written.map((key) => ({ key, value: token })));
   }
 
   async #setDrain(agentId: unknown, value: true | undefined): Promise<void> {

@@ -25,9 +25,12 @@ export function createCluster(options?: ClusterOptions): Promise<Cluster> {
   return openCluster(options);
 }
 
+/** A service is started again, and its manager does not wait for tasks' grace periods. */
+type Settings = ClusterSettings & { isService: boolean };
+
 /** @internal */
-export async function openCluster(options?: ClusterOptions): Promise<OpenCluster> {
-  const settings = checkClusterOptions(options);
+export async function openCluster(options?: ClusterOptions, { isService = false } = {}): Promise<OpenCluster> {
+  const settings = { ...checkClusterOptions(options), isService };
   const workDir = resolve(settings.workDir ?? temporaryWorkDir());
   try {
     return await Opened.guard((opened) => assemble(settings, workDir, opened));
@@ -37,7 +40,7 @@ export async function openCluster(options?: ClusterOptions): Promise<OpenCluster
   }
 }
 
-async function assemble(settings: ClusterSettings, workDir: string, opened: Opened): Promise<OpenCluster> {
+async function assemble(settings: Settings, workDir: string, opened: Opened): Promise<OpenCluster> {
   if (settings.etcd) await checkNoneLeftBehind(workDir);
   const store = opened.keep(await openStore(settings, workDir, ""));
   const worker = settings.agent && (await startWorker(settings, workDir, opened));
@@ -63,7 +66,7 @@ export async function joinCluster(
   options: Pick<ClusterOptions, "agent" | "keepFinishedSeconds" | "onWarning"> & Required<Pick<ClusterOptions, "etcd">>,
   workDir: string,
 ): Promise<Closeable & { info: AgentInfo; store: Store }> {
-  const settings = checkClusterOptions(options);
+  const settings = { ...checkClusterOptions(options), isService: true };
   await checkNoneLeftBehind(workDir);
   return Opened.guard(async (opened) => {
     const worker = await startWorker(settings, resolve(workDir), opened);
@@ -81,8 +84,9 @@ async function openStore({ etcd, warn }: ClusterSettings, workDir: string, scope
   return new (await import("./store/embedded.js")).EmbeddedStore(workDir);
 }
 
-async function startWorker(settings: ClusterSettings, workDir: string, opened: Opened): Promise<RunnerAgent> {
-  const agent = opened.keep(await startAgentIn(findHierarchies, { workDir, ...settings.agent }));
+async function startWorker(settings: Settings, workDir: string, opened: Opened): Promise<RunnerAgent> {
+  const agent = await startAgentIn(findHierarchies, { workDir, ...settings.agent });
+  opened.keep({ close: () => (settings.isService ? agent.leave() : agent.close()) });
   // Since its directory is locked, an earlier process with this holder is dead. The rest is for cloned disks,
   // whose machines may even have the same name.
   const holder = settings.etcd && `${agent.identity}@${hostname()}/${bootId()}`;

@@ -103,6 +103,8 @@ export interface Assignment {
   /** It was lost and stands again, so it must not be launched. */
   isTakenBack?: true | undefined;
   stop?: StopCause | undefined;
+  /** With `stop`: it gets no grace period, or no more of it. */
+  skipsGrace?: true | undefined;
 }
 
 /** What one user's ended attempts have held in one queue and month. */
@@ -122,6 +124,8 @@ interface Values {
   kill: string;
   /** The same, for one task, until the controller has acted on it. */
   "task-kill": string;
+  /** The same, without the grace period, for one task or for `all`. */
+  "kill-now": string;
   hold: Hold;
   change: StoredChange;
   /** The agent's own word, which is there while the agent is. */
@@ -165,6 +169,7 @@ export const keys = {
   outcome: (id: string) => `jobs/${encode(id)}/outcome`,
   kill: (id: string) => `jobs/${encode(id)}/kill`,
   taskKill: (id: string, index: number) => `jobs/${encode(id)}/task-kill/${index}`,
+  killNow: (id: string, index: number | "all") => `jobs/${encode(id)}/kill-now/${index}`,
   hold: (id: string) => `jobs/${encode(id)}/hold`,
   change: (id: string) => `jobs/${encode(id)}/change`,
   agent: (id: string) => `agents/${encode(id)}/agent`,

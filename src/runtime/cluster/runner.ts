@@ -51,6 +51,7 @@ interface AssignedTask {
   task?: AgentTask;
   graceSeconds: number;
   isStopped: boolean;
+  skipsGrace?: boolean | undefined;
   end?: Attempt;
 }
 
@@ -148,7 +149,7 @@ export class Runner {
       this.#assigned.set(id, assigned);
       if (assigned.task) this.#watch(id, assigned.task);
       else if (reports.get(id)?.finishedAt === undefined) this.#report(id, { ...UNKNOWN, finishedAt: Date.now() });
-      if (value.stop) this.#stop(assigned);
+      if (value.stop) this.#stop(assigned, value);
     }
     this.#fence?.review();
     if (!this.#fence?.isShut) this.#killOrphans([...known.values()]);
@@ -204,7 +205,7 @@ export class Runner {
         this.#assigned.delete(id);
         continue;
       }
-      if (assigned && (!value || value.stop)) this.#stop(assigned);
+      if (assigned && (!value || value.stop)) this.#stop(assigned, value);
       if (value) continue;
       this.#assigned.delete(id);
       const task = assigned?.task;
@@ -253,9 +254,10 @@ export class Runner {
     return (this.#isDiskFull = isFull);
   }
 
-  #stop(assigned: AssignedTask): void {
+  #stop(assigned: AssignedTask, order?: Assignment): void {
     assigned.isStopped = true;
-    void assigned.task?.kill();
+    assigned.skipsGrace ||= order?.skipsGrace;
+    void assigned.task?.kill({ graceSeconds: assigned.skipsGrace ? 0 : undefined });
   }
 
   #watch(id: string, task: AgentTask): void {

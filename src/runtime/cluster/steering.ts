@@ -57,12 +57,13 @@ export class Steering {
     });
   }
 
-  async killTask({ record, outcome }: JobProgress, task: unknown): Promise<void> {
+  async killTask({ record, outcome }: JobProgress, task: unknown, isNow = false): Promise<void> {
     this.checkOpen();
     const { id, count, gang } = record.request;
     const index = checkWholeBetween("task", task, 0, count - 1);
     if (gang) refuse(`the tasks of the gang ${show(id)} run only together; kill the whole job`);
-    if (!outcome) await this.store.commit([{ key: keys.taskKill(id, index), value: record.token }]);
+    const key = isNow ? keys.killNow(id, index) : keys.taskKill(id, index);
+    if (!outcome) await this.store.commit([{ key, value: record.token }]);
   }
 
   #amend(progress: JobProgress, keyOf: (id: string) => string, act: string, make: () => object): Promise<void> {

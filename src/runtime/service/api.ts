@@ -252,4 +252,8 @@ export const logsQuery = fields({
   follow: z.enum(["true", "false"]).optional().describe("Wait for the task to start, and go on until it has ended."),
 });
 
+export const killQuery = fields({
+  now: z.enum(["true", "false"]).optional().describe("SIGKILL at once, also if a grace period has begun."),
+});
+
 export const queuesQuery = fields({ partition: z.string().optional() });

@@ -68,7 +68,7 @@ async function assemble(plan: ServerPlan, log: Log, opened: Opened): Promise<Omi
 
   const jobWaiters = new JobWaiters(log);
   const handlers = { onChange: jobWaiters.note, onWarning: warningsTo(log) };
-  const cluster = opened.keep(await openCluster({ ...plan.cluster, workDir, ...handlers }));
+  const cluster = opened.keep(await openCluster({ ...plan.cluster, workDir, ...handlers }, { isService: true }));
   const { store } = cluster;
   const tokens = new Tokens(store);
   // One that was revoked stays so.

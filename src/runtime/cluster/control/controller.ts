@@ -160,7 +160,7 @@ export class Controller {
     replay("kill");
     this.#dependents.settle();
     for (const run of [...this.#runs.values()]) if (!run.isKilled) run.begin();
-    replay("task-kill");
+    replay("task-kill", "kill-now");
     replay("report");
     replay("presence");
     replay("return");
@@ -186,6 +186,11 @@ export class Controller {
     if (kind === "task-kill") {
       const run = this.#runs.get(owner);
       if (run?.record.token === value) run.killTask(Number(item));
+      this.#outbox.send({ key });
+    }
+    if (kind === "kill-now") {
+      const run = this.#runs.get(owner);
+      if (run?.record.token === value) run.killNow(item === "all" ? undefined : Number(item));
       this.#outbox.send({ key });
     }
     if (kind === "hold" || kind === "change") {

@@ -208,6 +208,18 @@ export class JobRun {
     this.#settle();
   }
 
+  /** Kills one task, or the job, without the grace period. */
+  killNow(index: number | undefined): void {
+    if (index === undefined) this.kill();
+    else this.killTask(index);
+    for (const placement of this.placements.values()) {
+      const { agentId, assignment } = placement;
+      if (assignment.skipsGrace || (index !== undefined && index !== assignment.index)) continue;
+      placement.assignment = { ...assignment, skipsGrace: true };
+      this.control.send({ key: keys.assignment(agentId, assignment.launch.id), value: placement.assignment });
+    }
+  }
+
   /** Takes its assignments back, at which the agents kill its tasks. */
   abandon(message: string): void {
     const report = { state: "TASK_KILLED", reason: "REASON_KILLED", message, finishedAt: Date.now() } as const;

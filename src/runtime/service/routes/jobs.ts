@@ -99,13 +99,14 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, owne
         summary: "Kill a job",
         description: "For its owner and administrators. It answers once the request is stored.",
         params: api.idParams,
+        querystring: api.killQuery,
         response: { 202: api.job },
       },
     },
     async (request, reply) => {
       const job = await jobOf(cluster, request.params.id);
       checkOwner(request.caller, job, "kill this job");
-      await cluster.requestKill(job.id);
+      await cluster.requestKill(job.id, request.query.now === "true");
       log.info({ jobId: job.id, ...actorOf(request) }, "kill requested");
       return reply.code(202).send(jobView(job, request.caller));
     },

@@ -75,13 +75,13 @@ export function addSteeringRoutes(app: App, { cluster, log }: Context): void {
     {
       schema: {
         ...{ operationId: "killTask", summary: "Kill one task, and let the others go on", description: FOR_OWNER },
-        ...{ params: api.taskParams, response: { 202: api.jobSummary } },
+        ...{ params: api.taskParams, querystring: api.killQuery, response: { 202: api.jobSummary } },
       },
     },
     async (request, reply) => {
       const { task } = request.params;
       const job = await ownJob(request, "kill this job's tasks");
-      await job.killTask(task);
+      await steering.killTask(progressOf(job), task, request.query.now === "true");
       return reply.code(202).send(done(request, job, "kill requested", { task }));
     },
   );
