@@ -37,6 +37,16 @@ test("the example runs, and its teams start by their shares", async () => {
   expect(stdout).toMatch(/\n3 jobs in .*: 3 finished\.\n$/);
 });
 
+test.each([
+  ["true", 0, "1 finished, 2 skipped"],
+  ["false", 1, "2 finished, 1 failed"],
+])("jobs that are skipped are no failure (%s)", async (script, status, counts) => {
+  const jobs = [job("a", script), job("mend", "true", "afterFailure: [a]"), job("tell", "true", "after: [mend]")];
+  const result = await sessionWith(jobs).fairlot("run", "jobs.yaml");
+  expect(result).toMatchObject({ status, stdout: expect.stringContaining(`: ${counts}.\n`) });
+  expect(result.stderr.match(/^skipped mend: .*"a" to fail/gm)?.length).toBe(status === 0 ? 1 : undefined);
+});
+
 test("all jobs are queued before the first is placed", async () => {
   const whole = (id, priority) => job(id, `echo ${id} >>order`, `priority: ${priority}`).replace("cpus:1", "cpus:4");
   const { fairlot, read } = sessionWith([whole("low", 1), whole("middle", 2), whole("high", 3)]);

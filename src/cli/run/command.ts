@@ -6,7 +6,7 @@ import { Interruption } from "../signals.js";
 import { type CommandResult, printableJson } from "../terminal.js";
 import { UnschedulableJobs } from "./unschedulable.js";
 import { type JobsFile, readJobsFile } from "./jobs-file.js";
-import { type JobReport, reportOf } from "./outcome.js";
+import { type JobReport, isSkipped, reportOf } from "./outcome.js";
 import { ProgressDisplay } from "./progress.js";
 import { openRunFolder, type RunFolder } from "./run-folder.js";
 import { Screen } from "../screen.js";
@@ -33,7 +33,7 @@ export async function runCommand(path: string, flags: RunFlags): Promise<Command
       output: flags.json
         ? `${printableJson(summary)}\n`
         : formatSummary(summary, (performance.now() - startedAt) / 1000),
-      status: interruption.status ?? Number(jobs.some(({ state }) => state !== "JOB_FINISHED")),
+      status: interruption.status ?? Number(jobs.some((job) => job.state !== "JOB_FINISHED" && !isSkipped(job))),
     };
   } finally {
     interruption.close();

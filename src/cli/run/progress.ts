@@ -1,12 +1,12 @@
 import type { Attempt, Job } from "../../runtime/cluster/index.js";
 import { formatDuration } from "../../wording/text.js";
-import { type JobReport, stateWord, taskName } from "./outcome.js";
+import { type JobReport, isSkipped, stateWord, taskName } from "./outcome.js";
 import type { Screen } from "../screen.js";
 
 /** Looking at a job takes time in proportion to its tasks, so changes are gathered for this long. */
 const GATHER_MS = 100;
 const CLOCK_MS = 1000;
-const STATUS_WORDS = ["running", "pending", "finished", "failed", "killed"];
+const STATUS_WORDS = ["running", "pending", "finished", "failed", "killed", "skipped"];
 
 interface Event {
   at: number;
@@ -55,9 +55,14 @@ export class ProgressDisplay {
   #newsOf(job: Job): Event[] {
     const before = this.#seen.get(job);
     const events: Event[] = [];
-    const seen = this.reportOf(job).tasks.map((task) => {
+    const report = this.reportOf(job);
+    const skips = isSkipped(report);
+    if (skips && !before?.some(({ word }) => word === "skipped")) {
+      events.push({ at: job.finishedAt ?? 0, line: `skipped ${job.id}: ${report.message ?? ""}` });
+    }
+    const seen = report.tasks.map((task) => {
       const last = before?.[task.index];
-      const word = task.state === "TASK_STARTING" ? "running" : stateWord(task);
+      const word = skips ? "skipped" : task.state === "TASK_STARTING" ? "running" : stateWord(task);
       if (last) this.#count(last.word, -1);
       this.#count(word, 1);
       let step = last?.step ?? 0;
@@ -70,7 +75,7 @@ export class ProgressDisplay {
           step = 2 * number;
         }
         const hasEnded = finishedAt !== undefined || job.finishedAt !== undefined;
-        if (hasEnded && step <= 2 * number) {
+        if (hasEnded && !skips && step <= 2 * number) {
           events.push({ at: finishedAt ?? job.finishedAt ?? 0, line: describeEnd(name, attempt) });
           step = 2 * number + 1;
         }

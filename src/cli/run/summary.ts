@@ -3,8 +3,9 @@ import type { Attempt, JobTask } from "../../runtime/cluster/index.js";
 import { lastLines } from "../last-lines.js";
 import { table } from "../table.js";
 import { printable } from "../terminal.js";
+import { queueName, stateName } from "../../wording/jobs.js";
 import { formatDuration, formatSize, plural } from "../../wording/text.js";
-import { hasFailed, type JobReport, stateWord, taskName } from "./outcome.js";
+import { hasFailed, isSkipped, type JobReport, stateWord, taskName } from "./outcome.js";
 
 const MOST_ROWS_PER_JOB = 10;
 const MOST_FAILURES_PER_JOB = 3;
@@ -30,8 +31,8 @@ export interface Summary {
 export function formatSummary({ workDir, signal, jobs }: Summary, seconds: number): string {
   const titles = ["job", "queue", "state", "result", "time", "peak memory", "output"];
   const rows = jobs.flatMap((job) => rowsOf(job, workDir));
-  const counts = ["finished", "failed", "killed"].flatMap((word) => {
-    const count = jobs.filter(({ state }) => state === `JOB_${word.toUpperCase()}`).length;
+  const counts = ["finished", "failed", "killed", "skipped"].flatMap((word) => {
+    const count = jobs.filter((job) => (isSkipped(job) ? "skipped" : stateName(job.state)) === word).length;
     return count > 0 ? [`${count} ${word}`] : [];
   });
   const lastLine = `${plural(jobs.length, "job")} in ${formatDuration(seconds)}: ${counts.join(", ") || "none started"}.`;
@@ -55,9 +56,9 @@ function rowsOf(job: JobReport, workDir: string): string[][] {
   const failedFirst = tasks.toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a)));
   const shown = failedFirst.slice(0, MOST_ROWS_PER_JOB).sort((a, b) => a.index - b.index);
   const rest = failedFirst.slice(MOST_ROWS_PER_JOB);
-  const leaf = queue.replace(/^root\./, "");
+  const leaf = queueName(queue);
   const rows = shown.map((task) => [
-    ...[taskName(id, tasks.length, task.index), leaf, stateWord(task), resultOf(task)],
+    ...[taskName(id, tasks.length, task.index), leaf, isSkipped(job) ? "skipped" : stateWord(task), resultOf(task)],
     task.usage ? formatDuration(task.usage.wallSeconds) : "-",
     task.usage?.peakMemoryMiB === undefined ? "-" : formatSize(Math.ceil(task.usage.peakMemoryMiB)),
     task.stdoutPath === undefined ? "-" : relative(workDir, dirname(task.stdoutPath)),

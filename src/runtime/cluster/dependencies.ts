@@ -32,6 +32,9 @@ export function isMet({ on }: Dependency, end: JobState): boolean {
   return on === "afterAny" || (on === "after") === (end === "JOB_FINISHED");
 }
 
+/** How the message begins of a job that is ended because a condition is not met. */
+export const CAN_NEVER_START = "it can never start";
+
 export function describeWait({ id, on }: Dependency): string {
   return `it waits for job ${show(id)} to ${VERBS[on]}`;
 }

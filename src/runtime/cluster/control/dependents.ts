@@ -1,4 +1,4 @@
-import { describeWait, isMet } from "../dependencies.js";
+import { CAN_NEVER_START, describeWait, isMet } from "../dependencies.js";
 import type { Dependency, JobRecord } from "../records.js";
 import type { JobState } from "../types.js";
 import type { JobRun } from "./job-run.js";
@@ -63,7 +63,7 @@ export class Dependents {
 
   #cancel(run: JobRun, dependency: Dependency, end: JobState | undefined): void {
     const fate = end ? (ENDS[end] ?? "was killed") : "is forgotten";
-    this.#later(run, () => run.kill(`it can never start: ${describeWait(dependency)}, and that ${fate}`));
+    this.#later(run, () => run.kill(`${CAN_NEVER_START}: ${describeWait(dependency)}, and that ${fate}`));
   }
 
   #later(run: JobRun, step: () => void): void {
