@@ -19,6 +19,19 @@ describe("a submission", () => {
     expect([lines("log").length, ...cluster.jobs().map(({ name }) => name)]).toEqual([2, "train", "train"]);
   });
 
+  it("is refused once its user's open jobs have too many patterns, also after a restart", async () => {
+    const { open, script } = setUp();
+    const spec = script("true", { constraints: [[{ attribute: "rack", matches: "x".repeat(4980) }]] });
+    const first = await open({ agent: false });
+    await Promise.all(Array.from({ length: 600 }, () => first.submit(spec)));
+    await first.close();
+    const cluster = await open({ agent: false });
+    await expect(cluster.submit(spec)).rejects.toThrow(/open jobs of "default" would take more than 3000000 steps/);
+    await Promise.all([cluster.submit({ ...spec, user: "bo" }), cluster.submit(script("true"))]);
+    await cluster.jobs()[0].kill();
+    expect((await cluster.submit(spec)).state).toBe("JOB_PENDING");
+  });
+
   it("may write its times as text", async () => {
     const { open, script } = setUp();
     const cluster = await open();

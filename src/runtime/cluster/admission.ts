@@ -2,6 +2,7 @@ import { show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
 import { type JobRequest, applicationOf } from "./job-request.js";
 import { ALREADY_ACCEPTED, createJobScheduler } from "./job-scheduler.js";
+import { PatternBudget } from "./pattern-budget.js";
 import { type Policy, leavesOf, readPolicy, schedulerSettingsOf } from "./policy.js";
 import { type QueueAccess, accessByLeaf } from "./queue-access.js";
 import { type AgentRecord, type JobRecord, type RecordChange } from "./records.js";
@@ -21,6 +22,9 @@ export class Admission {
   /** Those among them that are on their way to the store. */
   readonly #arriving = new Set<string>();
   readonly #agents = new Set<string>();
+  readonly #patterns = new PatternBudget();
+  /** The leaves that names have been found to mean, under these settings. */
+  readonly #named = new Map<string | undefined, QueueAccess>();
   #stored = readPolicy();
   #leaves = accessByLeaf(this.#stored.queues);
 
@@ -50,20 +54,25 @@ export class Admission {
       const message = `${this.#open.size} jobs wait or run, which is the most (maxOpenJobs); try again when some have ended`;
       throw new FairlotError("LIMIT_EXCEEDED", message);
     }
+    this.#patterns.check(request);
     this.#scheduler.submit(applicationOf(request, request.queue));
     const { queue } = this.#scheduler.application(request.id);
     this.#open.set(request.id, queue);
+    this.#patterns.add(request);
     this.#arriving.add(request.id);
     return queue;
   }
 
   /** Of the leaf that a job means by that name. It throws if there is none. */
   accessTo(name: string | undefined): QueueAccess {
+    const known = this.#named.get(name);
+    if (known) return known;
     this.#scheduler.submit({ id: PROBE_ID, queue: name, ...ALREADY_ACCEPTED });
     const { queue } = this.#scheduler.application(PROBE_ID);
     this.#scheduler.finish(PROBE_ID);
     const access = this.#leaves.get(queue);
     if (!access) throw new Error(`the scheduler has the queue ${queue}, and the settings do not`);
+    this.#named.set(name, access);
     return access;
   }
 
@@ -112,6 +121,7 @@ export class Admission {
     for (const [id, queue] of this.#open) if (!leaves.has(queue)) this.#forget(id);
     this.#scheduler.configure(schedulerSettingsOf(policy));
     this.#leaves = leaves;
+    this.#named.clear();
   }
 
   /** The leader fails one whose queue is gone. */
@@ -119,10 +129,12 @@ export class Admission {
     if (!this.#leaves.has(queue)) return;
     this.#scheduler.submit({ ...applicationOf(request, queue), ...ALREADY_ACCEPTED });
     this.#open.set(request.id, queue);
+    this.#patterns.add(request);
   }
 
   #forget(jobId: string): void {
     if (this.#open.delete(jobId)) this.#scheduler.finish(jobId);
+    this.#patterns.remove(jobId);
   }
 
   /** A queue's part of `maxApplications` can depend on the cluster's size. */
