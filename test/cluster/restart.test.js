@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -25,6 +26,24 @@ describe("after a close", () => {
     signal("go");
     await second.job("q").finished;
     expect([lines("ran"), second.job("z").tasks[0].exitCode]).toEqual([["z", "m", "a", "q"], 4]);
+  });
+
+  it("a job has ended when its last task did, and is kept from when that is known", async () => {
+    const { open, script, signal, lines } = setUp();
+    const first = await open();
+    await allRun(await first.submit(script("echo $PPID >parent; await go", { id: "j" })));
+    await first.close();
+    const parent = await until(() => lines("parent")[0]);
+    signal("go");
+    await until(() => !/^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", parent], { encoding: "utf8" }).stdout));
+    const reopenedAt = Date.now();
+    const second = await open();
+    const job = second.job("j");
+    const { tasks } = await job.finished;
+    expect([job.finishedAt, job.finishedAt <= reopenedAt]).toEqual([tasks[0].finishedAt, true]);
+    let outcome;
+    second.store.follow("jobs/j/outcome", ([change]) => (outcome = change.value))();
+    expect(outcome.recordedAt).toBeGreaterThanOrEqual(reopenedAt);
   });
 
   it("with kill, nothing is left to run", async () => {

@@ -24,6 +24,8 @@ export interface JobRecord {
   owner?: TaskOwner | undefined;
   /** The request stated no `timeoutSeconds`, and has its queue's. */
   hasDefaultTimeout?: true;
+  /** The request has its submitter's folder and environment, and itself stated only these. */
+  stated?: Pick<Program, "cwd" | "env">;
 }
 
 /** A job that another waits for. */
@@ -64,6 +66,8 @@ export interface Outcome {
   state: JobState;
   message?: string | undefined;
   finishedAt: number;
+  /** When the leader learned of it, if that was later. The job is kept from then on. */
+  recordedAt?: number | undefined;
 }
 
 export interface AgentRecord {
@@ -199,6 +203,10 @@ export function toRecordChange({ key, value }: { key: string; value?: unknown })
 /** It is also the id of the agent's task. */
 export function attemptIdOf({ request, token }: JobRecord, index: number, attempt: number): string {
   return `${request.id}.${index}.${attempt}.${token}`;
+}
+
+export function recordedAtOf({ finishedAt, recordedAt = finishedAt }: Outcome): number {
+  return recordedAt;
 }
 
 export function firstAttemptOf(index: number): JobTask {

@@ -5,7 +5,15 @@ import type { SchedulerSync } from "../../../engine/scheduler/types.js";
 import { Alarm } from "../../../system/alarm.js";
 import { withChange } from "../job-change.js";
 import { createJobScheduler } from "../job-scheduler.js";
-import { type JobRecord, type Outcome, type RecordChange, isLive, keys, toRecordChange } from "../records.js";
+import {
+  type JobRecord,
+  type Outcome,
+  type RecordChange,
+  isLive,
+  keys,
+  recordedAtOf,
+  toRecordChange,
+} from "../records.js";
 import { type Policy, leavesOf, readPolicy, schedulerSettingsOf } from "../policy.js";
 import { type LeaderQuery, answer } from "../leader-queries.js";
 import { Outbox } from "../store/outbox.js";
@@ -135,7 +143,7 @@ export class Controller {
     replay("settings");
     this.#programs.resume(records, open);
     for (const { record, outcome, tasks } of ended)
-      this.#pruner.add(record.request.id, outcome.finishedAt, [...tasks.keys()]);
+      this.#pruner.add(record.request.id, recordedAtOf(outcome), [...tasks.keys()]);
     for (const { record, tasks } of open) this.#runs.set(record.request.id, new JobRun(record, tasks, this.#control));
     this.#usage.resume(records, ended, this.#outbox);
     for (const { kind, owner, value } of records) {
@@ -268,7 +276,7 @@ export class Controller {
     this.#runs.delete(id);
     this.#outbox.send({ key: keys.outcome(id), value: outcome });
     this.#programs.withdraw(record);
-    this.#pruner.add(id, outcome.finishedAt, [...tasks.keys()]);
+    this.#pruner.add(id, recordedAtOf(outcome), [...tasks.keys()]);
     this.#dependents.noteEnd(run, outcome.state);
   }
 

@@ -242,7 +242,7 @@ export class JobRun {
     const all = [...this.tasks.values()].sort((a, b) => a.task.index - b.task.index);
     const unfinished = all.filter(({ task }) => task.state !== "TASK_FINISHED");
     const finish = (state: Outcome["state"], message?: string): void =>
-      this.control.finish(this, { state, message, finishedAt: Date.now() });
+      this.control.finish(this, { state, message, finishedAt: this.#endedAt(), recordedAt: Date.now() });
     const failed = unfinished.find((each) => !mayRunAgain(each, this.record.request))?.task;
     if (all.length === count && unfinished.length === 0) finish("JOB_FINISHED");
     else if (this.#isKilled) finish("JOB_KILLED", this.#whyKilled);
@@ -253,6 +253,15 @@ export class JobRun {
         `${unfinished.length} of its ${plural(count, "task")} ${unfinished.length === 1 ? "was" : "were"} killed`,
       );
     else finish("JOB_FAILED", count > 1 ? `task ${failed.index}: ${failed.message ?? ""}` : failed.message);
+  }
+
+  /** With its last task, which may be long before a server hears of that. One with tasks left to run ends now. */
+  #endedAt(): number {
+    const now = Date.now();
+    if (this.tasks.size < this.record.request.count) return now;
+    let last = this.record.submittedAt;
+    for (const { task } of this.tasks.values()) last = Math.max(last, task.finishedAt ?? now);
+    return last;
   }
 
   /** Its tasks share their counts, so that each round's failure is counted once. */

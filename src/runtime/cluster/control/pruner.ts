@@ -12,7 +12,7 @@ export interface Retention {
 /** Removes the records of ended jobs when their time is up, or there are too many. */
 export class Pruner {
   /** Oldest first. */
-  readonly #ended = new Map<string, { finishedAt: number; indices: number[] }>();
+  readonly #ended = new Map<string, { recordedAt: number; indices: number[] }>();
   readonly #alarm = new Alarm(() => this.#prune());
 
   constructor(
@@ -25,8 +25,8 @@ export class Pruner {
   }
 
   /** Call in the order of ending, with the indices of its tasks that have records. */
-  add(jobId: string, finishedAt: number, indices: number[]): void {
-    this.#ended.set(jobId, { finishedAt, indices });
+  add(jobId: string, recordedAt: number, indices: number[]): void {
+    this.#ended.set(jobId, { recordedAt, indices });
     if (this.#ended.size === 1 || this.#ended.size === this.retention.maxFinishedJobs + 1) this.#alarm.set(0);
   }
 
@@ -36,9 +36,9 @@ export class Pruner {
 
   #prune(): void {
     const { keepFinishedSeconds, maxFinishedJobs, leastKeepSeconds } = this.retention;
-    for (const [id, { finishedAt, indices }] of this.#ended) {
+    for (const [id, { recordedAt, indices }] of this.#ended) {
       const seconds = this.#ended.size > maxFinishedJobs ? 0 : keepFinishedSeconds;
-      const removeAt = finishedAt + 1000 * Math.max(seconds, leastKeepSeconds);
+      const removeAt = recordedAt + 1000 * Math.max(seconds, leastKeepSeconds);
       if (removeAt > Date.now()) {
         this.#alarm.set(removeAt);
         return;
