@@ -1,11 +1,13 @@
+import { userInfo } from "node:os";
 import { afterEach, expect, test, vi } from "vitest";
-import { withSurroundings } from "../../dist/cli/remote/surroundings.js";
+import { surroundingsFor } from "../../dist/cli/remote/surroundings.js";
 import { cleanUp, until } from "../support/service.js";
-import { failure, localService } from "./remote-support.js";
+import { failure, localService, shellAt } from "./remote-support.js";
 import { rowsIn } from "./session.js";
 
 afterEach(cleanUp);
 
+const account = process.getuid() === 0 ? "nobody" : userInfo().username;
 const SLEEP = ["sleep", "600"];
 
 test("a used id is told of, and its old success does not pass for a new one", async () => {
@@ -21,6 +23,31 @@ test("a used id is told of, and its old success does not pass for a new one", as
     /^warning: nothing new was submitted: once was submitted \S+ ago, and its state is finished/,
   );
   expect((await server.submit({ timeoutSeconds: "2-00:00:00" })).existed).toBe(false);
+});
+
+test("a job is the same from another login, and another if what it states differs", async () => {
+  const { server, ok } = await localService();
+  const token = (await ok("token", "create", "ann", "--account", account)).trim();
+  const logins = [shellAt(server.workDir), shellAt(server.workDir)];
+  const submit = (login, ...flags) =>
+    logins[login].start(["submit", "--id", "j", "--hold", ...flags, "true"], { FAIRLOT_TOKEN: token, TTY: `${login}` })
+      .ended;
+  expect(await submit(0, "--env", "A=1")).toMatchObject({ status: 0, stderr: "" });
+  const repeated = { status: 0, stdout: "j\n", stderr: expect.stringContaining("nothing new was submitted") };
+  expect(await submit(1, "--env", "A=1")).toEqual(repeated);
+  for (const flags of [["--env", "A=2"], [], ["--env", "A=1", "--cwd", "/"]])
+    expect(await submit(0, ...flags)).toEqual(failure(/another job "j" already/));
+});
+
+test("surroundings fill in what a job does not state, and are checked as that is", async () => {
+  const { server } = await localService();
+  const spec = { id: "j", command: ["sh", "-c", "echo $A $B $PWD"], env: { A: "own" } };
+  await server.submit({ ...spec, surroundings: { cwd: "/", env: { A: "1", B: "2" } } });
+  expect(await server.output("j", "?follow=true")).toBe("own 2 /\n");
+  expect((await server.submit(spec)).existed).toBe(true);
+  await expect(server.submit({ surroundings: { cwd: "here" } })).rejects.toThrow(/400 .*absolute/);
+  await expect(server.submit({ surroundings: { env: { "a b": "" } } })).rejects.toThrow(/400 .*a name in env/);
+  await expect(server.submit({ surroundings: { env: { A: "x".repeat(140_000) } } })).rejects.toThrow(/413 .*bytes/);
 });
 
 test("jobs shows names, run times, agents and reasons, and the commands steer", async () => {
@@ -77,8 +104,8 @@ test("a gang's variables stay behind when the environment is passed on", ({ onTe
   onTestFinished(() => vi.unstubAllEnvs());
   const names = ["RANK", "WORLD_SIZE", "MASTER_PORT", "PET_NODE_RANK", "PET_MAX_RESTARTS"];
   for (const name of names) vi.stubEnv(name, "1");
-  const { env } = withSurroundings({ command: ["true"], env: { MASTER_PORT: "7" } }, { user: "ann", account: "ann" });
-  expect(names.map((name) => env[name])).toEqual([undefined, undefined, "7", undefined, "1"]);
+  const { env } = surroundingsFor({ command: ["true"] }, { user: "ann", account: "ann" });
+  expect(names.map((name) => env[name])).toEqual([undefined, undefined, undefined, undefined, "1"]);
 });
 
 test("a user steers only their own jobs, and only as they could have submitted them", async () => {

@@ -1,14 +1,13 @@
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatAge, hasEnded, stateName } from "../../wording/jobs.js";
-import type { JobSpec } from "../../runtime/cluster/index.js";
-import type { Caller, JobView, Status, Submitted, Why } from "../../runtime/service/api.js";
+import type { Caller, JobView, Status, Submission, Submitted, Why } from "../../runtime/service/api.js";
 import { type CommandResult, printable } from "../terminal.js";
 import { type JsonFlag, present, tell } from "./answer.js";
 import type { Client } from "./client.js";
 import { type JobFlags, jobSpecOf } from "./job-spec.js";
 import { isTransient } from "./remote-error.js";
-import { withSurroundings } from "./surroundings.js";
+import { surroundingsFor } from "./surroundings.js";
 
 /** Long enough for a server's restart, or an election within etcd. */
 const REPEAT_SECONDS = 10;
@@ -25,7 +24,8 @@ interface SubmitFlags extends JobFlags, JsonFlag {
 
 export async function submitCommand(client: Client, command: string[], flags: SubmitFlags): Promise<CommandResult> {
   const spec = jobSpecOf(command, flags);
-  const submitted = await submit(client, flags.clean ? spec : withSurroundings(spec, await callerOf(client)));
+  const surroundings = flags.clean ? undefined : surroundingsFor(spec, await callerOf(client));
+  const submitted = await submit(client, { ...spec, surroundings });
   if (!flags.json) process.stdout.write(`${printable(submitted.id)}\n`);
   // Under a new id, it can only have been this command's own first try.
   if (submitted.existed && flags.id !== undefined) tell(describeExisting(submitted));
@@ -58,7 +58,7 @@ function describeExisting(job: JobView): string {
   return `warning: nothing new was submitted: ${history}. To run it again, use --name in the place of --id`;
 }
 
-async function submit(client: Client, spec: JobSpec & { id: string }): Promise<Submitted> {
+async function submit(client: Client, spec: Submission & { id: string }): Promise<Submitted> {
   let deadline: number | undefined;
   let mayBeStored = false;
   for (;;) {

@@ -21,6 +21,7 @@ import { statedRequestOf, withRunTime } from "./run-time.js";
 import { type JobRecord, keys, toRecordChange } from "./records.js";
 import { Steering } from "./steering.js";
 import type { Store } from "./store/store.js";
+import { ownSurroundingsOf } from "./surroundings.js";
 import type { Cluster, ClusterAgent, Job } from "./types.js";
 import { withAgentStates } from "./job-reasons.js";
 
@@ -32,6 +33,13 @@ export interface Parts {
   metrics: () => Metric[] | undefined;
   /** Closes the controller, the agent and the store. */
   shutDown: () => Promise<void>;
+}
+
+/** What the service adds to a job. A job that is submitted again may differ in these. */
+interface Submitter {
+  owner?: TaskOwner | undefined;
+  /** The request with the submitter's folder and environment. */
+  surrounded?: JobRequest | undefined;
 }
 
 /** What a program holds: it submits to the store, and reads from it. What `Cluster` lacks is for the service. */
@@ -89,16 +97,15 @@ export class OpenCluster implements Cluster {
     return this.#parts.store;
   }
 
-  readonly submit = (spec: unknown): Promise<Job> => this.submitAs(undefined, spec);
+  readonly submit = async (spec: unknown): Promise<Job> => this.submitChecked(checkJob(spec));
 
-  readonly submitAs = async (owner: TaskOwner | undefined, spec: unknown): Promise<Job> => {
-    const request = checkJob(spec);
+  readonly submitChecked = async (request: JobRequest, submitter: Submitter = {}): Promise<Job> => {
     const { id } = request;
     this.#checkOpen();
     while (this.#arriving.has(id)) await this.#arriving.get(id)?.catch(() => undefined);
     const known = this.#table.find(id)?.job;
     if (!known) {
-      const stored = this.#store(request, owner).finally(() => this.#arriving.delete(id));
+      const stored = this.#store(request, submitter).finally(() => this.#arriving.delete(id));
       this.#arriving.set(id, stored);
       await stored;
     }
@@ -206,7 +213,7 @@ export class OpenCluster implements Cluster {
     await this.store.commit([{ key: keys.drain(id), value }]);
   }
 
-  async #store(request: JobRequest, owner: TaskOwner | undefined): Promise<void> {
+  async #store(request: JobRequest, { owner, surrounded }: Submitter): Promise<void> {
     const { id } = request;
     const awaited = awaitedIdsOf(request);
     // Those that were submitted in the same turn, or through another server, may not show yet.
@@ -214,13 +221,14 @@ export class OpenCluster implements Cluster {
     for (const each of awaited) if (!(await this.findJob(each))) break;
     await this.#applying;
     const dependencies = bindDependencies(request, (each) => this.#table.find(each)?.progress);
-    const timed = withRunTime(request, this.accessTo(request.queue));
+    const timed = withRunTime(surrounded ?? request, this.accessTo(request.queue));
     const record = {
       ...timed,
       queue: this.#admission.admit(timed.request),
       token: newToken(),
       submittedAt: Date.now(),
       ...(owner && { owner }),
+      ...(surrounded && { stated: ownSurroundingsOf(request) }),
     };
     try {
       await this.store.create(keys.job(id), dependencies.length > 0 ? { ...record, dependencies } : record);

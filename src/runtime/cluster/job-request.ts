@@ -48,12 +48,15 @@ export function checkJob(spec: unknown): JobRequest {
     partition,
     constraints,
   } satisfies JobRequest);
-  const count = Buffer.byteLength(text);
-  if (count > MOST_BYTES) {
-    const message = `a job may have ${MOST_BYTES} bytes, not ${count}; pass the data in a file`;
-    limitExceeded(message, { count, limit: MOST_BYTES });
-  }
+  checkSize(text);
   return JSON.parse(text) as JobRequest;
+}
+
+export function checkSize(json: string): void {
+  const count = Buffer.byteLength(json);
+  if (count <= MOST_BYTES) return;
+  const message = `a job may have ${MOST_BYTES} bytes, not ${count}; pass the data in a file`;
+  limitExceeded(message, { count, limit: MOST_BYTES });
 }
 
 function gangOfNodes(nodes: number, { count = nodes, gang = true }: JobSpec): Pick<JobRequest, "count" | "gang"> {

@@ -2,7 +2,7 @@
 import { checkPositive, mismatch, show } from "../../engine/checks.js";
 import { arrayOf, between } from "../../engine/fields.js";
 import { checkPriority } from "../../engine/scheduler/queue-checks.js";
-import { JOB_SCHEMA, type JobSpec, checkName } from "./job-spec.js";
+import { checkName } from "./job-spec.js";
 import type { ClusterQueue } from "./types.js";
 
 /** A leaf's, with what it inherits. */
@@ -59,16 +59,18 @@ export function accessByLeaf(queues: ClusterQueue["queues"]): Map<string, QueueA
   return leaves;
 }
 
+/** What a queue bounds for users. */
+export interface Privileges {
+  priority?: number | undefined;
+  graceSeconds?: number | undefined;
+}
+
 /** Why a user who is no administrator may not have that job there, if that is so. */
-export function whyForbidden(
-  access: QueueAccess,
-  user: string,
-  job: Pick<JobSpec, "priority" | "graceSeconds">,
-): string | undefined {
+export function whyForbidden(access: QueueAccess, user: string, job: Privileges): string | undefined {
   const { queue, members, maxUserPriority, maxUserGraceSeconds } = access;
   const { priority, graceSeconds = 0 } = job;
   if (members && !members.has(user)) return `${show(user)} is not among the members of queue ${show(queue)}`;
-  if (JOB_SCHEMA.graceSeconds.check("graceSeconds", graceSeconds) > maxUserGraceSeconds) {
+  if (graceSeconds > maxUserGraceSeconds) {
     return `only an administrator may give more than ${maxUserGraceSeconds} s of grace in queue ${show(queue)}`;
   }
   if (priority === undefined || priority <= maxUserPriority) return undefined;

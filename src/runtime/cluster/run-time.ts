@@ -3,6 +3,7 @@ import { omit } from "../schema.js";
 import type { JobRequest } from "./job-request.js";
 import { type QueueAccess, checkTimeout } from "./queue-access.js";
 import type { JobRecord } from "./records.js";
+import { SURROUNDINGS_FIELDS } from "./surroundings.js";
 
 type Timed = Pick<JobRecord, "request" | "hasDefaultTimeout">;
 
@@ -13,7 +14,8 @@ export function withRunTime(request: JobRequest, access: QueueAccess): Timed {
   return { request: { ...request, program: { ...request.program, timeoutSeconds } }, hasDefaultTimeout: true };
 }
 
-/** What a job that is submitted again must equal, even if its queue's default has changed. */
-export function statedRequestOf({ request, hasDefaultTimeout }: Timed): JobRequest {
-  return hasDefaultTimeout ? { ...request, program: omit(request.program, ["timeoutSeconds"]) } : request;
+/** What a job that is submitted again must equal, even from elsewhere, or if its queue's default has changed. */
+export function statedRequestOf({ request, hasDefaultTimeout, stated }: JobRecord): JobRequest {
+  const program = stated ? { ...omit(request.program, SURROUNDINGS_FIELDS), ...stated } : request.program;
+  return { ...request, program: hasDefaultTimeout ? omit(program, ["timeoutSeconds"]) : program };
 }

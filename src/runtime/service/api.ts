@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { fields, number } from "../../files/schemas.js";
 import { JOB_SCHEMA, type JobDescription, type JobSpec, SHOWN_FIELDS } from "../cluster/job-spec.js";
+import { SURROUNDINGS_SCHEMA, type Surroundings } from "../cluster/surroundings.js";
 import { pick } from "../schema.js";
 import { answersOf, bodyOf } from "./schemas.js";
 
@@ -44,7 +45,13 @@ export const status = z.object({
 });
 export type Status = z.infer<typeof status>;
 
-export const jobSpec = bodyOf<JobSpec>(JOB_SCHEMA).meta({ id: "JobSpec" });
+const surroundings = bodyOf<Surroundings>(SURROUNDINGS_SCHEMA).describe(
+  "The submitter's folder and environment, for where the job states none. A repeated job may have others.",
+);
+export type Submission = JobSpec & { surroundings?: Surroundings | undefined };
+export const jobSpec = bodyOf<Submission>(JOB_SCHEMA, { surroundings: surroundings.optional() }).meta({
+  id: "JobSpec",
+});
 
 const usage = z.object({
   wallSeconds: z.number(),

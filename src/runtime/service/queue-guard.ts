@@ -1,6 +1,5 @@
 import type { OpenCluster } from "../cluster/cluster.js";
-import type { JobSpec } from "../cluster/job-spec.js";
-import { whyForbidden } from "../cluster/queue-access.js";
+import { type Privileges, whyForbidden } from "../cluster/queue-access.js";
 import type { Caller } from "./api.js";
 import { forbidden } from "./auth.js";
 
@@ -8,7 +7,7 @@ import { forbidden } from "./auth.js";
 export function checkQueueAccess(
   cluster: OpenCluster,
   caller: Caller,
-  job: Pick<JobSpec, "queue" | "priority" | "graceSeconds">,
+  job: Privileges & { queue?: string | undefined },
 ): void {
   const problem = caller.admin ? undefined : whyForbidden(cluster.accessTo(job.queue), caller.user, job);
   if (problem !== undefined) throw forbidden(problem);

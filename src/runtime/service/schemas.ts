@@ -30,13 +30,16 @@ const SHAPES: Record<Syntax, z.ZodType> = {
   constraints: z.array(z.array(constraint)),
 };
 
-/** A request's body. */
-export function bodyOf<Spec>(schema: Record<keyof Spec, Field>): z.ZodType<Spec, Spec> {
+/** A request's body, with `more` fields than the schema's. */
+export function bodyOf<Spec>(
+  schema: Partial<Record<keyof Spec, Field>> & Record<string, Field>,
+  more: z.ZodRawShape = {},
+): z.ZodType<Spec, Spec> {
   const shapes = Object.entries<Field>(schema).map(([name, { syntax, required, description }]) => {
     const shape = required ? SHAPES[syntax] : SHAPES[syntax].optional();
     return [name, description === undefined ? shape : shape.describe(description)] as const;
   });
-  return fields(Object.fromEntries(shapes)) as z.ZodType as z.ZodType<Spec, Spec>;
+  return fields({ ...Object.fromEntries(shapes), ...more }) as z.ZodType as z.ZodType<Spec, Spec>;
 }
 
 /** The fields of an answer, where defaults are filled in. To spread into `z.object`. */

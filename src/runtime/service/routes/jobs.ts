@@ -1,8 +1,9 @@
 import { isAbsolute } from "node:path";
 import { checkChoice, mismatch, show } from "../../../engine/checks.js";
 import type { OpenCluster } from "../../cluster/cluster.js";
-import { checkJob } from "../../cluster/job-request.js";
+import { type JobRequest, checkJob } from "../../cluster/job-request.js";
 import type { JobSpec } from "../../cluster/job-spec.js";
+import { withSurroundings } from "../../cluster/surroundings.js";
 import type { Job } from "../../cluster/types.js";
 import { FairlotError } from "../../../engine/errors.js";
 import * as api from "../api.js";
@@ -40,11 +41,14 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, owne
       },
     },
     async (request, reply) => {
-      const spec = checkSubmission(request.body, request.caller, cluster);
-      checkQueueAccess(cluster, request.caller, spec);
-      const owner = await owners.ownerFor(request.caller, spec.user);
+      const { surroundings, ...spec } = request.body;
+      const checked = checkSubmission(spec, request.caller, cluster);
+      checkAbsolute(surroundings?.cwd);
+      const surrounded = surroundings && withSurroundings(checked, surroundings);
+      checkQueueAccess(cluster, request.caller, { ...checked, graceSeconds: checked.program.graceSeconds });
+      const owner = await owners.ownerFor(request.caller, checked.user);
       const [known, startedAt] = [spec.id === undefined ? undefined : cluster.job(spec.id), Date.now()];
-      const job = await cluster.submitAs(owner, spec).catch(asQueueFull);
+      const job = await cluster.submitChecked(checked, { owner, surrounded }).catch(asQueueFull);
       // An older one came through another server, whose write had yet to show here.
       const isNew = spec.id === undefined || (job !== known && job.submittedAt >= startedAt && !announced.has(job));
       announced.add(job);
@@ -130,19 +134,23 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, owne
   );
 }
 
-function checkSubmission(body: JobSpec, caller: api.Caller, cluster: OpenCluster): JobSpec {
+function checkSubmission(body: JobSpec, caller: api.Caller, cluster: OpenCluster): JobRequest {
   const spec = { ...body, user: body.user ?? caller.user };
   if (!actsFor(caller, spec.user)) {
     throw forbidden(`the token is for ${show(caller.user)}; only an administrator may submit as ${show(spec.user)}`);
   }
   checkPathSafe("a job's id", spec.id);
-  // It would be taken from the directory of whichever server answers.
-  if (spec.cwd !== undefined && !isAbsolute(spec.cwd)) mismatch("cwd", "an absolute path", spec.cwd);
+  checkAbsolute(spec.cwd);
   if (spec.resources === undefined && spec.gpuShare === undefined) {
     throw new FairlotError("INVALID_ARGUMENT", 'a job needs resources, such as "cpus:1;mem:1GiB", or a gpuShare');
   }
-  checkJob(spec);
-  return withMemory(spec, spec.id === undefined ? undefined : cluster.job(spec.id));
+  const request = checkJob(spec);
+  return withMemory(request, spec, cluster.job(request.id));
+}
+
+/** Another would be taken from the directory of whichever server answers. */
+function checkAbsolute(cwd: string | undefined): void {
+  if (cwd !== undefined && !isAbsolute(cwd)) mismatch("cwd", "an absolute path", cwd);
 }
 
 /** An empty parameter is no filter, as a form would send it. */
