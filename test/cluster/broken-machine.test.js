@@ -1,4 +1,4 @@
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { allRun, setUp, until } from "../support/clusters.js";
@@ -69,5 +69,67 @@ describe.skipIf(!hasEtcd)("a broken machine", { concurrent: true }, () => {
     rmSync(tasks);
     renameSync(`${tasks}.kept`, tasks);
     expect([(await sweep.finished).state, cluster.agents()[0].state]).toEqual(["JOB_FINISHED", "ready"]);
+  });
+});
+
+describe.skipIf(!hasEtcd)("a machine that lacks a mount", { concurrent: true }, () => {
+  /** Each agent has its own `mount`, three folders above its sandboxes, and only that of "good" has the program. */
+  async function setUpMounts(context, ids, mode = 0o555) {
+    const tools = await setUpOnEtcd(context);
+    const cluster = await tools.open({ id: "good" });
+    for (const id of ids) await tools.open({ id });
+    await until(() => cluster.agents().filter(({ state }) => state === "ready").length === ids.length + 1);
+    const mountOf = (id) => join(tools.folder, id, "mount");
+    const mend = (id) => (rmSync(mountOf(id), { recursive: true, force: true }), symlinkSync("/bin", mountOf(id)));
+    for (const id of ids) (mkdirSync(mountOf(id)), chmodSync(mountOf(id), mode));
+    mend("good");
+    const run = async (fields) => (await cluster.submit({ resources: "cpus:1", ...fields })).finished;
+    return {
+      ...{ ...tools, cluster, mend },
+      /** It has a task on each agent. */
+      sweep: (user, name = "sh") =>
+        run({ user, command: [`../../../mount/${name}`, "-c", ":"], resources: "cpus:4", count: ids.length + 1 }),
+      runOn: (id) => run({ command: ["true"], constraints: [[{ attribute: "fairlot.agent", equals: id }]] }),
+      // A fault is stored before the end of the job that proves it.
+      faulty: () => cluster.agents().flatMap(({ id, fault }) => (fault ? id : [])),
+    };
+  }
+
+  it("is drained once two users' jobs fail only there, until the mount is back", async (context) => {
+    const { cluster, sweep, faulty, mend, hasWarned } = await setUpMounts(context, ["a"]);
+    for (const user of ["ann", "ann", "ann"]) await sweep(user);
+    await sweep("bob", "absent-everywhere");
+    expect(faulty()).toEqual([]);
+    const { tasks } = await sweep("bob");
+    expect(JSON.stringify(tasks)).not.toMatch(/lacksMount|missingPaths/);
+    await until(() => hasWarned("AGENT_BROKEN", /mounts/));
+    expect(cluster.agents().find(({ id }) => id === "a")).toMatchObject({
+      state: "drained",
+      fault: expect.stringContaining("mount"),
+    });
+    expect((await sweep("ann")).state).toBe("JOB_FINISHED");
+    mend("a");
+    await until(() => faulty().length === 0);
+    expect((await sweep("ann")).state).toBe("JOB_FINISHED");
+  });
+
+  it("is not drained while other tasks start there", async (context) => {
+    const { sweep, runOn, faulty } = await setUpMounts(context, ["a"]);
+    await sweep("ann");
+    await runOn("a");
+    await sweep("bob");
+    expect(faulty()).toEqual([]);
+  });
+
+  it("is not drained for what users keep in a folder like /tmp", async (context) => {
+    const { sweep, faulty } = await setUpMounts(context, ["a"], 0o1777);
+    for (const user of ["ann", "bob"]) expect((await sweep(user)).state).toBe("JOB_FAILED");
+    expect(faulty()).toEqual([]);
+  });
+
+  it("is drained only while half of the agents stay", async (context) => {
+    const { sweep, faulty } = await setUpMounts(context, ["a", "b", "c"]);
+    for (const user of ["ann", "bob", "eve"]) await sweep(user);
+    expect(faulty()).toHaveLength(2);
   });
 });

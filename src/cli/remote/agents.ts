@@ -14,7 +14,7 @@ export async function agentsCommand(client: Client, flags: JsonFlag): Promise<Co
   const describe = (): string => table(titles, ["l", "l", "r", "r", "r", "r"], list.agents.map(rowOf));
   return present(list, flags, () => [
     describe() || "There are no agents. `fairlot agent --etcd URLS` joins a machine.",
-    ...list.agents.flatMap(({ id, fault }) => (fault ? lines(`${id} has drained itself, since ${fault}`) : [])),
+    ...list.agents.flatMap(({ id, fault }) => (fault ? lines(`${id} is drained, since ${fault}`) : [])),
   ]);
 }
 

@@ -8,8 +8,11 @@ const SYSTEM_PATH = `/usr/bin:/bin:${process.env.PATH ?? ""}`;
 const FIRST_LINE_BYTES = 256;
 
 export interface Sight {
-  /** A `file` cannot be run, and a `program` can. `denied` says nothing of whether the path exists. */
-  kind: "folder" | "program" | "unreadable-program" | "file" | "absent" | "denied";
+  /**
+   * A `file` cannot be run, and a `program` can. `denied` says nothing of whether the path exists. What is `unprovided`
+   * is absent from a folder in which users cannot make it, as beneath an empty mount point.
+   */
+  kind: "folder" | "program" | "unreadable-program" | "file" | "absent" | "unprovided" | "denied";
   /** The path, or the part of it that is absent or denied. */
   at: string;
   /** How a program begins. */
@@ -24,7 +27,9 @@ const SCRIPT = `printf %s "$PATHS" | while IFS= read -r line; do
   if [ ! -e "$at" ]; then
     case $(ls -dL "$at" 2>&1) in *'Permission denied') kind=denied;; *) kind=absent;; esac
   elif [ -d "$at" ] && [ ! -x "$at" ]; then kind=denied
-  elif [ -n "$below" ]; then kind=absent at=$below
+  elif [ -n "$below" ]; then
+    if [ -k "$at" ] || { [ -w "$at" ] && [ ! -w / ]; }; then kind=absent; else kind=unprovided; fi
+    at=$below
   elif [ -d "$at" ]; then kind=folder
   elif [ ! -f "$at" ] || [ ! -x "$at" ]; then kind=file
   elif [ -r "$at" ]; then kind=program

@@ -194,7 +194,13 @@ export class Supervisor {
     const entries = { ...recorded, exitCode, stop: this.#stop };
     const fault = !this.#stop && CANNOT_RUN.includes(exitCode ?? 0) ? await diagnose?.() : undefined;
     const outcome = withOutputLoss(outcomeOf(launch, entries, usage, fault), { outputLimitMiB, outputLost });
-    const result = { ...outcome, exitCode: fault?.of === "cwd" ? undefined : exitCode, usage, finishedAt };
+    const result = {
+      ...outcome,
+      exitCode: fault?.of === "cwd" ? undefined : exitCode,
+      usage,
+      finishedAt,
+      ...(fault?.missingPaths && { missingPaths: fault.missingPaths }),
+    };
     this.#guard(() => journal.add({ result }));
     return result;
   }

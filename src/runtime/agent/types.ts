@@ -138,6 +138,8 @@ export interface TaskResult {
   message?: string | undefined;
   /** Some of its output was dropped, at the limit or for a full disk. `message` says which. */
   outputTruncated?: boolean | undefined;
+  /** @internal It could not start for lack of one of these, which no user could have made. */
+  missingPaths?: string[] | undefined;
   usage: Usage;
   /** Times are in milliseconds, as from `Date.now()`. */
   finishedAt: number;

@@ -8,7 +8,7 @@ import { lookAt, type Sight } from "./sight.js";
 export interface StartFault {
   of: "cwd" | "program";
   message: string;
-  /** If something is absent: the paths of which one would have to appear. */
+  /** The paths of which one would have to appear, if they are for the machine to provide. */
   missingPaths?: string[];
 }
 
@@ -62,7 +62,7 @@ function fault(message: string, sights: Sight[] = []): StartFault {
 }
 
 function missing(sights: Sight[]): Pick<StartFault, "missingPaths"> {
-  const paths = new Set(sights.flatMap(({ kind, at }) => (kind === "absent" ? at : [])));
+  const paths = new Set(sights.flatMap(({ kind, at }) => (kind === "unprovided" ? at : [])));
   return paths.size > 0 ? { missingPaths: [...paths] } : {};
 }
 

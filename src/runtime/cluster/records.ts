@@ -145,12 +145,17 @@ interface Values {
   program: Program;
   /** An assignment that was given up with its agent, until that returns or is forgotten. */
   lost: Assignment;
-  /** Why an agent has drained itself. */
+  /** Why an agent is drained, other than by an administrator. */
   fault: string;
   return: Return;
   welcome: Return;
   /** An agent's word on an assignment. */
-  report: Attempt;
+  report: Report;
+}
+
+export interface Report extends Attempt {
+  /** It could not start, for lack of a path that is for the machine to provide. */
+  lacksMount?: true | undefined;
 }
 
 /** A change to a record. `owner` is the id of its job or agent, and `item` a task's index or an attempt's id. */

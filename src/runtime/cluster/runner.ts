@@ -16,6 +16,7 @@ import {
   type AgentRecord,
   type Assignment,
   type RecordChange,
+  type Report,
   isLive,
   keys,
   toRecordChange,
@@ -190,6 +191,7 @@ export class Runner {
 
   #note(records: readonly RecordChange[]): void {
     for (const { kind, item: id, value } of records) {
+      if (kind === "fault" && value) this.#health.noteFault();
       let assigned = this.#assigned.get(id);
       // A report of its start, which had timed out, has overtaken that of its end.
       if (kind === "report" && value && isLive(value) && assigned?.end) this.#report(id, assigned.end);
@@ -264,15 +266,17 @@ export class Runner {
     const { gpus, startedAt, sandboxPath, stdoutPath, stderrPath } = task;
     const started: Attempt = { state: "TASK_RUNNING", gpus, startedAt, sandboxPath, stdoutPath, stderrPath };
     const timer = setTimeout(() => this.#report(id, started), START_REPORT_MS);
-    void task.finished.then(async (result: TaskResult) => {
+    void task.finished.then(async ({ missingPaths, ...result }: TaskResult) => {
       clearTimeout(timer);
+      if (missingPaths) this.#health.noteMissing(missingPaths);
       if (result.reason === "REASON_LAUNCH_FAILED" && (await this.#health.isBroken())) {
         this.#report(id, { ...started, ...result, reason: "REASON_AGENT_BROKEN" });
-      } else if (result.state !== "TASK_RUNNING") this.#report(id, { ...started, ...result });
+      } else if (result.state !== "TASK_RUNNING")
+        this.#report(id, { ...started, ...result, ...(missingPaths && { lacksMount: true }) });
     });
   }
 
-  #report(id: string, value: Attempt): void {
+  #report(id: string, value: Report): void {
     const assigned = this.#assigned.get(id);
     if (!assigned) return;
     if (!isLive(value)) assigned.end = value;

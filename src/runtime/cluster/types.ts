@@ -161,7 +161,7 @@ export interface ClusterAgent {
   id: string;
   /** Only a ready one is given tasks. One that is draining has some left. */
   state: "ready" | "draining" | "drained" | "away";
-  /** Why it has drained itself, which lasts until that is mended. */
+  /** Why it is drained for a fault, which ends by itself once that is mended. */
   fault?: string | undefined;
   total: Resources;
   /** Its `gpus` count shares too. */

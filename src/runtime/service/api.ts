@@ -161,7 +161,7 @@ export const agent = z
   .object({
     id: z.string(),
     state: z.enum(["ready", "draining", "drained", "away"]),
-    fault: z.string().optional().describe("Why it has drained itself, which lasts until that is mended."),
+    fault: z.string().optional().describe("Why it is drained for a fault, which ends by itself once that is mended."),
     total: amounts,
     used: amounts,
     attributes: z.record(z.string(), z.string()),

@@ -9,6 +9,7 @@ import {
   type JobRecord,
   type Outcome,
   type RecordChange,
+  type Report,
   isLive,
   keys,
   recordedAtOf,
@@ -18,7 +19,7 @@ import { type Policy, leavesOf, readPolicy, schedulerSettingsOf } from "../polic
 import { type LeaderQuery, answer } from "../leader-queries.js";
 import { Outbox } from "../store/outbox.js";
 import type { Change, Store, Writer } from "../store/store.js";
-import type { Attempt, JobReason } from "../types.js";
+import type { JobReason } from "../types.js";
 import { AgentRegistry } from "./agent-registry.js";
 import { Applications } from "./applications.js";
 import { Dependents } from "./dependents.js";
@@ -26,6 +27,7 @@ import { withDistinctAgents } from "./distinct-agents.js";
 import { type Control, JobRun, type PlacedTask } from "./job-run.js";
 import { ownReasonsOf } from "./own-reasons.js";
 import { LostAttempts } from "./lost-attempts.js";
+import { MissingMounts } from "./missing-mounts.js";
 import { PlacedTasks } from "./placed-tasks.js";
 import { withPickedPorts } from "./port-picker.js";
 import { Programs } from "./programs.js";
@@ -49,6 +51,7 @@ export class Controller {
   readonly #placements: PlacedTasks;
   readonly #agents: AgentRegistry;
   readonly #lost: LostAttempts;
+  readonly #mounts: MissingMounts;
   readonly #programs: Programs;
   readonly #pruner: Pruner;
   readonly #applications: Applications;
@@ -80,6 +83,7 @@ export class Controller {
       () => this.#schedule(),
     );
     this.#placements = new PlacedTasks(this.#scheduler);
+    this.#mounts = new MissingMounts(this.#placements, () => this.#agents.active().map(({ id }) => id), this.#outbox);
     this.#programs = new Programs(this.#outbox);
     this.#pruner = new Pruner(this.#outbox, settings);
     this.#lost = new LostAttempts(this.#runs, this.#placements, this.#outbox);
@@ -179,6 +183,7 @@ export class Controller {
     if (kind === "presence") this.#agents.notePresence(owner, value);
     if (kind === "drain") this.#agents.noteDrain(owner, value !== undefined);
     if (kind === "fault") this.#agents.noteFault(owner, value !== undefined);
+    if (kind === "fault") this.#mounts.noteFault(owner, value !== undefined);
     if (["presence", "drain", "fault"].includes(kind)) this.#applications.noteAgents();
     if (kind === "job" && !value) this.#dependents.forget(owner);
     if (kind === "agent" && !value) this.#agents.noteForgotten(owner);
@@ -264,8 +269,9 @@ export class Controller {
     this.#conclude(run, { state: "JOB_FAILED", message, finishedAt: Date.now() });
   }
 
-  #end(placement: PlacedTask, report: Attempt): void {
+  #end(placement: PlacedTask, { lacksMount, ...report }: Report): void {
     this.#placements.remove(placement);
+    this.#mounts.noteEnd(placement, { ...report, lacksMount });
     this.#applications.noteEnd(placement, report);
     placement.run.noteEnd(placement, report);
   }
