@@ -80,10 +80,29 @@ test.runIf(has("promtool"))("promtool accepts the metrics", async () => {
   });
 });
 
+const unitsOfManual = () =>
+  [...readFileSync("docs/service.md", "utf8").matchAll(/```ini\n(.*?)```/gs)].map(([, unit]) => unit);
+
+test("the manual's units leave tasks, and the limits on them, to the agent", () => {
+  // As in systemd, a key counts only in its section, and its last value stands.
+  const services = unitsOfManual().map((unit) => {
+    const section = unit.split(/^(?=\[)/m).find((each) => each.startsWith("[Service]"));
+    return Object.fromEntries([...section.matchAll(/^(\w+)=(.*)$/gm)].map(([, key, value]) => [key, value]));
+  });
+  const needed = {
+    TasksMax: "infinity",
+    Delegate: "yes",
+    KillMode: "process",
+    OOMPolicy: "continue",
+    Restart: "always",
+  };
+  expect(services).toMatchObject([needed, needed]);
+});
+
 test.runIf(has("systemd-analyze"))("systemd accepts the manual's units", () => {
-  const units = [...readFileSync("docs/service.md", "utf8").matchAll(/```ini\n(.*?)```/gs)];
+  const units = unitsOfManual();
   expect(units).toHaveLength(2);
-  for (const [, unit] of units) {
+  for (const unit of units) {
     const file = join(temporaryFolder(), "fairlot.service");
     writeFileSync(file, unit.replace("/usr/local/bin/fairlot", `${process.execPath} ${MAIN}`));
     const { status, stderr } = spawnSync("systemd-analyze", ["verify", file], { encoding: "utf8" });
