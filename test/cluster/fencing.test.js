@@ -1,5 +1,5 @@
 // An agent that is cut off, stopped or replaced, and what becomes of its tasks.
-import { readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { allRun, until } from "../support/clusters.js";
@@ -10,6 +10,18 @@ import { setUpOnEtcd } from "../support/shared-clusters.js";
 const TICK =
   'echo $$ >pid.$FAIRLOT_ATTEMPT; until [ -e go ] || [ ! -d "$PWD" ]; do echo $FAIRLOT_ATTEMPT >>ticks; sleep 0.05; done';
 const SHORT = { leaseSeconds: 3 };
+
+/** The process that has inherited that directory's lock. */
+function watchdogOf(workDir) {
+  const lock = join(realpathSync(workDir), "watchdog.lock");
+  return readdirSync("/proc").find((pid) => {
+    try {
+      return readlinkSync(`/proc/${pid}/fd/3`) === lock;
+    } catch {
+      return false;
+    }
+  });
+}
 
 async function setUpFenced(context, shared) {
   const tools = await setUpOnEtcd(context, { agentGraceSeconds: 1, ...shared });
@@ -66,6 +78,23 @@ describe.skipIf(!hasEtcd)("an agent that is away for too long", () => {
     await until(() => hasEnded(1));
     await job.kill();
     expect(turns()).toEqual(["1", "2"]);
+  });
+
+  it("does if its watchdog is killed with it, but only until it starts again", async (context) => {
+    const { etcd, open, openElsewhere, start, turns, workDir, hasEnded } = await setUpFenced(context);
+    const other = openElsewhere("", { etcd: { urls: etcd.urls, ...SHORT }, agent: { id: "a", isolation: "none" } });
+    const job = await start();
+    await open({ id: "b" });
+    const watchdog = await until(() => watchdogOf(workDir));
+    // It keeps its lock, so the agent starts no other.
+    process.kill(Number(watchdog), "SIGSTOP");
+    await other.kill();
+    process.kill(Number(watchdog), "SIGKILL");
+    await until(() => turns().join().includes("2,1"));
+    await open({ id: "a", workDir });
+    await until(() => hasEnded(1));
+    expect(job.tasks).toMatchObject([{ attempt: 2, agentId: "b", earlier: [{ reason: "REASON_AGENT_LOST" }] }]);
+    await job.kill();
   });
 
   it("does not when another takes its id, as after a reboot", async (context) => {
