@@ -97,7 +97,7 @@ describe("preemption", () => {
     const jobs = [];
     const running = () => jobs.map((job) => statesOf(job).filter((state) => state === "TASK_RUNNING").length);
     for (const queue of ["b", "a"]) jobs.push(await cluster.submit(script("await never", { queue, count: 8 })));
-    await until(() => running()[1] === 3);
+    await until(() => running()[1] === 3 && running()[0] > 0);
     expect(running()).toEqual([1, 3]);
   });
 });
