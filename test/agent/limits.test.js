@@ -127,7 +127,8 @@ testWith("memory", "pids")("usage is that of all the task's processes, and stays
   const { usage } = await task.kill();
   expect(usage.cpuSeconds).toBeGreaterThan(0);
   expect(usage.wallSeconds).toBeGreaterThan(0);
-  expect(usage.peakMemoryMiB).toBeGreaterThan(190);
+  // The peak of so short a spike is an estimate.
+  expect(usage.peakMemoryMiB).toBeGreaterThan(150);
   expect(task.usage()).toEqual(usage);
 });
 

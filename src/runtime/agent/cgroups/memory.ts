@@ -49,13 +49,16 @@ export interface MemorySample {
 
 export function sampleMemory(group: Group): MemorySample | undefined {
   const { version } = group;
+  const used = (): number => group.number(FILES[version].used, undefined, MIB) ?? 0;
+  const usedBefore = used();
   const words = group.words("memory.stat");
   if (words.length === 0) return undefined;
   const stat = (key: string): number => (words.includes(key) ? Number(words[words.indexOf(key) + 1]) / MIB : 0);
   const own = version === 1 ? stat("total_rss") + stat("total_shmem") : stat("anon") + stat("shmem");
   return {
     own,
-    cache: Math.max(0, (group.number(FILES[version].used, undefined, MIB) ?? 0) - own),
+    // The files are not read at one instant, and what the task takes or frees meanwhile is no cache.
+    cache: Math.max(0, Math.min(usedBefore, used()) - own),
     kernelPeak: group.number(FILES[version].peak, undefined, MIB) ?? 0,
     faulted: stat(version === 1 ? "total_pgfault" : "pgfault") * PAGE + stat("thp_fault_alloc") * HUGE_PAGE,
   };
