@@ -8,7 +8,11 @@ const LEADER = "/fairlot/cluster/-/leader";
 const LONG = { leaseSeconds: 120 };
 
 const leaderIn = (etcd) => etcd.get(LEADER).entries[0];
-const workIn = (etcd) => etcd.get("--prefix", "/fairlot/work/").entries.map(({ key }) => key);
+const workIn = (etcd) =>
+  etcd
+    .get("--prefix", "/fairlot/work/")
+    .entries.map(({ key }) => key)
+    .filter((key) => !key.endsWith("/mark"));
 const stateOf = async (job) => (await job.finished).state;
 
 describe.skipIf(!hasEtcd)("a watch that is cut, and finds its history compacted", { concurrent: true }, () => {

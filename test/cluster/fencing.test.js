@@ -2,6 +2,9 @@
 import { readdirSync, readFileSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { fillPrefix } from "../../dist/runtime/cluster/backup/etcd-copy.js";
+import { joinCluster } from "../../dist/runtime/cluster/create.js";
+import { checkEtcdOptions } from "../../dist/runtime/cluster/store/etcd/options.js";
 import { allRun, until } from "../support/clusters.js";
 import { hasEtcd } from "../support/etcd.js";
 import { setUpOnEtcd } from "../support/shared-clusters.js";
@@ -121,6 +124,7 @@ describe.skipIf(!hasEtcd)("an agent that is away for too long", () => {
     link.cut();
     await until(() => job.tasks.every(({ attempt }) => attempt === 2));
     expect(leader.agents()).toMatchObject([{ id: "a", state: "away", tasks: [] }]);
+    expect((await leader.queueTree()).guarantee.get("cpus")).toBe(0);
     const before = lines("ticks").length;
     link.mend();
     await until(() => lines("ticks").length > before && leader.agents()[0].used.get("cpus") === 2);
@@ -158,7 +162,43 @@ describe.skipIf(!hasEtcd)("an agent that is away for too long", () => {
     expect(job.tasks[0].earlier).toMatchObject([{ reason: "REASON_AGENT_LOST" }]);
   });
 
-  it("fails a job with requeue: false, and is listed until it is forgotten", async (context) => {
+  it("keeps a task with requeue: false, also under another leader", async (context) => {
+    const { leader, open, proxy, start, signal, turns, hasWarned } = await setUpFenced(context);
+    const link = await proxy();
+    await open({ id: "a", etcd: { urls: link.url, ...SHORT } });
+    const { id } = await start({ requeue: false });
+    link.cut();
+    await until(() => hasWarned("AGENT_AWAITED"));
+    await leader.close();
+    const next = await open({ id: "b" });
+    link.mend();
+    signal("go");
+    const tasks = [{ agentId: "a", attempt: 1, earlier: [] }];
+    expect([await next.job(id).finished, turns()]).toMatchObject([{ state: "JOB_FINISHED", tasks }, ["1"]]);
+  });
+
+  it("does not keep one that is killed meanwhile", async (context) => {
+    const { open, start, hasEnded, hasWarned } = await setUpFenced(context);
+    const worker = await open({ id: "a" });
+    const job = await start({ requeue: false });
+    await worker.close();
+    await until(() => hasWarned("AGENT_AWAITED"));
+    expect((await job.kill()).state).toBe("JOB_KILLED");
+    await open({ id: "a" });
+    await until(() => hasEnded(1));
+  });
+
+  it("loses one when it returns as after a reboot", async (context) => {
+    const { open, start, folder, hasWarned } = await setUpFenced(context);
+    const worker = await open({ id: "a", agent: { isolation: "none" } });
+    const job = await start({ requeue: false });
+    await worker.close();
+    await until(() => hasWarned("AGENT_AWAITED"));
+    await open({ id: "a", workDir: join(folder, "twin") });
+    expect(await job.finished).toMatchObject({ state: "JOB_FAILED", message: expect.stringMatching(/was rebooted/) });
+  });
+
+  it("fails a job with requeue: false when it is forgotten, and is listed until then", async (context) => {
     const { etcd, leader, open, start, hasEnded, folder } = await setUpFenced(context);
     const worker = await open({ id: "a" });
     const job = await start({ requeue: false, retries: 3 });
@@ -166,12 +206,13 @@ describe.skipIf(!hasEtcd)("an agent that is away for too long", () => {
     await worker.close();
     await until(() => leader.agents()[0].state === "away");
     await expect(leader.forget("a")).rejects.toThrow("has tasks");
-    const message = 'its agent "a" was away for too long';
-    expect(await job.finished).toMatchObject({ state: "JOB_FAILED", message, tasks: [{ attempt: 1 }] });
+    await until(() => etcd.get("/fairlot/agents/a/agent").entries[0].value.includes("lostAt"));
     const next = await open();
     await leader.close();
-    expect([next.agents()[0].state, (await next.queueTree()).guarantee.get("cpus")]).toEqual(["away", 0]);
+    expect([next.agents()[0].state, next.job(job.id).state]).toEqual(["away", "JOB_RUNNING"]);
     await next.forget("a");
+    const message = 'its agent "a" was away for too long, and has been forgotten';
+    expect(await next.job(job.id).finished).toMatchObject({ state: "JOB_FAILED", message, tasks: [{ attempt: 1 }] });
     expect(next.agents()).toEqual([]);
     await expect(next.forget("a")).rejects.toMatchObject({ code: "UNKNOWN_AGENT" });
     await until(() => etcd.get("--prefix", "/fairlot/work/").entries.length === 0);
@@ -225,6 +266,71 @@ describe.skipIf(!hasEtcd)("an agent with running tasks refuses", () => {
   });
 });
 
+describe.skipIf(!hasEtcd)("an agent that runs on while its store is restored", () => {
+  it("leaves its tasks alone when the prefix is emptied, and joins once they have ended", async (context) => {
+    const tools = await setUpFenced(context, { agentGraceSeconds: 600 });
+    const { etcd, leader, open, start, script, signal, folder, hasEnded, hasWarned } = tools;
+    const agent = { id: "a", resources: "cpus:4;mem:1024;gpus:0" };
+    const onWarning = (warning) => tools.warnings.push(warning);
+    const joined = await joinCluster({ etcd: etcd.urls, agent, onWarning }, join(folder, "a"));
+    context.onTestFinished(joined.close);
+    await start();
+    await leader.close();
+    etcd.control("del", "--prefix", "/fairlot/");
+    await until(() => hasWarned("STORE_REPLACED"));
+    await fillPrefix(checkEtcdOptions(etcd.urls), []);
+    const next = await open();
+    await until(() => hasWarned("CANNOT_JOIN", /1 running task of another cluster.*remove ".*cluster-id"/));
+    expect([hasEnded(1), next.agents()]).toEqual([false, []]);
+    signal("go");
+    expect((await (await next.submit(script("true"))).finished).state).toBe("JOB_FINISHED");
+    expect(hasWarned("TASKS_KILLED")).toBe(false);
+  });
+
+  it.for([0, 40])(
+    "and after etcd's own snapshot, with %i later writes, until it is told to",
+    async (writes, context) => {
+      const tools = await setUpFenced(context, { agentGraceSeconds: 600 });
+      const { etcd, leader, open, proxy, start, folder, hasEnded, hasWarned } = tools;
+      const link = await proxy();
+      await open({ id: "a", etcd: { urls: link.url } });
+      const copy = join(folder, "etcd-copy");
+      await etcd.members[0].saveTo(copy);
+      await etcd.ready();
+      await start();
+      await leader.close();
+      link.cut();
+      await etcd.members[0].restoreFrom(copy);
+      await etcd.ready();
+      for (let n = 0; n < writes; n++) etcd.control("put", "other", "");
+      link.mend();
+      await until(() => hasWarned("CANNOT_JOIN", /1 running task that the store does not know/));
+      expect([hasEnded(1), etcd.get("/fairlot/agents/a/presence").entries]).toEqual([false, []]);
+      // The copy has the key of a leader that is gone, under a long lease.
+      etcd.control("del", "/fairlot/cluster/-/leader");
+      rmSync(join(folder, "a", "cluster-id"));
+      await until(() => hasEnded(1) && hasWarned("TASKS_KILLED"));
+    },
+  );
+});
+
+it.skipIf(!hasEtcd)("an agent that returns with refused options keeps its tasks, and gets no more", async (context) => {
+  const { leader, open, start, script, signal, turns, hasWarned } = await setUpFenced(context, {
+    agentGraceSeconds: 600,
+  });
+  const huge = { resources: "cpus:4;mem:1024;gpus:0;widgets:5000000000000" };
+  const worker = await open({ id: "a" });
+  const job = await start();
+  await open({ id: "b", agent: huge });
+  await worker.close();
+  await open({ id: "a", agent: huge });
+  await until(() => hasWarned("AGENT_REFUSED", /^agent "a"/));
+  const sweep = await leader.submit(script("true", { count: 8 }));
+  expect((await sweep.finished).tasks).toMatchObject(Array(8).fill({ agentId: "b" }));
+  signal("go");
+  expect([(await job.finished).tasks, turns()]).toMatchObject([[{ state: "TASK_FINISHED", attempt: 1 }], ["1"]]);
+});
+
 it.skipIf(!hasEtcd)("a server with other settings keeps the cluster's, and says so", async (context) => {
   const { open, hasWarned } = await setUpOnEtcd(context);
   const leavesOf = async (cluster) => (await cluster.queueTree()).children.map(({ path }) => path);
@@ -234,5 +340,5 @@ it.skipIf(!hasEtcd)("a server with other settings keeps the cluster's, and says 
   const second = await open({ queues: { y: {} } });
   expect([await leavesOf(second), hasWarned("SETTINGS_DIFFER", /in queues; .*--reload/)]).toEqual([["root.x"], true]);
   await second.configure({ queues: { y: {} } });
-  expect(await leavesOf(first)).toEqual(["root.y"]);
+  await until(async () => String(await leavesOf(first)) === "root.y");
 });

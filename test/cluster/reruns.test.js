@@ -91,6 +91,21 @@ describe("preemption", () => {
     expect(result.tasks.flatMap(reasonsOf)).toEqual(Array(gang ? 4 : 2).fill("REASON_PREEMPTED"));
   });
 
+  it.each([false, true])("fails a victim with requeue: false, despite its retries (gang: %s)", async (gang) => {
+    const { open, script, signal } = setUp(options);
+    const cluster = await open();
+    const hog = await cluster.submit(script("await go", { queue: "a", count: 4, gang, requeue: false, retries: 3 }));
+    await allRun(hog);
+    await (
+      await cluster.submit(script("true", { queue: "b", count: 2, gang: true }))
+    ).finished;
+    signal("go");
+    const { state, message, tasks } = await hog.finished;
+    expect([state, message]).toEqual(["JOB_FAILED", expect.stringContaining("it was preempted")]);
+    expect(tasks).toMatchObject(Array(4).fill({ attempt: 1, earlier: [] }));
+    expect(tasks.filter(({ reason }) => reason === "REASON_PREEMPTED")).toHaveLength(gang ? 4 : 2);
+  });
+
   it("gives each queue its share", async () => {
     const { open, script } = setUp({ ...options, queues: { a: { weight: 3 }, b: {} } });
     const cluster = await open();

@@ -1,7 +1,7 @@
 // Real etcd members on loopback.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -33,7 +33,7 @@ export async function startEtcd({ size = 1, scheme = "http", flags = [], control
   }
   const initial = plans.map(({ name, peer }) => `${name}=${peer}`).join();
   const members = plans.map(({ name, url, peer }) =>
-    memberOf(url, [
+    memberOf(url, join(folder, name), [
       ...[`--name=${name}`, `--data-dir=${join(folder, name)}`, `--initial-cluster=${initial}`],
       ...[`--listen-client-urls=${url}`, `--advertise-client-urls=${url}`],
       ...[`--listen-peer-urls=${peer}`, `--initial-advertise-peer-urls=${peer}`, ...flags],
@@ -81,7 +81,7 @@ export async function startEtcd({ size = 1, scheme = "http", flags = [], control
   return etcd;
 }
 
-function memberOf(url, flags) {
+function memberOf(url, dataDir, flags) {
   let child;
   let exited;
   return {
@@ -91,6 +91,18 @@ function memberOf(url, flags) {
       exited = once(child, "exit");
     },
     kill: () => (child.kill("SIGKILL"), exited),
+    /** These two restart it. */
+    async saveTo(copy) {
+      await this.kill();
+      cpSync(dataDir, copy, { recursive: true });
+      this.start();
+    },
+    async restoreFrom(copy) {
+      await this.kill();
+      rmSync(dataDir, { recursive: true });
+      cpSync(copy, dataDir, { recursive: true });
+      this.start();
+    },
     pause: () => child.kill("SIGSTOP"),
     resume: () => child.kill("SIGCONT"),
   };

@@ -37,12 +37,12 @@ export class AgentTable {
     return this.#rows.has(id);
   }
 
-  /** Throws unless the agent is away and has no tasks. */
+  /** Throws unless the agent is away, and has no tasks or is past its grace period. */
   checkForgettable(id: string): void {
     const row = this.#rows.get(id);
     if (!row) throw new FairlotError("UNKNOWN_AGENT", `there is no agent ${show(id)}`);
     if (row.presence) throw new FairlotError("INVALID_ARGUMENT", `the agent ${show(id)} is not away; stop it first`);
-    if (row.assignments.size === 0) return;
+    if (row.assignments.size === 0 || row.agent?.lostAt) return;
     const hint = "they may still run, so wait until agentGraceSeconds have passed";
     throw new FairlotError("INVALID_ARGUMENT", `the agent ${show(id)} has tasks; ${hint}`);
   }

@@ -13,9 +13,10 @@ import { OpenCluster } from "./cluster.js";
 import { Controller } from "./control/controller.js";
 import { bindAgent, identityOf } from "./identity.js";
 import { checkNoneLeftBehind } from "./left-behind.js";
+import { Membership } from "./membership.js";
 import { type ClusterSettings, checkClusterOptions } from "./options.js";
 import { keys } from "./records.js";
-import { Runner, type RunnerAgent } from "./runner.js";
+import type { RunnerAgent } from "./runner.js";
 import { offerSettings } from "./shared-settings.js";
 import type { Closeable, Store } from "./store/store.js";
 import type { Cluster, ClusterOptions } from "./types.js";
@@ -52,7 +53,7 @@ async function assemble(settings: Settings, workDir: string, opened: Opened): Pr
   const parts = { settings: { ...settings, policy }, store, ownAgentId: worker?.agent.info.id, shutDown: opened.close };
   const cluster = new OpenCluster(workDir, { ...parts, metrics: () => controller?.metrics() });
   if (policy) await cluster.apply(policy);
-  if (worker) opened.keep(await Runner.start(store, worker, settings.warn));
+  if (worker) opened.keep(await Membership.start(store, worker, settings.warn));
   const campaign = store.campaign(`${hostname()}:${process.pid}`, async (writer) => {
     const started = (controller = await Controller.start(store, writer, settings));
     return { close: () => ((controller = undefined), started.close()) };
@@ -73,7 +74,7 @@ export async function joinCluster(
     const { info } = worker.agent;
     const store = opened.keep(await openStore(settings, workDir, keys.work(info.id)));
     bindAgent(store, await identityOf(store), worker);
-    opened.keep(await Runner.start(store, worker, settings.warn));
+    opened.keep(await Membership.start(store, worker, settings.warn));
     return { info, store, close: opened.close };
   });
 }

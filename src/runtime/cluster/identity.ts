@@ -21,7 +21,7 @@ export function bindAgent(store: Store, identity: string, worker: RunnerAgent): 
   const bound = tolerating(["ENOENT"], () => readFileSync(file, "utf8").trim());
   const running = worker.tasks.filter(({ state }) => state === "TASK_RUNNING");
   const refuse = (problem: string, causes: string): never => {
-    const ways = `To keep them, start it as before. To join anyway, which kills those that this store has not assigned`;
+    const ways = `To keep them, give it the store that it had. To join anyway, which kills those that this store has not assigned`;
     throw new FairlotError("WORK_DIR_IN_USE", `${problem}: ${causes}. ${ways}, remove ${show(file)}`);
   };
   if (bound !== undefined && running.length > 0) {

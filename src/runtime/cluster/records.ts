@@ -76,7 +76,7 @@ export interface AgentRecord {
   holder?: string | undefined;
   /** Its machine's name. */
   host?: string | undefined;
-  /** Set once the controller has given the agent up. It then counts for nothing, and is only listed. */
+  /** Set once the controller has given the agent up. It is then only listed, unless it has tasks that nothing may replace. */
   lostAt?: number | undefined;
 }
 
@@ -147,6 +147,8 @@ interface Values {
   lost: Assignment;
   /** Why an agent is drained, other than by an administrator. */
   fault: string;
+  /** An agent writes it when it joins, and with each start that it reports. A store that loses it is not the same. */
+  mark: true;
   return: Return;
   welcome: Return;
   /** An agent's word on an assignment. */
@@ -194,6 +196,7 @@ export const keys = {
   program: (agentId: string, token: string) => `work/${encode(agentId)}/program/${token}`,
   lost: (agentId: string, attemptId: string) => `work/${encode(agentId)}/lost/${encode(attemptId)}`,
   fault: (agentId: string) => `work/${encode(agentId)}/fault`,
+  mark: (agentId: string) => `work/${encode(agentId)}/mark`,
   return: (agentId: string) => `work/${encode(agentId)}/return`,
   welcome: (agentId: string) => `work/${encode(agentId)}/welcome`,
   report: (agentId: string, attemptId: string) => `work/${encode(agentId)}/report/${encode(attemptId)}`,

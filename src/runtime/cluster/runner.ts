@@ -95,13 +95,26 @@ export class Runner {
     });
   }
 
-  static async start(store: Store, worker: RunnerAgent, warn: (warning: Warning) => void): Promise<Runner> {
+  /** After `onReplaced` it heeds the store no more, and must be closed. */
+  static async start(
+    store: Store,
+    worker: RunnerAgent,
+    warn: (warning: Warning) => void,
+    onReplaced: () => void,
+  ): Promise<Runner> {
     const { agent, tasks, holder, channel } = worker;
     const runner = new Runner(worker, store, warn);
     const { id, resources } = agent.info;
     let known: Map<string, AgentTask> | undefined = new Map(tasks.map((task) => [task.id, task]));
     const listener = (changes: readonly Change[]): void => {
+      if (runner.#isClosed) return;
       const records = changes.map(toRecordChange);
+      // The assignments that went with it were not taken back by any leader.
+      if (records.some(({ kind, value }) => kind === "mark" && !value)) {
+        runner.#isClosed = true;
+        onReplaced();
+        return;
+      }
       for (const record of records) runner.#noteProgram(record);
       if (known) runner.#resume(records, known);
       else runner.#note(records);
@@ -280,7 +293,9 @@ export class Runner {
     const assigned = this.#assigned.get(id);
     if (!assigned) return;
     if (!isLive(value)) assigned.end = value;
-    this.#outbox.send({ key: keys.report(this.#agent.info.id, id), value });
+    const agentId = this.#agent.info.id;
+    const marks = isLive(value) && this.#holder !== undefined ? [{ key: keys.mark(agentId), value: true }] : [];
+    this.#outbox.send({ key: keys.report(agentId, id), value }, ...marks);
   }
 
   #isForAnother({ holder }: Assignment): boolean {

@@ -4,7 +4,17 @@ import type { Change } from "../store/store.js";
 import { storedJobsIn } from "../stored-jobs.js";
 
 /** These belong to a live process, or to one store. Without the `identity`, agents can tell that a store was restored. */
-const PASSING_KINDS = new Set(["format", "identity", "leader", "probe", "presence", "call", "return", "welcome"]);
+const PASSING_KINDS = new Set([
+  "format",
+  "identity",
+  "leader",
+  "probe",
+  "presence",
+  "call",
+  "mark",
+  "return",
+  "welcome",
+]);
 
 export function lasting(records: readonly Change[]): Change[] {
   return records.filter((record) => !PASSING_KINDS.has(toRecordChange(record).kind));

@@ -5,7 +5,14 @@ import type { Warning } from "../../../engine/common/warning.js";
 import { FairlotError } from "../../../engine/errors.js";
 import type { SchedulerSync } from "../../../engine/scheduler/types.js";
 import { Alarm } from "../../../system/alarm.js";
-import { AGENT_GRACE_SECONDS, type AgentRecord, type Assignment, type Return, keys } from "../records.js";
+import {
+  AGENT_GRACE_SECONDS,
+  type AgentRecord,
+  type Assignment,
+  type RecordChange,
+  type Return,
+  keys,
+} from "../records.js";
 import type { Outbox } from "../store/outbox.js";
 import type { Store } from "../store/store.js";
 import { AGENT_ATTRIBUTE } from "./avoidance.js";
@@ -32,6 +39,10 @@ export class AgentRegistry {
   readonly #members = new Map<string, Member>();
   readonly #drained = new Set<string>();
   readonly #broken = new Set<string>();
+  /** Those whose latest options were refused, and that stay members for the sake of their tasks. */
+  readonly #refused = new Set<string>();
+  /** Those that are past their grace period, and stay members for their tasks that nothing may replace. */
+  readonly #overdue = new Set<string>();
 
   constructor(
     private readonly scheduler: SchedulerSync,
@@ -56,8 +67,24 @@ export class AgentRegistry {
     return { holder, agentGraceSeconds: Math.min(this.settings.agentGraceSeconds, LONGEST_GRACE_SECONDS) };
   }
 
+  resume(records: readonly RecordChange[]): void {
+    for (const { kind, owner, value } of records) {
+      if (kind === "agent" && value && (!value.lostAt || this.placements.on(owner).length > 0)) this.#enter(value);
+    }
+  }
+
+  /** Call after the presences, for the tasks of agents that were forgotten while nobody led. */
+  loseForgotten(): void {
+    for (const id of this.placements.agentIds()) if (!this.#members.has(id)) this.noteForgotten(id);
+  }
+
+  /** An overdue agent cannot stop a task, but has paused it. */
+  loseStopped(): void {
+    for (const id of this.#overdue) this.#loseAbsent(id);
+  }
+
   /** For a new agent, or one that has changed. A new one is away until its presence is noted. */
-  enter(record: AgentRecord): void {
+  #enter(record: AgentRecord): void {
     const { id, resources, partition } = record.info;
     const attributes = { ...record.info.attributes, [AGENT_ATTRIBUTE]: id };
     const known = this.#members.get(id);
@@ -80,11 +107,14 @@ export class AgentRegistry {
 
   notePresence(id: string, record: AgentRecord | undefined): void {
     const known = this.#members.get(id)?.record;
+    if (record) this.#refused.delete(id);
+    if (record) this.#overdue.delete(id);
     if (record && !isDeepStrictEqual(known, record)) this.#admit(record);
     const member = this.#members.get(id);
     if (!member) return;
     // A reboot looks like a clone that has taken the id of a machine that is cut off, so its tasks get their time too.
     if (record && this.#strandedOn(id, record).length === 0) member.giveUpAt = Infinity;
+    else if (record && known?.lostAt) member.giveUpAt = Date.now();
     else if (!record || member.isPresent) member.giveUpAt = Date.now() + 1000 * this.#graceOf(id);
     member.isPresent = record !== undefined;
     member.absence.set(member.giveUpAt);
@@ -102,12 +132,14 @@ export class AgentRegistry {
   /** An administrator has removed its record. It may have returned, or been given a task, meanwhile. */
   noteForgotten(id: string): void {
     const member = this.#members.get(id);
-    if (member && (member.isPresent || this.placements.on(id).length > 0)) {
+    if (member && (member.isPresent || (!member.record.lostAt && this.placements.on(id).length > 0))) {
       this.outbox.send({ key: keys.agent(id), value: member.record });
       return;
     }
+    this.#lose(this.placements.on(id), "was away for too long, and has been forgotten");
     this.#remove(id);
     this.lost.forget(id);
+    this.outbox.send({ key: keys.mark(id) });
   }
 
   noteDrain(id: string, isDrained: boolean): void {
@@ -158,8 +190,23 @@ export class AgentRegistry {
       this.#lose(this.#strandedOn(id, record), "was rebooted, or replaced by another of that id");
       return;
     }
-    for (const placement of this.placements.on(id)) this.lost.add(placement);
-    this.#giveUp(id, "was away for too long", { ...record, lostAt: Date.now() });
+    member.record = { ...record, lostAt: record.lostAt ?? Date.now() };
+    this.#overdue.add(id);
+    this.#loseAbsent(id);
+    this.outbox.send({ key: keys.agent(id), value: member.record });
+    if (!this.#overdue.has(id)) return;
+    const message = `agent ${show(id)} is away with tasks that may not run again; they wait until it returns or is forgotten`;
+    this.settings.warn({ code: "AGENT_AWAITED", message });
+  }
+
+  /** A task that nothing may replace would only fail, so it waits for its agent. */
+  #loseAbsent(id: string): void {
+    const isLost = ({ run, assignment }: PlacedTask): boolean =>
+      run.record.request.requeue !== false || assignment.stop !== undefined;
+    const lost = this.placements.on(id).filter(isLost);
+    for (const placement of lost) this.lost.add(placement);
+    this.#lose(lost, "was away for too long");
+    if (this.placements.on(id).length === 0) this.#remove(id);
   }
 
   /** An agent goes by the grace period in its assignments, which an earlier leader may have set. */
@@ -182,18 +229,25 @@ export class AgentRegistry {
   /** One machine's mistaken options must not stop the leader, nor be stored for the next. */
   #admit(record: AgentRecord): void {
     const { id } = record.info;
+    const known = this.#members.get(id)?.record;
     try {
-      this.enter(record);
+      this.#enter(record);
       this.outbox.send({ key: keys.agent(id), value: record });
     } catch (error) {
       if (!(error instanceof FairlotError) || error.code === "ENGINE_FAILED") throw error;
       this.settings.warn({ code: "AGENT_REFUSED", message: `agent ${show(id)} gets no tasks: ${error.message}` });
-      this.#giveUp(id, "came back with options that were refused", undefined);
+      // It is in touch, so its tasks are not paused, and would run beside their replacements.
+      const kept = known && this.placements.on(id).length > 0 ? { ...record, info: known.info } : undefined;
+      if (kept) this.#enter(kept);
+      else this.#remove(id);
+      this.#refused.add(id);
+      this.outbox.send({ key: keys.agent(id), value: kept });
     }
   }
 
   #isActive(id: string): boolean {
-    return this.#members.get(id)?.isPresent === true && !this.#drained.has(id) && !this.#broken.has(id);
+    const isBarred = this.#drained.has(id) || this.#broken.has(id) || this.#refused.has(id);
+    return this.#members.get(id)?.isPresent === true && !isBarred;
   }
 
   #review(id: string): void {
@@ -201,13 +255,8 @@ export class AgentRegistry {
     else if (this.#members.has(id)) this.scheduler.deactivateAgent(id);
   }
 
-  #giveUp(id: string, cause: string, value: AgentRecord | undefined): void {
-    this.#lose(this.placements.on(id), cause);
-    this.#remove(id);
-    this.outbox.send({ key: keys.agent(id), value });
-  }
-
   #remove(id: string): void {
+    this.#overdue.delete(id);
     this.#members.get(id)?.absence.clear();
     if (this.#members.delete(id)) this.scheduler.removeAgent(id);
   }

@@ -166,7 +166,7 @@ export class Controller {
     this.#failQueueless(this.#policy);
     for (const run of this.#runs.values()) this.#dependents.add(run, true);
     for (const run of this.#runs.values()) this.#applications.review(run);
-    for (const { kind, value } of records) if (kind === "agent" && value && !value.lostAt) this.#agents.enter(value);
+    this.#agents.resume(records);
     this.#lost.resume(records);
     replay("drain", "fault");
     replay("kill");
@@ -175,6 +175,7 @@ export class Controller {
     replay("task-kill", "kill-now");
     replay("report");
     replay("presence");
+    this.#agents.loseForgotten();
     replay("return");
   }
 
@@ -287,6 +288,7 @@ export class Controller {
   }
 
   #schedule(): void {
+    this.#agents.loseStopped();
     const { placed, preempted, nextAt = Infinity } = this.#scheduler.schedule();
     for (const container of placed) {
       const run = this.#runs.get(container.applicationId);

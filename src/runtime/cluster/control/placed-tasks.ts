@@ -17,6 +17,10 @@ export class PlacedTasks {
     return this.#byContainer.get(id);
   }
 
+  agentIds(): string[] {
+    return [...this.#byAgent.keys()];
+  }
+
   on(agentId: string): PlacedTask[] {
     return [...(this.#byAgent.get(agentId)?.values() ?? [])];
   }

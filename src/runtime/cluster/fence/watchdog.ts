@@ -11,7 +11,8 @@ import { TaskFiles } from "../../agent/task-files.js";
 import { readDeadline } from "./deadline.js";
 
 const LOCK = 3;
-const CHECK_MS = 200;
+/** It bounds how long tasks run after their machine has woken from a suspend that outlasted the deadline. */
+const CHECK_MS = 50;
 const SURVEY_SECONDS = 2;
 /** A process may fork between the listing and the signal. */
 const STOP_ROUNDS = 3;

@@ -62,7 +62,11 @@ export class EmbeddedStore implements Store {
 
   async ensure(key: string, value: unknown): Promise<unknown> {
     await this.create(key, value);
-    return this.#database.list(key).find((each) => each.key === key)?.value;
+    return this.read(key);
+  }
+
+  read(key: string): Promise<unknown> {
+    return Promise.resolve(this.#database.list(key).find((each) => each.key === key)?.value);
   }
 
   catchUp(): Promise<void> {
@@ -72,6 +76,11 @@ export class EmbeddedStore implements Store {
   announce(key: string, value: unknown): Promise<void> {
     this.#announced.set(key, { key, value });
     this.#followers.tell([{ key, value }]);
+    return Promise.resolve();
+  }
+
+  withdraw(key: string): Promise<void> {
+    if (this.#announced.delete(key)) this.#followers.tell([{ key }]);
     return Promise.resolve();
   }
 

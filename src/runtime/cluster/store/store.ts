@@ -39,6 +39,7 @@ export interface Store extends Writer, Closeable {
   /**
    * Gives the listener all that is under the prefix, in the order the keys were made, and later each change, in order,
    * until the returned function is called. After an outage it may get only the sum of the changes, removals first.
+   * A key that a restore has set back counts as removed and made anew.
    */
   follow(prefix: string, listener: Listener): () => void;
   /** Leaves a key that is there already as it is. */
@@ -47,11 +48,15 @@ export interface Store extends Writer, Closeable {
   catchUp(key: string): Promise<void>;
   /** As `create`, for a key in any scope. Resolves to the value that stands, which listeners may not have had yet. */
   ensure(key: string, value: unknown): Promise<unknown>;
+  /** For a key in any scope. */
+  read(key: string): Promise<unknown>;
   /**
    * Keeps a key set while this process lives and is in touch. It rejects with DUPLICATE_ID if another holder has it.
    * If the key can lapse, `onHeld` is told, again and again, for how many seconds it is sure to stay.
    */
   announce(key: string, value: Claim, onHeld?: (seconds: number) => void): Promise<void>;
+  /** Undoes `announce`, if that is still to do. */
+  withdraw(key: string): Promise<void>;
   /**
    * Calls `lead` each time that this process becomes the leader, and closes its result when that ends. The writer
    * works only until then, and never lets a commit overtake another, if a failed one is repeated before the next.

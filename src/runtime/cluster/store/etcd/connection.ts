@@ -13,7 +13,8 @@ import type { EtcdSettings } from "./options.js";
 const PAUSE_MS = 200;
 
 /** Neither another member nor another try would help. */
-const FINAL = /permission denied|authentication failed|space exceeded|too large|too many op|compacted|not found/;
+const FINAL =
+  /permission denied|authentication failed|space exceeded|too large|too many op|compacted|future rev|not found/;
 /** A new login may help: the token has expired, rights have changed, or authentication has been switched on. */
 const STALE_LOGIN = /invalid auth token|revision of auth store is old|user name is empty/;
 /** Some versions refuse a watch with an expired token as if it lacked the right. */

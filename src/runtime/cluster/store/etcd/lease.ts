@@ -1,3 +1,4 @@
+import { uptime } from "node:os";
 import { show } from "../../../../engine/checks.js";
 import type { Warning } from "../../../../engine/common/warning.js";
 import { FairlotError } from "../../../../engine/errors.js";
@@ -17,7 +18,8 @@ export class Lease {
   /** With the lease under which each is stored. */
   readonly #claims = new Map<string, { value: Claim; lease: string }>();
   readonly #onHeld = new Map<string, (seconds: number) => void>();
-  #renewedAt = performance.now();
+  /** By `uptime()`, which counts a suspend as etcd does, and as `performance.now()` does not. */
+  #renewedAt = uptime();
   #isRevoked = false;
 
   constructor(
@@ -41,6 +43,16 @@ export class Lease {
     this.#tellHeld();
   }
 
+  async withdraw(key: string): Promise<void> {
+    const { connection } = this;
+    const lease = this.#claims.get(key)?.lease;
+    if (lease === undefined) return;
+    this.#onHeld.delete(key);
+    const compare = [{ key: connection.keyOf(key), target: "Lease", result: "Equal", lease } as const];
+    await connection.send("KV.Txn", { compare, success: [connection.operationOf({ key })] });
+    this.#claims.delete(key);
+  }
+
   /** So that the others need not wait for it to lapse. */
   async revoke(): Promise<void> {
     if (this.#isRevoked || this.id === "") return;
@@ -58,7 +70,7 @@ export class Lease {
     const { connection } = this;
     const periodMs = (connection.settings.leaseSeconds * 1000) / 3;
     for (;;) {
-      await connection.pause(Math.max(this.#renewedAt + periodMs - performance.now(), LEAST_PAUSE_MS));
+      await connection.pause(Math.max(periodMs - 1000 * (uptime() - this.#renewedAt), LEAST_PAUSE_MS));
       const problem = await this.#renew(periodMs).catch(messageOf);
       if (this.#isRevoked) return;
       if (problem !== undefined && this.problem === undefined) {
@@ -70,7 +82,7 @@ export class Lease {
 
   async #renew(periodMs: number): Promise<string | undefined> {
     const limits = { tryMs: Math.min(Math.max(periodMs, 1000), 3000), patienceMs: periodMs };
-    const sentAt = performance.now();
+    const sentAt = uptime();
     const { TTL } = await this.connection.send("Lease.LeaseKeepAlive", { ID: this.id }, limits);
     if (this.#isRevoked) return undefined;
     if (Number(TTL) <= 0) {
@@ -88,7 +100,7 @@ export class Lease {
 
   /** It counts from when the renewal was sent, since etcd counts from no earlier. */
   #tellHeld(): void {
-    const seconds = this.connection.settings.leaseSeconds - (performance.now() - this.#renewedAt) / 1000;
+    const seconds = this.connection.settings.leaseSeconds - (uptime() - this.#renewedAt);
     for (const [key, onHeld] of this.#onHeld) if (this.#claims.get(key)?.lease === this.id) onHeld(seconds);
   }
 

@@ -1,5 +1,6 @@
 import type { IKeyValue, IRangeResponse, IWatchResponse } from "etcd3";
 import { FairlotError } from "../../../../engine/errors.js";
+import { messageOf } from "../../../../system/failures.js";
 import { Followers, under } from "../followers.js";
 import type { Change, Listener } from "../store.js";
 import { type Connection, valueOf } from "./connection.js";
@@ -66,14 +67,29 @@ export class Mirror {
   /** The lease reports an outage, so this just tries again. */
   async #keepUp(): Promise<void> {
     const { connection } = this;
-    for (let hasGap = false; !connection.closed.aborted;) {
+    for (let hasGap = false, isFirst = true; !connection.closed.aborted; isFirst = false) {
       try {
-        if (hasGap) await this.#list();
+        if (hasGap || (!isFirst && !(await this.#hasSameHistory()))) await this.#list();
         hasGap = false;
         hasGap = await this.#watch();
       } catch {
         await connection.pause();
       }
+    }
+  }
+
+  /** An etcd that was restored from a snapshot may have passed this revision again, by other changes. */
+  async #hasSameHistory(): Promise<boolean> {
+    let newest: Entry | undefined;
+    for (const entry of this.#entries.values()) if (entry.changedAt > (newest?.changedAt ?? 0)) newest = entry;
+    if (!newest) return true;
+    const request = { key: this.connection.keyOf(newest.key), revision: this.revision, keys_only: true };
+    try {
+      const { kvs } = await this.connection.send("KV.Range", request);
+      return Number(kvs[0]?.mod_revision) === newest.changedAt;
+    } catch (error) {
+      if (/compacted|future revision/.test(messageOf(error))) return false;
+      throw error;
     }
   }
 
@@ -126,7 +142,7 @@ export class Mirror {
     const sound = found.filter(({ value }) => value !== undefined).sort((a, b) => a.createdAt - b.createdAt);
     const before = this.#entries;
     this.#entries = new Map(sound.map((entry) => [entry.key, entry]));
-    const gone = [...before.values()].filter(({ key, createdAt }) => this.get(key)?.createdAt !== createdAt);
+    const gone = [...before.values()].filter((entry) => !livesOn(entry, this.get(entry.key)));
     const changed = sound.filter(({ key, changedAt }) => before.get(key)?.changedAt !== changedAt);
     this.#advance(request.revision, [...gone.map(({ key }) => ({ key })), ...changed]);
   }
@@ -144,4 +160,8 @@ export class Mirror {
     const [createdAt, changedAt] = [Number(kv.create_revision), Number(kv.mod_revision)];
     return { key, value, createdAt, changedAt, version: Number(kv.version), lease: kv.lease };
   }
+}
+
+function livesOn(before: Entry, now: Entry | undefined): boolean {
+  return now?.createdAt === before.createdAt && now.changedAt >= before.changedAt && now.version >= before.version;
 }

@@ -72,8 +72,17 @@ export class EtcdStore implements Store {
     return typeof found === "object" ? valueOf(found) : value;
   }
 
+  async read(key: string): Promise<unknown> {
+    const { kvs } = await this.#connection.send("KV.Range", { key: this.#connection.keyOf(key) });
+    return kvs[0] && valueOf(kvs[0]);
+  }
+
   announce(key: string, value: Claim, onHeld?: (seconds: number) => void): Promise<void> {
     return this.#lease.announce(key, value, onHeld);
+  }
+
+  withdraw(key: string): Promise<void> {
+    return this.#lease.withdraw(key);
   }
 
   campaign(name: string, lead: (writer: Writer) => Promise<Closeable>): Promise<Closeable> {
