@@ -1,7 +1,9 @@
 // `serve` and `agent` start only on an etcd that keeps strangers out.
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test } from "vitest";
+import { failure, shellAt } from "../cli/remote-support.js";
 import { hasEtcd, startEtcd } from "../support/etcd.js";
 import { cleanUp, startAgent, startServer, temporaryFolder } from "../support/service.js";
 
@@ -24,6 +26,24 @@ describe.runIf(hasEtcd)("an etcd", () => {
     }
     const config = { etcd: { urls: etcd.urls, user: "root", password: "hunter2" } };
     expect((await (await startServer({ config, insecure: false })).get("/v1/status")).store).toBe("etcd");
+  });
+
+  test("beyond loopback gets no password without TLS", async () => {
+    etcd = await startEtcd();
+    // This reaches the same etcd, by an address that is not loopback's.
+    const urls = [etcd.urls[0], etcd.urls[0].replace("127.0.0.1", "0.0.0.0")];
+    const config = { etcd: { urls, user: "root", password: "hunter2" } };
+    const refusal = /etcd at 0.0.0.0:\d+ is beyond loopback.*in the clear.*--cert-file.*--insecure/;
+    for (const start of [startServer, startAgent]) {
+      await expect(start({ config, insecure: false })).rejects.toThrow(refusal);
+    }
+    const folder = temporaryFolder();
+    writeFileSync(join(folder, "config.json"), JSON.stringify(config), { mode: 0o600 });
+    const backup = ["backup", "--config", join(folder, "config.json"), join(folder, "backup")];
+    expect(await shellAt(folder).fairlot(...backup)).toMatchObject(failure(refusal));
+    expect(etcd.get("--prefix", "/").entries).toEqual([]);
+    await startServer({ config, insecure: true });
+    expect((await shellAt(folder).fairlot(...backup, "--insecure")).status).toBe(0);
   });
 
   test.each([

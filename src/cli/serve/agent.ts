@@ -6,7 +6,7 @@ import { type Log, openLog, warningsTo } from "../../runtime/service/log.js";
 import { watchHealth } from "../../runtime/service/store-watch.js";
 import { prepareWorkDir } from "../../runtime/service/work-dir.js";
 import { runUntilStopped } from "./lifetime.js";
-import { agentOptionsOf, etcdOptionsOf, type SharedFlags, workDirOf } from "./options.js";
+import { agentOptionsOf, trustedEtcdOptionsOf, type SharedFlags, workDirOf } from "./options.js";
 
 export interface AgentFlags extends SharedFlags {
   id?: string;
@@ -24,7 +24,7 @@ export async function agentCommand(flags: AgentFlags): Promise<void> {
 
 async function join(flags: AgentFlags, log: Log): Promise<Closeable> {
   const config = flags.config === undefined ? undefined : await readServiceConfig(flags.config);
-  const etcd = await etcdOptionsOf(flags, config, log);
+  const etcd = await trustedEtcdOptionsOf(flags, config, log);
   if (!etcd) throw new FairlotError("INVALID_ARGUMENT", "an agent needs --etcd URLS, or etcd in its --config");
   const [workDir, agent] = [workDirOf(flags, config), agentOptionsOf(flags, config)];
   prepareWorkDir(workDir, log);

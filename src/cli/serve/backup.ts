@@ -58,7 +58,7 @@ async function placeOf(flags: SharedFlags): Promise<Place> {
   const log = openLog();
   const config = flags.config === undefined ? undefined : await readServiceConfig(flags.config);
   // Nothing runs from the store here, and an open etcd is a reason more to save it.
-  const etcd = await etcdOptionsOf({ ...flags, insecure: true }, config, log);
+  const etcd = await etcdOptionsOf(flags, config, log);
   if (etcd) {
     const settings = checkEtcdOptions(etcd);
     const { readPrefix, fillPrefix } = await import("../../runtime/cluster/backup/etcd-copy.js");

@@ -75,7 +75,29 @@ export async function etcdOptionsOf(
   if (options.keyFile !== undefined && isOpenTo(options.keyFile, OTHERS)) {
     log.warn({ code: "KEY_EXPOSED" }, `any user, and so any task, can read ${show(options.keyFile)}; chmod 600 it`);
   }
-  if (!flags.insecure) await checkEtcdIsShut(options);
+  if (!flags.insecure) checkPasswordIsSafe(options);
+  return options;
+}
+
+function checkPasswordIsSafe(options: EtcdOptions): void {
+  const { login, tls, members } = checkEtcdOptions(options);
+  const member = members.find((each) => !/^(?:localhost|127(?:\.\d+){3}|\[::1\]):/i.test(each));
+  if (!login || tls || member === undefined) return;
+  throw new FairlotError(
+    "INVALID_CONFIGURATION",
+    `etcd at ${member} is beyond loopback, so without TLS its password travels in the clear. Start it with ` +
+      "--cert-file and --key-file, and give its https:// URLs and etcd.caFile in --config. For a trial, pass --insecure",
+  );
+}
+
+/** As `etcdOptionsOf`, for a process that runs what the store says. */
+export async function trustedEtcdOptionsOf(
+  flags: SharedFlags,
+  config: ServiceConfig | undefined,
+  log: Log,
+): Promise<EtcdOptions | undefined> {
+  const options = await etcdOptionsOf(flags, config, log);
+  if (options && !flags.insecure) await checkEtcdIsShut(options);
   return options;
 }
 

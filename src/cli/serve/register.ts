@@ -19,7 +19,7 @@ export function registerServiceCommands(program: Command): void {
         "--run-as <USER>",
         "the system user of administrators' jobs (default: a private uid for root, else this user)",
       )
-      .option("--insecure", "allow an etcd that is open to all, and a server beyond loopback without TLS");
+      .option("--insecure", "allow an etcd that is open to all, and no TLS beyond loopback");
 
   command("serve", "keep a queue of jobs and run them, with an HTTP API and a dashboard")
     .option("--listen <HOST:PORT>", "port 0 picks a free one (default: 127.0.0.1:7420)")
@@ -49,7 +49,8 @@ export function registerServiceCommands(program: Command): void {
       .argument("<FILE>", file)
       .option("--config <FILE>", "the server's")
       .option("--work-dir <DIR>", "the server's, if it has no etcd")
-      .option("--etcd <URLS>", "the server's");
+      .option("--etcd <URLS>", "the server's")
+      .option("--insecure", "allow etcd's password to travel without TLS beyond loopback");
 
   storeCommand(
     "backup",

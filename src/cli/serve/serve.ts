@@ -5,7 +5,7 @@ import { parseEndpoint } from "../../runtime/service/listener.js";
 import { type Log, openLog, warningsTo } from "../../runtime/service/log.js";
 import { type ServerPlan, startServer } from "../../runtime/service/server.js";
 import { runUntilStopped } from "./lifetime.js";
-import { agentOptionsOf, etcdOptionsOf, type SharedFlags, workDirOf } from "./options.js";
+import { agentOptionsOf, trustedEtcdOptionsOf, type SharedFlags, workDirOf } from "./options.js";
 import { welcomeTo } from "./welcome.js";
 
 export interface ServeFlags extends SharedFlags {
@@ -39,7 +39,7 @@ async function planOf(flags: ServeFlags, log: Log): Promise<ServerPlan> {
   const endpoint = parseEndpoint(flags.listen ?? DEFAULT_LISTEN);
   const config = file === undefined ? undefined : await readServiceConfig(file);
   const settings = await config?.readSettings(warningsTo(log));
-  const etcd = await etcdOptionsOf(flags, config, log);
+  const etcd = await trustedEtcdOptionsOf(flags, config, log);
   const hasAgent = flags.agent ?? (etcd === undefined && config?.options.agent !== false);
   return {
     workDir: workDirOf(flags, config),
