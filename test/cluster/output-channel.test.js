@@ -65,19 +65,21 @@ describe.skipIf(!hasEtcd)("another machine's output", () => {
     expect(followed === `first\n${numbers(100_000)}`).toBe(true);
   });
 
-  it("comes through etcd, with a warning, if the agent's port is taken", async (context) => {
+  it("comes through etcd only as a tail, with a warning, if the agent's port is taken", async (context) => {
     const { open, script, hasWarned } = await setUpOnEtcd(context);
     const taken = createServer().listen(0, "127.0.0.1");
     context.onTestFinished(() => taken.close());
     await once(taken, "listening");
     const [, client] = [await open({ id: "a", etcd: { outputPort: taken.address().port } }), await open()];
     const job = await client.submit(script("seq 100000"));
-    expect((await textOf(job.logs({ follow: true }))) === numbers(100_000)).toBe(true);
+    await expect(textOf(job.logs({ follow: true }))).rejects.toThrow(/EADDRINUSE.*last 64 KiB.*etcd.outputPort/);
+    const brief = await client.submit(script("seq 1000"));
+    expect(await textOf(brief.logs({ follow: true }))).toBe(numbers(1000));
     expect(hasWarned("OUTPUT_THROUGH_ETCD", /EADDRINUSE/)).toBe(true);
     await expect(open({ etcd: { outputHost: "0.0.0.0" } })).rejects.toThrow("outputHost");
   });
 
-  it("comes through etcd, with a warning, if the server cannot connect", async (context) => {
+  it("comes through etcd only as a tail, with a warning, if the server cannot connect", async (context) => {
     const { open, script, hasWarned, proxy } = await setUpOnEtcd(context);
     const [, client, wall] = [await open({ id: "a" }), await open(), await proxy()];
     wall.cut();
@@ -90,7 +92,10 @@ describe.skipIf(!hasEtcd)("another machine's output", () => {
     };
     const job = await client.submit(script("seq 100000"));
     await job.finished;
-    expect((await textOf(job.logs())) === numbers(100_000)).toBe(true);
+    expect((await textOf(job.logs({ tailBytes: 65_536 }))) === numbers(100_000).slice(-65_536)).toBe(true);
+    for (const options of [{}, { tailBytes: 65_537 }]) {
+      await expect(textOf(job.logs(options))).rejects.toThrow(/cannot connect to agent "a".*last 64 KiB/);
+    }
     expect(hasWarned("OUTPUT_THROUGH_ETCD", /cannot connect to agent "a"/)).toBe(true);
   });
 });

@@ -6,16 +6,18 @@ import { objectOf, oneOf, unchecked, wholeBetween } from "../../engine/fields.js
 import { messageOf } from "../../system/failures.js";
 import type { AgentTable } from "./agent-table.js";
 import type { JobProgress } from "./job.js";
-import { type Output, type OutputRequest, readRange } from "./output.js";
+import { type Output, type OutputRequest, TAIL_BYTES, readRange } from "./output.js";
 import { KeyPair, receive } from "./output-channel.js";
 import { attemptIdOf, isLive, keys } from "./records.js";
 import type { Store } from "./store/store.js";
 import type { Attempt } from "./types.js";
 
-/** From an agent that cannot be reached, output passes through etcd, whose history must not fill up with it. */
-const REMOTE_BYTES_PER_MS = 2048;
+/** From an agent that cannot be reached, tails of output pass through etcd, whose history must not fill up with them. */
+const REMOTE_BYTES_PER_MS = 256;
 const CHECK_MS = 100;
 const RECONNECT_MS = 60_000;
+const TAIL_KIB = TAIL_BYTES / 1024;
+const MEND = "let servers reach the agent, or give it an etcd.outputHost or etcd.outputPort that they can";
 
 const checkOptions = objectOf({
   task: unchecked,
@@ -35,8 +37,8 @@ type Reading = ReturnType<typeof checkOptions> & { progress: JobProgress; index:
 /** Fetches tasks' output from their agents. */
 export class Logs {
   #freeAt = 0;
-  /** The agents to which a connection has failed of late. */
-  readonly #unreachable = new Set<string>();
+  /** The agents to which a connection has failed of late, and why. */
+  readonly #unreachable = new Map<string, string>();
   #keyPair: KeyPair | undefined;
 
   constructor(
@@ -82,7 +84,9 @@ export class Logs {
       if (!hasStarted) onStart?.({ attempt: number, offset, ...length });
       hasStarted = true;
     };
-    if (follow && offset >= 0) start();
+    // A refusal must come before the start, after which a server can only break off.
+    const mayBeRefused = this.#unreachable.has(attemptOf(progress, index, number).agentId ?? "");
+    if (follow && offset >= 0 && !mayBeRefused) start();
     for (let end = Infinity; offset < end;) {
       signal?.throwIfAborted();
       const attempt = attemptOf(progress, index, number);
@@ -127,6 +131,13 @@ export class Logs {
       const address = keys.agentCalls(agentId, presence.holder);
       const publicKey = isLocal || this.#unreachable.has(agentId) ? undefined : this.#keys.publicKey;
       const output = (await this.store.call(address, { ...request, isLocal, publicKey })) as Output | null;
+      if (output?.problem)
+        this.#noteUnreachable(agentId, `agent ${show(agentId)} cannot listen for readers: ${output.problem}`);
+      if (output?.isWithheld) {
+        const limit = `Without a connection, only the last ${TAIL_KIB} KiB of output can be read, and only the first followed`;
+        const problem = this.#unreachable.get(agentId) ?? `cannot connect to agent ${show(agentId)}`;
+        throw new FairlotError("INVALID_CONFIGURATION", `${problem}. ${limit}; ask for a tail, or ${MEND}`);
+      }
       if (output && !isLocal) await this.#pace(output.base64.length);
       return output;
     } catch (cause) {
@@ -148,13 +159,17 @@ export class Logs {
       yield* receive(ticket, this.#keys, signal);
     } catch (error) {
       signal?.throwIfAborted();
-      if (this.#unreachable.has(agentId)) return;
-      this.#unreachable.add(agentId);
-      setTimeout(() => this.#unreachable.delete(agentId), RECONNECT_MS).unref();
-      const problem = `cannot connect to agent ${show(agentId)} at ${ticket.host}, port ${ticket.port}: ${messageOf(error)}`;
-      const mend = "let servers reach that, or give the agent an etcd.outputHost or etcd.outputPort that they can";
-      this.warn({ code: "OUTPUT_THROUGH_ETCD", message: `${problem}. Its output passes slowly through etcd; ${mend}` });
+      const place = `agent ${show(agentId)} at ${ticket.host}, port ${ticket.port}`;
+      this.#noteUnreachable(agentId, `cannot connect to ${place}: ${messageOf(error)}`);
     }
+  }
+
+  #noteUnreachable(agentId: string, problem: string): void {
+    if (this.#unreachable.has(agentId)) return;
+    this.#unreachable.set(agentId, problem);
+    setTimeout(() => this.#unreachable.delete(agentId), RECONNECT_MS).unref();
+    const message = `${problem}. Only ${TAIL_KIB} KiB of a task's output can be read, through etcd; ${MEND}`;
+    this.warn({ code: "OUTPUT_THROUGH_ETCD", message });
   }
 
   /** All readers share the rate. A quiet follower is also kept from asking for each line. */

@@ -3,11 +3,11 @@ import { open, stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentTask } from "../agent/types.js";
-import type { Warning } from "../../engine/common/warning.js";
 import { codeOf, messageOf } from "../../system/failures.js";
 import { type ChannelSettings, OutputSender, type Ticket } from "./output-channel.js";
 
-const ANSWER_BYTES = 256 * 1024;
+/** The most that passes through the store, when the agent cannot be reached otherwise. */
+export const TAIL_BYTES = 64 * 1024;
 export const READ_BYTES = 256 * 1024;
 const WAIT_MS = 4000;
 const CHECK_MS = 100;
@@ -21,7 +21,7 @@ export interface OutputRequest {
   waits: boolean;
   /** The reader is on this machine, and needs only the path. */
   isLocal?: boolean;
-  /** Of a reader that wants a ticket. With neither, the bytes come in the answer. */
+  /** Of a reader that wants a ticket. With neither, a short tail comes in the answer. */
   publicKey?: string | undefined;
 }
 
@@ -34,17 +34,19 @@ export interface Output {
   hasEnded: boolean;
   path?: string;
   ticket?: Ticket;
+  /** Why the agent could give no ticket. */
+  problem?: string | undefined;
+  /** There are bytes, but too many for an answer. */
+  isWithheld?: true;
 }
 
 /** A request names a task and never a path, so no other file can be read. */
 export class OutputService {
   readonly #sender: OutputSender | undefined;
-  #hasWarned = false;
 
   constructor(
     private readonly find: (id: string) => AgentTask | undefined,
     channel: ChannelSettings | undefined,
-    private readonly warn: (warning: Warning) => void,
   ) {
     this.#sender = channel && new OutputSender(channel);
   }
@@ -57,10 +59,13 @@ export class OutputService {
       const { path, ...output } = await locate(task, request);
       const { next, size } = output;
       if (request.isLocal) return { ...output, path };
-      const ticket = next < size && (await this.#ticketFor(task, { ...request, offset: next }));
+      if (next >= size) return output;
+      const { ticket, problem } = await this.#ticketFor(task, { ...request, offset: next });
       if (ticket) return { ...output, ticket };
-      const bytes = await buffer(readRange(path, next, Math.min(size, next + ANSWER_BYTES)));
-      return { ...output, base64: bytes.toString("base64"), next: next + bytes.length };
+      // For a follower all of the stream counts, or it would get any amount in small pieces.
+      if (size - (request.waits ? 0 : next) > TAIL_BYTES) return { ...output, problem, isWithheld: true };
+      const bytes = await buffer(readRange(path, next, size));
+      return { ...output, problem, base64: bytes.toString("base64"), next: next + bytes.length };
     } catch (error) {
       if (codeOf(error) === "ENOENT") return null;
       throw error;
@@ -71,17 +76,13 @@ export class OutputService {
     this.#sender?.close();
   }
 
-  async #ticketFor(task: AgentTask, request: OutputRequest): Promise<Ticket | undefined> {
-    if (request.publicKey === undefined) return undefined;
-    return this.#sender
-      ?.issue(request.publicKey, () => readOn(task, request))
-      .catch((error: unknown) => {
-        const problem = `cannot listen for readers of output: ${messageOf(error)}`;
-        const message = `${problem}. It passes slowly through etcd; mend etcd.outputHost or etcd.outputPort`;
-        if (!this.#hasWarned) this.warn({ code: "OUTPUT_THROUGH_ETCD", message });
-        this.#hasWarned = true;
-        return undefined;
-      });
+  async #ticketFor(task: AgentTask, request: OutputRequest): Promise<Pick<Output, "ticket" | "problem">> {
+    if (request.publicKey === undefined || !this.#sender) return {};
+    try {
+      return { ticket: await this.#sender.issue(request.publicKey, () => readOn(task, request)) };
+    } catch (error) {
+      return { problem: messageOf(error) };
+    }
   }
 }
 

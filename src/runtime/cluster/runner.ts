@@ -125,7 +125,7 @@ export class Runner {
     // After a restore, an attempt may run again under the id that it had.
     const find = (attemptId: string): AgentTask | undefined =>
       runner.#assigned.get(attemptId)?.task ?? agent.tasks().findLast((task) => task.id === attemptId);
-    const output = new OutputService(find, channel, warn);
+    const output = new OutputService(find, channel);
     runner.#stops.push(() => output.close());
     try {
       runner.#stops.push(store.follow(keys.work(id), listener));
