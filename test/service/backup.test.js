@@ -15,10 +15,10 @@ beforeAll(async () => (hasEtcd ? (etcd = await startEtcd()).close : undefined));
 afterEach(cleanUp);
 
 /** A store that is empty, and the commands for it. */
-function storeOf(kind) {
+function storeOf(kind, agentGraceSeconds) {
   const workDir = temporaryFolder();
   const prefix = `/backup-${++prefixes}/`;
-  const config = { agent, ...(kind === "etcd" && { etcd: { urls: etcd.urls, prefix } }) };
+  const config = { agent, agentGraceSeconds, ...(kind === "etcd" && { etcd: { urls: etcd.urls, prefix } }) };
   const configFile = join(temporaryFolder(), "config.json");
   writeFileSync(configFile, JSON.stringify(config));
   const { fairlot } = shellAt(workDir);
@@ -38,7 +38,7 @@ function fileWith(bytes) {
 const moves = hasEtcd ? ["embedded etcd", "etcd embedded"] : ["embedded embedded"];
 
 it.each(moves.map((move) => move.split(" ")))("a busy %s store is restored to %s", async (from, to) => {
-  const [source, target, file] = [storeOf(from), storeOf(to), fileWith()];
+  const [source, target, file] = [storeOf(from, 1), storeOf(to, 1), fileWith()];
   const server = await source.serve();
   const { token } = await server.as("ann");
   const done = await server.ended((await server.submit({ id: "z/done", user: "ann", env: { KEY: "é\u2028" } })).id);
@@ -72,7 +72,11 @@ it.each(moves.map((move) => move.split(" ")))("a busy %s store is restored to %s
   await next.call("DELETE", "/v1/agents/node/drain");
   await next.ended((await next.submit()).id);
   expect((await next.job("a-waiting")).state).toBe("JOB_PENDING");
-  expect((await next.job("running")).tasks[0]).not.toMatchObject({ attempt: 2, state: "TASK_RUNNING" });
+  const taskOf = async (id) => (await next.job(id)).tasks[0];
+  await until(async () => (await taskOf("running")).attempt === 2);
+  expect(await taskOf("running")).toMatchObject({ state: "TASK_PENDING", earlier: [{ state: "TASK_LOST" }] });
+  await target.fairlot("release", "running");
+  await until(async () => (await taskOf("running")).state === "TASK_RUNNING");
   expect(await target.fairlot("release", "a-waiting")).toMatchObject({ status: 0 });
   expect((await next.ended("a-waiting")).state).toBe("JOB_FINISHED");
 });
@@ -92,6 +96,38 @@ it("a job that has ended since the backup gets its true end, and does not run ag
   const { startedAt, finishedAt } = tasks[0];
   const ended = await (await store.serve()).ended(id);
   expect(ended).toMatchObject({ state: "JOB_FINISHED", tasks: [{ attempt: 1, startedAt, finishedAt }] });
+});
+
+it("an administrator can finish a job that has succeeded since, and tell the restore's holds from others", async () => {
+  const [source, target, file] = [storeOf("embedded"), storeOf("embedded"), fileWith()];
+  const server = await source.serve();
+  await server.call("PUT", "/v1/agents/node/drain");
+  await server.submit({ id: "done", count: 2 });
+  await server.submit({ id: "next", after: ["done"] });
+  await server.submit({ id: "rescue", afterFailure: ["done"] });
+  await server.submit({ id: "parked", hold: true });
+  expect(await source.fairlot("finish", "done")).toMatchObject(failure(/is not held/));
+  await source.run("backup", file);
+  await server.stop();
+  const { stdout, stderr } = await target.run("restore", file);
+  expect([stdout, stderr]).toEqual(["done\nnext\nrescue\n", expect.stringMatching(/held already.*: parked\n/)]);
+
+  const next = await target.serve();
+  expect((await target.fairlot("why", "done")).stdout).toMatch(/a restore has held it/i);
+  expect((await target.fairlot("why", "parked")).stdout).toMatch(/held until it is released/);
+  const user = clientOf(next.url, (await next.as("ann")).token);
+  expect((await user.fetch("/v1/jobs/done/finish", { method: "POST" })).status).toBe(403);
+  expect(await target.fairlot("finish", "done")).toMatchObject({ status: 0 });
+  const tasks = Array(2).fill({ state: "TASK_FINISHED" });
+  expect(await next.ended("done")).toMatchObject({
+    state: "JOB_FINISHED",
+    message: expect.stringMatching(/administrator/),
+    tasks,
+  });
+  expect((await next.ended("rescue")).message).toMatch(/can never start.*has succeeded/);
+  await next.call("DELETE", "/v1/agents/node/drain");
+  await target.fairlot("release", "next");
+  expect((await next.ended("next")).state).toBe("JOB_FINISHED");
 });
 
 it("a file that is damaged or another's changes nothing, and a backup replaces no file", async () => {

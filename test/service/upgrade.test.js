@@ -14,13 +14,17 @@ async function expectWhole({ options, token, jobs }) {
   expect((await clientOf(reader.url, token).get("/v1/status")).caller).toMatchObject({ user: "ada", admin: false });
   await reader.stop();
 
-  const config = { ...options.config, agent: { id: "node-1", resources: "cpus:4;mem:1024;gpus:0" } };
+  const config = {
+    ...options.config,
+    agentGraceSeconds: 1,
+    agent: { id: "node-1", resources: "cpus:4;mem:1024;gpus:0" },
+  };
   const server = await startServer({ ...options, config, args: ["--agent"] });
   expect((await server.get("/v1/agents")).agents[0].state).toMatch(/^drain/);
   await server.call("DELETE", "/v1/agents/node-1/drain");
-  // In etcd this agent is another holder of that id, so the running tasks keep their grace period.
-  const ending = config.etcd ? ["pending"] : ["running", "pending"];
-  for (const id of ending) expect((await server.ended(id)).state).toBe("JOB_FINISHED");
+  expect((await server.ended("pending")).state).toBe("JOB_FINISHED");
+  const { state, tasks } = await server.ended("running");
+  expect([state, tasks[0]]).toMatchObject(["JOB_FINISHED", { attempt: 2, earlier: [{ state: "TASK_LOST" }] }]);
   await server.stop();
 }
 
@@ -39,6 +43,10 @@ describe.skipIf(!hasEtcd)("a released prefix in etcd", () => {
 
   it("opens whole, and is raised to format 2", async () => {
     const released = releasedPrefix(etcd);
+    // This agent is another holder of that id, so the running task keeps its grace period, by default a minute.
+    for (const { key, value } of etcd.get("--prefix", `${released.prefix}work/node-1/assignment/`).entries) {
+      etcd.control("put", key, JSON.stringify({ ...JSON.parse(value), agentGraceSeconds: 1 }));
+    }
     await expectWhole(released);
     expect(formatOf(released.prefix)).toBe("2");
   });

@@ -80,6 +80,10 @@ export function registerRemoteCommands(program: Command, printResult: (result: C
   connect(steer("hold", "start no more of these jobs' tasks"), async () => (await import("./steer.js")).holdCommand);
   connect(steer("release", "let held jobs start"), async () => (await import("./steer.js")).releaseCommand);
   connect(
+    steer("finish", "end held jobs as finished, as after a restore"),
+    async () => (await import("./steer.js")).finishCommand,
+  );
+  connect(
     steer("change", "give jobs another queue or priority")
       .option("--queue <QUEUE>", "a leaf's dotted path, or its name", name)
       .option("--priority <N>", "higher is sooner, within the queue", wholeNumber(-MOST, MOST)),

@@ -20,6 +20,10 @@ export function releaseCommand(client: Client, ids: string[], flags: JsonFlag): 
   return postForEach(client, ids, { path: ["release"] }, flags, ({ id }) => `${id} is released.`);
 }
 
+export function finishCommand(client: Client, ids: string[], flags: JsonFlag): Promise<CommandResult> {
+  return postForEach(client, ids, { path: ["finish"] }, flags, ({ id }) => `${id} is marked as finished.`);
+}
+
 export function changeCommand(client: Client, ids: string[], flags: ChangeFlags): Promise<CommandResult> {
   const body = { queue: flags.queue, priority: flags.priority };
   if (body.queue === undefined && body.priority === undefined) throw new Error("give --queue, --priority or both");

@@ -35,16 +35,15 @@ export async function backupCommand(file: string, flags: SharedFlags): Promise<v
 
 export async function restoreCommand(file: string, flags: SharedFlags): Promise<void> {
   const backup = await readBackup(file);
-  const { records, held } = toRestore(backup.records);
+  const { records, held, heldBefore } = toRestore(backup.records);
   const place = await placeOf(flags);
   await place.fill(records);
   tell(`Restored ${describe(records)} to ${place.name}, as of ${new Date(backup.createdAt).toISOString()}.`);
   tell("Tokens that were revoked since then work again; see `fairlot token list`.");
+  if (heldBefore.length > 0) tell(`These jobs were held already, and stay so: ${heldBefore.map(printable).join(" ")}`);
   if (held.length === 0) return;
-  tell("These jobs were open then, and may have run since. They are held: `fairlot release` or `fairlot kill` each.");
-  tell(
-    "A kill counts as a failure for the jobs that wait for it. Some may have been held on purpose before the backup.",
-  );
+  tell("These jobs were open then, and may have run since. They are held: `fairlot release` each that is to run,");
+  tell("`fairlot finish` each that has succeeded, and `fairlot kill` the rest.");
   process.stdout.write(held.map((id) => `${printable(id)}\n`).join(""));
 }
 

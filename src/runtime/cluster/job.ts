@@ -6,7 +6,7 @@ import { withChange } from "./job-change.js";
 import { type JobDescription, SHOWN_FIELDS } from "./job-spec.js";
 import { type Hold, type JobRecord, type Outcome, type StoredChange, firstAttemptOf, isLive } from "./records.js";
 import type { Steering } from "./steering.js";
-import type { Job, JobReason, JobResult, JobState, JobTask, LogOptions } from "./types.js";
+import type { Attempt, Job, JobReason, JobResult, JobState, JobTask, LogOptions } from "./types.js";
 
 /** How many of a job's tasks are in each state. */
 export type TaskCounts = Partial<Record<JobTask["state"], number>>;
@@ -102,7 +102,7 @@ export class JobProgress {
     const { TASK_PENDING: waiting = 0, ...others } = this.#counts;
     const counts: TaskCounts = others;
     const unstarted = waiting + this.record.request.count - this.#tasks.size;
-    add(counts, this.outcome ? "TASK_KILLED" : "TASK_PENDING", unstarted);
+    add(counts, this.outcome ? endOfPending(this.outcome).state : "TASK_PENDING", unstarted);
     return Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
   }
 
@@ -114,7 +114,7 @@ export class JobProgress {
   taskAt(index: number): JobTask {
     const task = this.#tasks.get(index) ?? firstAttemptOf(index);
     if (!this.outcome || task.state !== "TASK_PENDING") return { ...task };
-    return { ...task, state: "TASK_KILLED", reason: "REASON_KILLED", message: "its job ended before it started" };
+    return { ...task, ...endOfPending(this.outcome) };
   }
 
   noteTask(task: JobTask): void {
@@ -132,6 +132,12 @@ export class JobProgress {
     this.#whereabouts = undefined;
     this.#settle?.();
   }
+}
+
+/** A job with pending tasks finishes only if it is marked so. */
+function endOfPending({ state, message }: Outcome): Attempt {
+  if (state === "JOB_FINISHED") return { state: "TASK_FINISHED", message };
+  return { state: "TASK_KILLED", reason: "REASON_KILLED", message: "its job ended before it started" };
 }
 
 function add(counts: TaskCounts, state: JobTask["state"], more: number): void {

@@ -43,6 +43,10 @@ export interface Hold {
   isHeld: boolean;
   /** Its owner cannot release it. */
   byAdmin?: boolean | undefined;
+  /** It was not held when its store was backed up. */
+  byRestore?: true;
+  /** An administrator knows that its work is done, so it ends as finished. */
+  isFinished?: true;
 }
 
 /** These replace what was submitted, also where they are absent. */

@@ -36,6 +36,17 @@ export class Steering {
     });
   }
 
+  /** For a job whose success the store has missed, as after a restore. */
+  finish(progress: JobProgress): Promise<void> {
+    return this.#amend(progress, keys.hold, "marked as finished", (): Hold => {
+      const { hold, state, record } = progress;
+      const job = `job ${show(record.request.id)}`;
+      if (!hold.isHeld) refuse(`${job} is not held, and only a held job can be marked as finished`);
+      if (state === "JOB_RUNNING") refuse(`${job} has tasks that run; wait until their agents have told how they end`);
+      return { ...hold, isFinished: true };
+    });
+  }
+
   async change(progress: JobProgress, given: unknown, guard?: (result: JobChange) => void): Promise<void> {
     const wanted = checkChange("a change", given);
     if (Object.keys(wanted).length === 0) refuse("a change needs a queue or a priority");

@@ -29,21 +29,25 @@ export function countJobs(records: readonly Change[]): { open: number; ended: nu
  * A job that was open at the backup may have run since, so it is held. Its assignments stay, since an agent that still
  * has such an attempt can tell how it ended, but none of them may be launched.
  */
-export function toRestore(backedUp: readonly Change[]): { records: Change[]; held: string[] } {
+export function toRestore(backedUp: readonly Change[]): { records: Change[]; held: string[]; heldBefore: string[] } {
   const records = new Map(lasting(backedUp).map((record) => [record.key, record]));
   const all = [...records.values()].map(toRecordChange);
   for (const { kind, key, value } of all) {
     if (kind === "assignment" && value) records.set(key, { key, value: { ...value, isTakenBack: true } });
   }
   const held: string[] = [];
+  const heldBefore: string[] = [];
   for (const { record } of storedJobsIn(all).open) {
     const { request, token } = record;
     if (records.get(keys.kill(request.id))?.value === token) continue;
     const key = keys.hold(request.id);
-    const before = records.get(key)?.value as Hold | undefined;
-    const value: Hold = { ...(before?.token === token && before), token, isHeld: true };
-    records.set(key, { key, value });
-    held.push(request.id);
+    const stored = records.get(key)?.value as Hold | undefined;
+    const before: Hold = stored?.token === token ? stored : { token, isHeld: request.hold === true };
+    if (before.isHeld && !before.byRestore) heldBefore.push(request.id);
+    else {
+      records.set(key, { key, value: { token, isHeld: true, byRestore: true } satisfies Hold });
+      held.push(request.id);
+    }
   }
-  return { records: [...records.values()], held };
+  return { records: [...records.values()], held, heldBefore };
 }

@@ -172,7 +172,7 @@ export class Controller {
     replay("kill");
     this.#dependents.settle();
     for (const run of [...this.#runs.values()]) if (!run.isKilled) run.begin();
-    replay("task-kill", "kill-now");
+    replay("hold", "task-kill", "kill-now");
     replay("report");
     replay("presence");
     this.#agents.loseForgotten();
@@ -211,7 +211,7 @@ export class Controller {
       const run = this.#runs.get(owner);
       if (!run && !this.#pruner.has(owner)) this.#outbox.send({ key });
       if (run?.record.token !== value.token) return;
-      if (kind === "hold") run.isHeld = value.isHeld;
+      if (kind === "hold") run.noteHold(value);
       else this.#change(run, withChange(run.record, value));
       if (this.#runs.has(owner)) run.ask();
     }

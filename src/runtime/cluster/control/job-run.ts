@@ -2,6 +2,7 @@ import { plural } from "../../../wording/text.js";
 import {
   type Assignment,
   type Dependency,
+  type Hold,
   type JobRecord,
   type Outcome,
   type StopCause,
@@ -46,8 +47,10 @@ export class JobRun {
   readonly awaited = new Set<Dependency>();
   readonly avoidance = new Avoidance();
   isHeld: boolean;
+  isHeldByRestore = false;
   readonly #waiting: PendingTasks;
   #isKilled = false;
+  #isMarkedFinished = false;
   #whyKilled: string | undefined;
 
   constructor(
@@ -187,6 +190,14 @@ export class JobRun {
     this.control.send({ key: keys.assignment(agentId, assignment.launch.id), value: placement.assignment });
   }
 
+  noteHold({ isHeld, byRestore, isFinished }: Hold): void {
+    this.isHeld = isHeld;
+    this.isHeldByRestore = byRestore === true;
+    if (!isFinished || this.#isKilled) return;
+    this.#isMarkedFinished = true;
+    this.kill();
+  }
+
   killTask(index: number): void {
     const placement = this.placements.get(index);
     if (placement) this.stop(placement, "kill");
@@ -245,6 +256,7 @@ export class JobRun {
       this.control.finish(this, { state, message, finishedAt: this.#endedAt(), recordedAt: Date.now() });
     const failed = unfinished.find((each) => !mayRunAgain(each, this.record.request))?.task;
     if (all.length === count && unfinished.length === 0) finish("JOB_FINISHED");
+    else if (this.#isMarkedFinished) finish("JOB_FINISHED", "an administrator marked it as finished");
     else if (this.#isKilled) finish("JOB_KILLED", this.#whyKilled);
     else if (gang && !failed) this.#restartGang(this.#allTasks());
     else if (!failed)

@@ -11,7 +11,10 @@ export function ownReasonsOf(run: JobRun | undefined): JobReason[] {
   const reasons = [...run.awaited].slice(0, MOST_NAMED).map((dependency): JobReason => {
     return { code: "WAITING_FOR_JOB", message: describeWait(dependency), agents: 0, otherJobId: dependency.id };
   });
-  if (run.isHeld) reasons.unshift({ code: "JOB_HELD", message: "it is held until it is released", agents: 0 });
+  const hold = run.isHeldByRestore
+    ? "a restore has held it, since it may have run after the backup"
+    : "it is held until it is released";
+  if (run.isHeld) reasons.unshift({ code: "JOB_HELD", message: hold, agents: 0 });
   const { count, retryAt } = run.delays;
   if (count > 0) {
     const seconds = Math.max(0, Math.ceil((retryAt - Date.now()) / 1000));

@@ -53,6 +53,22 @@ export function addSteeringRoutes(app: App, { cluster, log }: Context): void {
   );
 
   app.post(
+    "/v1/jobs/:id/finish",
+    {
+      config: { access: "administrator" },
+      schema: {
+        ...{ operationId: "finishJob", summary: "End a held job as finished, without running it", ...common },
+        description: "For administrators, as after a restore. It answers once the request is stored.",
+      },
+    },
+    async (request) => {
+      const job = await jobOf(cluster, request.params.id);
+      await steering.finish(progressOf(job));
+      return done(request, job, "job marked as finished");
+    },
+  );
+
+  app.post(
     "/v1/jobs/:id/change",
     { schema: { operationId: "changeJob", summary: "Change a job's queue or priority", ...common, body: change } },
     async (request) => {
