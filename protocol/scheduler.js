@@ -1,6 +1,6 @@
 // The scheduler's commands. Times are in milliseconds.
 import { AGENT, NEW_AGENT, REJECTIONS, agentId, commonCommands } from "./common.js";
-import { NONE, call, from, list, optional, partial, record, union } from "./describe.js";
+import { NONE, call, from, list, optional, partial, record, transient, union } from "./describe.js";
 import { ASK, Activity, ApplicationState, CONTAINER, Finding, QueueState } from "./scheduler-records.js";
 import { applicationId, beneficiary, locality } from "./scheduler-records.js";
 import { SETTINGS } from "./scheduler-settings.js";
@@ -73,6 +73,8 @@ export const commands = {
   ask: call({ now, applicationId, isAdded: flag, ...ASKS }, WARNINGS),
   finish: call({ now, applicationId: endingIdIn("applications") }, LOSSES),
   release: call({ now, containerId: count }, { wasLive: flag }, { rejects: false }),
+  /** `gone` has the indices of those that were not live. */
+  releaseMany: call({ now, containerIds: transient(list(count)) }, { gone: list(int) }, { rejects: false }),
   adopt: call({ now, ...NEW_CONTAINER }, { container: Container }),
   /** These two emit what they place. */
   schedule: call({ now }, DECISIONS, { emits: Container, inParts: true }),

@@ -89,6 +89,8 @@ describe("a bad call", () => {
     [adopting({ gpuShare: 0.1, gpuIndices: [2] }), "INSUFFICIENT_RESOURCES", "GPU 2"],
     [adopting({ resources: "gpus:1", gpuIndices: [] }), "INVALID_ARGUMENT", "gpuIndices"],
     [["release", "1"], "INVALID_ARGUMENT", "id"],
+    [["releaseMany", 1], "INVALID_ARGUMENT", "an array"],
+    [["releaseMany", [1, "2"]], "INVALID_ARGUMENT", "containerIds[1]: a container's id"],
     [["heartbeat", "n1", { activity: true }], "INVALID_ARGUMENT", "activity"],
     [["queueTree", 1], "INVALID_ARGUMENT", "partition"],
     [["configure", { clock: () => 0 }], "INVALID_ARGUMENT", "clock"],

@@ -9,6 +9,7 @@ import {
   Insufficient,
   Rejection,
   ReleaseCommand,
+  ReleaseManyCommand,
   RestoreContainerCommand,
   StatedAsk,
   TooManyContainers,
@@ -36,11 +37,22 @@ const free = new MutableBundle();
 const wanted = new MutableBundle();
 
 export function release(command: ReleaseCommand): void {
-  const container = containers.find(command.containerId);
-  command.reply(container !== null);
-  if (container === null) return;
-  advanceTo(command.now);
+  command.reply(releaseIfLive(command.containerId, command.now));
+}
+
+export function releaseMany(command: ReleaseManyCommand): void {
+  const ids = command.containerIds;
+  const gone = new Array<i32>();
+  for (let i = 0; i < ids.length; i++) if (!releaseIfLive(ids[i], command.now)) gone.push(i);
+  command.reply(gone);
+}
+
+function releaseIfLive(id: f64, now: f64): bool {
+  const container = containers.find(id);
+  if (container === null) return false;
+  advanceTo(now);
   giveUp(container);
+  return true;
 }
 
 /** It must fit its agent, but no queue's or user's limit. */

@@ -1,5 +1,6 @@
 import { checkBoolean, checkId, checkInteger, checkWholeBetween, firstRepeated, mismatch } from "../checks.js";
 import { asRead } from "../common/link.js";
+import { checkEach, trueExceptAt } from "../common/many.js";
 import { checkGpuIndices } from "../common/stored-values.js";
 import { at } from "../errors.js";
 import { objectOf, oneOf, selfNamed, unchecked } from "../fields.js";
@@ -33,8 +34,17 @@ export function containers(link: SchedulerLink): Outcome<Container[]> {
   return wire.listContainers(link, {}, (all) => all as Container[]);
 }
 
+function checkContainerId(id: unknown): number {
+  return checkInteger("a container's id", id);
+}
+
 export function release(link: SchedulerLink, id: unknown): Outcome<boolean> {
-  return wire.release(link, { containerId: checkInteger("a container's id", id), now: link.clock.now() }, asRead);
+  return wire.release(link, { containerId: checkContainerId(id), now: link.clock.now() }, asRead);
+}
+
+export function releaseMany(link: SchedulerLink, ids: unknown): Outcome<boolean[]> {
+  const containerIds = checkEach("containerIds", ids, checkContainerId);
+  return wire.releaseMany(link, { containerIds, now: link.clock.now() }, trueExceptAt(containerIds.length));
 }
 
 function checkGpuCount(indices: number[], count: number): void {

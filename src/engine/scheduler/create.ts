@@ -9,7 +9,7 @@ import { DirectChannel } from "../kernel/direct-channel.js";
 import { WorkerChannel } from "../kernel/worker-channel.js";
 import { activateAgent, addAgent, agents, deactivateAgent, removeAgent, updateAgent } from "./agents.js";
 import { application, ask, finish, submit } from "./applications.js";
-import { adopt, containers, release } from "./containers.js";
+import { adopt, containers, release, releaseMany } from "./containers.js";
 import { heartbeat, schedule } from "./decisions.js";
 import { explain } from "./explain.js";
 import { fromFormat1 } from "./format-1.js";
@@ -29,7 +29,7 @@ type Methods = {
 
 const METHODS: Methods = {
   ...{ addAgent, updateAgent, removeAgent, deactivateAgent, activateAgent },
-  ...{ submit, ask, finish, release, adopt, schedule, heartbeat, configure },
+  ...{ submit, ask, finish, release, releaseMany, adopt, schedule, heartbeat, configure },
   ...{ agents, application, containers, queueTree, explain, metrics, snapshot },
 };
 

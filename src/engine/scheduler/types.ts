@@ -232,6 +232,8 @@ export interface SchedulerSync {
   finish(applicationId: string): Losses<number>;
   /** Frees what a container holds; false if there is no such container. */
   release(containerId: number): boolean;
+  /** `release` for each in order, as one call. */
+  releaseMany(containerIds: readonly number[]): boolean[];
   /** Records a container that already runs. It must fit its agent, ignores limits, and leaves counts as they are. */
   adopt(container: ContainerSpec): Container;
 

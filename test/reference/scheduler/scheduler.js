@@ -199,6 +199,10 @@ export class ReferenceScheduler {
     return true;
   }
 
+  releaseMany(ids) {
+    return ids.map((id) => this.release(id));
+  }
+
   adopt({ id, applicationId, askId = "default", agentId, resources, gpuShare, gpuIndices, locality, master = false }) {
     const state = this.#begin();
     const [application, agent] = [this.#application(applicationId), this.#agent(agentId)];

@@ -70,7 +70,9 @@ export const moves = {
     run.applications.delete(id);
   },
   release(dice, run) {
-    dice.times(1, dice.pick([3, 3, 3, 6]), () => run.call("release", dice.pick(run.containers())?.id ?? 1));
+    const [most, pickId] = [dice.pick([3, 3, 3, 6]), () => dice.pick(run.containers())?.id ?? 1];
+    if (dice.chance(0.3)) run.call("releaseMany", dice.times(0, most, pickId));
+    else dice.times(1, most, () => run.call("release", pickId()));
   },
   /** Releases what was preempted, and mostly asks for it again, or for something else. */
   kill(dice, run) {
