@@ -21,7 +21,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error" } },
   {
-    files: ["src/**/*.ts"],
+    files: ["src/**/*.{ts,cts}"],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -34,14 +34,14 @@ export default defineConfig(
     forbidImports(
       [`src/${layer}/**/*.ts`],
       { group: importsOf(LAYERS.slice(index + 1)) },
-      ...(ENGINE.includes(layer) || layer === "wording" ? [NODE] : []),
+      ...(ENGINE.includes(layer) || ["wording", "hadoop"].includes(layer) ? [NODE] : []),
     ),
   ),
-  { ...forbidImports(["src/engine/*.ts"], { group: importsOf(LAYERS) }, NODE), ignores: ["src/engine/platform.ts"] },
+  forbidImports(["src/engine/*.ts"], { group: importsOf(LAYERS) }, NODE),
   forbidImports(["src/runtime/*.ts"], { group: importsOf(LAYERS.filter((layer) => !ENGINE.includes(layer))) }),
   {
     files: ["src/engine/**/*.ts"],
-    ignores: ["src/engine/platform.ts"],
+    ignores: ["src/engine/platform/**"],
     rules: { "no-restricted-globals": ["error", "Buffer", "process", "setImmediate"] },
   },
   {

@@ -30,7 +30,9 @@ test("its published files alone give a strict TypeScript program its types and i
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const { files, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
   const modules = join(folder, "node_modules");
-  for (const name of [...files, "package.json"]) cpSync(name, join(modules, "fairlot", name), { recursive: true });
+  for (const name of [...files.filter((name) => !name.startsWith("!")), "package.json"]) {
+    cpSync(name, join(modules, "fairlot", name), { recursive: true });
+  }
   for (const name of Object.keys(dependencies)) {
     mkdirSync(dirname(join(modules, name)), { recursive: true });
     symlinkSync(resolve("node_modules", name), join(modules, name));

@@ -1,3 +1,4 @@
+import { environment } from "../engine/platform.js";
 import { type Report, invalidKey } from "./report.js";
 
 const REFERENCE = /\$\{([^}$ ]+)\}/g;
@@ -8,7 +9,7 @@ const MAX_EXPANDED_MIB = 16;
 /** `X`, `X-default` (if unset) or `X:-default` (if unset or empty). */
 function readEnvironment(reference: string): string | undefined {
   const [, name = "", operator, fallback] = /^(.*?)(?:(:?-)(.*))?$/s.exec(reference) ?? [];
-  const value = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
+  const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
   return value === undefined || (value === "" && operator === ":-") ? fallback : value;
 }
 

@@ -1,7 +1,5 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { show } from "../engine/checks.js";
+import { openFiles } from "../engine/platform.js";
 import { type Report, invalid } from "./report.js";
 import { type XmlElement, parseXml } from "./xml.js";
 
@@ -22,17 +20,19 @@ interface Place {
   files: readonly string[];
 }
 
-type Location = { file: string; size: number } | { problem: string; absent?: boolean };
+type Location =
+  { file: string; directory: string; size: number; read: () => Uint8Array } | { problem: string; absent?: boolean };
 
 function locate(href: string, directory: string): Location {
   const isFileUrl = /^file:/i.test(href);
   // One letter before the colon is a Windows drive.
   if (!isFileUrl && /^[a-z][a-z\d+.-]+:/i.test(href)) return { problem: "only local files are read" };
+  const files = openFiles();
+  if (!files) return { problem: "files are read only in Node, Deno and Bun, and not by a bundle for browsers" };
   try {
-    const file = realpathSync(isFileUrl ? fileURLToPath(href) : resolve(directory, href));
-    const status = statSync(file);
+    const found = files.find(href, directory);
     // Reading a pipe or a device might never end.
-    return status.isFile() ? { file, size: status.size } : { problem: "it is not a regular file" };
+    return found.isRegular ? { ...found, read: () => files.read(found.file) } : { problem: "it is not a regular file" };
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === "ENOENT") return { problem: `there is no such file in ${show(directory)}`, absent: true };
@@ -102,15 +102,15 @@ export class XmlReader {
       this.#visit(fallback.children, place);
       return;
     }
-    const { file, size } = found;
+    const { file, directory, size, read } = found;
     if (place.files.includes(file)) invalid(`${what} makes a cycle; remove it`);
     this.#count(size, what);
     let bytes: Uint8Array;
     try {
-      bytes = readFileSync(file);
+      bytes = read();
     } catch (cause) {
       invalid(`${what} failed: the file cannot be read (${(cause as NodeJS.ErrnoException).code ?? ""})`, { cause });
     }
-    this.#document(bytes, { where: show(file), directory: dirname(file), files: [...place.files, file] });
+    this.#document(bytes, { where: show(file), directory, files: [...place.files, file] });
   }
 }

@@ -1,12 +1,7 @@
-import { createRequire } from "node:module";
-import type * as sniffer from "encoding-sniffer";
-import type * as saxes from "saxes";
+import { loadSaxes, loadSniffer } from "#libraries";
 import { shorten } from "../engine/checks.js";
 import { FairlotError } from "../engine/errors.js";
 import { invalid } from "./report.js";
-
-/** Few programs read XML, so its libraries are loaded on first use. */
-const load = createRequire(import.meta.url);
 
 const MAX_DEPTH = 32;
 const MAX_ELEMENTS = 1_000_000;
@@ -21,7 +16,7 @@ export interface XmlElement {
 }
 
 function decode(bytes: Uint8Array, where: string): string {
-  const { getEncoding } = load("encoding-sniffer") as typeof sniffer;
+  const { getEncoding } = loadSniffer();
   const encoding = getEncoding(bytes, { defaultEncoding: "utf-8" }).toLowerCase();
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
@@ -37,7 +32,7 @@ export function parseXml(input: string | Uint8Array, where: string): XmlElement 
   if (!text.trimStart().startsWith("<")) {
     invalid(`${where} is not XML; give the contents of a file, which start with "<", and not its path`);
   }
-  const { SaxesParser } = load("saxes") as typeof saxes;
+  const { SaxesParser } = loadSaxes();
   const parser = new SaxesParser();
   const document: XmlElement = { name: "", attributes: {}, children: [], text: "" };
   const open = [document];

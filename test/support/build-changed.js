@@ -26,7 +26,7 @@ const run = (command) => execSync(command, { stdio: "inherit" });
 const sources = digestOf(SOURCES);
 
 if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === sources + digestOf(KERNELS)) {
-  run("tsc && tsc -p src/browser");
+  run("npm run --silent build:host && tsc -p src/browser");
 } else {
   run("npm run --silent setup && npm run --silent build:checked");
   writeFileSync(STAMP, sources + digestOf(KERNELS));

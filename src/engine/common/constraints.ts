@@ -1,4 +1,5 @@
 import type * as re2 from "re2js";
+import { loadRe2 } from "#libraries";
 import {
   checkBoolean,
   checkId,
@@ -12,7 +13,6 @@ import {
 import { FairlotError, at, within } from "../errors.js";
 import { objectOf } from "../fields.js";
 import type { AgentSelector, AttributeMap } from "../kernel/agent-selector.js";
-import { loadRe2 } from "../platform.js";
 import type { Constraint } from "./types.js";
 
 const TESTS = ["equals", "notEquals", "matches", "notMatches", "exists"] as const;

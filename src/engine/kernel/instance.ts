@@ -1,5 +1,6 @@
+import kernelBase64 from "#built/kernel";
 import { FairlotError } from "../errors.js";
-import { readKernel } from "../platform.js";
+import { fromBase64 } from "../platform.js";
 
 interface KernelExports {
   memory: WebAssembly.Memory;
@@ -19,7 +20,7 @@ let compiled: WebAssembly.Module | undefined;
 
 /** Compiled once. Engines share its code, across threads too, and so all gain as it is optimised. */
 export function kernelModule(): WebAssembly.Module {
-  return (compiled ??= new WebAssembly.Module(readKernel()));
+  return (compiled ??= new WebAssembly.Module(fromBase64(kernelBase64)));
 }
 
 /** One kernel, with a memory of its own. */

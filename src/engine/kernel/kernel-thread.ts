@@ -1,15 +1,20 @@
-import { MessageChannel, type Thread, startThread } from "../platform.js";
+import source from "#programs/kernel";
+import { type Thread, createPorts, startThread } from "../platform.js";
 import { kernelModule } from "./instance.js";
 import { Ending, Mailbox } from "./mailbox.js";
 import { Results } from "./results.js";
-import type { Opening } from "./worker.js";
+import { type Opening, createHandler } from "./worker.js";
+
+export function startKernelThread(onEnd: (cause: unknown) => void): Promise<Thread> {
+  return startThread({ source, fallback: createHandler, onEnd });
+}
 
 /**
  * The thread that holds a kernel. Batches go through mailboxes and not as piscina's tasks,
  * which ties them to this very thread, and takes a third of the time for a round trip.
  */
 export class KernelThread {
-  readonly #ports = new MessageChannel();
+  readonly #ports = createPorts();
   readonly #memory = { batches: Mailbox.allocate(), answers: Mailbox.allocate() };
   readonly #batches = new Mailbox(this.#memory.batches, this.#ports.port1);
   readonly #answers = new Mailbox(this.#memory.answers, this.#ports.port1);
@@ -25,11 +30,12 @@ export class KernelThread {
   }
 
   async start(): Promise<void> {
-    this.#thread = await startThread(new URL("worker.js", import.meta.url), (cause) => {
+    this.#thread = await startKernelThread((cause) => {
       if (!this.#stopping) this.#onFailure(cause);
     });
-    const opening: Opening = { module: kernelModule(), port: this.#ports.port2, ...this.#memory };
-    await this.#thread.run(opening, [opening.port]);
+    const port = this.#ports.port2;
+    const opening: Opening = { module: kernelModule(), mailboxes: { port, ...this.#memory } };
+    await this.#thread.run(opening, [port]);
     this.#ports.port1.unref();
   }
 

@@ -1,4 +1,4 @@
-import { type MessagePort, receiveMessageOnPort } from "../platform.js";
+import { type MessagePort, receiveNow } from "../platform.js";
 
 const MOST_WAITING = 1024;
 const WORDS = 1 << 17;
@@ -87,7 +87,7 @@ export class Mailbox {
     const label = labelOf((this.#count = (this.#count + 1) | 0));
     return header[label + Label.Number] === this.#count
       ? this.#words.subarray(header[label + Label.Start], header[label + Label.End])
-      : new Float64Array(receiveMessageOnPort(this.#port)?.message as ArrayBuffer);
+      : new Float64Array(receiveNow(this.#port) as ArrayBuffer);
   }
 
   /** Call once for each message taken. */

@@ -2,7 +2,7 @@ import { randomInt } from "../platform.js";
 import { NONE } from "./constants.js";
 
 /** Unknown to callers, so that nobody can choose ids that collide. No result depends on it. */
-const HASH_SEED = randomInt(2 ** 31);
+const HASH_SEED = randomInt(0, 2 ** 31);
 const FIRST_CAPACITY = 128;
 /** Below this, memory matters less than the time that growing takes. */
 const SMALL_CAPACITY = 1 << 15;

@@ -1,6 +1,8 @@
 import { FairlotError } from "../errors.js";
+import { hasMailboxes } from "../platform.js";
 import { Channel, type ReadResult, readNothing } from "./channel.js";
 import { KernelThread } from "./kernel-thread.js";
+import { PostedThread } from "./posted-thread.js";
 import type { Results } from "./results.js";
 
 /** A batch this long leaves at once, so that the kernel works on it while the caller is still making calls. */
@@ -30,7 +32,7 @@ class Batch {
 
 /** A kernel on a worker thread. The calls of one turn of the microtask queue travel as one batch. */
 export class WorkerChannel extends Channel {
-  readonly #thread = new KernelThread(
+  readonly #thread = new (hasMailboxes ? KernelThread : PostedThread)(
     (results, isPart) => (isPart ? this.#deliverPart(results) : this.#deliver(results)),
     (cause) => this.#fail(cause),
   );

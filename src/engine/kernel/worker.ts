@@ -1,17 +1,15 @@
 // The worker thread's side: it moves words into the kernel and out of it, and knows nothing else.
-import { type MessagePort, setImmediate } from "../platform.js";
+import { type MessagePort, onNextTurn } from "../platform.js";
 import { KernelInstance } from "./instance.js";
 import { Ending, Mailbox } from "./mailbox.js";
 
-/** The thread's one task. After it, the thread serves its mailboxes until it is stopped. */
+/** The thread's first task. With mailboxes it then serves those until it is stopped; without, batches come as tasks. */
 export interface Opening {
   module: WebAssembly.Module;
-  port: MessagePort;
-  batches: SharedArrayBuffer;
-  answers: SharedArrayBuffer;
+  mailboxes?: { port: MessagePort; batches: SharedArrayBuffer; answers: SharedArrayBuffer };
 }
 
-/** A trap leaves the kernel's state unknown. It ends the thread, and reaches the host as the pool's error. */
+/** A trap leaves the kernel's state unknown. It ends the thread, and reaches the host as the thread's error. */
 function serve(kernel: KernelInstance, batches: Mailbox, answers: Mailbox): never {
   const answer = (length: number, ending: Ending): void =>
     answers.send(length + 1, (words, at) => {
@@ -31,7 +29,43 @@ function serve(kernel: KernelInstance, batches: Mailbox, answers: Mailbox): neve
   }
 }
 
-export default function open({ module, port, batches, answers }: Opening): void {
-  const kernel = new KernelInstance(module);
-  setImmediate(serve, kernel, new Mailbox(batches, port), new Mailbox(answers, port));
+/** The parts of the results, of which the last ends the batch. */
+function runPosted(kernel: KernelInstance, batch: Float64Array): Float64Array[] {
+  const parts: Float64Array[] = [];
+  const keep = (length: number): void => {
+    const { resultsAt } = kernel;
+    parts.push(kernel.words.slice(resultsAt, resultsAt + length));
+  };
+  const at = kernel.reserve(batch.length);
+  kernel.words.set(batch, at);
+  keep(kernel.run(keep));
+  return parts;
 }
+
+function open({ module, mailboxes }: Opening): KernelInstance {
+  const kernel = new KernelInstance(module);
+  if (mailboxes) {
+    const { port, batches, answers } = mailboxes;
+    onNextTurn(() => serve(kernel, new Mailbox(batches, port), new Mailbox(answers, port)));
+  }
+  return kernel;
+}
+
+export function createHandler(): (task: Opening | Float64Array) => Float64Array[] | undefined {
+  let kernel: KernelInstance | undefined;
+  return (task) => {
+    if ("module" in task) {
+      kernel = open(task);
+      return undefined;
+    }
+    const current = kernel;
+    if (!current) throw new Error("the kernel is gone");
+    // After a trap, the batches that are already on their way must not run.
+    kernel = undefined;
+    const parts = runPosted(current, task);
+    kernel = current;
+    return parts;
+  };
+}
+
+export default createHandler();
