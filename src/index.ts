@@ -24,6 +24,7 @@ export type {
   Constraint,
   Constraints,
   EngineOptions,
+  ForkOptions,
   Losses,
   Metric,
   Promised,

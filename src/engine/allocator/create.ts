@@ -17,7 +17,7 @@ import {
   suppress,
   updateFramework,
 } from "./frameworks.js";
-import { AllocatorLink } from "./link.js";
+import { AllocatorLink, INHERITANCE } from "./link.js";
 import { metrics } from "./metrics.js";
 import { accept, allocate, decline, offers } from "./offers.js";
 import { AllocatorRestorer } from "./restore.js";
@@ -28,7 +28,7 @@ import { adopt, release, tasks } from "./tasks.js";
 import type { Allocator, AllocatorOptions, AllocatorSync } from "./types.js";
 
 type Methods = {
-  [Name in Exclude<keyof AllocatorSync, "close">]: Method<AllocatorLink, ReturnType<AllocatorSync[Name]>>;
+  [Name in Exclude<keyof AllocatorSync, "close" | "fork">]: Method<AllocatorLink, ReturnType<AllocatorSync[Name]>>;
 };
 
 const METHODS: Methods = {
@@ -48,6 +48,7 @@ function planOf(options: unknown = {}): Plan<AllocatorLink> {
   if (stored) engineClock.resumeAt(stored.time);
   return {
     methods: METHODS,
+    inheritance: INHERITANCE,
     stored,
     link: (channel) => new AllocatorLink(channel, engineClock, settings),
     restorer: (link) => new AllocatorRestorer(link),

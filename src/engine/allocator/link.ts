@@ -1,4 +1,5 @@
 import type { EngineClock } from "../common/clock.js";
+import { COMMON_INHERITANCE, type Inheritance, claimed, shared } from "../common/fork.js";
 import { KernelLink } from "../common/link.js";
 import type { Channel } from "../kernel/channel.js";
 import { Slots } from "../kernel/slots.js";
@@ -18,3 +19,10 @@ export class AllocatorLink extends KernelLink {
     super(channel, clock);
   }
 }
+
+export const INHERITANCE: Inheritance<AllocatorLink> = {
+  ...COMMON_INHERITANCE,
+  tasks: claimed,
+  frameworks: claimed,
+  settings: shared,
+};

@@ -4,6 +4,7 @@ import type {
   AgentUpdate,
   Constraints,
   EngineOptions,
+  ForkOptions,
   Losses,
   Metric,
   Promised,
@@ -172,9 +173,11 @@ export interface AllocatorSync {
   explain(frameworkId: string, agentId?: string): OfferReason[];
   metrics(): Metric[];
   snapshot(): Uint8Array;
+  /** An independent allocator with the same state. */
+  fork(options?: ForkOptions): AllocatorSync;
   /** Finishes earlier calls and frees the engine. */
   close(): void;
 }
 
 /** The allocator on a worker thread. Calls take effect in the order made, awaited or not. */
-export type Allocator = Promised<AllocatorSync>;
+export type Allocator = Promised<Omit<AllocatorSync, "fork">>;

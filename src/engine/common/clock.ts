@@ -12,8 +12,7 @@ export class EngineClock {
   }
 
   now(): number {
-    const read = this.#read;
-    const time = checkFinite("the clock's time", read()) + this.#offset;
+    const time = this.#userTime() + this.#offset;
     if (time > this.#latest) this.#latest = time;
     return this.#latest;
   }
@@ -26,9 +25,22 @@ export class EngineClock {
     return userTime;
   }
 
+  /** One that goes on from here by itself. With `read`, what that reads now stands for this moment. */
+  fork(read: unknown): EngineClock {
+    const fork = new EngineClock(read === undefined ? this.#read : read);
+    fork.#offset = read === undefined ? this.#offset : this.#offset + (this.#userTime() - fork.#userTime());
+    fork.#latest = this.#latest;
+    return fork;
+  }
+
   /** Makes this moment that time, so that deadlines keep what remained of them. */
   resumeAt(time: number): void {
     this.#offset = time - this.now();
     this.#latest = time;
+  }
+
+  #userTime(): number {
+    const read = this.#read;
+    return checkFinite("the clock's time", read());
   }
 }

@@ -6,6 +6,8 @@ import type { EngineClock } from "./clock.js";
 /**
  * The host's side of one kernel. It keeps names, and no state: the kernel alone knows what exists, and refuses what
  * does not fit it. A call checks all its arguments before it writes a command, so that none is left half written.
+ *
+ * A fork's link is made from the fields of its parent's, by the rules of an `Inheritance`. So none may be `#private`.
  */
 export class KernelLink {
   readonly symbols: Symbols;

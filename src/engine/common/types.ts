@@ -11,6 +11,11 @@ export interface EngineOptions {
   replay?: boolean | undefined;
 }
 
+export interface ForkOptions {
+  /** The fork's own clock; by default it reads its parent's. What this reads now stands for the parent's present. */
+  clock?: (() => number) | undefined;
+}
+
 export type Attributes = Readonly<Record<string, string>>;
 
 export interface AgentSpec {

@@ -1,4 +1,5 @@
 import { FairlotError } from "../errors.js";
+import { Signal } from "./instance.js";
 import type { Results } from "./results.js";
 import { WordWriter } from "./words.js";
 
@@ -24,6 +25,8 @@ export abstract class Channel {
   readonly definitions = new WordWriter();
   readonly commands = new WordWriter();
   #whyShut: FairlotError | undefined;
+  /** During a rehearsal: the definitions that only the copy has had. */
+  #rehearsed: WordWriter | undefined;
 
   /** Sends what has been written since the last call. */
   abstract call<T>(read: ReadResult<T>): Outcome<T>;
@@ -40,6 +43,22 @@ export abstract class Channel {
   /** Finishes the calls made so far, and frees the kernel. */
   abstract close(): Outcome<void>;
 
+  /**
+   * The commands that `calls` writes before it returns run on a copy of the kernel, which is then dropped. The names
+   * are the engine's own, so those commands must leave the claims on slots as they found them.
+   */
+  rehearse<T>(calls: () => T): T {
+    this.#signal(Signal.Rehearse);
+    const rehearsed = (this.#rehearsed = new WordWriter());
+    try {
+      return calls();
+    } finally {
+      this.#signal(Signal.Resume);
+      this.#rehearsed = undefined;
+      this.definitions.append(rehearsed);
+    }
+  }
+
   checkOpen(): void {
     if (this.#whyShut) throw this.#whyShut;
   }
@@ -49,7 +68,16 @@ export abstract class Channel {
   }
 
   protected drainInto(target: Float64Array, at: number): void {
+    this.#rehearsed?.append(this.definitions);
     this.commands.drainInto(target, this.definitions.drainInto(target, at));
+  }
+
+  /** Sends what has been written, even if that is only definitions. */
+  protected sendAll(): void {
+    const outcome = this.post();
+    // If the engine has failed, the caller's own calls say so.
+    if (outcome instanceof Promise) outcome.catch(() => undefined);
+    this.flush();
   }
 
   protected markClosed(): void {
@@ -62,5 +90,11 @@ export abstract class Channel {
     const failure = new FairlotError("ENGINE_FAILED", message, { cause });
     this.#whyShut ??= failure;
     return failure;
+  }
+
+  #signal(signal: number): void {
+    this.sendAll();
+    this.commands.push(signal);
+    this.sendAll();
   }
 }

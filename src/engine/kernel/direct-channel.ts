@@ -30,6 +30,11 @@ export class DirectChannel extends Channel {
     }
   }
 
+  fork<T>(heir: (channel: Channel) => () => T): T {
+    this.sendAll();
+    return heir(new DirectChannel(this.#kernel?.copy()))();
+  }
+
   post(): void {
     this.call(readNothing);
   }

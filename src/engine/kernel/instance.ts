@@ -10,6 +10,21 @@ interface KernelExports {
   prepareMemory(): number;
 }
 
+/** All of a kernel's state between two batches. */
+export interface KernelImage {
+  memory: ArrayBuffer;
+  globals: (number | bigint)[];
+}
+
+/** A batch of one of these words is for the instance, and not for the kernel, whose opcodes are not negative. */
+export const Signal = {
+  /** Later batches run on a copy. */
+  Rehearse: -1,
+  /** The copy is dropped. */
+  Resume: -2,
+};
+
+const PAGE_BYTES = 2 ** 16;
 const WORD_BYTES = Float64Array.BYTES_PER_ELEMENT;
 /** The 1 GiB that is the most the kernel can ask for at once. */
 const LARGEST_BLOCK_PAGES = 2 ** 14;
@@ -23,27 +38,41 @@ export function kernelModule(): WebAssembly.Module {
   return (compiled ??= new WebAssembly.Module(fromBase64(kernelBase64)));
 }
 
+/** scripts/export-globals.mjs exports those that can change. */
+function globalsOf(exports: KernelExports): { value: number | bigint }[] {
+  return Object.values(exports).filter((each) => each instanceof WebAssembly.Global);
+}
+
+function load(exports: KernelExports, image: KernelImage): void {
+  const { memory } = exports;
+  memory.grow((image.memory.byteLength - memory.buffer.byteLength) / PAGE_BYTES);
+  new Float64Array(memory.buffer).set(new Float64Array(image.memory));
+  globalsOf(exports).forEach((global, index) => (global.value = image.globals[index] ?? 0));
+}
+
 /** One kernel, with a memory of its own. */
 export class KernelInstance {
-  readonly #exports: KernelExports;
+  readonly #module: WebAssembly.Module;
+  #exports: KernelExports;
+  /** Set aside during a rehearsal. */
+  #original: KernelExports | undefined;
   #words: Float64Array;
+  #loneWordAt: number | undefined;
   #onPart: ((length: number) => void) | undefined;
 
-  constructor(module: WebAssembly.Module) {
-    const abort = (message: number, file: number, line: number): never => {
-      if (TOO_LARGE.includes(this.#readString(message))) {
-        throw new Error("the kernel is out of memory, since a list or a result would take more than 1 GiB");
-      }
-      throw new Error(`a check failed at ${this.#readString(file)}:${line}`);
-    };
-    const imports = { env: { abort }, parts: { deliverPart: (length: number) => this.#onPart?.(length) } };
-    try {
-      this.#exports = new WebAssembly.Instance(module, imports).exports as unknown as KernelExports;
-    } catch (cause) {
-      const mend = "close engines that are not needed, or lift the limit on virtual memory (ulimit -v)";
-      throw new FairlotError("ENGINE_FAILED", `there is no memory for a new kernel; ${mend}`, { cause });
-    }
+  constructor(module: WebAssembly.Module, image?: KernelImage) {
+    this.#module = module;
+    this.#exports = this.#instantiate(image);
     this.#words = new Float64Array(this.#exports.memory.buffer);
+  }
+
+  /** Its memory is this kernel's own, so it holds only until the next call. */
+  get image(): KernelImage {
+    return { memory: this.#exports.memory.buffer, globals: globalsOf(this.#exports).map(({ value }) => value) };
+  }
+
+  copy(): KernelInstance {
+    return new KernelInstance(this.#module, this.image);
   }
 
   /** The whole memory. A view does not outlast the next call, which may grow it. */
@@ -60,7 +89,9 @@ export class KernelInstance {
   /** Where in `words` to put a batch of that length. */
   reserve(length: number): number {
     try {
-      return (this.#exports.reserve(length) >>> 0) / WORD_BYTES;
+      const at = (this.#exports.reserve(length) >>> 0) / WORD_BYTES;
+      this.#loneWordAt = length === 1 ? at : undefined;
+      return at;
     } catch (trap) {
       throw this.#explain(trap);
     }
@@ -68,6 +99,7 @@ export class KernelInstance {
 
   /** Runs the batch, and returns the length of its results. An earlier part of them is at `resultsAt` during `onPart`. */
   run(onPart: (length: number) => void): number {
+    if (this.#loneWordAt !== undefined && this.#obey(this.words[this.#loneWordAt])) return 0;
     this.#onPart = onPart;
     try {
       return this.#exports.run();
@@ -86,6 +118,33 @@ export class KernelInstance {
     } catch (trap) {
       throw this.#explain(trap);
     }
+  }
+
+  #instantiate(image: KernelImage | undefined): KernelExports {
+    const abort = (message: number, file: number, line: number): never => {
+      if (TOO_LARGE.includes(this.#readString(message))) {
+        throw new Error("the kernel is out of memory, since a list or a result would take more than 1 GiB");
+      }
+      throw new Error(`a check failed at ${this.#readString(file)}:${line}`);
+    };
+    const imports = { env: { abort }, parts: { deliverPart: (length: number) => this.#onPart?.(length) } };
+    try {
+      const exports = new WebAssembly.Instance(this.#module, imports).exports as unknown as KernelExports;
+      if (image) load(exports, image);
+      return exports;
+    } catch (cause) {
+      const mend = "close engines that are not needed, or lift the limit on virtual memory (ulimit -v)";
+      throw new FairlotError("ENGINE_FAILED", `there is no memory for a new kernel; ${mend}`, { cause });
+    }
+  }
+
+  /** Returns whether the word is a signal. */
+  #obey(word: number | undefined): boolean {
+    if (word === Signal.Rehearse) [this.#original, this.#exports] = [this.#exports, this.#instantiate(this.image)];
+    else if (word === Signal.Resume) [this.#original, this.#exports] = [undefined, this.#original ?? this.#exports];
+    else return false;
+    this.#words = new Float64Array(this.#exports.memory.buffer);
+    return true;
   }
 
   /** Running out of memory is a trap like any other, and the ceiling may be below 4 GiB. So this tries to grow. */

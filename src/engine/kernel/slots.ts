@@ -41,6 +41,23 @@ export class Slots {
   #rows = new Int32Array(FIRST_CAPACITY * ROW);
   #buckets = new Int32Array(FIRST_CAPACITY * BUCKETS_A_SLOT).fill(NONE);
   #firstFree = NONE;
+  /** Copies that have yet to see the results of the calls that were under way when they began. */
+  readonly #followers: Slots[] = [];
+
+  /** Until the returned function is called, the copy loses the claims that this table loses, and gains none. */
+  beginCopy(): () => Slots {
+    const copy = new Slots();
+    copy.#ids = this.#ids.slice();
+    copy.#slotsMade = this.#slotsMade;
+    copy.#rows = this.#rows.slice();
+    copy.#buckets = this.#buckets.slice();
+    copy.#firstFree = this.#firstFree;
+    this.#followers.push(copy);
+    return () => {
+      this.#followers.splice(this.#followers.indexOf(copy), 1);
+      return copy;
+    };
+  }
 
   find(id: string): number {
     return this.#find(id, hashOf(id));
@@ -68,6 +85,7 @@ export class Slots {
   /** Call while reading the result that ends the thing or refuses to create it. Returns the id. */
   unclaim(slot: number): string {
     const id = this.idAt(slot);
+    for (let i = 0; i < this.#followers.length; i++) this.#followers[i]?.unclaim(slot);
     if ((this.#rows[slot * ROW + CLAIMS] = this.#read(slot, CLAIMS) - 1) > 0) return id;
     this.#unlink(slot);
     this.#ids[slot] = undefined;

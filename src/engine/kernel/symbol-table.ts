@@ -24,17 +24,38 @@ export function keep(symbol: Interned<unknown>, epoch: number): void {
   for (const used of symbol.uses) keep(used, epoch);
 }
 
+type TwinOf = <Value>(symbol: Interned<Value>) => Interned<Value>;
+
+/** Copies each symbol once. Engines cannot share one, since each marks it with its own epoch. */
+export function twinMaker(): TwinOf {
+  const twins = new Map<Interned<unknown>, Interned<unknown>>();
+  return function twinOf<Value>(symbol: Interned<Value>): Interned<Value> {
+    const { id, key, value, uses, epoch } = symbol;
+    const twin = twins.get(symbol) ?? new Interned(id, key, value, uses.map(twinOf), epoch);
+    twins.set(symbol, twin);
+    return twin as Interned<Value>;
+  };
+}
+
 /** Numbers for the values of one Space. */
 export class SymbolTable<Value> {
   /** By id. A sweep replaces this array, so whoever holds the old one can still decode what was current then. */
   byId: (Value | undefined)[] = [];
-  readonly #symbols: (Interned<Value> | undefined)[] = [];
+  #symbols: (Interned<Value> | undefined)[] = [];
   readonly #byKey = new Map<string, Interned<Value>>();
-  readonly #freeIds: number[] = [];
+  #freeIds: number[] = [];
   readonly #clock: SweepClock;
 
   constructor(clock: SweepClock) {
     this.#clock = clock;
+  }
+
+  /** Fills a new table. The tables of one engine share `twinOf`, since their symbols use one another. */
+  copyFrom(original: SymbolTable<Value>, twinOf: TwinOf): void {
+    this.byId = original.byId.slice();
+    this.#symbols = original.#symbols.map((symbol) => symbol && twinOf(symbol));
+    for (const symbol of this.#symbols) if (symbol) this.#byKey.set(symbol.key, symbol);
+    this.#freeIds = original.#freeIds.slice();
   }
 
   get size(): number {

@@ -4,7 +4,7 @@ import { splitRole } from "../resources/role.js";
 import type { AgentSelector, AttributeMap } from "./agent-selector.js";
 import type { Channel, Connection } from "./channel.js";
 import { KindFlag, NONE } from "./constants.js";
-import { type Interned, type SweepClock, SymbolTable, keep } from "./symbol-table.js";
+import { type Interned, type SweepClock, SymbolTable, keep, twinMaker } from "./symbol-table.js";
 
 /** A sweep costs as much as the live state, so it waits for as many new symbols, or for this many times the calls. */
 const CALLS_A_RECORD = 16;
@@ -40,7 +40,7 @@ export class Symbols {
   readonly selectors = new SymbolTable<AgentSelector>(this.#clock);
   readonly partitions = new SymbolTable<string>(this.#clock);
   /** In the order of Space. */
-  readonly #tables = [
+  readonly #tables: SymbolTable<unknown>[] = [
     this.names,
     this.items,
     this.kinds,
@@ -53,15 +53,11 @@ export class Symbols {
   #calls = 0;
   #lastWork = LEAST_WORK;
 
-  constructor(channel: Channel) {
+  /** With an `original`, the channel's kernel is a copy of one that has had all its definitions. */
+  constructor(channel: Channel, original?: Symbols) {
     this.#kernel = { channel };
-    const fixed = [
-      ...COMMON_KINDS.map((kind) => this.kind(kind)),
-      this.roles.add("", ""),
-      this.partitions.add("", ""),
-      this.selectors.add(ANY_AGENT.json, ANY_AGENT),
-    ];
-    for (const symbol of fixed) keep(symbol, Infinity);
+    if (original) this.#copy(original);
+    else this.#defineFixed();
   }
 
   name(name: string): Interned<string> {
@@ -120,6 +116,25 @@ export class Symbols {
     const outcome = wire.listSymbols(this.#kernel, {}, (found) => this.#finishSweep(found));
     // If the engine has failed, the caller's own calls say so.
     if (outcome instanceof Promise) outcome.catch(() => undefined);
+  }
+
+  #defineFixed(): void {
+    const fixed = [
+      ...COMMON_KINDS.map((kind) => this.kind(kind)),
+      this.roles.add("", ""),
+      this.partitions.add("", ""),
+      this.selectors.add(ANY_AGENT.json, ANY_AGENT),
+    ];
+    for (const symbol of fixed) keep(symbol, Infinity);
+  }
+
+  #copy(original: Symbols): void {
+    const twinOf = twinMaker();
+    original.#tables.forEach((table, space) => this.#tables[space]?.copyFrom(table, twinOf));
+    Object.assign(this.#clock, original.#clock);
+    this.#calls = original.#calls;
+    // The answer to a sweep that is under way goes to the original alone.
+    this.#lastWork = original.#lastWork === Infinity ? LEAST_WORK : original.#lastWork;
   }
 
   #finishSweep({ visited, inUse }: wire.ListSymbolsResult): void {

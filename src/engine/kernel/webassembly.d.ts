@@ -7,6 +7,7 @@ declare namespace WebAssembly {
     readonly buffer: ArrayBuffer;
     grow(pages: number): number;
   }
+  const Global: new () => { value: number | bigint };
   const RuntimeError: new () => Error;
   const Module: new (bytes: Uint8Array) => Module;
   const Instance: new (module: Module, imports: object) => { exports: object };

@@ -28,6 +28,10 @@ export class WordWriter {
     this.#words[index] = word;
   }
 
+  append(other: WordWriter): void {
+    for (const word of other.#words.subarray(0, other.length)) this.push(word);
+  }
+
   /** Moves all its words to `target`, and returns where they end there. */
   drainInto(target: Float64Array, at: number): number {
     const words = this.#words;

@@ -13,7 +13,7 @@ import { adopt, containers, release, releaseMany } from "./containers.js";
 import { heartbeat, schedule } from "./decisions.js";
 import { explain } from "./explain.js";
 import { fromFormat1 } from "./format-1.js";
-import { SchedulerLink } from "./link.js";
+import { INHERITANCE, SchedulerLink } from "./link.js";
 import { metrics } from "./metrics.js";
 import type { SchedulerOptions } from "./option-types.js";
 import { queueTree } from "./queue-tree.js";
@@ -24,7 +24,7 @@ import type { Scheduler, SchedulerSync } from "./types.js";
 import { SCHEDULER_VOCABULARY, type Vocabulary } from "./vocabulary.js";
 
 type Methods = {
-  [Name in Exclude<keyof SchedulerSync, "close">]: Method<SchedulerLink, ReturnType<SchedulerSync[Name]>>;
+  [Name in Exclude<keyof SchedulerSync, "close" | "fork">]: Method<SchedulerLink, ReturnType<SchedulerSync[Name]>>;
 };
 
 const METHODS: Methods = {
@@ -52,6 +52,7 @@ function planOf(options: unknown = {}, vocabulary = SCHEDULER_VOCABULARY): Plan<
   if (stored) engineClock.resumeAt(stored.time);
   return {
     methods: METHODS,
+    inheritance: INHERITANCE,
     stored,
     link: (channel) => new SchedulerLink(channel, engineClock, warn, vocabulary),
     restorer: (link) => new SchedulerRestorer(link),

@@ -1,4 +1,5 @@
 import type { EngineClock } from "../common/clock.js";
+import { COMMON_INHERITANCE, type Inheritance, claimed, copied, shared } from "../common/fork.js";
 import { KernelLink } from "../common/link.js";
 import type { Warning } from "../common/warning.js";
 import type { FairlotError } from "../errors.js";
@@ -13,17 +14,15 @@ export class SchedulerLink extends KernelLink {
   readonly applications = new Slots();
   /** As of the latest result that has been read, which is what a snapshot needs. */
   settings: Settings = {};
-  readonly #onWarning: (warning: Warning) => void;
-  readonly #warned = new Set<string>();
+  readonly warned = new Set<string>();
 
   constructor(
     channel: Channel,
     clock: EngineClock,
-    onWarning: (warning: Warning) => void,
+    readonly onWarning: (warning: Warning) => void,
     readonly vocabulary: Vocabulary,
   ) {
     super(channel, clock);
-    this.#onWarning = onWarning;
   }
 
   explainRejection(rejection: Rejection, command: object): FairlotError {
@@ -31,8 +30,16 @@ export class SchedulerLink extends KernelLink {
   }
 
   warnOnce(warning: Warning): void {
-    if (this.#warned.has(warning.code)) return;
-    this.#warned.add(warning.code);
-    this.#onWarning(warning);
+    if (this.warned.has(warning.code)) return;
+    this.warned.add(warning.code);
+    this.onWarning(warning);
   }
 }
+
+export const INHERITANCE: Inheritance<SchedulerLink> = {
+  ...COMMON_INHERITANCE,
+  applications: claimed,
+  settings: shared,
+  vocabulary: shared,
+  warned: copied((codes) => new Set(codes)),
+};

@@ -3,6 +3,7 @@ import type {
   AgentState,
   AgentUpdate,
   Constraints,
+  ForkOptions,
   Losses,
   Metric,
   Promised,
@@ -255,9 +256,11 @@ export interface SchedulerSync {
   explain(applicationId: string): WaitReason[];
   metrics(): Metric[];
   snapshot(): Uint8Array;
+  /** An independent scheduler with the same state. */
+  fork(options?: ForkOptions): SchedulerSync;
   /** Finishes earlier calls and frees the engine. */
   close(): void;
 }
 
 /** The scheduler on a worker thread. Calls take effect in the order made, awaited or not. */
-export type Scheduler = Promised<SchedulerSync>;
+export type Scheduler = Promised<Omit<SchedulerSync, "fork">>;
