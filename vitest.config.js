@@ -23,5 +23,7 @@ export default defineConfig(({ mode }) => ({
     // The models load so too, since Vite's loader turns each use of an import in their loops into a getter's call.
     server: { deps: { external: [/\/dist\//, /\/test\/reference\/(?!.*\.test\.js)/] } },
     ...(mode === "quick" && QUICK),
+    // It installs from the registry, so `npm test` leaves it out.
+    ...(mode === "embedding" && { include: ["test/embedding/*.check.js"] }),
   },
 }));

@@ -11,6 +11,7 @@ import { heartbeatBenchmarks, placementBenchmarks } from "./scheduler.js";
 import { serviceBenchmarks } from "./service.js";
 import { simdBenchmarks } from "./simd.js";
 import { simulatorBenchmarks } from "./simulator.js";
+import { startupBenchmarks } from "./startup.js";
 import { workloads } from "./workloads.js";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: "string" } } });
@@ -22,6 +23,7 @@ const groups = [
   placementBenchmarks,
   growthBenchmarks,
   simdBenchmarks,
+  startupBenchmarks,
   hostBenchmarks,
   simulatorBenchmarks,
   serviceBenchmarks,

@@ -11,7 +11,8 @@ const silent = { default: { logLevel: "none" } };
 /** A user must be able to name every type in a signature, from the entry that has the signature. */
 const exportsAll = { "ae-forgotten-export": { logLevel: "error", addToApiReportFile: false } };
 
-for (const [path, { types }] of Object.entries(exports)) {
+for (const [path, conditions] of Object.entries(exports)) {
+  const types = conditions.types?.default;
   if (!types) continue;
   const name = path === "." ? "fairlot" : path.slice(2);
   const config = ExtractorConfig.prepare({

@@ -25,6 +25,16 @@ test.each([
   expect(Object.keys(await import(name)).sort()).toEqual(promised);
 });
 
+test("as Node loads them, the entries share their classes", () => {
+  const script = `import { FairlotError, Resources } from "fairlot";
+    import { simulate } from "fairlot/simulate";
+    import { Resources as Shared } from "./dist/engine/resources/resources.js";
+    const error = await simulate(7).catch((error) => error);
+    console.log([error instanceof FairlotError, Resources === Shared].join());`;
+  const printed = execFileSync(process.execPath, ["--input-type=module", "--eval", script], { encoding: "utf8" });
+  expect(printed).toBe("true,true\n");
+});
+
 test("its published files alone give a strict TypeScript program its types and its worker", () => {
   const folder = mkdtempSync(join(tmpdir(), "fairlot-package-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));

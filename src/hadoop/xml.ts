@@ -1,4 +1,4 @@
-import { loadSaxes, loadSniffer } from "#libraries";
+import { loadSaxes, loadSniffer } from "#libraries/xml";
 import { shorten } from "../engine/checks.js";
 import { FairlotError } from "../engine/errors.js";
 import { invalid } from "./report.js";

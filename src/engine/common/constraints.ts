@@ -1,5 +1,5 @@
 import type * as re2 from "re2js";
-import { loadRe2 } from "#libraries";
+import { loadRe2 } from "#libraries/re2";
 import {
   checkBoolean,
   checkId,

@@ -1,6 +1,5 @@
-import kernelBase64 from "#built/kernel";
+import { readKernel } from "#libraries/kernel";
 import { FairlotError } from "../errors.js";
-import { fromBase64 } from "../platform.js";
 
 interface KernelExports {
   memory: WebAssembly.Memory;
@@ -35,7 +34,7 @@ let compiled: WebAssembly.Module | undefined;
 
 /** Compiled once. Engines share its code, across threads too, and so all gain as it is optimised. */
 export function kernelModule(): WebAssembly.Module {
-  return (compiled ??= new WebAssembly.Module(fromBase64(kernelBase64)));
+  return (compiled ??= new WebAssembly.Module(readKernel()));
 }
 
 /** scripts/export-globals.mjs exports those that can change. */

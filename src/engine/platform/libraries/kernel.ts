@@ -1,0 +1,4 @@
+import base64 from "#built/kernel";
+import { fromBase64 } from "#platform";
+
+export const readKernel = (): Uint8Array => fromBase64(base64);
