@@ -3,8 +3,10 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { benchWorkload } from "./allocator.js";
 import { cliffBenchmarks } from "./cliffs.js";
+import { firstRunBenchmarks } from "./first-runs.js";
 import { growthBenchmarks } from "./growth.js";
 import { hostBenchmarks } from "./host.js";
+import { manyBenchmarks } from "./many.js";
 import { millionBenchmarks } from "./million.js";
 import { primitives } from "./primitives.js";
 import { heartbeatBenchmarks, placementBenchmarks } from "./scheduler.js";
@@ -17,6 +19,8 @@ import { workloads } from "./workloads.js";
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: "string" } } });
 const scale = Number(values.scale ?? 1);
 const groups = [
+  manyBenchmarks,
+  firstRunBenchmarks,
   cliffBenchmarks,
   millionBenchmarks,
   heartbeatBenchmarks,

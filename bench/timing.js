@@ -27,6 +27,8 @@ export async function measure(create, setUp, runs) {
   return { ms: task.result.latency.p50, outcome };
 }
 
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+
 /** Milliseconds that mean the same in every process. */
 export const sharedClock = () => Number(process.hrtime.bigint()) / 1e6;
 

@@ -19,7 +19,7 @@ class Launcher {
     Object.assign(this, { cpus, mem, perOffer, wanted, resources: `cpus:${cpus};mem:${mem}` });
   }
 
-  answer(allocator, offer, taskIds) {
+  launchesFor(offer, taskIds) {
     const byCpus = Math.round(offer.resources.get("cpus") * 1000) / Math.round(this.cpus * 1000);
     const count = Math.floor(Math.min(byCpus, offer.resources.get("mem") / this.mem, this.perOffer, this.wanted));
     const launches = [];
@@ -29,9 +29,23 @@ class Launcher {
       launches.push({ type: "launch", taskId, resources: this.resources });
     }
     this.wanted -= count;
-    return allocator.accept(offer.id, launches, { refuseSeconds: 0 });
+    return launches;
   }
 }
+
+/** Two ways to answer a cycle's offers and to end tasks. Each returns the calls that it made. */
+export const ONE_BY_ONE = {
+  accept: (allocator, offers, launchesFor) =>
+    offers.map((offer) => allocator.accept(offer.id, launchesFor(offer), { refuseSeconds: 0 })),
+  release: (allocator, taskIds) => taskIds.map((taskId) => allocator.release(taskId)),
+};
+export const MANY_AT_ONCE = {
+  accept(allocator, offers, launchesFor) {
+    const acceptances = offers.map((offer) => ({ offerIds: offer.id, operations: launchesFor(offer) }));
+    return [allocator.acceptMany(acceptances, { refuseSeconds: 0 })];
+  },
+  release: (allocator, taskIds) => [allocator.releaseMany(taskIds)],
+};
 
 /** Every role has a guarantee that is also its limit: five in six of half an agent, the others of two agents. */
 async function quota(allocator, size) {
@@ -72,7 +86,7 @@ async function decline(allocator, size) {
 }
 
 /** Services, builds and batch jobs launch all their tasks on a few large agents, and suppress when they have. */
-async function mixed(allocator, size) {
+async function mixed(allocator, size, way = ONE_BY_ONE) {
   await addAgents(allocator, 80 * size, () => "cpus:64;mem:488000");
   const kinds = [
     { count: 4, role: (i) => `service${i}`, cpus: 0.07, mem: 400, perOffer: 100, wanted: 4000 * size },
@@ -89,13 +103,13 @@ async function mixed(allocator, size) {
   }
   return async () => {
     const taskIds = [];
+    const launchesFor = (offer) => launchers.get(offer.frameworkId).launchesFor(offer, taskIds);
     for (let before = -1; taskIds.length > before;) {
       before = taskIds.length;
-      const calls = [];
-      for (const offer of await allocator.allocate()) {
-        const launcher = launchers.get(offer.frameworkId);
-        calls.push(launcher.answer(allocator, offer, taskIds));
-        if (launcher.wanted === 0) calls.push(allocator.suppress(offer.frameworkId));
+      const offers = await allocator.allocate();
+      const calls = way.accept(allocator, offers, launchesFor);
+      for (const { frameworkId } of offers) {
+        if (launchers.get(frameworkId).wanted === 0) calls.push(allocator.suppress(frameworkId));
       }
       await Promise.all(calls);
     }
@@ -104,7 +118,7 @@ async function mixed(allocator, size) {
 }
 
 /** Uneven agents, some with GPUs, under a weighted tree with some quota. Tasks start and end over five cycles. */
-async function churn(allocator, size) {
+async function churn(allocator, size, way = ONE_BY_ONE) {
   await addAgents(allocator, 5000 * size, (i) => {
     const plain = `cpus:${16 + 8 * (i % 7)};mem:${16_384 * (4 + (i % 11))};disk:${400_000 + i};gpus:${i % 10 ? 0 : 8}`;
     return `${plain};ports:[31000-32000]`;
@@ -121,11 +135,11 @@ async function churn(allocator, size) {
   await Promise.all(calls);
   return async () => {
     const taskIds = [];
+    const launchesFor = (offer) => launchers.get(offer.frameworkId).launchesFor(offer, taskIds);
     for (let cycle = 0, ended = 0; cycle < 5; cycle++) {
-      const offers = await allocator.allocate();
-      const answers = offers.map((offer) => launchers.get(offer.frameworkId).answer(allocator, offer, taskIds));
-      for (; 2 * ended < taskIds.length; ended++) answers.push(allocator.release(taskIds[ended]));
-      await Promise.all(answers);
+      const answers = way.accept(allocator, await allocator.allocate(), launchesFor);
+      const ending = taskIds.slice(ended, (ended = Math.ceil(taskIds.length / 2)));
+      await Promise.all(answers.concat(way.release(allocator, ending)));
     }
     return `${taskIds.length} tasks`;
   };

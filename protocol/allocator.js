@@ -1,6 +1,19 @@
 // The allocator's commands. Times are in milliseconds, and `capabilities` are Capability bits.
 import { AGENT, NEW_AGENT, REJECTIONS, STORED_AGENT, agentId, commonCommands } from "./common.js";
-import { NONE, call, choice, from, list, numerous, optional, post, record, transient, union } from "./describe.js";
+import {
+  NONE,
+  call,
+  choice,
+  from,
+  list,
+  numerous,
+  optional,
+  post,
+  record,
+  streamed,
+  transient,
+  union,
+} from "./describe.js";
 import { amount, bundle, constraints, count, endedIdIn, endingIdIn, flag, hasEndedIn, idIn, int } from "./values.js";
 import { key, limits, newIdIn, number, quantities, resourceName, role } from "./values.js";
 
@@ -72,6 +85,11 @@ const Failure = record("Failure", {
   taskId: optional(endedIdIn("tasks"), NONE),
   rejection: optional(rejection),
 });
+
+const ANSWER = { refuseMs: number, offerIds, operations: transient(list(Operation)) };
+
+/** An answer whose offers were not sound, or some of whose operations failed. Those are the next so many rows. */
+const Setback = record("Setback", { index: int, failures: int, rejection: optional(rejection) });
 
 /** A role that a framework takes part in, and need not be subscribed to. */
 const Membership = record("Membership", {
@@ -162,13 +180,17 @@ export const commands = {
 
   /** For each grant, its offer as that then stands. */
   allocate: call({ now }, {}, { emits: Offer, inParts: true }),
-  accept: call(
-    { now, refuseMs: number, offerIds, operations: transient(list(Operation)) },
-    { count: int, rejection: optional(rejection) },
+  accept: call({ now, ...ANSWER }, { count: int, rejection: optional(rejection) }, { emits: Failure, rejects: false }),
+  /** `groups` has again the ids of each answer that has several. If one is mixed, all operations fail, and nothing changes. */
+  acceptMany: call(
+    { now, groups: list(list(number)), answers: streamed(record("Answer", ANSWER)) },
+    { mixedGroup: optional(int, NONE), setbacks: list(Setback) },
     { emits: Failure, rejects: false },
   ),
   decline: post({ now, refuseMs: number, offerIds }),
+  declineMany: post({ now, refuseMs: number, offerIds }),
   release: call({ taskId: idIn("tasks") }, { wasLive: hasEndedIn("tasks") }, { rejects: false }),
+  releaseMany: call({ taskIds: list(idIn("tasks")) }, { wereLive: list(hasEndedIn("tasks")) }, { rejects: false }),
   /** A restored task need not fit, since its agent may have shrunk. */
   adopt: call({ ...NEW_TASK, mustFit: flag }, LOSSES),
 

@@ -21,6 +21,12 @@ export const list = (of) => ({ kind: "list", of });
  */
 export const transient = (type) => ({ ...type, isTransient: true });
 
+/**
+ * A list of records that is its command's last field. The kernel gets only its length, and must then call the command's
+ * `next()` that often, which reads each record into the same object. So the records may have transient fields.
+ */
+export const streamed = (of) => ({ kind: "list", of, isStreamed: true });
+
 /** A Map in the kernel, and an object on the host. */
 export const map = (key, of) => ({ kind: "map", key, of });
 

@@ -1,5 +1,6 @@
 export { createAllocator, createAllocatorSync } from "./engine/allocator/create.js";
 export type {
+  Acceptance,
   Allocator,
   AllocatorOptions,
   AllocatorSync,

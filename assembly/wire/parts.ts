@@ -21,6 +21,10 @@ export function countRow(): void {
   count++;
 }
 
+export function rowCount(): i32 {
+  return count;
+}
+
 export function endRows(): void {
   output.fill(countAt, count);
 }

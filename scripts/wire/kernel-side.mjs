@@ -17,7 +17,7 @@ const KEPT_LENGTHS = 32;
 const isNumber = (type) =>
   type.kind === "optional"
     ? isNumber(type.of)
-    : type.kind === "choice" || ["f64", "i32", "bool"].includes(type.kernel?.type);
+    : type.kind === "choice" || type.isStreamed || ["f64", "i32", "bool"].includes(type.kernel?.type);
 const isFlagged = (type) => type.kind === "optional" && type.absent === undefined;
 /** A record with paths is written from the kernel's own objects, and needs no class for that. */
 const hasPaths = (record) => Object.values(record.fields).some((field) => field.path);
@@ -33,7 +33,7 @@ class KernelFile extends SourceFile {
       case "choice":
         return this.need(type.name, () => `export enum ${type.name} { ${Object.keys(type.members)} }`);
       case "list":
-        return `Array<${this.typeOf(type.of, isRead)}>`;
+        return type.isStreamed ? "i32" : `Array<${this.typeOf(type.of, isRead)}>`;
       case "map":
         return `Map<i32, ${this.typeOf(type.of, isRead)}>`;
       case "optional":
@@ -96,6 +96,7 @@ class KernelFile extends SourceFile {
       case "choice":
         return "input.int()";
       case "list":
+        if (type.isStreamed) return "input.int()";
         if (type.isTransient) return reader(() => this.#readTransient(type, kernelType));
         return reader(
           () => `const all = new ${kernelType}(input.int());
@@ -179,12 +180,19 @@ class KernelFile extends SourceFile {
       clear(): void { ${references.map(([field, type]) => `this.${field} = changetype<${this.typeOf(type, true)}>(0);`).join("")} }`,
       result ? this.#reply(result) : "",
     ];
+    const last = Object.values(fields).at(-1);
+    if (last?.isStreamed) methods.push(this.#next(last.of));
     if (emits) {
       const emit = `emit${emits.name}`;
       const body = () => `countRow(); ${this.write(emits, "row")}`;
       this.need(emit, () => `export function ${emit}<T>(row: T): void { ${body()} }`);
     }
     return `export class ${className} { ${this.#members(className, fields)}\n\n${methods.join("\n\n")} }`;
+  }
+
+  #next(record) {
+    const [name, kernelType] = [`streamed${record.name}`, this.typeOf(record, true)];
+    return `next(): ${kernelType} { return ${this.need(name, () => `const ${name} = new ${kernelType}();`)}.read(); }`;
   }
 
   #reply(result) {

@@ -18,6 +18,10 @@ const onAgent = (id) => (holding) => holding.agentId === id;
 const ofFramework = (id) => (holding) => holding.frameworkId === id;
 const publicOffer = ({ id, frameworkId, role, agentId, resources }) => ({ id, frameworkId, role, agentId, resources });
 
+function readList(list) {
+  return Array.isArray(list) ? list : fail("INVALID_ARGUMENT", "many are given as a list");
+}
+
 function readOfferIds(idOrIds) {
   const ids = [idOrIds].flat();
   return ids.every(Number.isSafeInteger) ? ids : fail("INVALID_ARGUMENT", "offer ids are integers");
@@ -163,7 +167,7 @@ class ReferenceAllocator {
     return new Cycle(this.#state, nowMs).run().map(publicOffer);
   }
 
-  accept(offerIds, operations, options) {
+  #checkAcceptance(offerIds, operations, options) {
     const ids = readOfferIds(offerIds);
     const refusalMs = readRefusalMs(options);
     const live = this.#liveOffers(ids);
@@ -171,6 +175,11 @@ class ReferenceAllocator {
     if (ids.length === 0 || new Set(ids).size < ids.length || owners.size > 1 || !Array.isArray(operations)) {
       fail("INVALID_ARGUMENT", "accept takes distinct offers of one framework, role and agent, and a list");
     }
+    return { ids, refusalMs, live };
+  }
+
+  accept(offerIds, operations, options) {
+    const { ids, refusalMs, live } = this.#checkAcceptance(offerIds, operations, options);
     for (const id of ids) this.#state.offers.delete(id);
     if (live.length < ids.length) {
       return operations.map((operation) => failure(operation, { code: "STALE_OFFER", message: "an offer is gone" }));
@@ -191,6 +200,28 @@ class ReferenceAllocator {
       byOwner.set(ownerOf(offer), [...(byOwner.get(ownerOf(offer)) ?? []), offer.id]);
     }
     for (const group of byOwner.values()) this.accept(group, [], options);
+  }
+
+  acceptMany(acceptances, options) {
+    readRefusalMs(options);
+    const calls = readList(acceptances).map((acceptance) => {
+      if (typeof acceptance !== "object" || acceptance === null) fail("INVALID_ARGUMENT", "an acceptance is an object");
+      const { offerIds, operations, refuseSeconds = options?.refuseSeconds, ...others } = acceptance;
+      if (Object.keys(others).length > 0) fail("INVALID_ARGUMENT", "an acceptance has three fields");
+      this.#checkAcceptance(offerIds, operations, { refuseSeconds });
+      return [offerIds, operations, { refuseSeconds }];
+    });
+    return calls.map((call) => this.accept(...call));
+  }
+
+  declineMany(offerIds, options) {
+    readRefusalMs(options);
+    for (const id of readOfferIds(readList(offerIds))) this.decline(id, options);
+  }
+
+  releaseMany(taskIds) {
+    readList(taskIds).forEach((taskId) => checkId(taskId));
+    return taskIds.map((taskId) => this.release(taskId));
   }
 
   release(taskId) {

@@ -2,8 +2,10 @@ import { KindFlag, NONE } from "../../../src/engine/kernel/constants";
 import { List } from "../../collections/list";
 import {
   AcceptCommand,
+  AcceptManyCommand,
   AllocateCommand,
   DeclineCommand,
+  DeclineManyCommand,
   DuplicateId,
   DuplicateVolume,
   Failure,
@@ -12,6 +14,7 @@ import {
   Operation,
   OperationType,
   Rejection,
+  Setback,
   StaleOffer,
   VolumeInUse,
   WrongRole,
@@ -21,6 +24,7 @@ import { Bundle } from "../../resources/bundle";
 import { hasVolumeTwice } from "../../resources/conversions";
 import { FrozenBundle } from "../../resources/frozen-bundle";
 import { MutableBundle } from "../../resources/mutable-bundle";
+import { rowCount } from "../../wire/parts";
 import { runCycle } from "../cycle";
 import { Subscription } from "../framework";
 import { Holding } from "../holding";
@@ -45,17 +49,22 @@ export function allocate(command: AllocateCommand): void {
 
 /** Offers of one framework, role and agent are refused as their sum. */
 export function decline(command: DeclineCommand): void {
-  const now = command.now;
-  const refuseMs = command.refuseMs;
-  const count = command.offerIds.length;
+  refuse(command.offerIds, command.now, command.refuseMs, command.offerIds.length > 1);
+}
+
+export function declineMany(command: DeclineManyCommand): void {
+  refuse(command.offerIds, command.now, command.refuseMs, false);
+}
+
+function refuse(ids: Array<f64>, now: f64, refuseMs: f64, asSums: bool): void {
   answered.truncate(0);
-  for (let i = 0; i < count; i++) {
-    const offer = offerBook.find(command.offerIds[i]);
+  for (let i = 0; i < ids.length; i++) {
+    const offer = offerBook.find(ids[i]);
     if (offer === null) continue;
     end(offer);
     if (refuseMs === 0) continue;
-    if (count === 1) refusals.add(offer.agent, offer.subscription, offer.bundle, now + refuseMs);
-    else answered.push(offer);
+    if (asSums) answered.push(offer);
+    else refusals.add(offer.agent, offer.subscription, offer.bundle, now + refuseMs);
   }
   if (answered.length > 0) refuseSums(answered.toArray().sort(byRecipient), now + refuseMs);
 }
@@ -78,18 +87,45 @@ function byRecipient(a: Holding, b: Holding): i32 {
 
 export function accept(command: AcceptCommand): void {
   const operations = command.operations;
-  const ofOffers = takeOffers(command.offerIds);
-  if (ofOffers === null) operate(operations, command.now, command.refuseMs);
-  else for (let i = 0; i < operations.length; i++) fail(i, operations[i], null);
-  command.reply(operations.length, ofOffers);
+  command.reply(operations.length, answer(command.offerIds, operations, command.now, command.refuseMs));
+}
+
+export function acceptMany(command: AcceptManyCommand): void {
+  const mixedGroup = command.groups.findIndex((ids: Array<f64>): bool => findOffers(ids) instanceof MixedOffers);
+  const setbacks = new Array<Setback>(0);
+  for (let index = 0; index < command.answers; index++) {
+    const next = command.next();
+    if (mixedGroup !== NONE) {
+      failAll(next.operations);
+      continue;
+    }
+    const rowsBefore = rowCount();
+    const rejection = answer(next.offerIds, next.operations, command.now, next.refuseMs);
+    const failures = rowCount() - rowsBefore;
+    if (rejection !== null || failures > 0) setbacks.push({ index, failures, rejection });
+  }
+  command.reply(mixedGroup, setbacks);
+}
+
+/** Returns why no operation could run, if that is so. */
+function answer(offerIds: Array<f64>, operations: Array<Operation>, now: f64, refuseMs: f64): Rejection | null {
+  const ofOffers = findOffers(offerIds);
+  if (!(ofOffers instanceof MixedOffers)) takeOffers();
+  if (ofOffers === null) operate(operations, now, refuseMs);
+  else failAll(operations);
+  return ofOffers;
+}
+
+function failAll(operations: Array<Operation>): void {
+  for (let i = 0; i < operations.length; i++) fail(i, operations[i], null);
 }
 
 function fail(index: i32, operation: Operation, rejection: Rejection | null): void {
   emitFailure<Failure>({ index, taskId: operation.taskId, rejection });
 }
 
-/** Ends the offers, and sums them in `left`. Returns why no operation can run, if that is so. */
-function takeOffers(ids: Array<f64>): Rejection | null {
+/** Lists the live ones in `answered`. Returns why no operation can run on them, if that is so. */
+function findOffers(ids: Array<f64>): Rejection | null {
   let firstStaleId: f64 = NONE;
   answered.truncate(0);
   for (let i = 0; i < ids.length; i++) {
@@ -99,12 +135,16 @@ function takeOffers(ids: Array<f64>): Rejection | null {
   }
   for (let i = 1; i < answered.length; i++)
     if (byRecipient(answered.at(0), answered.at(i)) !== 0) return new MixedOffers();
+  return answered.length < ids.length ? new StaleOffer(firstStaleId) : null;
+}
+
+/** Ends the offers in `answered`, and sums them in `left`. */
+function takeOffers(): void {
   left.clear();
   for (let i = 0; i < answered.length; i++) {
     left.add(answered.at(i).bundle);
     end(answered.at(i));
   }
-  return answered.length < ids.length ? new StaleOffer(firstStaleId) : null;
 }
 
 function operate(operations: Array<Operation>, now: f64, refuseMs: f64): void {

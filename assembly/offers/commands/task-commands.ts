@@ -1,5 +1,12 @@
 import { NONE } from "../../../src/engine/kernel/constants";
-import { AdoptCommand, DuplicateId, Insufficient, ReleaseCommand, reject } from "../../generated/allocator";
+import {
+  AdoptCommand,
+  DuplicateId,
+  Insufficient,
+  ReleaseCommand,
+  ReleaseManyCommand,
+  reject,
+} from "../../generated/allocator";
 import { MutableBundle } from "../../resources/mutable-bundle";
 import { end, losses, openTask, tasks } from "../holdings";
 import { findFree, hold } from "../ledger";
@@ -9,9 +16,21 @@ import { knownAgent, knownFramework } from "./look-ups";
 const besideTasks = new MutableBundle();
 
 export function release(command: ReleaseCommand): void {
-  const task = tasks.find(command.taskId);
-  command.reply(task === null ? NONE : task.task);
-  if (task !== null) end(task);
+  command.reply(endIfLive(command.taskId));
+}
+
+export function releaseMany(command: ReleaseManyCommand): void {
+  const slots = command.taskIds;
+  for (let i = 0; i < slots.length; i++) slots[i] = endIfLive(slots[i]);
+  command.reply(slots);
+}
+
+/** Returns the slot, or NONE if it has no task. */
+function endIfLive(slot: i32): i32 {
+  const task = tasks.find(slot);
+  if (task === null) return NONE;
+  end(task);
+  return slot;
 }
 
 export function adopt(command: AdoptCommand): void {

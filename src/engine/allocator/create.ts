@@ -6,6 +6,7 @@ import { openState } from "../common/restorer.js";
 import type { Channel } from "../kernel/channel.js";
 import { DirectChannel } from "../kernel/direct-channel.js";
 import { WorkerChannel } from "../kernel/worker-channel.js";
+import { acceptMany } from "./accept-many.js";
 import { activateAgent, addAgent, agents, deactivateAgent, removeAgent, updateAgent } from "./agents.js";
 import { explain } from "./explain.js";
 import {
@@ -19,12 +20,12 @@ import {
 } from "./frameworks.js";
 import { AllocatorLink, INHERITANCE } from "./link.js";
 import { metrics } from "./metrics.js";
-import { accept, allocate, decline, offers } from "./offers.js";
+import { accept, allocate, decline, declineMany, offers } from "./offers.js";
 import { AllocatorRestorer } from "./restore.js";
 import { roleTree, setQuota, setWeight } from "./roles.js";
 import { SETTING_NAMES, applySettings, checkSettings } from "./settings.js";
 import { snapshot } from "./snapshot.js";
-import { adopt, release, tasks } from "./tasks.js";
+import { adopt, release, releaseMany, tasks } from "./tasks.js";
 import type { Allocator, AllocatorOptions, AllocatorSync } from "./types.js";
 
 type Methods = {
@@ -35,6 +36,7 @@ const METHODS: Methods = {
   ...{ addAgent, updateAgent, removeAgent, deactivateAgent, activateAgent },
   ...{ addFramework, updateFramework, removeFramework, deactivateFramework, activateFramework, suppress, revive },
   ...{ setQuota, setWeight, allocate, accept, decline, release, adopt },
+  ...{ acceptMany, declineMany, releaseMany },
   ...{ agents, offers, tasks, roleTree, explain, metrics, snapshot },
 };
 

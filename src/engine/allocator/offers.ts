@@ -1,5 +1,6 @@
 import { checkFields, checkInteger, checkList, firstRepeated, isRecord, mismatch } from "../checks.js";
 import { asRead } from "../common/link.js";
+import { checkEach } from "../common/many.js";
 import { FairlotError } from "../errors.js";
 import * as wire from "../generated/allocator.js";
 import type { Outcome } from "../kernel/channel.js";
@@ -12,16 +13,20 @@ import type { Offer, OperationResult } from "./types.js";
 const DEFAULT_REFUSAL_SECONDS = 5;
 const LONGEST_REFUSAL_SECONDS = 365 * 24 * 60 * 60;
 const REFUSAL_FIELDS = ["refuseSeconds"] as const;
-const OK: OperationResult = Object.freeze({ ok: true });
+export const OK: OperationResult = Object.freeze({ ok: true });
 
 type Failure = Extract<OperationResult, { ok: false }>;
 
 /** An operation on its way to the kernel, or one that has failed before that. */
-type Step = wire.GivenOperation | Failure;
+export type Step = wire.GivenOperation | Failure;
 
-function checkRefusalMs(options: unknown): number {
+export function checkRefusalMs(options: unknown): number {
   if (options === undefined) return DEFAULT_REFUSAL_SECONDS * 1000;
-  const { refuseSeconds: seconds = DEFAULT_REFUSAL_SECONDS } = checkFields("the options", options, REFUSAL_FIELDS);
+  const { refuseSeconds = DEFAULT_REFUSAL_SECONDS } = checkFields("the options", options, REFUSAL_FIELDS);
+  return toRefusalMs(refuseSeconds);
+}
+
+export function toRefusalMs(seconds: unknown): number {
   if (typeof seconds !== "number" || !(seconds >= 0)) {
     mismatch("refuseSeconds", "a number of 0 or more", seconds, { path: ["refuseSeconds"], figures: { least: 0 } });
   }
@@ -61,6 +66,11 @@ export function decline(link: AllocatorLink, ids: unknown, options: unknown): Ou
   return wire.decline(link, { offerIds: checkOfferIds(ids), refuseMs: checkRefusalMs(options), now: link.clock.now() });
 }
 
+export function declineMany(link: AllocatorLink, ids: unknown, options: unknown): Outcome<void> {
+  const offerIds = checkEach("offerIds", ids, checkOfferId);
+  return wire.declineMany(link, { offerIds, refuseMs: checkRefusalMs(options), now: link.clock.now() });
+}
+
 function failure(isLaunch: boolean, { code, message }: FairlotError): Failure {
   return { ok: false, state: isLaunch ? "TASK_ERROR" : "OPERATION_ERROR", code, message };
 }
@@ -88,19 +98,31 @@ function leaveOutRepeats(operations: wire.GivenOperation[]): wire.GivenOperation
   return operations;
 }
 
-export function accept(link: AllocatorLink, ids: unknown, list: unknown, options: unknown): Outcome<OperationResult[]> {
+export function checkAcceptedIds(ids: unknown): number[] {
   const offerIds = checkOfferIds(ids);
-  if (offerIds.length === 0 || firstRepeated(offerIds) !== undefined) {
-    mismatch("offers", "one or more different ids", offerIds);
-  }
-  const steps = checkList("operations", list, toStep);
-  const operations = leaveOutRepeats(steps.every(isSound) ? steps : steps.filter(isSound));
+  if (offerIds.length > 0 && firstRepeated(offerIds) === undefined) return offerIds;
+  return mismatch("offers", "one or more different ids", offerIds);
+}
+
+export function checkSteps(list: unknown): Step[] {
+  return checkList("operations", list, toStep);
+}
+
+/** The same array if all are sound. */
+export function toSend(steps: Step[]): wire.GivenOperation[] {
+  return leaveOutRepeats(steps.every(isSound) ? steps : steps.filter(isSound));
+}
+
+export function accept(link: AllocatorLink, ids: unknown, list: unknown, options: unknown): Outcome<OperationResult[]> {
+  const offerIds = checkAcceptedIds(ids);
+  const steps = checkSteps(list);
+  const operations = toSend(steps);
   const command = { offerIds, operations, refuseMs: checkRefusalMs(options), now: link.clock.now() };
   // Without a closure, the steps are garbage at once, and not only when a worker has answered.
   return wire.accept(link, command, operations === steps ? resultsOfSent : resultsAmong(steps));
 }
 
-function resultsOfSent({ count, rejection }: wire.AcceptResult, failures: wire.Failure[]): OperationResult[] {
+export function resultsOfSent({ count, rejection }: wire.AcceptResult, failures: wire.Failure[]): OperationResult[] {
   const ofOffers = rejection && explainRejection(rejection, {});
   // A stale offer is a race, and not a bad call.
   if (ofOffers && ofOffers.code !== "STALE_OFFER") throw ofOffers;
@@ -114,7 +136,7 @@ function resultsOfSent({ count, rejection }: wire.AcceptResult, failures: wire.F
 }
 
 /** Merges in the steps that failed before they were sent. A stale offer is the cause for those too. */
-function resultsAmong(steps: Step[]): typeof resultsOfSent {
+export function resultsAmong(steps: Step[]): typeof resultsOfSent {
   return (result, failures) => {
     const sent = resultsOfSent(result, failures).reverse();
     const stale = result.rejection && explainRejection(result.rejection, {});

@@ -1,5 +1,6 @@
 import { checkId } from "../checks.js";
 import { asRead } from "../common/link.js";
+import { checkEach, cut, joined } from "../common/many.js";
 import { checkTaskResources } from "../common/task-resources.js";
 import type { Losses } from "../common/types.js";
 import { objectOf, selfNamed } from "../fields.js";
@@ -18,8 +19,20 @@ const checkTask = objectOf({
   resources: { check: selfNamed(checkTaskResources), required: true },
 });
 
+/** So many ids fill a batch. */
+const RELEASES_A_PART = 1024;
+
+function checkTaskId(id: unknown): string {
+  return checkId("a taskId", id);
+}
+
 export function release(link: AllocatorLink, taskId: unknown): Outcome<boolean> {
-  return wire.release(link, { taskId: checkId("a taskId", taskId) }, asRead);
+  return wire.release(link, { taskId: checkTaskId(taskId) }, asRead);
+}
+
+export function releaseMany(link: AllocatorLink, ids: unknown): Outcome<boolean[]> {
+  const parts = cut(checkEach("taskIds", ids, checkTaskId), RELEASES_A_PART, () => 1);
+  return joined(parts.map((taskIds) => wire.releaseMany(link, { taskIds }, asRead)));
 }
 
 export function adopt(link: AllocatorLink, spec: unknown): Outcome<Losses> {

@@ -80,6 +80,12 @@ export interface RefusalOptions {
   refuseSeconds?: number | undefined;
 }
 
+/** The arguments of one `accept`. Its `refuseSeconds` comes before that of the call. */
+export interface Acceptance extends RefusalOptions {
+  offerIds: number | readonly number[];
+  operations: readonly Operation[];
+}
+
 /** A role, in the shape of Mesos' role tree dump. Children and frameworks are sorted by name. */
 export interface RoleNode {
   basename: string;
@@ -159,6 +165,12 @@ export interface AllocatorSync {
   decline(offerIds: number | readonly number[], options?: RefusalOptions): void;
   /** Frees what a task holds; false if there is no such task. */
   release(taskId: string): boolean;
+  /** `accept` for each in order, as one call. Lists of results may be frozen and shared. */
+  acceptMany(acceptances: readonly Acceptance[], options?: RefusalOptions): (readonly OperationResult[])[];
+  /** `decline` for each in order, as one call. So each is refused by itself, and not in a sum. */
+  declineMany(offerIds: readonly number[], options?: RefusalOptions): void;
+  /** `release` for each in order, as one call. */
+  releaseMany(taskIds: readonly string[]): boolean[];
   /** Records work that already runs. It ignores quota, and rescinds the agent's offers if they are in its way. */
   adopt(task: TaskSpec): Losses;
 

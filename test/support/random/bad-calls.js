@@ -1,12 +1,13 @@
 import * as json from "../resource-json.js";
 
 /** A call with one fault. Its other arguments are new to the allocator, so that anything it keeps will show. */
-export function randomBadCall(dice, { agentId, frameworkId, offerId }) {
+export function randomBadCall(dice, { agentId, frameworkId, offerId, taskId = "gone" }) {
   const resources = "cpus:1;novel(fresh/role):2";
   const agent = { id: "newcomer", resources, attributes: { novel: "yes" } };
   const framework = { id: "newcomer", roles: ["fresh/role"] };
   const task = { taskId: "newcomer", frameworkId, role: "fresh/role", agentId, resources: "cpus:0.1" };
   const launch = [{ type: "launch", taskId: "newcomer", resources: "cpus:0.1" }];
+  const acceptance = { offerIds: offerId, operations: launch };
   const volume = (size) => json.volume(json.reserved(json.scalar("disk", size), json.staticTo("a")), "twice");
   const always = [
     ["addAgent", { ...agent, id: "" }],
@@ -32,6 +33,7 @@ export function randomBadCall(dice, { agentId, frameworkId, offerId }) {
     ["setWeight", "fresh/role", dice.pick([0, -1, NaN, Infinity])],
     ["setWeight", "fresh/", 2],
     ["accept", [], launch],
+    ["releaseMany", dice.pick([taskId, [taskId, ""], [taskId, 1]])],
   ];
   const withAgent = [
     ["addAgent", { ...agent, id: agentId }],
@@ -53,6 +55,9 @@ export function randomBadCall(dice, { agentId, frameworkId, offerId }) {
     ["accept", offerId, launch, { refuseSeconds: -1 }],
     ["decline", offerId, { refuseSeconds: NaN }],
     ["decline", offerId, { refuseSecs: 1 }],
+    ["acceptMany", [acceptance, dice.pick([null, { offerIds: offerId }, { ...acceptance, refuseSecs: 1 }])]],
+    ["acceptMany", [acceptance, { ...acceptance, ...dice.pick([{ offerIds: [] }, { refuseSeconds: -1 }]) }]],
+    ["declineMany", dice.pick([offerId, [offerId, "1"]])],
   ];
   return dice.pick([
     ...always,

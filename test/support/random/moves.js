@@ -25,7 +25,7 @@ function randomTaskId(dice, run) {
   return live?.taskId ?? `t${dice.between(0, 999)}`;
 }
 
-function accept(dice, run, offer) {
+function randomAcceptance(dice, run, offer) {
   const live = run.model.offers();
   const siblings = live.filter((other) => other.id !== offer.id && ownerOf(other) === ownerOf(offer));
   const offers = [offer, ...dice.some(siblings, 0.7)];
@@ -37,7 +37,12 @@ function accept(dice, run, offer) {
       ? brokenOperation(dice, "broken")
       : randomOperation(dice, run.world, sum, randomTaskId(dice, run)),
   );
-  run.call("accept", ids.length === 1 ? offer.id : ids, operations, randomRefusal(dice));
+  return { offerIds: ids.length === 1 ? offer.id : ids, operations };
+}
+
+function accept(dice, run, offer) {
+  const { offerIds, operations } = randomAcceptance(dice, run, offer);
+  run.call("accept", offerIds, operations, randomRefusal(dice));
 }
 
 function redeclaration(dice, run, id) {
@@ -78,9 +83,15 @@ export const moves = {
   advance: (dice, run) => (run.nowMs += dice.pick([1, 500, 999, 1000, 1000, 2000, 5000, 30_000, 365 * 86_400_000])),
   accept: onOffer(accept),
   decline: onOffer((dice, run, offer) => run.call("decline", offer.id, randomRefusal(dice))),
-  declineMany(dice, run) {
+  /** Siblings may be named twice, so that an earlier acceptance makes a later one stale. */
+  acceptMany(dice, run) {
+    const offers = dice.some(run.model.offers().slice(0, 8), 0.7);
+    const acceptances = offers.map((offer) => ({ ...randomAcceptance(dice, run, offer), ...randomRefusal(dice) }));
+    run.call("acceptMany", acceptances, randomRefusal(dice));
+  },
+  declineSome(dice, run) {
     const ids = dice.some(run.model.offers(), 0.8).map((offer) => offer.id);
-    run.call("decline", [...ids, ...dice.some([1, 1e6], 0.1)], randomRefusal(dice));
+    run.call(dice.pick(["decline", "declineMany"]), [...ids, ...dice.some([1, 1e6], 0.1)], randomRefusal(dice));
   },
   answerAll(dice, run) {
     for (const { id } of run.model.offers().slice(0, 12)) {
@@ -90,6 +101,10 @@ export const moves = {
     }
   },
   release: (dice, run) => run.call("release", dice.pick(run.model.tasks())?.taskId ?? "gone"),
+  releaseMany(dice, run) {
+    const pickId = () => dice.pick(run.model.tasks())?.taskId ?? "gone";
+    run.call("releaseMany", dice.times(0, 4, pickId));
+  },
   adopt: onFramework((dice, run, frameworkId) => {
     const agent = dice.pick(run.model.agents());
     if (!agent) return;
@@ -138,7 +153,8 @@ export const moves = {
   look: (dice, run) => run.call(dice.pick(["agents", "offers", "tasks", "roleTree"])),
   badCall(dice, run) {
     const [agentId, frameworkId] = [pickKey(dice, run.agents), pickKey(dice, run.frameworks)];
-    run.call(...randomBadCall(dice, { agentId, frameworkId, offerId: dice.pick(run.model.offers())?.id }));
+    const [offerId, taskId] = [dice.pick(run.model.offers())?.id, dice.pick(run.model.tasks())?.taskId];
+    run.call(...randomBadCall(dice, { agentId, frameworkId, offerId, taskId }));
   },
 };
 
@@ -147,9 +163,11 @@ export const usualWeights = {
   advance: 8,
   accept: 14,
   decline: 6,
-  declineMany: 3,
+  acceptMany: 4,
+  declineSome: 4,
   answerAll: 6,
-  release: 12,
+  release: 10,
+  releaseMany: 3,
   adopt: 2,
   addAgent: 2,
   resizeAgent: 3,
