@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { benchWorkload } from "./allocator.js";
 import { cliffBenchmarks } from "./cliffs.js";
 import { firstRunBenchmarks } from "./first-runs.js";
+import { forkBenchmarks, snapshotBenchmarks } from "./copies.js";
 import { growthBenchmarks } from "./growth.js";
 import { hostBenchmarks } from "./host.js";
 import { manyBenchmarks } from "./many.js";
@@ -26,6 +27,8 @@ const groups = [
   heartbeatBenchmarks,
   placementBenchmarks,
   growthBenchmarks,
+  forkBenchmarks,
+  snapshotBenchmarks,
   simdBenchmarks,
   startupBenchmarks,
   hostBenchmarks,

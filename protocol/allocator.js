@@ -4,6 +4,7 @@ import {
   NONE,
   call,
   choice,
+  deferred,
   from,
   list,
   numerous,
@@ -207,7 +208,7 @@ export const commands = {
     { reasons: list(record("OfferFinding", { agents: int, grounds: Grounds })) },
   ),
 
-  dump: call(
+  dump: deferred(
     { now },
     {
       counters: list(count),

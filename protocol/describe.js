@@ -84,3 +84,6 @@ export const call = (fields, result = {}, { emits, inParts = false, rejects = tr
   inParts,
   rejects,
 });
+
+/** A call that is never rejected, and whose result the host may read later or in another thread. It is a batch of its own. */
+export const deferred = (fields, result) => ({ ...call(fields, result, { rejects: false }), isDeferred: true });

@@ -1,6 +1,6 @@
 // A scheduler's state, to and from a snapshot. These names are those of format 2: changing one needs a migration.
 import { STORED_AGENT, agentId } from "./common.js";
-import { call, choice, from, list, post, record, stored } from "./describe.js";
+import { call, choice, deferred, from, list, post, record, stored } from "./describe.js";
 import { ASK, CONTAINER, applicationId, beneficiary, locality } from "./scheduler-records.js";
 import { bundle, constraints, count, flag, gpuIndices, int, item, newIdIn, number, partition } from "./values.js";
 import { timeOrAlways, timeOrNever } from "./values.js";
@@ -97,7 +97,7 @@ const StoredApplication = record("StoredApplication", {
 });
 
 export const snapshotCommands = (StatedAsk, newContainer) => ({
-  dump: call(
+  dump: deferred(
     {},
     {
       counters: list(count),

@@ -6,6 +6,8 @@ import { build } from "esbuild";
 /** What can run on a thread. The host imports each one's source as `#programs/NAME`. */
 const PROGRAMS = {
   kernel: "dist/engine/kernel/worker.js",
+  "allocator-snapshot": "dist/engine/allocator/snapshot-state.js",
+  "scheduler-snapshot": "dist/engine/scheduler/snapshot-state.js",
 };
 
 function write(file, text) {

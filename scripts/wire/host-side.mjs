@@ -8,7 +8,7 @@ const IMPORTS = {
     ...["checkTimeOrAlways", "checkTimeOrNever"],
   ],
   "../kernel/agent-selector.js": ["type AgentSelector", "type AttributeMap"],
-  "../kernel/channel.js": ["type Outcome"],
+  "../kernel/channel.js": ["type Outcome", "type ReadResult"],
   "../kernel/codec.js": [
     "readQuantities",
     "readResources",
@@ -169,16 +169,29 @@ class HostFile extends SourceFile {
   }
 
   command(name, command, rejection) {
-    const { fields, result, opcode, isDefinition, inParts } = command;
+    const { fields, result, opcode, isDefinition, isDeferred, inParts } = command;
     for (const type of Object.values(fields)) if (type.isStored) this.check(type);
     const given = this.typeOf({ kind: "record", name: `${capital(name)}Command`, fields }, true);
-    const send = `${inParts ? "link.channel.flush();" : ""}
+    const send = `${inParts || isDeferred ? "link.channel.flush();" : ""}
       const words = link.channel.${isDefinition ? "definitions" : "commands"}.push(${opcode});
       ${this.#writeFields(fields, "command")}`;
     const start = `export function ${name}`;
     if (isDefinition) return `${start}(link: Link, command: ${given}): void { ${send} }`;
     if (!result)
       return `${start}(link: Link, command: ${given}): Outcome<void> { ${send} return link.channel.post(); }`;
+    if (isDeferred) {
+      const type = { kind: "record", name: `${capital(name)}Result`, fields: result };
+      return `${start}<T>(link: Link, command: ${given}, read: ReadResult<T>): Outcome<T> {
+        ${send}
+        const outcome = link.channel.call(read);
+        link.channel.flush();
+        return outcome;
+      }
+      export function read${capital(name)}(results: Results, link: Link): ${this.typeOf(type, false)} {
+        results.skip(1);
+        return ${this.read(type)};
+      }`;
+    }
     const answer = this.#answer(name, command, rejection);
     const parameters = `link: Link, command: ${given}, then${answer.then ? `: ${answer.then}` : "?: () => void"}`;
     return `${start}${answer.then ? `<T>(${parameters}): Outcome<T>` : `(${parameters}): Outcome<void>`} {

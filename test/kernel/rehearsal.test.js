@@ -3,6 +3,8 @@ import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
 import { WorkerChannel } from "../../dist/engine/kernel/worker-channel.js";
 import { openScheduler, openSchedulerSync } from "../../dist/engine/scheduler/create.js";
 
+const NO_SUCH_OP = 999;
+
 const OPENERS = {
   "in the calling thread": () => {
     const channel = new DirectChannel();
@@ -30,6 +32,23 @@ describe.each(Object.entries(OPENERS))("a rehearsal %s", (_, open) => {
     expect(await after).toEqual(await before);
     expect(JSON.stringify(await decided)).toBe(JSON.stringify(await rehearsed));
     expect((await scheduler.agents())[0].total.get("novel")).toBe(1);
+    await scheduler.close();
+  });
+
+  test("that traps fails its own calls, and the engine goes on", async () => {
+    const { channel, scheduler } = await open();
+    scheduler.addAgent({ id: "node", resources: "cpus:4" });
+    const codeOf = async (call) => (async () => call())().catch((error) => error.code);
+    const codes = channel.rehearse(() => {
+      channel.commands.push(NO_SUCH_OP);
+      const first = codeOf(scheduler.schedule);
+      channel.flush();
+      return [first, codeOf(() => scheduler.updateAgent("node", { resources: "fpga:1" }))];
+    });
+    expect(await Promise.all(codes)).toEqual(["UNAVAILABLE", "UNAVAILABLE"]);
+    expect(String((await scheduler.agents())[0].total)).toBe("cpus:4");
+    await scheduler.updateAgent("node", { resources: "fpga:2" });
+    expect(String((await channel.rehearse(scheduler.agents))[0].total)).toBe("fpga:2");
     await scheduler.close();
   });
 

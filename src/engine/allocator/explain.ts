@@ -6,7 +6,8 @@ import * as wire from "../generated/allocator.js";
 import type { Outcome } from "../kernel/channel.js";
 import { UNIT } from "../resources/amount.js";
 import { describeQuantities, quantitiesToObject } from "../resources/parse.js";
-import { capabilitiesIn, checkFrameworkId } from "./frameworks.js";
+import { capabilitiesIn } from "./capabilities.js";
+import { checkFrameworkId } from "./frameworks.js";
 import type { AllocatorLink } from "./link.js";
 import type { Capability, OfferReason, OfferReasonCode } from "./types.js";
 

@@ -1,37 +1,18 @@
-import { checkId, checkList, compareText, firstRepeated, show } from "../checks.js";
+import { checkId, checkList, firstRepeated, show } from "../checks.js";
 import { checkConstraints } from "../common/constraints.js";
 import { asRead } from "../common/link.js";
 import type { Losses } from "../common/types.js";
 import { FairlotError } from "../errors.js";
-import { type Check, arrayOf, checkValues, objectOf, oneOf, selfNamed } from "../fields.js";
+import { type Check, checkValues, objectOf, selfNamed } from "../fields.js";
 import * as wire from "../generated/allocator.js";
 import type { Outcome } from "../kernel/channel.js";
-import { Capability as Bit } from "../kernel/constants.js";
 import { checkRole } from "../resources/role.js";
+import { checkCapabilities } from "./capabilities.js";
 import type { AllocatorLink } from "./link.js";
 import { checkMinAllocatable } from "./settings.js";
-import type { Capability } from "./types.js";
-
-const CAPABILITY_BITS: Record<Capability, Bit> = {
-  GPU_RESOURCES: Bit.Gpus,
-  REVOCABLE_RESOURCES: Bit.Revocable,
-  SHARED_RESOURCES: Bit.Shared,
-  RESERVATION_REFINEMENT: Bit.Refinement,
-};
-const CAPABILITIES = Object.keys(CAPABILITY_BITS) as Capability[];
 
 export function checkFrameworkId(id: unknown): string {
   return checkId("a framework's id", id);
-}
-
-export function capabilitiesIn(bits: number): Capability[] {
-  return CAPABILITIES.filter((capability) => (bits & CAPABILITY_BITS[capability]) !== 0);
-}
-
-const checkCapabilityNames = arrayOf("a capability", oneOf(CAPABILITIES));
-
-function checkCapabilities(what: string, value: unknown): number {
-  return checkCapabilityNames(what, value).reduce((all, name) => all | CAPABILITY_BITS[name], 0);
 }
 
 function checkRoles(what: string, value: unknown): string[] {
@@ -112,8 +93,4 @@ export function suppress(link: AllocatorLink, id: unknown, roles: unknown): Outc
 
 export function revive(link: AllocatorLink, id: unknown, roles: unknown): Outcome<void> {
   return setSuppressed(link, id, roles, false);
-}
-
-export function byId(a: wire.Framework, b: wire.Framework): number {
-  return compareText(a.id, b.id);
 }

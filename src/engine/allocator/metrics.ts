@@ -6,7 +6,7 @@ import type { Outcome } from "../kernel/channel.js";
 import { Counter } from "../kernel/constants.js";
 import type { Quantities } from "../resources/bundle.js";
 import type { AllocatorLink } from "./link.js";
-import { byRole } from "./roles.js";
+import { byRole } from "./row-orders.js";
 
 /** Snapshots store them by these names. */
 export const COUNTERS = {
@@ -19,7 +19,7 @@ export const COUNTERS = {
 
 type Counters = Record<keyof typeof COUNTERS, number>;
 
-export function countersOf(link: AllocatorLink, values: readonly number[]): Counters {
+export function countersOf(link: Pick<AllocatorLink, "skippedIds">, values: readonly number[]): Counters {
   const counters = nameCounters(values, COUNTERS);
   // The kernel numbers offers by counting them.
   counters.offersMade -= link.skippedIds;

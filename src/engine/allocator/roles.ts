@@ -6,8 +6,8 @@ import type { Outcome } from "../kernel/channel.js";
 import { quantitiesToObject } from "../resources/parse.js";
 import { quantitiesFrom } from "../resources/resources.js";
 import { checkRole, splitRole } from "../resources/role.js";
-import { byId } from "./frameworks.js";
 import type { AllocatorLink } from "./link.js";
+import { byId } from "./row-orders.js";
 import type { RoleNode } from "./types.js";
 
 const QUANTITIES = { check: quantitiesFrom, default: new Map() };
@@ -22,10 +22,6 @@ export function setQuota(link: AllocatorLink, name: unknown, quota: unknown): Ou
 
 export function setWeight(link: AllocatorLink, role: unknown, weight: unknown): Outcome<void> {
   return wire.setWeight(link, { role: checkRole(role), weight: checkPositive("a weight", weight) });
-}
-
-export function byRole(a: { role: string }, b: { role: string }): number {
-  return compareText(a.role, b.role);
 }
 
 /** Nodes by role, each made with its ancestors on first use. */

@@ -1,67 +1,16 @@
-// An allocator's state. docs/snapshots.md describes it; restore.ts reads it.
-import { compareText } from "../checks.js";
-import { BundleList } from "../common/bundle-list.js";
-import { sealSnapshot } from "../common/snapshot-format.js";
+import source from "#programs/allocator-snapshot";
+import { takeSnapshot } from "../common/snapshot.js";
 import * as wire from "../generated/allocator.js";
 import type { Outcome } from "../kernel/channel.js";
-import { toExactUnits } from "../resources/amount.js";
-import type { Quantities } from "../resources/bundle.js";
-import type { ResourceJson } from "../resources/mesos-types.js";
-import { sortedByName } from "../resources/parse.js";
-import { byId, capabilitiesIn } from "./frameworks.js";
 import type { AllocatorLink } from "./link.js";
-import { countersOf } from "./metrics.js";
-import { byRole } from "./roles.js";
-
-/** As Mesos JSON, which can say any name. */
-function storeQuantities(quantities: Quantities): ResourceJson[] {
-  return sortedByName(quantities).flatMap(([name, amount]) =>
-    toExactUnits(amount).map((value) => ({ name, type: "SCALAR", scalar: { value } })),
-  );
-}
-
-function storeFramework(framework: wire.Framework): object {
-  const roles = framework.roles.sort(byRole);
-  return {
-    ...framework,
-    capabilities: capabilitiesIn(framework.capabilities),
-    roles: roles.map((terms) => ({ ...terms, minAllocatable: terms.minAllocatable?.map(storeQuantities) })),
-  };
-}
-
-function storeRole({ role, weight, grants, ownGrants, guarantees, limits }: wire.RoleState): object {
-  return { role, weight, grants, ownGrants, guarantees: storeQuantities(guarantees), limits: storeQuantities(limits) };
-}
-
-/** An order that depends on the refusals alone. */
-function compareRefusals(a: wire.StoredRefusal, b: wire.StoredRefusal): number {
-  return (
-    a.expiresAt - b.expiresAt ||
-    compareText(a.agentId, b.agentId) ||
-    compareText(a.frameworkId, b.frameworkId) ||
-    compareText(a.role, b.role) ||
-    compareText(a.resources.toString(), b.resources.toString())
-  );
-}
+import { encoder } from "./snapshot-state.js";
 
 export function snapshot(link: AllocatorLink): Outcome<Uint8Array> {
-  const now = link.clock.now();
-  return wire.dump(link, { now }, (state) => {
-    const bundles = new BundleList();
-    const roles = state.roles.filter((row) => row.role !== "");
-    return sealSnapshot({
-      engine: "allocator",
-      time: now,
-      settings: { ...link.settings, minAllocatable: link.settings.minAllocatable.map(storeQuantities) },
-      counters: countersOf(link, state.counters),
-      skippedIds: link.skippedIds || undefined,
-      agents: bundles.store(state.agents),
-      frameworks: state.frameworks.sort(byId).map(storeFramework),
-      roles: roles.sort(byRole).map(storeRole),
-      tasks: bundles.store(state.tasks),
-      offers: bundles.store(state.offers),
-      refusals: bundles.store(state.refusals.sort(compareRefusals)),
-      bundles: bundles.texts,
-    });
+  const time = link.clock.now();
+  return takeSnapshot(link, {
+    dump: (read) => wire.dump(link, { now: time }, read),
+    context: () => ({ time, settings: link.settings, skippedIds: link.skippedIds }),
+    encoder,
+    source,
   });
 }

@@ -192,4 +192,4 @@ export interface AllocatorSync {
 }
 
 /** The allocator on a worker thread. Calls take effect in the order made, awaited or not. */
-export type Allocator = Promised<Omit<AllocatorSync, "fork">>;
+export type Allocator = Promised<AllocatorSync>;

@@ -1,5 +1,6 @@
 import type { Channel, Outcome } from "../kernel/channel.js";
 import { WorkerChannel } from "../kernel/worker-channel.js";
+import { type Inheritance, heirOf } from "./fork.js";
 import type { KernelLink } from "./link.js";
 
 /** A method of an engine, before it is tied to one. It checks its arguments itself. */
@@ -10,14 +11,26 @@ export type Method<Link, Result = unknown> = (
   third: unknown,
 ) => Outcome<Result>;
 
+/** What makes an engine an allocator or a scheduler. */
+export interface EngineKind<Link> {
+  methods: Record<string, Method<Link>>;
+  inheritance: Inheritance<Link>;
+}
+
 /** An engine that is dropped without `close` would keep its thread for ever. */
 const abandoned = new FinalizationRegistry<Channel>((channel) => void channel.close());
 
+const forkersOntoWorkers = new WeakMap<object, (options: unknown) => Promise<unknown>>();
+
+/** `fork`, but onto a worker wherever the engine is. */
+export async function forkOntoWorker(engine: object, options: unknown): Promise<unknown> {
+  const fork = forkersOntoWorkers.get(engine);
+  if (!fork) throw new TypeError("only an engine can be forked");
+  return fork(options);
+}
+
 /** The object that users hold. Its methods need no `this`, and report bad calls in the channel's manner. */
-export function createFacade<Link extends KernelLink, Name extends string>(
-  link: Link,
-  methods: Record<Name, Method<Link>>,
-): Record<Name | "close", unknown> {
+export function createFacade<Link extends KernelLink>(link: Link, { methods, inheritance }: EngineKind<Link>): object {
   const { channel, symbols } = link;
   const tie =
     (method: Method<Link>) =>
@@ -36,6 +49,16 @@ export function createFacade<Link extends KernelLink, Name extends string>(
     abandoned.unregister(channel);
     return channel.close();
   };
-  const tied = Object.entries<Method<Link>>(methods).map(([name, method]) => [name, tie(method)]);
-  return Object.fromEntries([...tied, ["close", close]]) as Record<Name | "close", unknown>;
+  const facadeOf = (forked: Link): object => createFacade(forked, { methods, inheritance });
+  const fork: Method<Link> = (_, options) => {
+    const forked = channel.fork(heirOf(link, inheritance, options));
+    return forked instanceof Promise ? forked.then(facadeOf) : facadeOf(forked);
+  };
+  const tied = Object.entries({ ...methods, fork }).map(([name, method]) => [name, tie(method)]);
+  const facade = Object.fromEntries([...tied, ["close", close]]) as object;
+  forkersOntoWorkers.set(facade, (options) => {
+    channel.checkOpen();
+    return WorkerChannel.forkOf(channel, heirOf(link, inheritance, options)).then(facadeOf);
+  });
+  return facade;
 }

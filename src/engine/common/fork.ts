@@ -1,6 +1,6 @@
 // A fork is a copy of the kernel, with the host's names as they stood at the same point among the calls.
 import { checkFields } from "../checks.js";
-import type { Channel } from "../kernel/channel.js";
+import type { Channel, Heir } from "../kernel/channel.js";
 import type { Slots } from "../kernel/slots.js";
 import { Symbols } from "../kernel/symbols.js";
 import type { KernelLink } from "./link.js";
@@ -44,7 +44,7 @@ export function heirOf<Link extends KernelLink>(
   parent: Link,
   inheritance: Inheritance<Link>,
   options: unknown = {},
-): (channel: Channel) => () => Link {
+): Heir<Link> {
   const clock = parent.clock.fork(checkFields("the options", options, ["clock"]).clock);
   const rules = Object.entries(inheritance) as [keyof Link, Rule<unknown>][];
   return (channel) => {

@@ -1,15 +1,11 @@
 // The two ways to start an engine.
 import type { Channel, Outcome } from "../kernel/channel.js";
-import { DirectChannel } from "../kernel/direct-channel.js";
-import { type Method, createFacade } from "./facade.js";
-import { type Inheritance, heirOf } from "./fork.js";
+import { type EngineKind, createFacade } from "./facade.js";
 import type { KernelLink } from "./link.js";
 import { type Restorer, type StoredState, blameSnapshot } from "./restorer.js";
 
 /** An engine whose options have been checked. */
-export interface Plan<Link extends KernelLink> {
-  methods: Record<string, Method<Link>>;
-  inheritance: Inheritance<Link>;
+export interface Plan<Link extends KernelLink> extends EngineKind<Link> {
   stored: StoredState | undefined;
   link(channel: Channel): Link;
   restorer(link: Link): Restorer<Link>;
@@ -27,19 +23,7 @@ export function openSync<Link extends KernelLink>(plan: Plan<Link>, channel: Cha
     blameSnapshot(error);
   }
   void plan.last?.(link);
-  return forkableFacade(link, plan.methods, plan.inheritance);
-}
-
-function forkableFacade<Link extends KernelLink>(
-  link: Link,
-  methods: Plan<Link>["methods"],
-  inheritance: Inheritance<Link>,
-): unknown {
-  const { channel } = link;
-  if (!(channel instanceof DirectChannel)) return createFacade(link, methods);
-  const fork: Method<Link> = (parent, options) =>
-    forkableFacade(channel.fork(heirOf(parent, inheritance, options)), methods, inheritance);
-  return createFacade(link, { ...methods, fork });
+  return createFacade(link, plan);
 }
 
 export async function openOnWorker<Link extends KernelLink>(
@@ -56,7 +40,7 @@ export async function openOnWorker<Link extends KernelLink>(
     await Promise.allSettled([...restorer.outcomes, link.channel.close()]);
     throw error;
   }
-  return createFacade(link, plan.methods);
+  return createFacade(link, plan);
 }
 
 async function restore(restorer: Restorer<KernelLink>, stored: StoredState | undefined): Promise<void> {

@@ -10,7 +10,8 @@ export const MAX_COUNT = 2 ** 53 - 2 ** 48;
 
 export const checkInt = wholeBetween(-(2 ** 31), 2 ** 31 - 1);
 export const checkStoredBundle = selfNamed(bundleOf);
-export const checkStoredConstraints = selfNamed(checkConstraints);
+/** Marked pure so that the thread that encodes snapshots does without RE2. */
+export const checkStoredConstraints = /* @__PURE__ */ selfNamed(checkConstraints);
 
 export function checkCount(what: string, value: unknown, least = 0): number {
   return checkWholeBetween(what, value, least, MAX_COUNT);

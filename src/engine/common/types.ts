@@ -78,9 +78,9 @@ export interface Metric {
   value: number;
 }
 
-/** The same methods, each returning a promise. */
+/** The same methods, each returning a promise. A fork is of the same kind as its parent. */
 export type Promised<Engine> = {
   [Name in keyof Engine]: Engine[Name] extends (...args: infer Args) => infer Result
-    ? (...args: Args) => Promise<Result>
+    ? (...args: Args) => Promise<Name extends "fork" ? Promised<Engine> : Result>
     : never;
 };

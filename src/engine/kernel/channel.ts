@@ -1,6 +1,7 @@
 import { FairlotError } from "../errors.js";
-import { Signal } from "./instance.js";
+import type { KernelImage } from "./instance.js";
 import type { Results } from "./results.js";
+import { Signal } from "./runner.js";
 import { WordWriter } from "./words.js";
 
 /** A value in the calling thread, and a promise of it from a worker. */
@@ -13,6 +14,17 @@ export type Outcome<T> = T | Promise<T>;
 export type ReadResult<T> = (results: Results) => T;
 
 export const readNothing: ReadResult<void> = () => undefined;
+
+/**
+ * Makes the host's side of a fork. It is called when the fork is asked for. What it returns is called when the results
+ * of all earlier calls have been read, and none of a later one.
+ */
+export type Heir<T> = (channel: Channel) => () => T;
+
+/** The error of a call that needed a copy of the kernel. */
+export function copyFailure(reason: string): FairlotError {
+  return new FairlotError("UNAVAILABLE", `a copy of this engine has failed (${reason}); the engine itself goes on`);
+}
 
 /** All that the commands of protocol/symbols.js need. */
 export interface Connection {
@@ -43,9 +55,26 @@ export abstract class Channel {
   /** Finishes the calls made so far, and frees the kernel. */
   abstract close(): Outcome<void>;
 
+  /** Opens a channel of this kind to a copy of the kernel, as it is after the calls made so far. */
+  abstract fork<T>(heir: Heir<T>): Outcome<T>;
+
+  /** An image of the kernel after the calls made so far. `inherit` runs after their results, even if there is none. */
+  takeImage<T>(inherit: () => T): Outcome<{ image: KernelImage; inherited: T }> {
+    this.sendAll();
+    this.commands.push(Signal.TakeImage);
+    const outcome = this.call(({ note }) => {
+      const [image = "it is missing", inherited] = [note?.image, inherit()];
+      if (typeof image === "string") throw copyFailure(image);
+      return { image, inherited };
+    });
+    this.flush();
+    return outcome;
+  }
+
   /**
    * The commands that `calls` writes before it returns run on a copy of the kernel, which is then dropped. The names
-   * are the engine's own, so those commands must leave the claims on slots as they found them.
+   * are the engine's own, so those commands must leave the claims on slots as they found them. If the copy
+   * fails, so do they, and the engine goes on.
    */
   rehearse<T>(calls: () => T): T {
     this.#signal(Signal.Rehearse);

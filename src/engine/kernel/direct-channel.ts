@@ -1,38 +1,40 @@
 import { FairlotError } from "../errors.js";
-import { Channel, type ReadResult, readNothing } from "./channel.js";
+import { Channel, type Heir, type ReadResult, copyFailure, readNothing } from "./channel.js";
 import { KernelInstance, kernelModule } from "./instance.js";
 import { Results } from "./results.js";
+import { KernelRunner } from "./runner.js";
 
 /** A kernel in the calling thread. Each call is a batch. */
 export class DirectChannel extends Channel {
-  #kernel: KernelInstance | undefined;
+  #runner: KernelRunner | undefined;
 
   constructor(kernel = new KernelInstance(kernelModule())) {
     super();
-    this.#kernel = kernel;
+    this.#runner = new KernelRunner(kernel);
   }
 
   call<T>(read: ReadResult<T>): T {
     try {
-      const kernel = this.#kernel;
-      if (!kernel) throw new Error("the kernel is gone");
+      const runner = this.#runner;
+      if (!runner) throw new Error("the kernel is gone");
       const readResults = (length: number): T => {
-        const results = new Results(kernel.words, kernel.resultsAt, length);
+        const results = new Results(runner.kernel.words, runner.kernel.resultsAt, length, runner.takeNote());
+        if (results.note?.failure && read !== readNothing) throw copyFailure(results.note.failure);
         const value = read(results);
         results.checkAllRead();
         return value;
       };
-      const at = kernel.reserve(this.batchLength);
-      this.drainInto(kernel.words, at);
-      return readResults(kernel.run(readResults));
+      const at = runner.reserve(this.batchLength);
+      this.drainInto(runner.kernel.words, at);
+      return readResults(runner.run(readResults));
     } catch (error) {
       throw error instanceof FairlotError ? error : this.markFailed(error);
     }
   }
 
-  fork<T>(heir: (channel: Channel) => () => T): T {
+  fork<T>(heir: Heir<T>): T {
     this.sendAll();
-    return heir(new DirectChannel(this.#kernel?.copy()))();
+    return heir(new DirectChannel(this.#runner?.kernel.copy()))();
   }
 
   post(): void {
@@ -49,6 +51,6 @@ export class DirectChannel extends Channel {
 
   close(): void {
     this.markClosed();
-    this.#kernel = undefined;
+    this.#runner = undefined;
   }
 }

@@ -15,14 +15,6 @@ export interface KernelImage {
   globals: (number | bigint)[];
 }
 
-/** A batch of one of these words is for the instance, and not for the kernel, whose opcodes are not negative. */
-export const Signal = {
-  /** Later batches run on a copy. */
-  Rehearse: -1,
-  /** The copy is dropped. */
-  Resume: -2,
-};
-
 const PAGE_BYTES = 2 ** 16;
 const WORD_BYTES = Float64Array.BYTES_PER_ELEMENT;
 /** The 1 GiB that is the most the kernel can ask for at once. */
@@ -49,29 +41,47 @@ function load(exports: KernelExports, image: KernelImage): void {
   globalsOf(exports).forEach((global, index) => (global.value = image.globals[index] ?? 0));
 }
 
+/** A kernel's thread makes so little garbage that the collector might never get to it. */
+export function discard({ memory }: KernelImage): void {
+  if (memory.resizable) memory.resize(0);
+}
+
 /** One kernel, with a memory of its own. */
 export class KernelInstance {
   readonly #module: WebAssembly.Module;
-  #exports: KernelExports;
-  /** Set aside during a rehearsal. */
-  #original: KernelExports | undefined;
+  readonly #exports: KernelExports;
   #words: Float64Array;
-  #loneWordAt: number | undefined;
   #onPart: ((length: number) => void) | undefined;
 
   constructor(module: WebAssembly.Module, image?: KernelImage) {
     this.#module = module;
-    this.#exports = this.#instantiate(image);
+    const abort = (message: number, file: number, line: number): never => {
+      if (TOO_LARGE.includes(this.#readString(message))) {
+        throw new Error("the kernel is out of memory, since a list or a result would take more than 1 GiB");
+      }
+      throw new Error(`a check failed at ${this.#readString(file)}:${line}`);
+    };
+    const imports = { env: { abort }, parts: { deliverPart: (length: number) => this.#onPart?.(length) } };
+    try {
+      this.#exports = new WebAssembly.Instance(module, imports).exports as unknown as KernelExports;
+      if (image) load(this.#exports, image);
+    } catch (cause) {
+      const mend = "close engines that are not needed, or lift the limit on virtual memory (ulimit -v)";
+      throw new FairlotError("ENGINE_FAILED", `there is no memory for a new kernel; ${mend}`, { cause });
+    }
     this.#words = new Float64Array(this.#exports.memory.buffer);
   }
 
-  /** Its memory is this kernel's own, so it holds only until the next call. */
-  get image(): KernelImage {
-    return { memory: this.#exports.memory.buffer, globals: globalsOf(this.#exports).map(({ value }) => value) };
+  copy(): KernelInstance {
+    return new KernelInstance(this.#module, { memory: this.#exports.memory.buffer, globals: this.#readGlobals() });
   }
 
-  copy(): KernelInstance {
-    return new KernelInstance(this.#module, this.image);
+  /** For another thread. Its memory is resizable so that `discard` can free it. */
+  takeImage(): KernelImage {
+    const { byteLength } = this.words;
+    const memory = new ArrayBuffer(byteLength, { maxByteLength: byteLength });
+    new Float64Array(memory).set(this.words);
+    return { memory, globals: this.#readGlobals() };
   }
 
   /** The whole memory. A view does not outlast the next call, which may grow it. */
@@ -88,9 +98,7 @@ export class KernelInstance {
   /** Where in `words` to put a batch of that length. */
   reserve(length: number): number {
     try {
-      const at = (this.#exports.reserve(length) >>> 0) / WORD_BYTES;
-      this.#loneWordAt = length === 1 ? at : undefined;
-      return at;
+      return (this.#exports.reserve(length) >>> 0) / WORD_BYTES;
     } catch (trap) {
       throw this.#explain(trap);
     }
@@ -98,7 +106,6 @@ export class KernelInstance {
 
   /** Runs the batch, and returns the length of its results. An earlier part of them is at `resultsAt` during `onPart`. */
   run(onPart: (length: number) => void): number {
-    if (this.#loneWordAt !== undefined && this.#obey(this.words[this.#loneWordAt])) return 0;
     this.#onPart = onPart;
     try {
       return this.#exports.run();
@@ -119,31 +126,8 @@ export class KernelInstance {
     }
   }
 
-  #instantiate(image: KernelImage | undefined): KernelExports {
-    const abort = (message: number, file: number, line: number): never => {
-      if (TOO_LARGE.includes(this.#readString(message))) {
-        throw new Error("the kernel is out of memory, since a list or a result would take more than 1 GiB");
-      }
-      throw new Error(`a check failed at ${this.#readString(file)}:${line}`);
-    };
-    const imports = { env: { abort }, parts: { deliverPart: (length: number) => this.#onPart?.(length) } };
-    try {
-      const exports = new WebAssembly.Instance(this.#module, imports).exports as unknown as KernelExports;
-      if (image) load(exports, image);
-      return exports;
-    } catch (cause) {
-      const mend = "close engines that are not needed, or lift the limit on virtual memory (ulimit -v)";
-      throw new FairlotError("ENGINE_FAILED", `there is no memory for a new kernel; ${mend}`, { cause });
-    }
-  }
-
-  /** Returns whether the word is a signal. */
-  #obey(word: number | undefined): boolean {
-    if (word === Signal.Rehearse) [this.#original, this.#exports] = [this.#exports, this.#instantiate(this.image)];
-    else if (word === Signal.Resume) [this.#original, this.#exports] = [undefined, this.#original ?? this.#exports];
-    else return false;
-    this.#words = new Float64Array(this.#exports.memory.buffer);
-    return true;
+  #readGlobals(): KernelImage["globals"] {
+    return globalsOf(this.#exports).map(({ value }) => value);
   }
 
   /** Running out of memory is a trap like any other, and the ceiling may be below 4 GiB. So this tries to grow. */

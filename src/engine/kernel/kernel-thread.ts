@@ -1,8 +1,9 @@
 import source from "#programs/kernel";
 import { type Thread, createPorts, startThread } from "../platform.js";
-import { kernelModule } from "./instance.js";
+import { type KernelImage, kernelModule } from "./instance.js";
 import { Ending, Mailbox } from "./mailbox.js";
 import { Results } from "./results.js";
+import type { Note } from "./runner.js";
 import { type Opening, createHandler } from "./worker.js";
 
 export function startKernelThread(onEnd: (cause: unknown) => void): Promise<Thread> {
@@ -29,13 +30,14 @@ export class KernelThread {
     this.#onFailure = onFailure;
   }
 
-  async start(): Promise<void> {
+  async start(coming?: Promise<KernelImage>): Promise<void> {
     this.#thread = await startKernelThread((cause) => {
       if (!this.#stopping) this.#onFailure(cause);
     });
     const port = this.#ports.port2;
-    const opening: Opening = { module: kernelModule(), mailboxes: { port, ...this.#memory } };
-    await this.#thread.run(opening, [port]);
+    const image = await coming;
+    const opening: Opening = { module: kernelModule(), image, mailboxes: { port, ...this.#memory } };
+    await this.#thread.run(opening, image ? [port, image.memory] : [port]);
     this.#ports.port1.unref();
   }
 
@@ -65,7 +67,8 @@ export class KernelThread {
       const words = this.#answers.take();
       const isPart = words.at(-1) === Ending.Part;
       if (!isPart) this.#unanswered--;
-      this.#onResults(new Results(words, 0, words.length - 1), isPart);
+      const note = words.at(-1) === Ending.Note ? (this.#answers.takeEnclosure() as Note) : undefined;
+      this.#onResults(new Results(words, 0, words.length - 1, note), isPart);
     }
     if (this.#unanswered > 0) this.#answers.watch(this.#collect);
     else this.#ports.port1.unref();

@@ -7,6 +7,14 @@ const WORDS = 1 << 17;
 export enum Ending {
   Batch,
   Part,
+  /** It ends a batch, whose note is enclosed. */
+  Note,
+}
+
+/** Something other than words that goes with a message. */
+export interface Enclosure {
+  value: unknown;
+  transferList: ArrayBuffer[];
 }
 
 /** The header's cells. After them comes a Label for each message that can be waiting. */
@@ -60,7 +68,7 @@ export class Mailbox {
   }
 
   /** `fill` writes the message's words into an array, from a place on. */
-  send(length: number, fill: (words: Float64Array, at: number) => void): void {
+  send(length: number, fill: (words: Float64Array, at: number) => void, enclosure?: Enclosure): void {
     const header = this.#header;
     const waiting = (this.#count - Atomics.load(header, Cell.Released)) | 0;
     if (waiting === 0) this.#used = 0;
@@ -77,6 +85,7 @@ export class Mailbox {
       // Not transferred: the first buffer that a thread gives away makes V8 drop all its code that uses typed arrays.
       this.#port.postMessage(words.buffer);
     }
+    if (enclosure) this.#port.postMessage(enclosure.value, enclosure.transferList);
     Atomics.store(header, Cell.Sent, this.#count);
     Atomics.notify(header, Cell.Sent);
   }
@@ -88,6 +97,11 @@ export class Mailbox {
     return header[label + Label.Number] === this.#count
       ? this.#words.subarray(header[label + Label.Start], header[label + Label.End])
       : new Float64Array(receiveNow(this.#port) as ArrayBuffer);
+  }
+
+  /** Call after taking a message that has one. */
+  takeEnclosure(): unknown {
+    return receiveNow(this.#port);
   }
 
   /** Call once for each message taken. */

@@ -1,8 +1,8 @@
 import type { Thread } from "../platform.js";
-import { kernelModule } from "./instance.js";
+import { type KernelImage, kernelModule } from "./instance.js";
 import { startKernelThread } from "./kernel-thread.js";
 import { Results } from "./results.js";
-import type { Opening } from "./worker.js";
+import type { Opening, PostedAnswer } from "./worker.js";
 
 /** A `KernelThread` for where there are no mailboxes. Each batch is a task, and its answer has all the parts. */
 export class PostedThread {
@@ -16,15 +16,16 @@ export class PostedThread {
     this.#onFailure = onFailure;
   }
 
-  async start(): Promise<void> {
+  async start(coming?: Promise<KernelImage>): Promise<void> {
     this.#thread = await startKernelThread(this.#fail);
-    await this.#thread.run({ module: kernelModule() } satisfies Opening);
+    const image = await coming;
+    await this.#thread.run({ module: kernelModule(), image } satisfies Opening, image && [image.memory]);
   }
 
   send(length: number, fill: (words: Float64Array, at: number) => void): void {
     const batch = new Float64Array(length);
     fill(batch, 0);
-    (this.#thread?.run(batch) as Promise<Float64Array[]>).then(this.#collect, this.#fail);
+    (this.#thread?.run(batch) as Promise<PostedAnswer>).then(this.#collect, this.#fail);
   }
 
   release(): void {
@@ -35,9 +36,12 @@ export class PostedThread {
     return (this.#stopping ??= Promise.resolve(this.#thread?.stop()));
   }
 
-  readonly #collect = (parts: Float64Array[]): void => {
+  readonly #collect = ({ parts, note }: PostedAnswer): void => {
     if (this.#stopping) return;
-    parts.forEach((words, index) => this.#onResults(new Results(words, 0, words.length), index < parts.length - 1));
+    parts.forEach((words, index) => {
+      const isPart = index < parts.length - 1;
+      this.#onResults(new Results(words, 0, words.length, isPart ? undefined : note), isPart);
+    });
   };
 
   readonly #fail = (cause: unknown): void => {

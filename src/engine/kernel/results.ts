@@ -1,4 +1,5 @@
 import type { Resources } from "../resources/resources.js";
+import type { Note } from "./runner.js";
 import { WordReader } from "./words.js";
 
 /** Most containers have no GPUs, and an array for each would be a quarter of their memory. */
@@ -10,9 +11,25 @@ export class Results extends WordReader {
   readonly shown: Resources[] = [];
   readonly #end: number;
 
-  constructor(words: Float64Array, start: number, length: number) {
+  constructor(
+    words: Float64Array,
+    start: number,
+    length: number,
+    readonly note?: Note,
+  ) {
     super(words, start);
     this.#end = start + length;
+  }
+
+  get wordsLeft(): number {
+    return this.#end - this.position;
+  }
+
+  /** A copy of the words that are left, which then count as read. */
+  takeRest(): Float64Array {
+    const rest = this.words.slice(this.position, this.#end);
+    this.position = this.#end;
+    return rest;
   }
 
   /** Skips the next word if it is that one. */

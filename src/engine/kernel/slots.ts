@@ -69,6 +69,11 @@ export class Slots {
     return id;
   }
 
+  /** By slot. */
+  listIds(): (string | undefined)[] {
+    return this.#ids.slice(0, this.#slotsMade);
+  }
+
   claim(id: string): number {
     const hash = hashOf(id);
     let slot = this.#find(id, hash);

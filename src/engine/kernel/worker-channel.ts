@@ -1,6 +1,7 @@
 import { FairlotError } from "../errors.js";
 import { hasMailboxes } from "../platform.js";
-import { Channel, type ReadResult, readNothing } from "./channel.js";
+import { Channel, type Heir, type Outcome, type ReadResult, copyFailure, readNothing } from "./channel.js";
+import type { KernelImage } from "./instance.js";
 import { KernelThread } from "./kernel-thread.js";
 import { PostedThread } from "./posted-thread.js";
 import type { Results } from "./results.js";
@@ -43,11 +44,38 @@ export class WorkerChannel extends Channel {
   #unread = 0;
   #failure: FairlotError | undefined;
   #closing: Promise<void> | undefined;
+  /** The end of the latest `followUp`. */
+  #followedUp: Promise<unknown> = DONE;
 
   static async open(): Promise<WorkerChannel> {
     const channel = new WorkerChannel();
-    await channel.#thread.start().catch((error: unknown) => Promise.reject(channel.#fail(error)));
+    await channel.#start();
     return channel;
+  }
+
+  /** The parent may be of either kind. The thread starts while the parent's kernel finishes its calls. */
+  static async forkOf<T>(parent: Channel, heir: Heir<T>): Promise<T> {
+    const channel = new WorkerChannel();
+    const taken = Promise.resolve(parent.takeImage(heir(channel)));
+    const image = taken.then((each) => each.image);
+    const started = channel.#start(image);
+    // Either may fail first, and the parent's failure says more.
+    await Promise.allSettled([image, started]);
+    const { inherited } = await taken;
+    await started;
+    return inherited;
+  }
+
+  fork<T>(heir: Heir<T>): Promise<T> {
+    return WorkerChannel.forkOf(this, heir);
+  }
+
+  /** Long work on a call's result. It is done for one call at a time, in order, and `close` waits for it. */
+  followUp<Result, T>(outcome: Outcome<Result>, work: (result: Result) => Outcome<T>): Promise<T> {
+    const done = Promise.allSettled([outcome, this.#followedUp]).then(async () => work(await outcome));
+    this.#followedUp = Promise.allSettled([done]).then(() => undefined);
+    // A promise of its own, so that a failure that the caller ignores is still reported.
+    return done.then();
   }
 
   call<T>(read: ReadResult<T>): Promise<T> {
@@ -85,7 +113,12 @@ export class WorkerChannel extends Channel {
     this.markClosed();
     this.flush();
     const stop = (): Promise<void> => this.#thread.stop();
-    return (this.#closing ??= Promise.resolve(this.#sent.at(-1)?.results).then(stop, stop));
+    this.#closing ??= Promise.resolve(this.#sent.at(-1)?.results).then(stop, stop);
+    return this.#followedUp.then(() => this.#closing);
+  }
+
+  #start(image?: Promise<KernelImage>): Promise<void> {
+    return this.#thread.start(image).catch((error: unknown) => Promise.reject(this.#fail(error)));
   }
 
   #expect<T>(batch: Batch, read: ReadResult<T>): Promise<T> {
@@ -133,6 +166,7 @@ export class WorkerChannel extends Channel {
     const isLast = batch.readCount === batch.reads.length;
     if (isLast) this.#delivered.shift();
     try {
+      if (results.note?.failure) throw copyFailure(results.note.failure);
       const value = batch.reads[index]?.(results);
       if (isLast) results.checkAllRead();
       return value;

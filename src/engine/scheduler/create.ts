@@ -1,8 +1,9 @@
 import { checkFields } from "../checks.js";
 import { EngineClock } from "../common/clock.js";
-import type { Method } from "../common/facade.js";
+import { type Method, forkOntoWorker } from "../common/facade.js";
 import { type Plan, openOnWorker, openSync } from "../common/open.js";
 import { type Row, openState } from "../common/restorer.js";
+import type { ForkOptions } from "../common/types.js";
 import { checkOnWarning } from "../common/warning.js";
 import type { Channel } from "../kernel/channel.js";
 import { DirectChannel } from "../kernel/direct-channel.js";
@@ -76,6 +77,11 @@ export function openSchedulerSync(
   vocabulary?: Vocabulary,
 ): SchedulerSync {
   return openSync(planOf(options, vocabulary), channel) as SchedulerSync;
+}
+
+/** @internal It holds up the caller only while the kernel's memory and the names are copied. */
+export function forkSchedulerOntoWorker(scheduler: SchedulerSync, options?: ForkOptions): Promise<Scheduler> {
+  return forkOntoWorker(scheduler, options) as Promise<Scheduler>;
 }
 
 /** A scheduler whose kernel runs in the calling thread. */

@@ -263,4 +263,4 @@ export interface SchedulerSync {
 }
 
 /** The scheduler on a worker thread. Calls take effect in the order made, awaited or not. */
-export type Scheduler = Promised<Omit<SchedulerSync, "fork">>;
+export type Scheduler = Promised<SchedulerSync>;
