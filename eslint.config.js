@@ -6,7 +6,7 @@ import ts from "typescript-eslint";
 /** Folders of src/, lowest first. Each may import only from those before it. docs/architecture.md has the same chain. */
 export const LAYERS = [
   ...["resources", "kernel", "common", "allocator", "scheduler"].map((folder) => `engine/${folder}`),
-  ...["wording", "system", "hadoop", "files", "simulate"],
+  ...["dispatcher", "wording", "system", "hadoop", "files", "simulate"],
   ...["agent", "cluster", "config", "service"].map((folder) => `runtime/${folder}`),
   "cli",
 ];
@@ -34,13 +34,13 @@ export default defineConfig(
     forbidImports(
       [`src/${layer}/**/*.ts`],
       { group: importsOf(LAYERS.slice(index + 1)) },
-      ...(ENGINE.includes(layer) || ["wording", "hadoop"].includes(layer) ? [NODE] : []),
+      ...(ENGINE.includes(layer) || ["dispatcher", "wording", "hadoop"].includes(layer) ? [NODE] : []),
     ),
   ),
   forbidImports(["src/engine/*.ts"], { group: importsOf(LAYERS) }, NODE),
   forbidImports(["src/runtime/*.ts"], { group: importsOf(LAYERS.filter((layer) => !ENGINE.includes(layer))) }),
   {
-    files: ["src/engine/**/*.ts"],
+    files: ["src/{engine,dispatcher}/**/*.ts"],
     ignores: ["src/engine/platform/**"],
     rules: { "no-restricted-globals": ["error", "Buffer", "process", "setImmediate"] },
   },

@@ -5,6 +5,7 @@ import { benchWorkload } from "./allocator.js";
 import { cliffBenchmarks } from "./cliffs.js";
 import { firstRunBenchmarks } from "./first-runs.js";
 import { forkBenchmarks, snapshotBenchmarks } from "./copies.js";
+import { dispatcherBenchmarks } from "./dispatcher.js";
 import { growthBenchmarks } from "./growth.js";
 import { hostBenchmarks } from "./host.js";
 import { manyBenchmarks } from "./many.js";
@@ -26,6 +27,7 @@ const groups = [
   millionBenchmarks,
   heartbeatBenchmarks,
   placementBenchmarks,
+  dispatcherBenchmarks,
   growthBenchmarks,
   forkBenchmarks,
   snapshotBenchmarks,

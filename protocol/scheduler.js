@@ -1,6 +1,6 @@
 // The scheduler's commands. Times are in milliseconds.
 import { AGENT, NEW_AGENT, REJECTIONS, agentId, commonCommands } from "./common.js";
-import { NONE, call, from, list, optional, partial, record, transient, union } from "./describe.js";
+import { NONE, call, from, list, optional, partial, record, streamed, transient, union } from "./describe.js";
 import { ASK, Activity, ApplicationState, CONTAINER, Finding, QueueState } from "./scheduler-records.js";
 import { applicationId, beneficiary, locality } from "./scheduler-records.js";
 import { SETTINGS } from "./scheduler-settings.js";
@@ -56,6 +56,7 @@ const DECISIONS = { marked: list(Victim), unmarked: list(Container), preempted: 
 const LOSSES = { lost: list(count) };
 const rack = optional(item, NONE);
 
+const FlowLength = record("FlowLength", { applicationId, waiting: int });
 const Totals = record("Totals", { agents: int, activeAgents: int, containers: int, reservations: int });
 
 export const commands = {
@@ -75,6 +76,15 @@ export const commands = {
   release: call({ now, containerId: count }, { wasLive: flag }, { rejects: false }),
   /** `gone` has the indices of those that were not live. */
   releaseMany: call({ now, containerIds: transient(list(count)) }, { gone: list(int) }, { rejects: false }),
+  /**
+   * All that has changed for a dispatcher, whose applications have one ask each. It charges those who hold the containers
+   * for that many rounds, releases the first `released` of them, and sets the counts. From then on, turns are counted.
+   */
+  reportChanges: call(
+    { now, rounds: number, released: int, containerIds: transient(list(count)), flows: streamed(FlowLength) },
+    {},
+    { rejects: false },
+  ),
   adopt: call({ now, ...NEW_CONTAINER }, { container: Container }),
   /** These two emit what they place. */
   schedule: call({ now }, DECISIONS, { emits: Container, inParts: true }),

@@ -1,3 +1,5 @@
+export { createDispatcher } from "./dispatcher/create.js";
+export type { DispatchRequest, Dispatcher, DispatcherOptions, DispatcherScheduler, Lease } from "./dispatcher/types.js";
 export { createAllocator, createAllocatorSync } from "./engine/allocator/create.js";
 export type {
   Acceptance,

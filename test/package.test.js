@@ -11,6 +11,7 @@ test("exports only what is promised", () => {
     "Resources",
     "createAllocator",
     "createAllocatorSync",
+    "createDispatcher",
     "createScheduler",
     "createSchedulerSync",
     "hadoopOptions",

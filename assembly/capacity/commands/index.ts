@@ -4,6 +4,7 @@ export * from "./application-commands";
 export * from "./configure";
 export * from "./container-commands";
 export * from "./decisions";
+export * from "./dispatcher-commands";
 export * from "./plan-commands";
 export * from "./reports";
 export * from "./snapshot-commands";

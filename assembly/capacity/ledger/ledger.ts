@@ -59,6 +59,7 @@ export function start(lead: Ask, from: i32): void {
     const ask = container.ask;
     container.id = count(Counter.LastContainerId);
     ask.application.noteTurn();
+    if (policy.countsTurns) ask.application.rerank();
     container.noteIfBare();
     container.startedAt = call.now;
     container.endsAt = call.now + ask.estimateMs;

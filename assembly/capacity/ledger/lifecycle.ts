@@ -7,7 +7,7 @@ import { Ask } from "../state/ask";
 import { call } from "../state/call";
 import { Container, byId } from "../state/container";
 import { marks } from "../state/marks";
-import { defaultPartition, partitions } from "../state/partition";
+import { Partition, defaultPartition, partitions } from "../state/partition";
 import { Preference } from "../state/preference";
 import { Queue } from "../state/queue";
 import { changedGangs, noteGangChange } from "../state/victim-index";
@@ -120,12 +120,7 @@ export function applyTerms(application: Application, terms: StatedAsk, isAdded: 
     if (changesKind || ask.order !== terms.order) noteGangChange(application);
   }
 
-  if (ask.count === 0 || ask.partition !== partition) {
-    ask.waitingSince = call.now;
-    ask.liftings = 0;
-    ask.forgetHolding();
-    presumeEndless(ask, partition.endlessBefore);
-  }
+  if (ask.count === 0 || ask.partition !== partition) beginWaiting(ask, partition);
   ask.shape = shape;
   ask.partition = partition;
   writeInto(ask, terms, preference, isAdded);
@@ -135,6 +130,21 @@ export function applyTerms(application: Application, terms: StatedAsk, isAdded: 
   chargeMaster(application, 1);
   changed.push(ask);
   return ask;
+}
+
+/** Changes only the count of an ask that is no gang or master. While it waits, it keeps its place in the tree. */
+export function recount(ask: Ask, count: i32): void {
+  if (ask.count === 0) beginWaiting(ask, ask.partition);
+  ask.count = count;
+  changed.push(ask);
+  reviewAsks(ask.application);
+}
+
+function beginWaiting(ask: Ask, partition: Partition): void {
+  ask.waitingSince = call.now;
+  ask.liftings = 0;
+  ask.forgetHolding();
+  presumeEndless(ask, partition.endlessBefore);
 }
 
 /** Lets the asks that have new terms wait. */

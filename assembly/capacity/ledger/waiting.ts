@@ -2,6 +2,7 @@
 import { NONE } from "../../../src/engine/kernel/constants";
 import { fold, foldNumber, foldObject } from "../../collections/hash";
 import { settings } from "../config/settings";
+import { catchUp } from "../orders/turns";
 import { Application, applications } from "../state/application";
 import { Ask } from "../state/ask";
 import { AskGroup } from "../state/ask-group";
@@ -101,6 +102,7 @@ function openGroup(key: u64, user: User, unit: Unit): AskGroup {
   leaf.users.addGroups(user, 1);
   if (leaf.limitsUsers) partition.unjudged.add(group);
   group.attach(unit.lead);
+  if (policy.countsTurns) catchUp(user);
   if (!leaf.isFair || policy.isHeartbeat) {
     leaf.attach(group);
   } else {

@@ -59,6 +59,7 @@ export function noteTurn(user: User): void {
 /** @inline */
 function noteTurnUnder(parent: Branch, child: Tenant): void {
   if (!child.isStarved) parent.served = max(parent.served, child.usage);
+  if (!child.isStarved) parent.turnLevel = max(parent.turnLevel, child.turns);
   if (child.unservedMs > 0) child.setHistory(child.usage, 0, child.longRunMs);
 }
 

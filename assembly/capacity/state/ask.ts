@@ -122,7 +122,9 @@ export class Ask extends Node {
     const order = application.queue.order;
     const standing = order.isFair && application.isIdle ? 0 : order.standingOf(application, this.partition);
     // Those that hold nothing take turns, or one with endless small asks would win each time and starve a gang.
-    const takesTurns = order.isFair && standing === 0 && (policy.calculator.rotatesIdle || !policy.isHeartbeat);
+    const takesTurns = order.isFair
+      ? standing === 0 && (policy.calculator.rotatesIdle || !policy.isHeartbeat)
+      : policy.countsTurns;
     this.setRank(standing, takesTurns ? application.lastTurn : application.serial, this.order, this.index);
   }
 }

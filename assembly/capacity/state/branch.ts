@@ -46,6 +46,8 @@ export class Branch extends Tenant {
   usersRefusedAt: f64 = NONE;
   /** The highest usage at which a child has been served in its turn since the last step. */
   served: f64 = 0;
+  /** The most turns with which a child has been served in its turn. */
+  turnLevel: f64 = 0;
   /** In a leaf: when a container last ended by itself. */
   endedAt: f64 = -Infinity;
   /** In a leaf: how long a hold has lasted whose ask was changed or withdrawn. The next goes on from there. */
@@ -212,7 +214,7 @@ export class Branch extends Tenant {
     const isServed = ratio >= 1 && (goesByPriority || (takesTurns && settings.preemption.kills));
     const group = (i32(!this.isAccessible) << 2) | (i32(!this.hasGuarantee) << 1) | i32(isServed);
     const tier = (u32(group) << 28) | (u32(priority) << 2) | this.turnBits;
-    this.setRank(tier, takesTurns ? ratio + this.usage / HOUR_MS : ratio, this.position, 0);
+    this.setRank(tier, takesTurns ? ratio + this.usage / HOUR_MS + this.turns : ratio, this.position, 0);
   }
 
   private project(): Quantities {

@@ -68,6 +68,8 @@ class Policy {
   calculator: Calculator = changetype<Calculator>(0);
   /** Whether `heartbeat` decided last, and not `schedule`. It knows no turns, units or plans. */
   isHeartbeat: bool = false;
+  /** Whether a dispatcher drives it. Its applications never end, so those of one priority in a fifo leaf take turns. */
+  countsTurns: bool = false;
 }
 
 export const policy = new Policy();

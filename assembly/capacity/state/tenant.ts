@@ -11,6 +11,9 @@ export abstract class Tenant extends Node {
   readonly held: Quantities = new Quantities();
   /** Its ratio summed over the milliseconds in which a sibling waited, above the level of those that are served. */
   usage: f64 = 0;
+  /** Always 0 without a dispatcher; see orders/turns.ts. */
+  turns: f64 = 0;
+  chargedIn: u32 = 0;
   /** How long it has held something and waited for more without a turn. Infinity once that is too long. */
   unservedMs: f64 = 0;
   /** The longest that one of its containers has lately run, if that was long. */

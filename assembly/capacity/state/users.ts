@@ -54,7 +54,7 @@ export class User extends Tenant {
     this.sumUpChildren(this.isStalled);
     if (first === null) return;
     const tier = (i32(this.weight === 0) << 2) | this.turnBits;
-    this.setRank(tier, this.findRatio() + this.usage / HOUR_MS, first.tier, first.share);
+    this.setRank(tier, this.findRatio() + this.usage / HOUR_MS + this.turns, first.tier, first.share);
   }
 }
 

@@ -2,7 +2,7 @@ import { checkFields } from "../checks.js";
 import { EngineClock } from "../common/clock.js";
 import { type Method, forkOntoWorker } from "../common/facade.js";
 import { type Plan, openOnWorker, openSync } from "../common/open.js";
-import { type Row, openState } from "../common/restorer.js";
+import { type Row, type StoredState, openState } from "../common/restorer.js";
 import type { ForkOptions } from "../common/types.js";
 import { checkOnWarning } from "../common/warning.js";
 import type { Channel } from "../kernel/channel.js";
@@ -82,6 +82,17 @@ export function openSchedulerSync(
 /** @internal It holds up the caller only while the kernel's memory and the names are copied. */
 export function forkSchedulerOntoWorker(scheduler: SchedulerSync, options?: ForkOptions): Promise<Scheduler> {
   return forkOntoWorker(scheduler, options) as Promise<Scheduler>;
+}
+
+/** @internal For a dispatcher, which also writes commands itself. */
+export function openLinkedScheduler(
+  channel: Channel,
+  options: SchedulerOptions,
+  vocabulary: Vocabulary,
+): { scheduler: SchedulerSync; link: SchedulerLink; stored: StoredState | undefined } {
+  const plan = planOf(options, vocabulary);
+  const link = plan.link(channel);
+  return { scheduler: openSync({ ...plan, link: () => link }, channel) as SchedulerSync, link, stored: plan.stored };
 }
 
 /** A scheduler whose kernel runs in the calling thread. */

@@ -1,0 +1,57 @@
+// Empty work through a dispatcher with 1,000 tenants, beside p-queue, which has one line for all.
+import { createDispatcher } from "fairlot";
+import PQueue from "p-queue";
+import { inLanes } from "./timing.js";
+
+const TENANTS = 1000;
+const REQUESTS = 100_000;
+/** Each tenant has this many requests out at a time. */
+const DEPTH = 2;
+const RUNS = 7;
+const NAMES = Array.from({ length: TENANTS }, (_, index) => `tenant-${index}`);
+
+const work = async () => {};
+
+const LOADS = {
+  /** All are made at once. */
+  burst: (count, run) => Promise.all(Array.from({ length: count }, (_, index) => run(NAMES[index % TENANTS]))),
+  /** Each is made when another has ended. */
+  steady: (count, run) => inLanes(DEPTH * TENANTS, count, (index) => run(NAMES[index % TENANTS])),
+};
+
+const CONTENDERS = {
+  async dispatcher(concurrency) {
+    const agents = [{ id: "pool", resources: `cpus:${concurrency}` }];
+    const dispatcher = await createDispatcher({ agents, queues: Object.fromEntries(NAMES.map((name) => [name, {}])) });
+    return { run: (tenant) => dispatcher.run({ queue: tenant, resources: "cpus:1" }, work), close: dispatcher.close };
+  },
+  pQueue(concurrency) {
+    const queue = new PQueue({ concurrency });
+    return { run: () => queue.add(work), close() {} };
+  },
+};
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The two take turns, so that a busy machine slows both. */
+async function compare(load, concurrency, scale) {
+  const count = Math.round(REQUESTS * scale);
+  const rates = { dispatcher: [], pQueue: [] };
+  for (let run = 0; run < RUNS; run++) {
+    for (const [name, create] of Object.entries(CONTENDERS)) {
+      const contender = await create(concurrency);
+      const start = performance.now();
+      await load(count, contender.run);
+      rates[name].push((1000 * count) / (performance.now() - start));
+      await contender.close();
+    }
+  }
+  const [ours, theirs] = [median(rates.dispatcher), median(rates.pQueue)];
+  return { "dispatcher /s": ours, "p-queue /s": theirs, "of p-queue": ours / theirs };
+}
+
+export const dispatcherBenchmarks = Object.fromEntries(
+  Object.entries(LOADS).flatMap(([name, load]) =>
+    [1, 8, 64].map((concurrency) => [`dispatch-${name}-${concurrency}`, (scale) => compare(load, concurrency, scale)]),
+  ),
+);
