@@ -66,6 +66,7 @@ const OFFER = { id: from("serial", number), ...HELD };
 const Offer = numerous("Offer", OFFER);
 const Task = record("Task", { taskId: from("task", idIn("tasks")), ...HELD });
 
+/** One operation, or `count` launches in a row that have the same resources. */
 const Operation = record("Operation", {
   type: choice("OperationType", {
     Launch: "launch",
@@ -74,9 +75,8 @@ const Operation = record("Operation", {
     CreateVolume: "createVolume",
     DestroyVolume: "destroyVolume",
   }),
-  taskId: optional(newIdIn("tasks"), NONE),
-  /** Absent if it is that of the operation before. */
-  consumed: optional(bundle),
+  count: int,
+  consumed: bundle,
   produced: optional(bundle),
 });
 
@@ -87,7 +87,13 @@ const Failure = record("Failure", {
   rejection: optional(rejection),
 });
 
-const ANSWER = { refuseMs: number, offerIds, operations: transient(list(Operation)) };
+const ANSWER = {
+  refuseMs: number,
+  offerIds,
+  operations: transient(list(Operation)),
+  /** One for each operation that is counted, and absent unless that is a launch. */
+  taskIds: transient(list(optional(newIdIn("tasks"), NONE))),
+};
 
 /** An answer whose offers were not sound, or some of whose operations failed. Those are the next so many rows. */
 const Setback = record("Setback", { index: int, failures: int, rejection: optional(rejection) });

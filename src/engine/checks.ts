@@ -84,14 +84,18 @@ export function checkFields<Field extends string>(
   return value as Partial<Record<Field, unknown>>;
 }
 
+export function checkArray(what: string, value: unknown): readonly unknown[] {
+  if (!Array.isArray(value)) mismatch(what, "an array", value);
+  return value.length <= LONGEST_LIST ? value : overLimit(what, value.length, "items", LONGEST_LIST);
+}
+
 /** Checks each element, holes included, and returns a copy that the caller cannot change. */
 export function checkList<T>(what: string, value: unknown, check: (item: unknown) => T): T[] {
-  if (!Array.isArray(value)) mismatch(what, "an array", value);
-  if (value.length > LONGEST_LIST) overLimit(what, value.length, "items", LONGEST_LIST);
-  const checked = new Array<T>(value.length);
+  const items = checkArray(what, value);
+  const checked = new Array<T>(items.length);
   let index = 0;
   try {
-    for (; index < checked.length; index++) checked[index] = check(value[index]);
+    for (; index < checked.length; index++) checked[index] = check(items[index]);
   } catch (error) {
     throw within(index, error);
   }

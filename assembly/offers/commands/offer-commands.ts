@@ -86,8 +86,7 @@ function byRecipient(a: Holding, b: Holding): i32 {
 }
 
 export function accept(command: AcceptCommand): void {
-  const operations = command.operations;
-  command.reply(operations.length, answer(command.offerIds, operations, command.now, command.refuseMs));
+  command.reply(command.taskIds.length, answer(command, command.now));
 }
 
 export function acceptMany(command: AcceptManyCommand): void {
@@ -96,11 +95,11 @@ export function acceptMany(command: AcceptManyCommand): void {
   for (let index = 0; index < command.answers; index++) {
     const next = command.next();
     if (mixedGroup !== NONE) {
-      failAll(next.operations);
+      failAll(next.taskIds);
       continue;
     }
     const rowsBefore = rowCount();
-    const rejection = answer(next.offerIds, next.operations, command.now, next.refuseMs);
+    const rejection = answer(next, command.now);
     const failures = rowCount() - rowsBefore;
     if (rejection !== null || failures > 0) setbacks.push({ index, failures, rejection });
   }
@@ -108,20 +107,20 @@ export function acceptMany(command: AcceptManyCommand): void {
 }
 
 /** Returns why no operation could run, if that is so. */
-function answer(offerIds: Array<f64>, operations: Array<Operation>, now: f64, refuseMs: f64): Rejection | null {
-  const ofOffers = findOffers(offerIds);
+function answer<Answer>(given: Answer, now: f64): Rejection | null {
+  const ofOffers = findOffers(given.offerIds);
   if (!(ofOffers instanceof MixedOffers)) takeOffers();
-  if (ofOffers === null) operate(operations, now, refuseMs);
-  else failAll(operations);
+  if (ofOffers === null) operate(given.operations, given.taskIds, now, given.refuseMs);
+  else failAll(given.taskIds);
   return ofOffers;
 }
 
-function failAll(operations: Array<Operation>): void {
-  for (let i = 0; i < operations.length; i++) fail(i, operations[i], null);
+function failAll(taskIds: Array<i32>): void {
+  for (let i = 0; i < taskIds.length; i++) fail(i, taskIds[i], null);
 }
 
-function fail(index: i32, operation: Operation, rejection: Rejection | null): void {
-  emitFailure<Failure>({ index, taskId: operation.taskId, rejection });
+function fail(index: i32, taskId: i32, rejection: Rejection | null): void {
+  emitFailure<Failure>({ index, taskId, rejection });
 }
 
 /** Lists the live ones in `answered`. Returns why no operation can run on them, if that is so. */
@@ -147,17 +146,18 @@ function takeOffers(): void {
   }
 }
 
-function operate(operations: Array<Operation>, now: f64, refuseMs: f64): void {
+function operate(operations: Array<Operation>, taskIds: Array<i32>, now: f64, refuseMs: f64): void {
   const agent = answered.at(0).agent;
   const subscription = answered.at(0).subscription;
-  for (let i = 0; i < operations.length; i++) {
+  for (let i = 0, index = 0; i < operations.length; i++) {
     const operation = operations[i];
-    if (operation.consumed === null) operation.consumed = operations[i - 1].consumed;
-    const rejection: Rejection | null =
-      operation.type === OperationType.Launch
-        ? launch(operation.taskId, operation.consumed!, agent, subscription)
-        : convert(operation, agent, subscription);
-    if (rejection !== null) fail(i, operation, rejection);
+    for (const last = index + operation.count - 1; index <= last; index++) {
+      const rejection: Rejection | null =
+        operation.type === OperationType.Launch
+          ? launch(taskIds[index], operation.consumed, agent, subscription)
+          : convert(operation, agent, subscription);
+      if (rejection !== null) fail(index, taskIds[index], rejection);
+    }
   }
   chargeLaunched(agent, subscription);
   if (refuseMs > 0 && !left.isEmpty) refusals.add(agent, subscription, FrozenBundle.of(left), now + refuseMs);
@@ -184,7 +184,7 @@ function chargeLaunched(agent: OfferAgent, subscription: Subscription): void {
 }
 
 function convert(operation: Operation, agent: OfferAgent, subscription: Subscription): Rejection | null {
-  const consumed = operation.consumed!;
+  const consumed = operation.consumed;
   const produced = operation.produced!;
   chargeLaunched(agent, subscription);
   total.copy(agent.total);

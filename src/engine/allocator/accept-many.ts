@@ -4,19 +4,18 @@ import { within } from "../errors.js";
 import * as wire from "../generated/allocator.js";
 import type { Outcome } from "../kernel/channel.js";
 import type { AllocatorLink } from "./link.js";
-import { OK, type Step, checkAcceptedIds, checkRefusalMs, checkSteps, toRefusalMs, toSend } from "./offers.js";
-import { resultsAmong, resultsOfSent } from "./offers.js";
+import { OK, checkAcceptedIds, checkRefusalMs, resultsAmong, resultsOfSent, toRefusalMs } from "./offers.js";
+import { type CheckedOperations, checkOperations } from "./operations.js";
 import { explainRejection } from "./rejections.js";
 import type { OperationResult } from "./types.js";
 
 const FIELDS = ["offerIds", "operations", "refuseSeconds"] as const;
-/** So many answers and operations fill a batch. */
-const PART_SIZE = 256;
+/** So many words fill a batch. An answer has about a dozen, and one more for each task. */
+const PART_WORDS = 1024;
+const ANSWER_WORDS = 12;
+const MOST_SHARED_RESULTS = 256;
 
-interface Answer extends wire.GivenAnswer {
-  /** The operations, and among them those that failed before they were sent. */
-  steps: Step[];
-}
+type Answer = wire.GivenAnswer & CheckedOperations;
 
 type Results = readonly OperationResult[];
 
@@ -25,19 +24,19 @@ const successes: Results[] = [];
 
 function allOk(count: number): Results {
   const results = successes[count] ?? Object.freeze(new Array<OperationResult>(count).fill(OK));
-  if (count <= PART_SIZE) successes[count] = results;
+  if (count <= MOST_SHARED_RESULTS) successes[count] = results;
   return results;
 }
 
 function checkAnswer(value: unknown, usualRefuseMs: number): Answer {
-  const { offerIds: ids, operations, refuseSeconds } = checkFields("an acceptance", value, FIELDS);
+  const { offerIds: ids, operations: list, refuseSeconds } = checkFields("an acceptance", value, FIELDS);
   const refuseMs = refuseSeconds === undefined ? usualRefuseMs : toRefusalMs(refuseSeconds);
   let field = "offerIds";
   try {
     const offerIds = checkAcceptedIds(ids);
     field = "operations";
-    const steps = checkSteps(operations);
-    return { refuseMs, offerIds, operations: toSend(steps), steps };
+    const { operations, taskIds, flaws } = checkOperations(list);
+    return { refuseMs, offerIds, operations, taskIds, flaws };
   } catch (error) {
     throw within(field, error);
   }
@@ -49,7 +48,7 @@ export function acceptMany(link: AllocatorLink, list: unknown, options: unknown)
   const now = link.clock.now();
   // Only the kernel can tell that a group of offers is mixed, and it must do so before any part has run.
   const groups = all.map(({ offerIds }) => offerIds).filter((ids) => ids.length > 1);
-  const parts = groups.length > 0 ? [all] : cut(all, PART_SIZE, ({ operations }) => 1 + operations.length);
+  const parts = groups.length > 0 ? [all] : cut(all, PART_WORDS, ({ taskIds }) => ANSWER_WORDS + taskIds.length);
   const send = (answers: Answer[]): Outcome<Results[]> =>
     wire.acceptMany(link, { now, groups, answers }, ({ mixedGroup, setbacks }, failures) => {
       if (mixedGroup === undefined) return resultsOf(answers, setbacks, failures);
@@ -63,11 +62,11 @@ export function acceptMany(link: AllocatorLink, list: unknown, options: unknown)
 function resultsOf(answers: Answer[], setbacks: wire.Setback[], failures: wire.Failure[]): Results[] {
   let setbacksRead = 0;
   let failuresRead = 0;
-  return answers.map(({ operations, steps }, index) => {
+  return answers.map(({ taskIds, flaws }, index) => {
     const setback = setbacks.at(setbacksRead)?.index === index ? setbacks[setbacksRead++] : undefined;
-    if (!setback && operations === steps) return allOk(steps.length);
+    if (!setback && !flaws) return allOk(taskIds.length);
     const own = failures.slice(failuresRead, (failuresRead += setback?.failures ?? 0));
-    const read = operations === steps ? resultsOfSent : resultsAmong(steps);
-    return read({ ...setback, count: operations.length }, own);
+    const read = flaws ? resultsAmong(flaws) : resultsOfSent;
+    return read({ ...setback, count: taskIds.length }, own);
   });
 }

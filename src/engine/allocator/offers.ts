@@ -1,12 +1,11 @@
-import { checkFields, checkInteger, checkList, firstRepeated, isRecord, mismatch } from "../checks.js";
+import { checkFields, checkInteger, checkList, firstRepeated, mismatch } from "../checks.js";
 import { asRead } from "../common/link.js";
 import { checkEach } from "../common/many.js";
-import { FairlotError } from "../errors.js";
+import type { FairlotError } from "../errors.js";
 import * as wire from "../generated/allocator.js";
 import type { Outcome } from "../kernel/channel.js";
-import type { Bundle } from "../resources/bundle.js";
 import type { AllocatorLink } from "./link.js";
-import { checkOperation } from "./operations.js";
+import { type Flaw, checkOperations } from "./operations.js";
 import { explainRejection } from "./rejections.js";
 import type { Offer, OperationResult } from "./types.js";
 
@@ -14,11 +13,6 @@ const DEFAULT_REFUSAL_SECONDS = 5;
 const LONGEST_REFUSAL_SECONDS = 365 * 24 * 60 * 60;
 const REFUSAL_FIELDS = ["refuseSeconds"] as const;
 export const OK: OperationResult = Object.freeze({ ok: true });
-
-type Failure = Extract<OperationResult, { ok: false }>;
-
-/** An operation on its way to the kernel, or one that has failed before that. */
-export type Step = wire.GivenOperation | Failure;
 
 export function checkRefusalMs(options: unknown): number {
   if (options === undefined) return DEFAULT_REFUSAL_SECONDS * 1000;
@@ -71,31 +65,8 @@ export function declineMany(link: AllocatorLink, ids: unknown, options: unknown)
   return wire.declineMany(link, { offerIds, refuseMs: checkRefusalMs(options), now: link.clock.now() });
 }
 
-function failure(isLaunch: boolean, { code, message }: FairlotError): Failure {
+function failure(isLaunch: boolean, { code, message }: FairlotError): OperationResult {
   return { ok: false, state: isLaunch ? "TASK_ERROR" : "OPERATION_ERROR", code, message };
-}
-
-function toStep(operation: unknown): Step {
-  try {
-    return checkOperation(operation);
-  } catch (error) {
-    if (!(error instanceof FairlotError)) throw error;
-    return failure(isRecord(operation) && operation.type === "launch", error);
-  }
-}
-
-function isSound(step: Step): step is wire.GivenOperation {
-  return "type" in step;
-}
-
-/** The tasks of one call mostly have the same resources, which then cross the wire once. */
-function leaveOutRepeats(operations: wire.GivenOperation[]): wire.GivenOperation[] {
-  let previous: Bundle | undefined;
-  for (const operation of operations) {
-    if (operation.consumed === previous) operation.consumed = undefined;
-    else previous = operation.consumed;
-  }
-  return operations;
 }
 
 export function checkAcceptedIds(ids: unknown): number[] {
@@ -104,22 +75,11 @@ export function checkAcceptedIds(ids: unknown): number[] {
   return mismatch("offers", "one or more different ids", offerIds);
 }
 
-export function checkSteps(list: unknown): Step[] {
-  return checkList("operations", list, toStep);
-}
-
-/** The same array if all are sound. */
-export function toSend(steps: Step[]): wire.GivenOperation[] {
-  return leaveOutRepeats(steps.every(isSound) ? steps : steps.filter(isSound));
-}
-
 export function accept(link: AllocatorLink, ids: unknown, list: unknown, options: unknown): Outcome<OperationResult[]> {
   const offerIds = checkAcceptedIds(ids);
-  const steps = checkSteps(list);
-  const operations = toSend(steps);
-  const command = { offerIds, operations, refuseMs: checkRefusalMs(options), now: link.clock.now() };
-  // Without a closure, the steps are garbage at once, and not only when a worker has answered.
-  return wire.accept(link, command, operations === steps ? resultsOfSent : resultsAmong(steps));
+  const { operations, taskIds, flaws } = checkOperations(list);
+  const command = { offerIds, operations, taskIds, refuseMs: checkRefusalMs(options), now: link.clock.now() };
+  return wire.accept(link, command, flaws ? resultsAmong(flaws) : resultsOfSent);
 }
 
 export function resultsOfSent({ count, rejection }: wire.AcceptResult, failures: wire.Failure[]): OperationResult[] {
@@ -135,12 +95,12 @@ export function resultsOfSent({ count, rejection }: wire.AcceptResult, failures:
   return results;
 }
 
-/** Merges in the steps that failed before they were sent. A stale offer is the cause for those too. */
-export function resultsAmong(steps: Step[]): typeof resultsOfSent {
+/** Merges in the operations that failed before they were sent. A stale offer is the cause for those too. */
+export function resultsAmong(flaws: Flaw[]): typeof resultsOfSent {
   return (result, failures) => {
     const sent = resultsOfSent(result, failures).reverse();
     const stale = result.rejection && explainRejection(result.rejection, {});
-    const unsent = (step: Failure): Failure => (stale ? failure(step.state === "TASK_ERROR", stale) : step);
-    return steps.map((step) => (isSound(step) ? (sent.pop() ?? OK) : unsent(step)));
+    const unsent = new Map(flaws.map(({ index, isLaunch, error }) => [index, failure(isLaunch, stale ?? error)]));
+    return Array.from({ length: sent.length + unsent.size }, (_, index) => unsent.get(index) ?? sent.pop() ?? OK);
   };
 }
