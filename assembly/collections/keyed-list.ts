@@ -32,7 +32,7 @@ export class KeyedList<T> {
     return changetype<T>(usize(unchecked(this.pairs[index])));
   }
 
-  /** Keys that are evenly spread are all but sorted by their high half. */
+  /** Keys that are evenly spread are all but sorted by their high half. @noinline */
   sort(isSpread: bool): void {
     const isHalfEnough = isSpread && this.length <= 1 << 15;
     if (this.length > SHORT)

@@ -7,7 +7,7 @@ export type SortKey = StaticArray<i64>;
 export const END: i64 = -1;
 export const EMPTY_KEY: SortKey = [END];
 
-/** Negative, zero or positive. */
+/** Negative, zero or positive. @noinline */
 export function compareKeys(a: SortKey, b: SortKey): i64 {
   let i = 0;
   let left = unchecked(a[0]);

@@ -41,10 +41,15 @@ export class DominantShare {
   of(held: Quantities): f64 {
     const divisors = this.divisors;
     const pair = f64x2.pmax(f64x2.div(inUnits(held.low), divisors.low), f64x2.div(inUnits(held.high), divisors.high));
-    let share = f64x2.extract_lane(f64x2.pmax(pair, f64x2.shuffle(pair, pair, 1, 0)), 0);
-    if (!held.hasRareNames) return share;
+    const share = f64x2.extract_lane(f64x2.pmax(pair, f64x2.shuffle(pair, pair, 1, 0)), 0);
+    return held.hasRareNames ? max(share, this.ofRareNames(held)) : share;
+  }
+
+  /** @noinline */
+  private ofRareNames(held: Quantities): f64 {
+    let share: f64 = 0;
     for (let i = LANES; i < held.length; i++) {
-      share = max(share, amountInUnits(held.amountAt(i)) / divisors.get(held.nameAt(i)));
+      share = max(share, amountInUnits(held.amountAt(i)) / this.divisors.get(held.nameAt(i)));
     }
     return share;
   }

@@ -201,12 +201,14 @@ export function sumUpFrom(start: Ranked | null): void {
   }
 }
 
+/** @noinline */
 function firstMatchingIn(root: Ranked, filter: v128): Ranked | null {
   let node = root;
   for (let left = node.left; left !== null && matches(left.maskBelow, filter); left = node.left) node = left;
   return matches(node.mask, filter) ? node : firstMatchingAfter(node, filter);
 }
 
+/** @noinline */
 function firstMatchingAfter(start: Ranked, filter: v128): Ranked | null {
   let node = start;
   do {

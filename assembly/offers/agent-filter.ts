@@ -71,13 +71,7 @@ export class AgentFilter {
   /** Leads the walk to the roles that have a reservation here, whatever their limits. */
   @inline
   markReservations(free: Bundle): void {
-    if (!free.mayHave(KindFlag.Reserved)) return;
-    for (let i = 0; i < free.size; i++) {
-      const role = roles.find(free.at(i).kind.role);
-      if (role === null || role.parent === null || role.hasReservationHere) continue;
-      marked.push(role);
-      mark(role, true);
-    }
+    if (free.mayHave(KindFlag.Reserved)) markOwners(free);
   }
 
   @inline
@@ -101,6 +95,17 @@ function fitOfTail(free: Bundle): u32 {
   return (lowestMinimums.reachedBy(amounts) & LANE_BITS) === 0 ? ANY_IN_TAIL : ANY_IN_TAIL | bits;
 }
 
+/** @noinline */
+function markOwners(free: Bundle): void {
+  for (let i = 0; i < free.size; i++) {
+    const role = roles.find(free.at(i).kind.role);
+    if (role === null || role.parent === null || role.hasReservationHere) continue;
+    marked.push(role);
+    mark(role, true);
+  }
+}
+
+/** @noinline */
 function mark(role: Role, isReserved: bool): void {
   const bits = extraBits(0, RESERVATION * ALL_AGENTS);
   role.hasReservationHere = isReserved;

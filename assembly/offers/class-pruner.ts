@@ -98,6 +98,7 @@ class ClassPruner {
     this.triesLeft = TRIES_TOLERATED + agents;
   }
 
+  /** @noinline */
   formClasses(order: VisitOrder<OfferAgent>, from: i32): void {
     const maxima = new StaticArray<ClassMaximum>(AGENT_CLASSES + 1);
     for (let i = 0; i <= AGENT_CLASSES; i++) maxima[i] = new ClassMaximum();
@@ -115,7 +116,7 @@ class ClassPruner {
     this.maxima = maxima;
   }
 
-  /** Call when the subscription got nothing from the agent, for a cause other than a refusal. */
+  /** Call when the subscription got nothing from the agent, for a cause other than a refusal. @noinline */
   noteMiss(subscription: Subscription, agent: OfferAgent): void {
     const maxima = this.maxima;
     if (maxima === null) {
@@ -127,7 +128,7 @@ class ClassPruner {
     this.prune(subscription, maxima[AGENT_CLASSES].suits(subscription) ? 1 << agent.agentClass : EVERY_CLASS);
   }
 
-  /** Call when the agent has nothing that is owed to the role. */
+  /** Call when the agent has nothing that is owed to the role. @noinline */
   noteMissOfRole(role: Role, agent: OfferAgent): void {
     const maxima = this.maxima;
     if (maxima === null) {
@@ -142,13 +143,14 @@ class ClassPruner {
     }
   }
 
-  /** Call while it is in use, after a visit that granted nothing. */
+  /** Call while it is in use, after a visit that granted nothing. @noinline */
   noteUseless(agent: OfferAgent): void {
     // A tighter limit can drop one indivisible disk and keep another.
     if (agent.refusals === null && !agent.free.mayHave(KindFlag.Indivisible))
       this.useless.set(signatureOf(agent), agent);
   }
 
+  /** @noinline */
   isKnownUseless(agent: OfferAgent): bool {
     const signature = signatureOf(agent);
     if (!this.useless.has(signature)) return false;

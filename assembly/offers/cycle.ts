@@ -193,6 +193,7 @@ function grant(agent: OfferAgent, subscription: Subscription): void {
   }
 }
 
+/** @noinline */
 function offerOfThisCycle(agent: OfferAgent, subscription: Subscription): Holding | null {
   for (let offer = agent.firstHolding; offer !== null; offer = offer!.nextOnAgent) {
     if (!offer.isOffer || offer.serial <= lastEarlierOffer) break;

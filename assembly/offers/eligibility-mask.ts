@@ -70,8 +70,12 @@ export function narrowed(mask: v128, owed: u32, fit: u32): v128 {
 
 /** The names that are above zero. Rare names share bits. */
 export function nameBits(quantities: Quantities): u32 {
-  let bits = quantities.presentLanes;
-  if (!quantities.hasRareNames) return bits;
+  return quantities.hasRareNames ? quantities.presentLanes | rareNameBits(quantities) : quantities.presentLanes;
+}
+
+/** @noinline */
+function rareNameBits(quantities: Quantities): u32 {
+  let bits: u32 = 0;
   for (let i = LANES; i < quantities.length; i++) bits |= 1 << (LANES + (quantities.nameAt(i) % (HALF - 1 - LANES)));
   return bits;
 }

@@ -92,7 +92,7 @@ class WaitingAgents {
     return false;
   }
 
-  /** Call after a visit to a sleeping agent. */
+  /** Call after a visit to a sleeping agent. @noinline */
   noteVisit(agent: OfferAgent, cycle: f64, surplus: Quantities): void {
     if (agent.grantedIn === cycle) this.wake(agent);
     else this.lowerCeiling(agent, surplus);

@@ -102,6 +102,7 @@ export class MutableBundle extends Bundle {
     for (let i = 0; i < frozen.length; i++) this.insert(i, frozen[i]!);
   }
 
+  /** @noinline */
   private mergeTail(other: Bundle): void {
     this.ownTail();
     for (let i = 0, place = 0; i < other.size; i++) place = this.addToTail(other.at(i), place) + 1;
@@ -135,6 +136,7 @@ export class MutableBundle extends Bundle {
     this.tailFlags |= entry.kind.flags;
   }
 
+  /** @noinline */
   private subtractTail(other: Bundle): void {
     this.ownTail();
     for (let i = 0, j = 0; i < this.size && j < other.size;) {

@@ -65,12 +65,12 @@ export class Quantities extends Lanes {
 
   @inline
   get(name: i32): f64 {
-    return name < LANES ? this.lane(name) : this.amountOf(name, this.seek(name, 0));
+    return name < LANES ? this.lane(name) : this.getRare(name);
   }
 
   set(name: i32, amount: f64): void {
     if (name < LANES) this.setLane(name, amount);
-    else this.put(this.seek(name, 0), name, amount);
+    else this.setRare(name, amount);
   }
 
   @inline
@@ -92,7 +92,7 @@ export class Quantities extends Lanes {
     this.copyLanes(other);
     this.unlisted = other.unlisted;
     this.rareCount = 0;
-    for (let i = 0; i < other.rareCount; i++) this.put(i, other.rareName(i), other.rareAmount(i));
+    if (other.rareCount !== 0) this.copyRare(other);
   }
 
   @inline
@@ -142,7 +142,7 @@ export class Quantities extends Lanes {
     if (bundle.mayHave(wanted)) this.tallyTail(bundle, -1, wanted, 0);
   }
 
-  /** As `addBundle`, for the tail alone and without the `unwanted` flags; a sign of -1 subtracts. */
+  /** As `addBundle`, for the tail alone and without the `unwanted` flags; a sign of -1 subtracts. @noinline */
   tallyTail(bundle: Bundle, sign: f64, wanted: KindFlag, unwanted: KindFlag): void {
     for (let i = 0, place = 0; i < bundle.size; i++) {
       const entry = bundle.at(i);
@@ -173,6 +173,22 @@ export class Quantities extends Lanes {
     return NONE;
   }
 
+  /** @noinline */
+  private getRare(name: i32): f64 {
+    return this.amountOf(name, this.seek(name, 0));
+  }
+
+  /** @noinline */
+  private setRare(name: i32, amount: f64): void {
+    this.put(this.seek(name, 0), name, amount);
+  }
+
+  /** @noinline */
+  private copyRare(other: Quantities): void {
+    for (let i = 0; i < other.rareCount; i++) this.put(i, other.rareName(i), other.rareAmount(i));
+  }
+
+  /** @noinline */
   private mergeRare(other: Quantities, merge: Merge): void {
     for (let i = 0, place = 0; i < other.rareCount; i++) {
       const name = other.rareName(i);

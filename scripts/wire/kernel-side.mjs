@@ -216,9 +216,9 @@ export function kernelSide({ commands, rejection }) {
   return file.toText(IMPORTS, classes);
 }
 
-function caseOf({ protocol, name, opcode, emits, id }) {
+function runnerOf({ protocol, name, emits, id }) {
   const run = `${protocol}.${name}(${id}.read());`;
-  return `case ${opcode}: ${emits ? `beginRows(); ${run} endRows();` : run} return ${id}.clear();`;
+  return `function run${capital(id)}(): void { ${emits ? `beginRows(); ${run} endRows();` : run} ${id}.clear(); }`;
 }
 
 /** Each command goes to the function of its name among its protocol's handlers. */
@@ -243,9 +243,11 @@ export function kernelDispatch(protocols) {
     // Commands are read into these, since they come by the million.
     ${all.map(({ protocol, name, id }) => `const ${id} = new ${protocol}Wire.${capital(name)}Command();`).join("\n")}
 
+    ${all.map(runnerOf).join("\n\n")}
+
     export function dispatch(): void {
       switch (input.int()) {
-        ${all.map(caseOf).join("\n")}
+        ${all.map(({ opcode, id }) => `case ${opcode}: return run${capital(id)}();`).join("\n")}
         default: unreachable();
       }
     }`;
