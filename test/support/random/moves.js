@@ -37,6 +37,12 @@ function randomAcceptance(dice, run, offer) {
       ? brokenOperation(dice, "broken")
       : randomOperation(dice, run.world, sum, randomTaskId(dice, run)),
   );
+  // Operations that share their resources are sent as one, if they are launches.
+  for (let repeats = dice.pick([0, 0, 0, 1, 3]); repeats > 0 && operations.length > 0; repeats--) {
+    const index = dice.between(0, operations.length - 1);
+    const resources = operations[index]?.resources ?? "cpus:0.1";
+    operations.splice(index + dice.between(0, 2), 0, { type: "launch", taskId: randomTaskId(dice, run), resources });
+  }
   return { offerIds: ids.length === 1 ? offer.id : ids, operations };
 }
 
