@@ -1,5 +1,6 @@
 // What the host calls. One instance of this module is one engine, so the kernel keeps its state in module variables.
 import { checkScheduler } from "./capacity/check/check";
+import { future } from "./capacity/commands/future";
 import { recycleContainers } from "./capacity/state/container";
 import { dispatch } from "./dispatch.generated";
 import { collectIfDue } from "./heap";
@@ -19,11 +20,18 @@ export function run(): i32 {
   while (input.hasCommand()) {
     dispatch();
     if (isDefined(CHECKS_ITSELF)) checkScheduler();
-    recycleContainers();
-    collectIfDue();
+    tidy();
   }
   return output.length;
 }
+
+/** @inline */
+function tidy(): void {
+  recycleContainers();
+  collectIfDue();
+}
+
+future.tidy = tidy;
 
 export function results(): usize {
   return output.start;

@@ -3,6 +3,7 @@ import { AGENT, NEW_AGENT, REJECTIONS, agentId, commonCommands } from "./common.
 import { NONE, call, from, list, optional, partial, record, streamed, transient, union } from "./describe.js";
 import { ASK, Activity, ApplicationState, CONTAINER, Finding, QueueState } from "./scheduler-records.js";
 import { applicationId, beneficiary, locality } from "./scheduler-records.js";
+import { forecastCommands } from "./scheduler-forecast.js";
 import { SETTINGS } from "./scheduler-settings.js";
 import { snapshotCommands } from "./scheduler-snapshot.js";
 import { amount, bundle, count, endingIdIn, flag, gpuIndices, int, item, newIdIn, number } from "./values.js";
@@ -107,5 +108,6 @@ export const commands = {
     },
   ),
   explain: call({ now, applicationId }, { user: item, findings: list(Finding) }),
+  ...forecastCommands(Container),
   ...snapshotCommands(StatedAsk, NEW_CONTAINER),
 };

@@ -45,6 +45,7 @@ export type {
 } from "./engine/resources/mesos-types.js";
 export { Resources, type ResourcesInput } from "./engine/resources/resources.js";
 export { createScheduler, createSchedulerSync } from "./engine/scheduler/create.js";
+export type { Forecast, ForecastReason, ForeseenStart, NoForeseenStart } from "./engine/scheduler/forecast-types.js";
 export type {
   HeartbeatOptions,
   Placement,

@@ -30,6 +30,14 @@ export class Deadlines<T extends HasDeadline> {
     return this.times.at(item.queuedAt);
   }
 
+  /** Adds those that end by that time, in no particular order. */
+  listDue(time: f64, due: Array<T>, place: i32 = 0): void {
+    if (place >= this.size || this.times.at(place) > time) return;
+    due.push(this.items.at(place));
+    this.listDue(time, due, 2 * place + 1);
+    this.listDue(time, due, 2 * place + 2);
+  }
+
   add(item: T, time: f64): void {
     this.times.push(time);
     const place = this.items.push(item);

@@ -35,6 +35,7 @@ const ENGINES = {
       for (const { id } of scheduler.agents()) scheduler.heartbeat(id);
       scheduler.schedule();
       for (const { id } of applications) scheduler.explain(id);
+      if (applications.length > 0) scheduler.forecast(applications.at(-1).id);
       scheduler.queueTree();
       for (const { id } of scheduler.containers()) scheduler.release(id);
       scheduler.schedule();

@@ -57,7 +57,11 @@ describe("a bad call", () => {
       "n9",
     ]),
     [["updateAgent", "n9", {}], "UNKNOWN_AGENT", "n9"],
-    ...["finish", "explain", "application"].map((method) => [[method, "gone"], "UNKNOWN_APPLICATION", "gone"]),
+    ...["finish", "explain", "application", "forecast"].map((method) => [
+      [method, "gone"],
+      "UNKNOWN_APPLICATION",
+      "gone",
+    ]),
     [["ask", "gone", []], "UNKNOWN_APPLICATION", "gone"],
     [submitting({ id: "app" }), "DUPLICATE_ID", "app"],
     [submitting({ id: "" }), "INVALID_ARGUMENT", "id"],

@@ -44,12 +44,18 @@ export function ask(command: AskCommand): void {
   if (application === null) return;
   const rejection = prepare(command.asks, application.queue, command.isAdded ? application : null, command.wasAccepted);
   if (rejection !== null) return reject(rejection);
-  const hadMaster = application.master !== null;
   advanceTo(command.now);
+  command.reply(changeAsks(application, command.asks, command.isAdded));
+}
+
+/** The asks must be complete. Returns whether they may oversubscribe cpus. */
+export function changeAsks(application: Application, asks: Array<StatedAsk>, isAdded: bool): bool {
+  const hadMaster = application.master !== null;
   noteTimeHeld(application);
-  command.reply(applyAll(application, command.asks, command.isAdded));
+  const mayOversubscribe = applyAll(application, asks, isAdded);
   dropOutranked(application);
   if (hadMaster) admitTo(application.queue);
+  return mayOversubscribe;
 }
 
 export function finish(command: FinishCommand): void {

@@ -39,7 +39,7 @@ export function heartbeat(command: HeartbeatCommand): void {
   forgetReported();
 }
 
-function beginDeciding(now: f64, isHeartbeat: bool): void {
+export function beginDeciding(now: f64, isHeartbeat: bool): void {
   count(Counter.Cycles);
   advanceTo(now);
   call.beginDeciding();
@@ -59,6 +59,6 @@ function switchDriver(isHeartbeat: bool): void {
   reviewEverything();
 }
 
-function forgetReported(): void {
+export function forgetReported(): void {
   marks.marked.length = marks.unmarked.length = marks.preempted.length = 0;
 }

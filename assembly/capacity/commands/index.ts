@@ -5,6 +5,7 @@ export * from "./configure";
 export * from "./container-commands";
 export * from "./decisions";
 export * from "./dispatcher-commands";
+export * from "./forecast-commands";
 export * from "./plan-commands";
 export * from "./reports";
 export * from "./snapshot-commands";

@@ -81,7 +81,7 @@ function noteRefusals(unit: Unit): void {
 }
 
 /** The shared partitions in which the unit could run if they were empty. */
-function lendersTo(unit: Unit): Array<Partition> {
+export function lendersTo(unit: Unit): Array<Partition> {
   const lenders = new Array<Partition>(0);
   for (let i = 0; mayBorrow(unit) && i < partitionsInOrder.length; i++) {
     const partition = partitionsInOrder[i];

@@ -9,6 +9,12 @@ import { Container } from "../state/container";
 export const placed = new List<Container>();
 
 let written = 0;
+let isWithheld = false;
+
+/** From now on the host hears of none. */
+export function withholdPlaced(): void {
+  isWithheld = true;
+}
 
 /** Call in `schedule` when there are no drafts. It writes containers while all that they name is still in the cache. */
 export function passOnPlaced(): void {
@@ -23,6 +29,7 @@ export function endPlaced(maySendParts: bool): void {
 }
 
 function writePlaced(maySendParts: bool): void {
+  if (isWithheld) return;
   while (written < placed.length) {
     const container = placed.at(written++);
     if (!container.isTakenBack) emitContainer(container);

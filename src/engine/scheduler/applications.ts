@@ -32,7 +32,7 @@ function warnOfCpus(link: SchedulerLink, applicationId: string): void {
   });
 }
 
-export function submit(link: SchedulerLink, spec: unknown): Outcome<void> {
+export function checkSubmission(link: SchedulerLink, spec: unknown): wire.GivenSubmitCommand {
   const {
     id: applicationId,
     queue = "",
@@ -41,9 +41,13 @@ export function submit(link: SchedulerLink, spec: unknown): Outcome<void> {
     asks = [],
     alreadyAccepted: wasAccepted = false,
   } = checkApplication("an application", spec);
-  const command = { now: link.clock.now(), applicationId, queue, user, priority, asks, wasAccepted };
+  return { now: link.clock.now(), applicationId, queue, user, priority, asks, wasAccepted };
+}
+
+export function submit(link: SchedulerLink, spec: unknown): Outcome<void> {
+  const command = checkSubmission(link, spec);
   return wire.submit(link, command, (mayOversubscribe) => {
-    if (mayOversubscribe) warnOfCpus(link, applicationId);
+    if (mayOversubscribe) warnOfCpus(link, command.applicationId);
   });
 }
 

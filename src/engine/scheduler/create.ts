@@ -13,6 +13,7 @@ import { application, ask, finish, submit } from "./applications.js";
 import { adopt, containers, release, releaseMany } from "./containers.js";
 import { heartbeat, schedule } from "./decisions.js";
 import { explain } from "./explain.js";
+import { forecast } from "./forecast.js";
 import { fromFormat1 } from "./format-1.js";
 import { INHERITANCE, SchedulerLink } from "./link.js";
 import { metrics } from "./metrics.js";
@@ -31,7 +32,7 @@ type Methods = {
 const METHODS: Methods = {
   ...{ addAgent, updateAgent, removeAgent, deactivateAgent, activateAgent },
   ...{ submit, ask, finish, release, releaseMany, adopt, schedule, heartbeat, configure },
-  ...{ agents, application, containers, queueTree, explain, metrics, snapshot },
+  ...{ agents, application, containers, queueTree, explain, forecast, metrics, snapshot },
 };
 
 function checkStored(settings: Row): Settings {
@@ -75,8 +76,12 @@ export function openSchedulerSync(
   channel: Channel,
   options?: SchedulerOptions,
   vocabulary?: Vocabulary,
+  moreMethods?: Record<string, Method<SchedulerLink>>,
 ): SchedulerSync {
-  return openSync(planOf(options, vocabulary), channel) as SchedulerSync;
+  return openSync(
+    { ...planOf(options, vocabulary), methods: { ...METHODS, ...moreMethods } },
+    channel,
+  ) as SchedulerSync;
 }
 
 /** @internal It holds up the caller only while the kernel's memory and the names are copied. */

@@ -23,8 +23,12 @@ function toReason(finding: wire.Finding, user: string, vocabulary: Vocabulary): 
   return { code, message: describe(phrasesOf(data, vocabulary)), ...data };
 }
 
+export function toReasons(link: SchedulerLink, { user, findings }: wire.ExplainResult): WaitReason[] {
+  return findings.map((finding) => toReason(finding, user, link.vocabulary)).sort(mostAgentsFirst);
+}
+
 export function explain(link: SchedulerLink, id: unknown): Outcome<WaitReason[]> {
-  return wire.explain(link, { applicationId: checkApplicationId(id), now: link.clock.now() }, ({ user, findings }) =>
-    findings.map((finding) => toReason(finding, user, link.vocabulary)).sort(mostAgentsFirst),
+  return wire.explain(link, { applicationId: checkApplicationId(id), now: link.clock.now() }, (result) =>
+    toReasons(link, result),
   );
 }

@@ -10,6 +10,7 @@ import type {
   Reason,
 } from "../common/types.js";
 import type { Resources, ResourcesInput } from "../resources/resources.js";
+import type { Forecast } from "./forecast-types.js";
 import type { SchedulerSettings } from "./option-types.js";
 
 /** A request for like containers. */
@@ -254,6 +255,8 @@ export interface SchedulerSync {
   queueTree(partition?: string): QueueNode;
   /** Why the application waits. After `schedule`, it names each ask that does. */
   explain(applicationId: string): WaitReason[];
+  /** When and where it would start, if the estimates hold and nothing new arrives. It changes nothing. */
+  forecast(application: string | (Omit<ApplicationSpec, "id"> & { id?: string | undefined })): Forecast;
   metrics(): Metric[];
   snapshot(): Uint8Array;
   /** An independent scheduler with the same state. */

@@ -1,0 +1,60 @@
+// Why a forecast finds no start.
+import { Wait } from "../../generated/scheduler";
+import { obstacle } from "../admission/admission";
+import { lendersTo } from "../explain/application";
+import { Finding } from "../explain/findings";
+import { settleAll } from "../pipeline/settle";
+import { couldStartIn } from "../pipeline/viability";
+import { Application } from "../state/application";
+import { containers } from "../state/container-table";
+import { partitionsInOrder } from "../state/partition";
+import { Unit } from "../state/unit";
+
+/** Whether it is sure to get nothing, whatever ends. False may be wrong. */
+export function isHopeless(application: Application): bool {
+  const asks = application.asks;
+  settleAll();
+  for (let i = 0; i < asks.length; i++) {
+    const ask = asks.at(i);
+    if (ask.containers.length > 0) return false;
+    if (ask.count === 0) continue;
+    const unit = Unit.ledBy(ask);
+    if (couldStartIn(unit, ask.partition, -Infinity) || lendersTo(unit).length > 0) return false;
+  }
+  return true;
+}
+
+/** Whether any of its reasons would go if the running containers ended. */
+export function waitsForEndings(application: Application, findings: Array<Finding>): bool {
+  if (!application.isActive) return obstacle.find(application) && obstacleHasContainers();
+  for (let i = 0; i < findings.length; i++) if (isLackOfRoom(findings[i].wait)) return containers.size > 0;
+  return false;
+}
+
+/** Applications that run nothing count against a queue's limits too. */
+function obstacleHasContainers(): bool {
+  for (let i = 0; i < partitionsInOrder.length; i++) {
+    if (!partitionsInOrder[i].branchOf(obstacle.queue!).held.isZero) return true;
+  }
+  return false;
+}
+
+function isLackOfRoom(wait: Wait): bool {
+  switch (wait) {
+    case Wait.QueueAtMaximum:
+    case Wait.UserAtLimit:
+    case Wait.KeptForEarlier:
+    case Wait.NotEnoughFree:
+    case Wait.Held:
+    case Wait.GangIncomplete:
+    case Wait.MastersInTheWay:
+    case Wait.BareMasterLimit:
+    case Wait.NoRoomForWork:
+    case Wait.NoRoomTogether:
+    case Wait.BehindEndless:
+    case Wait.ContainerLimit:
+      return true;
+    default:
+      return false;
+  }
+}
