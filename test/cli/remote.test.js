@@ -27,7 +27,7 @@ test("submit prints an id, by which the job and its output are found", async () 
   expect(await json("jobs", id, "--json")).toEqual(job);
   expect(rowsIn(await ok("jobs"))[2]).toEqual([
     ...[id, "sh -c 'echo out; echo err >&2'", "finished", "default", job.user, "cpus:1 mem:1GiB", "1 finished"],
-    ...[expect.stringMatching(/^[\d.]+s$/), "node", expect.stringMatching(/s ago$/), "-"],
+    ...[expect.stringMatching(/^[\d.]+s$/), "node", expect.stringMatching(/s ago$/), "-", "-"],
   ]);
   expect(rowsIn(await ok("jobs", id))[2].slice(0, 4)).toEqual(["0", "finished", "node", "1"]);
   expect(await ok("why", id)).toBe(`${id} is not waiting. Its state is finished.\n`);

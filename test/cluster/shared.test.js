@@ -29,6 +29,18 @@ describe.skipIf(!hasEtcd)("clusters on one etcd", () => {
     expect(await textOf(leader.job("j/ü").logs({ stream: "stderr", tailBytes: 3 }))).toBe("rr\n");
   });
 
+  it("get forecasts from the leader", async () => {
+    const { open, script } = setUpShared();
+    const [, client] = [await open("a"), await open()];
+    const whole = script("await end", { resources: "cpus:4", estimateSeconds: 3600 });
+    const first = await client.submit(whole);
+    await until(() => first.startedAt);
+    const second = await client.submit(whole);
+    const { startsAt } = await until(async () => second.forecast().then((each) => each.startsAt && each));
+    expect(await client.forecast(whole)).toMatchObject({ startsAt: startsAt + 3_600_000, agentIds: ["a"] });
+    await second.kill();
+  });
+
   it("carry output that is larger than a request, whole", async () => {
     const { open, script } = setUpShared();
     const [, client] = [await open("a"), await open()];

@@ -292,3 +292,19 @@ test("is stale within four seconds of the page's clock when the server hangs", a
   server.resume();
   await page.getByText("live", { exact: true }).waitFor();
 });
+
+test("a job that waits shows its estimated start, or why it has none", async ({ page }) => {
+  const server = await startServer({ config: { agent: AGENT } });
+  const whole = { resources: "cpus:8;mem:64", command: SLEEP };
+  await server.submit({ id: "first", ...whole, estimateSeconds: "200d" });
+  await until(async () => (await server.job("first")).startedAt);
+  for (const id of ["second", "third"]) await server.submit({ id, ...whole });
+  await open(page, server);
+  await rowOf(page, "Jobs", "second").getByText("starts in 200d00h").waitFor();
+  await rowOf(page, "Jobs", "second").getByRole("link").click();
+  await page.getByRole("dialog").getByText("By the estimates, it starts in 200d00h on node.").waitFor();
+  await page.getByRole("button", { name: "Close" }).click();
+  await rowOf(page, "Jobs", "third").getByRole("link").click();
+  await page.getByRole("dialog").getByText("what runs in its way has no estimate").waitFor();
+  expect(await rowOf(page, "Jobs", "third").textContent()).not.toContain("starts in");
+});

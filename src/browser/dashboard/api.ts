@@ -1,4 +1,4 @@
-import type { Answers } from "./data.js";
+import type { Answers, Wait } from "./data.js";
 
 const TIMEOUT_MS = 20_000;
 
@@ -60,9 +60,9 @@ export const api = {
   queues: (partition: string, signal: AbortSignal) => getJson<Answers["queues"]>("queues", { partition }, signal),
   jobs: (query: Query, signal: AbortSignal) => getJson<Answers["jobs"]>("jobs", query, signal),
   job: (id: string, signal: AbortSignal) => getJson<Answers["job"]>(jobPath(id), {}, signal),
-  async why(id: string, signal: AbortSignal): Promise<string[]> {
-    const { reasons } = await getJson<Answers["why"]>(`${jobPath(id)}/why`, {}, signal);
-    return reasons.map(({ message }) => message);
+  async why(id: string, signal: AbortSignal): Promise<Wait> {
+    const { reasons, forecast } = await getJson<Answers["why"]>(`${jobPath(id)}/why`, { forecast: "true" }, signal);
+    return { reasons: reasons.map(({ message }) => message), forecast };
   },
   usage: (signal: AbortSignal) => getJson<Answers["usage"]>("usage", {}, signal),
   /** One that follows lasts as long as the attempt. */

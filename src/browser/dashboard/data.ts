@@ -1,4 +1,5 @@
 // What the dashboard reads of the API's answers. src/runtime/service/dashboard.ts checks that the API has all of it.
+import type { ForecastData } from "../../wording/forecasts.js";
 
 export type Amounts = Readonly<Record<string, number>>;
 type Counts = Readonly<Record<string, number | undefined>>;
@@ -92,5 +93,11 @@ export interface Answers {
   jobs: { jobs: readonly JobSummaryData[]; total: number };
   job: JobData;
   usage: { usage: readonly { user: string; cpuHours: number; gpuHours: number }[] };
-  why: { reasons: readonly { message: string }[] };
+  why: { reasons: readonly { message: string }[]; forecast?: ForecastData | undefined };
+}
+
+/** Why a job waits, and until when. */
+export interface Wait {
+  reasons: readonly string[];
+  forecast?: ForecastData | undefined;
 }

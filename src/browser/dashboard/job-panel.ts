@@ -1,9 +1,10 @@
 import { element } from "../common/elements.js";
 import { formatNeeds, formatTaskStates, queueName } from "../../wording/jobs.js";
 import { formatCommand } from "../../wording/jobs.js";
+import { describeOutlook } from "../../wording/forecasts.js";
 import { printable } from "../../wording/text.js";
 import { api, describeFailure } from "./api.js";
-import type { JobData, StatusData } from "./data.js";
+import type { JobData, StatusData, Wait } from "./data.js";
 import { isWaiting } from "./job-section.js";
 import { type Content, jobBadge } from "./parts.js";
 import { patch } from "./patch.js";
@@ -35,7 +36,7 @@ export class JobPanel {
   );
   #id: string | null = null;
   #job: JobData | undefined;
-  #reasons: readonly string[] = [];
+  #wait: Wait | undefined;
   #failure: string | undefined;
   #pageAlerts: readonly string[] = [];
   #caller: StatusData["caller"] | undefined;
@@ -68,8 +69,7 @@ export class JobPanel {
 
   followAddress(): void {
     this.#id = new URLSearchParams(location.hash.slice(1)).get("job");
-    this.#job = this.#failure = undefined;
-    this.#reasons = [];
+    this.#job = this.#failure = this.#wait = undefined;
     this.#drawAlert();
     this.#draw();
     this.#poller.refresh();
@@ -90,10 +90,10 @@ export class JobPanel {
   async #load(signal: AbortSignal): Promise<void> {
     if (this.#id === null) return;
     const job = (this.#job = await api.job(this.#id, signal));
-    if (!isWaiting(job)) this.#reasons = [];
+    if (!isWaiting(job)) this.#wait = undefined;
     this.#draw();
     if (!isWaiting(job)) return;
-    this.#reasons = await api.why(job.id, signal);
+    this.#wait = await api.why(job.id, signal);
     this.#draw();
   }
 
@@ -112,9 +112,12 @@ export class JobPanel {
     this.#stop.show(job, this.#caller);
     this.#tasks.show(job);
     if (!job) return;
-    const reasons = element("ul", "", ...this.#reasons.map((reason) => element("li", "", printable(reason))));
+    const { reasons = [], forecast } = this.#wait ?? {};
+    const list = element("ul", "", ...reasons.map((reason) => element("li", "", printable(reason))));
+    const outlook = describeOutlook(forecast, job.startedAt !== undefined);
     const notices = [
-      ...(this.#reasons.length > 0 ? [element("div", "notice", element("b", "", "Why it waits"), reasons)] : []),
+      ...(reasons.length > 0 ? [element("div", "notice", element("b", "", "Why it waits"), list)] : []),
+      ...(outlook ? [element("p", "notice", printable(outlook))] : []),
       ...(job.message ? [element("p", "notice", printable(job.message))] : []),
     ];
     patch(this.#notices, notices);

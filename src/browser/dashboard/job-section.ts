@@ -1,9 +1,10 @@
 import { element } from "../common/elements.js";
 import { flattenQueues, formatAge, formatNeeds, formatTaskStates, hasEnded, queueName } from "../../wording/jobs.js";
 import { formatAgents, formatRunTime } from "../../wording/jobs.js";
+import { formatStart } from "../../wording/forecasts.js";
 import { printable } from "../../wording/text.js";
 import { Refusal, api } from "./api.js";
-import type { JobSummaryData, QueueData } from "./data.js";
+import type { JobSummaryData, QueueData, Wait } from "./data.js";
 import { kept } from "./filters.js";
 import { Pager } from "./pager.js";
 import { cell, emptyCard, jobBadge, jobLink, menu, offer, row, searchBox, table, titleBar } from "./parts.js";
@@ -36,7 +37,7 @@ export class JobSection {
   readonly #search = kept("search", searchBox("Search jobs", this.#rewind));
   /** All that the page has seen. */
   readonly #users = new Set<string>();
-  readonly #reasons = new Map<string, string>();
+  readonly #waits = new Map<string, Wait>();
   #jobs: readonly JobSummaryData[] = [];
   #isExplaining = false;
   readonly root = element(
@@ -97,9 +98,9 @@ export class JobSection {
     this.#jobs = jobs;
     this.offerUsers(jobs.map(({ user }) => user));
     const waiting = new Set(jobs.filter(isWaiting).map(({ id }) => id));
-    for (const id of this.#reasons.keys()) if (!waiting.has(id)) this.#reasons.delete(id);
+    for (const id of this.#waits.keys()) if (!waiting.has(id)) this.#waits.delete(id);
     this.#draw();
-    if (waiting.size > this.#reasons.size && !this.#isExplaining) this.#reasonPoller.refresh();
+    if (waiting.size > this.#waits.size && !this.#isExplaining) this.#reasonPoller.refresh();
   }
 
   /** One at a time, since a browser opens only a few connections. */
@@ -107,11 +108,11 @@ export class JobSection {
     this.#isExplaining = true;
     try {
       for (const { id } of this.#jobs.filter(isWaiting)) {
-        const reasons = await api.why(id, signal).catch((error: unknown) => {
-          if (error instanceof Refusal && error.status === 404) return [];
+        const wait = await api.why(id, signal).catch((error: unknown): Wait => {
+          if (error instanceof Refusal && error.status === 404) return { reasons: [] };
           throw error;
         });
-        this.#reasons.set(id, reasons.join("; "));
+        this.#waits.set(id, wait);
         this.#draw();
       }
     } finally {
@@ -120,7 +121,7 @@ export class JobSection {
   }
 
   #draw(): void {
-    const rows = this.#jobs.map((job) => rowOf(job, isWaiting(job) ? this.#reasons.get(job.id) : job.message));
+    const rows = this.#jobs.map((job) => rowOf(job, isWaiting(job) ? this.#waits.get(job.id) : undefined));
     const whenEmpty = Object.values(this.#filters()).some(Boolean)
       ? emptyCard("No job matches.")
       : emptyCard("There are no jobs yet. Try ", element("code", "", "fairlot submit -- echo hello"));
@@ -128,7 +129,13 @@ export class JobSection {
   }
 }
 
-function rowOf(job: JobSummaryData, remark = ""): HTMLElement {
+function rowOf(job: JobSummaryData, wait: Wait | undefined): HTMLElement {
+  const remark = wait?.reasons.join("; ") ?? job.message ?? "";
+  const startsAt = wait?.forecast?.startsAt;
+  const start =
+    startsAt === undefined
+      ? []
+      : [element("p", "note start", `${job.startedAt ? "next" : "starts"} ${formatStart(startsAt)}`)];
   const { id, name } = job;
   // A name need not be unique.
   const title =
@@ -137,7 +144,7 @@ function rowOf(job: JobSummaryData, remark = ""): HTMLElement {
   return row(
     job.id,
     cell("name", ...title, element("p", "note remark", printable(remark))),
-    cell("state", jobBadge(job)),
+    cell("state", jobBadge(job), ...start),
     cell("word", printable(queueName(job.queue))),
     cell("word", printable(job.user)),
     cell("word", printable(formatNeeds(job))),

@@ -78,6 +78,7 @@ td.word { max-width: 240px; overflow: hidden; text-overflow: ellipsis; white-spa
 .jobs :is(th, td) { padding-inline: 11px; }
 .jobs .name { width: 30%; min-width: 200px; }
 .id { font-size: 12px; }
+.start { font-size: 12px; white-space: normal; }
 .remark { display: -webkit-box; overflow: hidden; font-size: 12px; -webkit-box-orient: vertical; -webkit-line-clamp: 2; }
 
 dialog {

@@ -1,3 +1,4 @@
+import { formatStart } from "../../wording/forecasts.js";
 import { formatAge, formatCommand, formatNeeds, formatResult, formatSpan } from "../../wording/jobs.js";
 import { formatAgents, formatRunTime, formatTaskStates, queueName, stateName } from "../../wording/jobs.js";
 import type { JobView, JobList, JobSummary, TaskView } from "../../runtime/service/api.js";
@@ -26,7 +27,7 @@ export async function jobsCommand(client: Client, id: string | undefined, flags:
   const query = { state: state?.join(), queue, user, name, limit, offset };
   const [filter] = Object.entries(query).find(([, value]) => value !== undefined) ?? [];
   if (id === undefined) {
-    const list = await client.json<JobList>({ path: ["jobs"], query: { ...query, reasons: true } });
+    const list = await client.json<JobList>({ path: ["jobs"], query: { ...query, reasons: true, forecast: true } });
     const whenEmpty = filter ? "No job matches." : "There are no jobs.";
     return present(list, flags, () => (list.total > 0 ? describeList(list, offset) : [whenEmpty]));
   }
@@ -47,6 +48,7 @@ function describeList({ jobs, total }: JobList, offset = 0): string[] {
     "time",
     "agents",
     "submitted",
+    "starts",
     "reason",
   ];
   const rows = jobs.map((job) => [
@@ -59,6 +61,7 @@ function describeList({ jobs, total }: JobList, offset = 0): string[] {
       formatNeeds(job),
     ],
     ...[formatTaskStates(job.taskStates), formatRunTime(job), formatAgents(job), formatAge(job)],
+    job.startsAt === undefined ? "-" : formatStart(job.startsAt),
     shorten(job.reason?.message ?? job.message ?? "-", REASON_WIDTH),
   ]);
   const next = offset + jobs.length;

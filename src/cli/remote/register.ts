@@ -93,9 +93,9 @@ export function registerRemoteCommands(program: Command, printResult: (result: C
   connect(
     program
       .command("why")
-      .description("tell why a job waits")
+      .description("tell why a job waits, and when it will start")
       .argument("<JOB>", "a job's id", name)
-      .option("--json", "print { state, reasons: [{ code, message, agents }] }"),
+      .option("--json", "print { state, reasons: [{ code, message, agents }], forecast }"),
     async () => (await import("./why.js")).whyCommand,
   );
 
@@ -182,5 +182,6 @@ function describeSubmit(command: Command): Command {
   return command
     .option("--clean", "take neither this folder nor this environment along")
     .option("--wait", "wait for the job's end, and exit with its status")
+    .addOption(new Option("--dry-run", "only check it, and tell when it would start").conflicts("wait"))
     .option("--json", "print the job instead of its id");
 }

@@ -5,6 +5,7 @@ import type { Caller, JobView, Status, Submission, Submitted, Why } from "../../
 import { type CommandResult, printable } from "../terminal.js";
 import { type JsonFlag, present, tell } from "./answer.js";
 import type { Client } from "./client.js";
+import { dryRun } from "./dry-run.js";
 import { type JobFlags, jobSpecOf } from "./job-spec.js";
 import { isTransient } from "./remote-error.js";
 import { surroundingsFor } from "./surroundings.js";
@@ -20,11 +21,13 @@ const KILLED_STATUS = 128 + constants.signals.SIGTERM;
 interface SubmitFlags extends JobFlags, JsonFlag {
   wait?: boolean;
   clean?: boolean;
+  dryRun?: boolean;
 }
 
 export async function submitCommand(client: Client, command: string[], flags: SubmitFlags): Promise<CommandResult> {
   const spec = jobSpecOf(command, flags);
   const surroundings = flags.clean ? undefined : surroundingsFor(spec, await callerOf(client));
+  if (flags.dryRun) return dryRun(client, { ...spec, surroundings }, flags);
   const submitted = await submit(client, { ...spec, surroundings });
   if (!flags.json) process.stdout.write(`${printable(submitted.id)}\n`);
   // Under a new id, it can only have been this command's own first try.

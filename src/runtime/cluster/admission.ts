@@ -1,15 +1,12 @@
 import { show } from "../../engine/checks.js";
 import { FairlotError } from "../../engine/errors.js";
 import { type JobRequest, applicationOf } from "./job-request.js";
-import { ALREADY_ACCEPTED, createJobScheduler } from "./job-scheduler.js";
+import { ALREADY_ACCEPTED, PROBE_ID, createJobScheduler } from "./job-scheduler.js";
 import { PatternBudget } from "./pattern-budget.js";
 import { type Policy, leavesOf, readPolicy, schedulerSettingsOf } from "./policy.js";
 import { type QueueAccess, accessByLeaf } from "./queue-access.js";
 import { type AgentRecord, type JobRecord, type RecordChange } from "./records.js";
 import { storedJobsIn } from "./stored-jobs.js";
-
-/** No job can have this id, since it is not well-formed text. */
-const PROBE_ID = "\ud800";
 
 /**
  * Says whether a job or new settings can be accepted. Every server has one, so that it needs no leader for that: a

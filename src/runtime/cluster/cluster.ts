@@ -10,19 +10,20 @@ import { type AgentCounts, AgentTable } from "./agent-table.js";
 import { awaitedIdsOf, bindDependencies } from "./dependencies.js";
 import { UnschedulableWatch } from "./unschedulable.js";
 import { progressOf } from "./job.js";
+import { type DryRun, blocksOf, dryRunOf } from "./job-forecast.js";
 import { type JobRequest, checkJob, newToken } from "./job-request.js";
 import { JobTable } from "./job-table.js";
 import { Logs } from "./logs.js";
 import type { ClusterSettings } from "./options.js";
 import { type Policy, checkPolicy } from "./policy.js";
-import { askQueueTree, askWhy } from "./leader-queries.js";
+import { askForecast, askQueueTree, askWhy } from "./leader-queries.js";
 import type { QueueAccess } from "./queue-access.js";
 import { statedRequestOf, withRunTime } from "./run-time.js";
 import { type JobRecord, keys, toRecordChange } from "./records.js";
 import { Steering } from "./steering.js";
 import type { Store } from "./store/store.js";
 import { ownSurroundingsOf } from "./surroundings.js";
-import type { Cluster, ClusterAgent, Job } from "./types.js";
+import type { Cluster, ClusterAgent, Job, JobForecast } from "./types.js";
 import { withAgentStates } from "./job-reasons.js";
 
 export interface Parts {
@@ -40,6 +41,13 @@ interface Submitter {
   owner?: TaskOwner | undefined;
   /** The request with the submitter's folder and environment. */
   surrounded?: JobRequest | undefined;
+}
+
+interface DryRunResult {
+  queue: string;
+  /** The same job is there under its id, and the forecast is that one's. */
+  existed: boolean;
+  forecast: JobForecast;
 }
 
 /** What a program holds: it submits to the store, and reads from it. What `Cluster` lacks is for the service. */
@@ -74,6 +82,7 @@ export class OpenCluster implements Cluster {
         steering: this.steering,
         kill: (record) => this.#kill(record),
         explain: (id) => (this.#closing ? Promise.resolve([]) : explain(id)),
+        forecast: (id) => this.#askForecast(id),
         logs: (progress, options) => (this.#checkOpen(), logs.open(progress, options)),
       },
       settings.onChange,
@@ -109,16 +118,33 @@ export class OpenCluster implements Cluster {
       this.#arriving.set(id, stored);
       await stored;
     }
-    const entry = this.#table.find(id);
-    if (!entry || !isDeepStrictEqual(statedRequestOf(entry.progress.submitted), request)) {
-      throw new FairlotError("DUPLICATE_ID", `there is another job ${show(id)} already; choose another id`);
-    }
+    const job = this.#findSame(request);
     if (known?.finishedAt !== undefined) {
       const message = `job ${show(id)} has ended already, and is not run again; for a new run, give it another id`;
       this.#parts.settings.warn({ code: "JOB_EXISTS", message });
     }
-    return entry.job;
+    return job;
   };
+
+  readonly forecast = async (spec: unknown): Promise<JobForecast> => (await this.dryRun(checkJob(spec))).forecast;
+
+  /** As `submitChecked`, but it stores nothing. */
+  async dryRun(request: JobRequest, submitter: Submitter = {}): Promise<DryRunResult> {
+    const { id } = request;
+    this.#checkOpen();
+    await this.findJob(id);
+    await this.#awaitWhatPrecedes(request);
+    while (this.#arriving.has(id)) await this.#arriving.get(id)?.catch(() => undefined);
+    if (this.#table.find(id)) {
+      const job = this.#findSame(request);
+      return { queue: job.queue, existed: true, forecast: await job.forecast() };
+    }
+    const record = this.#admit(request, submitter);
+    this.#admission.withdraw(id);
+    const reasons = blocksOf(record);
+    const forecast = reasons.length > 0 ? { reasons } : await this.#askForecast(dryRunOf(record));
+    return { queue: record.queue, existed: false, forecast };
+  }
 
   readonly jobs = (): Job[] => this.#table.all();
 
@@ -213,25 +239,46 @@ export class OpenCluster implements Cluster {
     await this.store.commit([{ key: keys.drain(id), value }]);
   }
 
-  async #store(request: JobRequest, { owner, surrounded }: Submitter): Promise<void> {
-    const { id } = request;
+  #askForecast(job: string | DryRun): Promise<JobForecast> {
+    this.#checkOpen();
+    return askForecast(this.store, job, () => this.countAgents());
+  }
+
+  #findSame(request: JobRequest): Job {
+    const entry = this.#table.find(request.id);
+    if (entry && isDeepStrictEqual(statedRequestOf(entry.progress.submitted), request)) return entry.job;
+    throw new FairlotError("DUPLICATE_ID", `there is another job ${show(request.id)} already; choose another id`);
+  }
+
+  async #awaitWhatPrecedes(request: JobRequest): Promise<void> {
     const awaited = awaitedIdsOf(request);
     // Those that were submitted in the same turn, or through another server, may not show yet.
     if (awaited.length > 0) await Promise.allSettled(awaited.flatMap((each) => this.#arriving.get(each) ?? []));
     for (const each of awaited) if (!(await this.findJob(each))) break;
     await this.#applying;
+  }
+
+  /** Throws if the job is refused. Else it counts as open until it is withdrawn from the admission. */
+  #admit(request: JobRequest, { owner, surrounded }: Submitter): JobRecord {
     const dependencies = bindDependencies(request, (each) => this.#table.find(each)?.progress);
     const timed = withRunTime(surrounded ?? request, this.accessTo(request.queue));
-    const record = {
+    return {
       ...timed,
       queue: this.#admission.admit(timed.request),
       token: newToken(),
       submittedAt: Date.now(),
       ...(owner && { owner }),
       ...(surrounded && { stated: ownSurroundingsOf(request) }),
+      ...(dependencies.length > 0 && { dependencies }),
     };
+  }
+
+  async #store(request: JobRequest, submitter: Submitter): Promise<void> {
+    const { id } = request;
+    await this.#awaitWhatPrecedes(request);
+    const record = this.#admit(request, submitter);
     try {
-      await this.store.create(keys.job(id), dependencies.length > 0 ? { ...record, dependencies } : record);
+      await this.store.create(keys.job(id), record);
     } catch (cause) {
       if (!this.#parts.settings.etcd || !(cause instanceof FairlotError)) throw cause;
       const message = `${cause.message}; the job may or may not be stored, so submit it again with the id ${show(id)}`;
@@ -241,7 +288,7 @@ export class OpenCluster implements Cluster {
     }
     const job = this.job(id);
     if (job) this.#submitted.add(job);
-    if (!request.hold && awaited.length === 0) void this.#unschedulable.check(record);
+    if (!request.hold && !record.dependencies) void this.#unschedulable.check(record);
   }
 
   async #close(kills: boolean): Promise<void> {

@@ -17,6 +17,7 @@ export type {
   Constraints,
   DiskJson,
   DiskSourceJson,
+  ForecastReason,
   HeartbeatOptions,
   LabelsJson,
   Placement,

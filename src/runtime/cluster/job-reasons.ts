@@ -1,11 +1,20 @@
 // Why a job waits, from the reasons of its application.
-import type { WaitReason } from "../../engine/scheduler/types.js";
+import type { ForecastReason } from "../../engine/scheduler/forecast-types.js";
 import type { AgentCounts } from "./agent-table.js";
+import { describeWait } from "./dependencies.js";
+import type { Dependency } from "./records.js";
 import type { JobReason } from "./types.js";
 
 const INACTIVE = ["draining", "drained", "away"] as const;
 
-export function toJobReason({ otherApplicationId, ...reason }: WaitReason): JobReason {
+export const HELD: JobReason = { code: "JOB_HELD", message: "it is held until it is released", agents: 0 };
+export const NOTHING_WAITS: JobReason = { code: "NOTHING_WANTED", message: "no task of it waits", agents: 0 };
+
+export function waitingFor(dependency: Dependency): JobReason {
+  return { code: "WAITING_FOR_JOB", message: describeWait(dependency), agents: 0, otherJobId: dependency.id };
+}
+
+export function toJobReason({ otherApplicationId, ...reason }: ForecastReason): JobReason {
   delete reason.askId;
   return otherApplicationId === undefined ? reason : { ...reason, otherJobId: otherApplicationId };
 }

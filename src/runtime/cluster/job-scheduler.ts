@@ -1,6 +1,7 @@
 // A scheduler for jobs. A job is an application with one ask, and its tasks are containers.
 import { DirectChannel } from "../../engine/kernel/direct-channel.js";
 import { openSchedulerSync } from "../../engine/scheduler/create.js";
+import { FUTURE_METHODS, type FutureCalls } from "../../engine/scheduler/future.js";
 import type { SchedulerOptions } from "../../engine/scheduler/option-types.js";
 import type { SchedulerSync } from "../../engine/scheduler/types.js";
 import type { Vocabulary } from "../../engine/scheduler/vocabulary.js";
@@ -10,6 +11,13 @@ const JOB_VOCABULARY: Vocabulary = { application: "job", ask: () => "the job", a
 /** For jobs that were accepted under earlier settings, or by a server that had yet to hear of the others. */
 export const ALREADY_ACCEPTED = { alreadyAccepted: true } as const;
 
-export function createJobScheduler(options: SchedulerOptions): SchedulerSync {
-  return openSchedulerSync(new DirectChannel(), options, JOB_VOCABULARY);
+/** No job can have this id, since it is not well-formed text. */
+export const PROBE_ID = "\ud800";
+
+export interface JobScheduler extends SchedulerSync, FutureCalls {
+  fork(): JobScheduler;
+}
+
+export function createJobScheduler(options: SchedulerOptions): JobScheduler {
+  return openSchedulerSync(new DirectChannel(), options, JOB_VOCABULARY, FUTURE_METHODS) as JobScheduler;
 }

@@ -3,10 +3,11 @@ import { FairlotError } from "../../engine/errors.js";
 import { Resources } from "../../engine/resources/resources.js";
 import { pick } from "../schema.js";
 import { withChange } from "./job-change.js";
+import { NOTHING_WAITS } from "./job-reasons.js";
 import { type JobDescription, SHOWN_FIELDS } from "./job-spec.js";
 import { type Hold, type JobRecord, type Outcome, type StoredChange, firstAttemptOf, isLive } from "./records.js";
 import type { Steering } from "./steering.js";
-import type { Attempt, Job, JobReason, JobResult, JobState, JobTask, LogOptions } from "./types.js";
+import type { Attempt, Job, JobForecast, JobReason, JobResult, JobState, JobTask, LogOptions } from "./types.js";
 
 /** How many of a job's tasks are in each state. */
 export type TaskCounts = Partial<Record<JobTask["state"], number>>;
@@ -26,6 +27,7 @@ export interface JobActions {
   steering: Steering;
   kill(record: JobRecord): Promise<void>;
   explain(id: string): Promise<JobReason[]>;
+  forecast(id: string): Promise<JobForecast>;
   logs(progress: JobProgress, options: unknown): AsyncIterable<Uint8Array>;
 }
 
@@ -231,6 +233,12 @@ export class JobHandle {
 
   async explain(): Promise<JobReason[]> {
     return this.#progress.outcome ? [] : this.#actions.explain(this.#progress.record.request.id);
+  }
+
+  async forecast(): Promise<JobForecast> {
+    return this.#progress.outcome
+      ? { reasons: [NOTHING_WAITS] }
+      : this.#actions.forecast(this.#progress.record.request.id);
   }
 
   logs(options?: LogOptions): AsyncIterable<Uint8Array> {

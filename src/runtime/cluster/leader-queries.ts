@@ -6,18 +6,32 @@ import { Resources, resourcesWith } from "../../engine/resources/resources.js";
 import { reportedNames } from "../../engine/scheduler/reported-names.js";
 import type { QueueNode, SchedulerSync } from "../../engine/scheduler/types.js";
 import type { AgentCounts } from "./agent-table.js";
+import type { DryRun } from "./job-forecast.js";
 import { toJobReason, withAgentStates } from "./job-reasons.js";
 import { keys } from "./records.js";
 import type { Store } from "./store/store.js";
-import type { JobReason } from "./types.js";
+import type { JobForecast, JobReason } from "./types.js";
 
-export type LeaderQuery = { explain: string } | { firstReasons: string[] } | { queueTree: string };
+export type LeaderQuery =
+  | { explain: string }
+  | { firstReasons: string[] }
+  | { queueTree: string }
+  | { forecast: string }
+  | { starts: string[] }
+  | { dryRun: DryRun };
 
-export function answer(
-  scheduler: SchedulerSync,
-  query: LeaderQuery,
-  ownReasonsOf: (jobId: string) => JobReason[],
-): unknown {
+export interface Leader {
+  scheduler: SchedulerSync;
+  ownReasonsOf: (jobId: string) => JobReason[];
+  forecasts: (jobIds: string[], explains: boolean) => Promise<JobForecast[]>;
+  dryRun: (job: DryRun) => Promise<JobForecast>;
+}
+
+export function answer({ scheduler, ownReasonsOf, forecasts, dryRun }: Leader, query: LeaderQuery): unknown {
+  if ("dryRun" in query) return dryRun(query.dryRun);
+  if ("forecast" in query) return forecasts([query.forecast], true).then(([forecast]) => forecast);
+  if ("starts" in query)
+    return forecasts(query.starts, false).then((all) => all.map(({ startsAt }) => startsAt ?? null));
   if ("queueTree" in query) return describeTree(scheduler.queueTree(query.queueTree));
   const explain = (jobId: string): JobReason[] => [...ownReasonsOf(jobId), ...schedulersReasonsOf(scheduler, jobId)];
   return "explain" in query ? explain(query.explain) : query.firstReasons.map((jobId) => explain(jobId)[0] ?? null);
@@ -44,6 +58,24 @@ export async function askFirstReasons(
 ): Promise<Map<string, JobReason>> {
   const reasons = (await ask(store, { firstReasons: jobIds })) as (JobReason | null)[];
   return new Map(jobIds.flatMap((id, at) => (reasons[at] ? [[id, withAgentStates(reasons[at], countAgents)]] : [])));
+}
+
+/** Of an open job by its id, or of one that is not submitted. */
+export async function askForecast(
+  store: Store,
+  job: string | DryRun,
+  countAgents: () => AgentCounts,
+): Promise<JobForecast> {
+  const forecast = (await ask(store, typeof job === "string" ? { forecast: job } : { dryRun: job })) as JobForecast;
+  return forecast.reasons
+    ? { reasons: forecast.reasons.map((reason) => withAgentStates(reason, countAgents)) }
+    : forecast;
+}
+
+/** By job, for those whose start can be foreseen. */
+export async function askStarts(store: Store, jobIds: string[]): Promise<Map<string, number>> {
+  const starts = (await ask(store, { starts: jobIds })) as (number | null)[];
+  return new Map(jobIds.flatMap((id, at) => (starts[at] ? [[id, starts[at]]] : [])));
 }
 
 export async function askQueueTree(store: Store, partition: string): Promise<QueueNode> {

@@ -2,8 +2,9 @@ import type { AgentOptions, Isolation, TaskReason, TaskState, Usage } from "../a
 import type { Attributes } from "../../engine/common/types.js";
 import type { Warning } from "../../engine/common/warning.js";
 import type { Resources } from "../../engine/resources/resources.js";
+import type { ForecastReason } from "../../engine/scheduler/forecast-types.js";
 import type { QueueOptions, SchedulerSettings } from "../../engine/scheduler/option-types.js";
-import type { QueueNode, WaitReason, WaitReasonCode } from "../../engine/scheduler/types.js";
+import type { QueueNode, WaitReason } from "../../engine/scheduler/types.js";
 import type { JobDescription, JobSpec } from "./job-spec.js";
 
 /** A scheduler's queue, and these, which its sub-queues inherit. */
@@ -128,6 +129,8 @@ export interface Job extends JobDescription {
   change(change: JobChange): Promise<void>;
   /** Why its pending tasks wait. */
   explain(): Promise<JobReason[]>;
+  /** When its next tasks will start, if the estimates hold and no other job arrives. */
+  forecast(): Promise<JobForecast>;
   /** A task's output, from whichever machine has it. */
   logs(options?: LogOptions): AsyncIterable<Uint8Array>;
 }
@@ -178,6 +181,8 @@ export interface Cluster {
   readonly workDir: string;
   /** Resolves once the job is stored. */
   submit(job: JobSpec): Promise<Job>;
+  /** A dry run: it refuses what `submit` would, says when the job would start, and stores nothing. */
+  forecast(job: JobSpec): Promise<JobForecast>;
   /** Oldest first, with the ended ones that are still kept. */
   jobs(): Job[];
   job(id: string): Job | undefined;
@@ -200,7 +205,29 @@ export interface Cluster {
 }
 
 export interface JobReason extends Omit<WaitReason, "code" | "askId" | "otherAskId" | "otherApplicationId"> {
-  code: WaitReasonCode | "JOB_HELD" | "WAITING_FOR_JOB" | "MAX_RUNNING" | "RETRY_DELAY" | "AVOIDS_AGENTS";
+  code:
+    | ForecastReason["code"]
+    | "NOT_FORECAST_YET"
+    | "JOB_HELD"
+    | "WAITING_FOR_JOB"
+    | "MAX_RUNNING"
+    | "RETRY_DELAY"
+    | "AVOIDS_AGENTS";
   /** The job that the room is kept for, or that this one waits for. */
   otherJobId?: string;
 }
+
+export interface JobStart {
+  /** In milliseconds since the epoch. */
+  startsAt: number;
+  /** Up to 100 of the agents of the tasks that start then, and how many there are. */
+  agentIds: string[];
+  agentCount: number;
+  /** Up to 100 of the jobs that would lose tasks to it, and how many tasks all of them would lose. */
+  preempts: { jobId: string; tasks: number }[];
+  preemptedTasks: number;
+  reasons?: undefined;
+}
+
+/** With `reasons` if no start can be foreseen. */
+export type JobForecast = JobStart | { reasons: JobReason[]; startsAt?: undefined };

@@ -95,6 +95,20 @@ const reason = z.object({
   ...{ limit: figure, used: figure, wanted: figure, available: figure, seconds: figure },
 });
 
+const forecast = z
+  .object({
+    startsAt: time.optional(),
+    agentIds: z.array(z.string()).optional().describe("Up to 100 of the agents of the tasks that start then."),
+    agentCount: count.optional(),
+    preempts: z
+      .array(z.object({ jobId: z.string(), tasks: count }))
+      .optional()
+      .describe("Up to 100 jobs."),
+    preemptedTasks: count.optional(),
+    reasons: z.array(reason).optional().describe("In the place of all the rest, if no start can be foreseen."),
+  })
+  .meta({ id: "Forecast", description: "When its next tasks start, if the estimates hold and no other job arrives." });
+
 export const jobSummary = z
   .object({
     id: z.string(),
@@ -114,6 +128,7 @@ export const jobSummary = z
     agents: z.array(z.string()).describe("Up to 8 of those where its tasks run, or ran if it has ended."),
     agentCount: count,
     reason: reason.optional().describe("The first reason why its tasks wait, in a list with `reasons=true`."),
+    startsAt: time.optional().describe("Of its next tasks, by the estimates, in a list with `forecast=true`."),
     finishedAt: time.optional(),
     taskStates: z.partialRecord(taskState, count).describe("States that no task has are left out."),
   })
@@ -126,12 +141,20 @@ export type JobView = z.infer<typeof job>;
 export const submitted = job.extend({ existed: z.boolean().describe("It was there already, and nothing new runs.") });
 export type Submitted = z.infer<typeof submitted>;
 
+export const dryRunResult = z.object({
+  queue: z.string(),
+  existed: z.boolean().describe("The same job is there already, and the forecast is that one's."),
+  forecast,
+});
+export type DryRunResult = z.infer<typeof dryRunResult>;
+
 export const jobList = z.object({ jobs: z.array(jobSummary), total: count.describe("Of all that match.") });
 export type JobList = z.infer<typeof jobList>;
 
 export const why = z.object({
   state: jobState,
   reasons: z.array(reason),
+  forecast: forecast.optional(),
 });
 export type Why = z.infer<typeof why>;
 
@@ -236,6 +259,7 @@ export const jobsQuery = fields({
   user: z.string().optional(),
   name: z.string().optional(),
   reasons: z.enum(["true", "false"]).optional().describe("Ask the leader why the first 100 that wait do so."),
+  forecast: z.enum(["true", "false"]).optional().describe("Ask the leader when the first 100 that wait will start."),
   search: z.string().optional().describe("Part of a job's id, name, user or queue, in any case."),
   limit: whole(0, MOST_LISTED).default(100).describe("100 by default."),
   offset: whole(0).default(0),
@@ -248,6 +272,10 @@ export const jobQuery = fields({
   )
     .default(0)
     .describe("Answer when the job has ended, or after this long."),
+});
+
+export const whyQuery = fields({
+  forecast: z.enum(["true", "false"]).optional().describe("Add when they will start, unless that takes too long."),
 });
 
 export const logsQuery = fields({

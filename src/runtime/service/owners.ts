@@ -32,12 +32,17 @@ export class Owners {
     return account ?? (admin && this.#isPersonal ? this.#ownName : undefined);
   }
 
-  /** A job that an administrator submits for another user is not to have the administrator's rights. */
-  async ownerFor(caller: Caller, user = caller.user): Promise<TaskOwner> {
+  checkMaySubmit(caller: Caller): void {
     const account = this.accountOf(caller);
     if (this.#isPersonal && !caller.admin && (account === undefined || account !== this.#ownName)) {
       throw forbidden("this service is not root and cannot keep users apart, so only its owner may submit");
     }
+  }
+
+  /** A job that an administrator submits for another user is not to have the administrator's rights. */
+  async ownerFor(caller: Caller, user = caller.user): Promise<TaskOwner> {
+    this.checkMaySubmit(caller);
+    const account = this.accountOf(caller);
     if (account !== undefined && user === caller.user) return { name: account };
     return { privateUid: await this.#privateUidOf(user), ...(caller.admin && { admin: true }) };
   }

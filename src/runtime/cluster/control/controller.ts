@@ -16,14 +16,16 @@ import {
   toRecordChange,
 } from "../records.js";
 import { type Policy, leavesOf, readPolicy, schedulerSettingsOf } from "../policy.js";
-import { type LeaderQuery, answer } from "../leader-queries.js";
+import { type Leader, type LeaderQuery, answer } from "../leader-queries.js";
 import { Outbox } from "../store/outbox.js";
 import type { Change, Store, Writer } from "../store/store.js";
-import type { JobReason } from "../types.js";
 import { AgentRegistry } from "./agent-registry.js";
 import { Applications } from "./applications.js";
 import { Dependents } from "./dependents.js";
 import { withDistinctAgents } from "./distinct-agents.js";
+import { DryRuns } from "./dry-runs.js";
+import { Estimates } from "./estimates.js";
+import { Future } from "./future.js";
 import { type Control, JobRun, type PlacedTask } from "./job-run.js";
 import { ownReasonsOf } from "./own-reasons.js";
 import { LostAttempts } from "./lost-attempts.js";
@@ -55,6 +57,8 @@ export class Controller {
   readonly #programs: Programs;
   readonly #pruner: Pruner;
   readonly #applications: Applications;
+  readonly #estimates: Estimates;
+  readonly #dryRuns: DryRuns;
   readonly #dependents = new Dependents();
   readonly #runs = new Map<string, JobRun>();
   readonly #usage = new UsageMeter(this.#runs);
@@ -73,9 +77,10 @@ export class Controller {
   private constructor(store: Store, writer: Writer, settings: ControlSettings) {
     const { warn } = settings;
     const isSpread = (id: string): boolean => this.#runs.get(id)?.record.request.nodes !== undefined;
-    this.#scheduler = withPickedPorts(
-      withDistinctAgents(createJobScheduler({ clock: Date.now, onWarning: warn }), isSpread),
-    );
+    const bare = createJobScheduler({ clock: Date.now, onWarning: warn });
+    this.#scheduler = withPickedPorts(withDistinctAgents(bare, isSpread));
+    this.#estimates = new Estimates(this.#runs, () => new Future(bare, this.#runs.values()));
+    this.#dryRuns = new DryRuns((supposed) => new Future(bare, this.#runs.values(), supposed));
     this.#outbox = new Outbox(writer, warn);
     this.#applications = new Applications(
       this.#scheduler,
@@ -114,10 +119,13 @@ export class Controller {
     };
     try {
       controller.#stops.push(store.follow("", listener));
-      const ownReasons = (id: string): JobReason[] => ownReasonsOf(controller.#runs.get(id));
-      controller.#stops.push(
-        store.answer(keys.leaderCalls, (each) => answer(controller.#scheduler, each as LeaderQuery, ownReasons)),
-      );
+      const leader: Leader = {
+        scheduler: controller.#scheduler,
+        ownReasonsOf: (id) => ownReasonsOf(controller.#runs.get(id)),
+        forecasts: (ids, explains) => controller.#estimates.of(ids, explains),
+        dryRun: (job) => controller.#dryRuns.run(job),
+      };
+      controller.#stops.push(store.answer(keys.leaderCalls, (each) => answer(leader, each as LeaderQuery)));
     } catch (error) {
       await controller.close();
       throw error;
@@ -135,6 +143,7 @@ export class Controller {
     this.#agents.close();
     this.#applications.close();
     this.#pruner.close();
+    this.#estimates.close();
     await this.#outbox.close();
     this.#scheduler.close();
   }
@@ -288,6 +297,7 @@ export class Controller {
   }
 
   #schedule(): void {
+    this.#estimates.noteChange();
     this.#agents.loseStopped();
     const { placed, preempted, nextAt = Infinity } = this.#scheduler.schedule();
     for (const container of placed) {

@@ -1,10 +1,21 @@
 import { Resources, type ResourcesInput } from "../../../engine/resources/resources.js";
-import type { SchedulerSync } from "../../../engine/scheduler/types.js";
+import type { Ask, SchedulerSync } from "../../../engine/scheduler/types.js";
 import { SEAT } from "../job-request.js";
 
 /** Far more than the jobs that a leader can hold. */
 const SEATS = 2 ** 24;
 const ALL_SEATS = Resources.parse({ [SEAT]: `[0-${SEATS - 1}]` });
+/** No job takes this one. */
+const SPARE_SEAT = SEATS - 1;
+
+/** For a job that is only supposed, on a fork. */
+export function withSpareSeat(ask: Ask): Ask {
+  return seated(ask, SPARE_SEAT);
+}
+
+function seated<Wanted extends { resources?: ResourcesInput | undefined }>(wanted: Wanted, seat: number): Wanted {
+  return { ...wanted, resources: Resources.parse(wanted.resources ?? "").add({ [SEAT]: `[${seat}-${seat}]` }) };
+}
 
 /**
  * Keeps a job's containers on distinct agents. Every agent has the same range of seats, and each container of such a
@@ -21,11 +32,11 @@ export function withDistinctAgents(scheduler: SchedulerSync, isSpread: (jobId: s
     wanted: Wanted,
   ): Wanted => {
     if (!isSpread(jobId)) return wanted;
-    while (taken.has(next)) next = (next + 1) % SEATS;
+    while (taken.has(next)) next = (next + 1) % SPARE_SEAT;
     const seat = seats.get(jobId) ?? next;
     seats.set(jobId, seat);
     taken.add(seat);
-    return { ...wanted, resources: Resources.parse(wanted.resources ?? "").add({ [SEAT]: `[${seat}-${seat}]` }) };
+    return seated(wanted, seat);
   };
   const withoutSeat = <Given extends { applicationId: string; resources: Resources }>(given: Given): Given =>
     seats.has(given.applicationId) ? { ...given, resources: given.resources.subtract(ALL_SEATS) } : given;

@@ -83,6 +83,17 @@ export class JobRun {
     return { count: this.#waiting.delayed, retryAt: this.#waiting.retryAt };
   }
 
+  /** How many could start but for its `maxRunning`. */
+  get backlog(): number {
+    const { maxRunning = Infinity } = this.record.request;
+    return Math.max(0, this.#waiting.length - this.#waiting.delayed - Math.max(0, maxRunning - this.placements.size));
+  }
+
+  /** Whether it has tasks that wait only for the scheduler, or for its `maxRunning`. */
+  get isInLine(): boolean {
+    return !this.isBlocked && this.#waiting.length > this.#waiting.delayed;
+  }
+
   /** Asks for as many containers as may start now. */
   ask(): void {
     const { maxRunning = Infinity } = this.record.request;

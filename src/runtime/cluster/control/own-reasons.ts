@@ -1,5 +1,5 @@
 import { show } from "../../../engine/checks.js";
-import { describeWait } from "../dependencies.js";
+import { HELD, waitingFor } from "../job-reasons.js";
 import type { JobReason } from "../types.js";
 import type { JobRun } from "./job-run.js";
 
@@ -8,13 +8,9 @@ const MOST_NAMED = 10;
 /** Why a job's pending tasks are not even asked for, so that the scheduler cannot tell. */
 export function ownReasonsOf(run: JobRun | undefined): JobReason[] {
   if (!run?.pending) return [];
-  const reasons = [...run.awaited].slice(0, MOST_NAMED).map((dependency): JobReason => {
-    return { code: "WAITING_FOR_JOB", message: describeWait(dependency), agents: 0, otherJobId: dependency.id };
-  });
-  const hold = run.isHeldByRestore
-    ? "a restore has held it, since it may have run after the backup"
-    : "it is held until it is released";
-  if (run.isHeld) reasons.unshift({ code: "JOB_HELD", message: hold, agents: 0 });
+  const reasons = [...run.awaited].slice(0, MOST_NAMED).map(waitingFor);
+  const hold = run.isHeldByRestore ? "a restore has held it, since it may have run after the backup" : HELD.message;
+  if (run.isHeld) reasons.unshift({ ...HELD, message: hold });
   const { count, retryAt } = run.delays;
   if (count > 0) {
     const seconds = Math.max(0, Math.ceil((retryAt - Date.now()) / 1000));

@@ -60,6 +60,29 @@ export function withPickedPorts(scheduler: SchedulerSync): SchedulerSync {
   };
 }
 
+/** The ask as the scheduler gets it. */
+export function withoutPickedPorts(ask: Ask): Ask {
+  return splitAsk(ask).rest;
+}
+
+function splitAsk(ask: Ask): { need?: Need; rest: Ask } {
+  const { resources = "", gang: isGang = false, constraints = [] } = ask;
+  if (!isGang && typeof resources === "string" && !resources.includes("ports")) return { rest: ask };
+  const { count, rest } = splitPorts(resources);
+  const mark = `fairlot lacks ports for ${count} x ${isGang ? ask.count : 1}`;
+  const isPicked = count > 0 && !rest.isEmpty;
+  const need = {
+    count: isPicked || ask.gpuShare ? Math.ceil(count) : 0,
+    isGang,
+    mark,
+    hasConstraints: constraints.length > 0,
+  };
+  if (!need.count) return { need, rest: ask };
+  const groups = constraints.length > 0 ? constraints : [[]];
+  const narrowed = groups.map((group) => [...group, { attribute: mark, exists: false }]);
+  return { need, rest: { ...ask, resources: rest, constraints: narrowed } };
+}
+
 class PortPicker {
   readonly hosts = new Map<string, Host>();
   readonly needs = new Map<string, Need>();
@@ -76,24 +99,9 @@ class PortPicker {
   }
 
   withoutPorts(jobId: string, ask: Ask): Ask {
-    const { resources = "", gang: isGang = false, constraints = [] } = ask;
-    if (!isGang && typeof resources === "string" && !resources.includes("ports")) return ask;
-    const { count, rest } = splitPorts(resources);
-    const mark = `fairlot lacks ports for ${count} x ${isGang ? ask.count : 1}`;
-    const isPicked = count > 0 && !rest.isEmpty;
-    this.needs.set(jobId, {
-      count: isPicked || ask.gpuShare ? Math.ceil(count) : 0,
-      isGang,
-      mark,
-      hasConstraints: constraints.length > 0,
-    });
-    if (!this.needs.get(jobId)?.count) return ask;
-    const groups = constraints.length > 0 ? constraints : [[]];
-    return {
-      ...ask,
-      resources: rest,
-      constraints: groups.map((group) => [...group, { attribute: mark, exists: false }]),
-    };
+    const { need, rest } = splitAsk(ask);
+    if (need) this.needs.set(jobId, need);
+    return rest;
   }
 
   take(container: Container): Container {

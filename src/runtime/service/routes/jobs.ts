@@ -15,7 +15,7 @@ import { checkPathSafe } from "../ids.js";
 import { checkQueueAccess } from "../queue-guard.js";
 import { searchFor } from "../job-search.js";
 import { jobView, summaryOf } from "../views.js";
-import { withReasons } from "../wait-reasons.js";
+import { ifInTime, withWaits } from "../wait-reasons.js";
 
 const STATE_NAMES = ["pending", "running", "finished", "failed", "killed"];
 
@@ -41,11 +41,8 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, owne
       },
     },
     async (request, reply) => {
-      const { surroundings, ...spec } = request.body;
-      const checked = checkSubmission(spec, request.caller, cluster);
-      checkAbsolute(surroundings?.cwd);
-      const surrounded = surroundings && withSurroundings(checked, surroundings);
-      checkQueueAccess(cluster, request.caller, { ...checked, graceSeconds: checked.program.graceSeconds });
+      const spec = request.body;
+      const { checked, surrounded } = checkSubmission(spec, request.caller, cluster);
       const owner = await owners.ownerFor(request.caller, checked.user);
       const [known, startedAt] = [spec.id === undefined ? undefined : cluster.job(spec.id), Date.now()];
       const job = await cluster.submitChecked(checked, { owner, surrounded }).catch(asQueueFull);
@@ -55,6 +52,24 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, owne
       const { id: jobId, user, queue, count } = job;
       if (isNew) log.info({ jobId, user, queue, count, ...actorOf(request) }, "job submitted");
       return reply.code(isNew ? 201 : 200).send({ ...jobView(job, request.caller), existed: !isNew });
+    },
+  );
+
+  app.post(
+    "/v1/jobs/dry-run",
+    {
+      schema: {
+        operationId: "dryRunJob",
+        summary: "When a job would start, without submitting it",
+        description: "It is refused as its submission would be, and nothing is stored.",
+        body: api.jobSpec,
+        response: { 200: api.dryRunResult },
+      },
+    },
+    async ({ body, caller }): Promise<api.DryRunResult> => {
+      const { checked, surrounded } = checkSubmission(body, caller, cluster);
+      owners.checkMaySubmit(caller);
+      return cluster.dryRun(checked, { surrounded }).catch(asQueueFull);
     },
   );
 
@@ -73,7 +88,7 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, owne
       const end = Math.max(0, matching.length - query.offset);
       const page = matching.slice(Math.max(0, end - query.limit), end).reverse();
       const jobs = page.map((job) => summaryOf(job, caller));
-      return { jobs: query.reasons === "true" ? await withReasons(cluster, jobs) : jobs, total: matching.length };
+      return { jobs: await withWaits(cluster, jobs, query), total: matching.length };
     },
   );
 
@@ -123,18 +138,32 @@ export function addJobRoutes(app: App, { cluster, jobWaiters, longRequests, owne
         operationId: "explainJob",
         summary: "Why a job's tasks wait",
         params: api.idParams,
+        querystring: api.whyQuery,
         response: { 200: api.why },
       },
     },
-    async ({ params }): Promise<api.Why> => {
+    async ({ params, query }): Promise<api.Why> => {
       const job = await jobOf(cluster, params.id);
-      const reasons = await job.explain();
-      return { state: job.state, reasons };
+      const foreseen = query.forecast === "true" ? ifInTime(job.forecast()) : undefined;
+      const [reasons, forecast] = await Promise.all([job.explain(), foreseen]);
+      return { state: job.state, reasons, forecast };
     },
   );
 }
 
-function checkSubmission(body: JobSpec, caller: api.Caller, cluster: OpenCluster): JobRequest {
+function checkSubmission(
+  { surroundings, ...spec }: api.Submission,
+  caller: api.Caller,
+  cluster: OpenCluster,
+): { checked: JobRequest; surrounded: JobRequest | undefined } {
+  const checked = checkSpec(spec, caller, cluster);
+  checkAbsolute(surroundings?.cwd);
+  const surrounded = surroundings && withSurroundings(checked, surroundings);
+  checkQueueAccess(cluster, caller, { ...checked, graceSeconds: checked.program.graceSeconds });
+  return { checked, surrounded };
+}
+
+function checkSpec(body: JobSpec, caller: api.Caller, cluster: OpenCluster): JobRequest {
   const spec = { ...body, user: body.user ?? caller.user };
   if (!actsFor(caller, spec.user)) {
     throw forbidden(`the token is for ${show(caller.user)}; only an administrator may submit as ${show(spec.user)}`);
