@@ -15,6 +15,7 @@ const PROGRAM = readFileSync(new URL("program.ts", import.meta.url), "utf8");
 const OUTCOME = JSON.stringify({
   offers: Array(2).fill([4, 4]),
   placements: Array(2).fill(["west-1"]),
+  copies: { agents: [499, 500], areSnapshotsEqual: true },
   refusal: "INVALID_ARGUMENT",
 });
 const PRINTED = { stdout: `${OUTCOME}\n`, stderr: "" };

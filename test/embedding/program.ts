@@ -42,6 +42,16 @@ async function placements(create: typeof createScheduler | typeof createSchedule
   return [...warnings.map(({ code }) => code), ...placed.map(({ agentId }) => agentId)];
 }
 
+/** Enough agents for a snapshot to be encoded on a thread. */
+async function copies(): Promise<{ agents: number[]; areSnapshotsEqual: boolean }> {
+  const [parent, twin] = [await createScheduler({ clock: () => 0 }), createSchedulerSync({ clock: () => 0 })];
+  const agents = Array.from({ length: 500 }, (_, index) => ({ id: `node-${index}`, resources: `cpus:${1 + index}` }));
+  for (const agent of agents) for (const scheduler of [parent, twin]) void scheduler.addAgent(agent);
+  const [fork] = await Promise.all([parent.fork(), parent.removeAgent("node-0")]);
+  const areSnapshotsEqual = String(await fork.snapshot()) === String(twin.fork().snapshot());
+  return { agents: [(await parent.agents()).length, (await fork.agents()).length], areSnapshotsEqual };
+}
+
 async function refusal(): Promise<string | undefined> {
   const scheduler = await createScheduler();
   // @ts-expect-error: an agent has an id
@@ -53,6 +63,7 @@ async function main(): Promise<object> {
   return {
     offers: [await offers(createAllocator), await offers(createAllocatorSync)],
     placements: [await placements(createScheduler), await placements(createSchedulerSync)],
+    copies: await copies(),
     refusal: await refusal(),
   };
 }

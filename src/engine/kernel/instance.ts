@@ -1,5 +1,6 @@
 import { readKernel } from "#libraries/kernel";
 import { FairlotError } from "../errors.js";
+import { copyMemory } from "./copy-memory.js";
 
 interface KernelExports {
   memory: WebAssembly.Memory;
@@ -37,7 +38,7 @@ function globalsOf(exports: KernelExports): { value: number | bigint }[] {
 function load(exports: KernelExports, image: KernelImage): void {
   const { memory } = exports;
   memory.grow((image.memory.byteLength - memory.buffer.byteLength) / PAGE_BYTES);
-  new Float64Array(memory.buffer).set(new Float64Array(image.memory));
+  copyMemory(image.memory, memory.buffer);
   globalsOf(exports).forEach((global, index) => (global.value = image.globals[index] ?? 0));
 }
 
@@ -78,9 +79,9 @@ export class KernelInstance {
 
   /** For another thread. Its memory is resizable so that `discard` can free it. */
   takeImage(): KernelImage {
-    const { byteLength } = this.words;
-    const memory = new ArrayBuffer(byteLength, { maxByteLength: byteLength });
-    new Float64Array(memory).set(this.words);
+    const { buffer } = this.#exports.memory;
+    const memory = new ArrayBuffer(buffer.byteLength, { maxByteLength: buffer.byteLength });
+    copyMemory(buffer, memory);
     return { memory, globals: this.#readGlobals() };
   }
 

@@ -30,12 +30,12 @@ export class KernelThread {
     this.#onFailure = onFailure;
   }
 
-  async start(coming?: Promise<KernelImage>): Promise<void> {
+  async start(getImage?: () => Promise<KernelImage>): Promise<void> {
     this.#thread = await startKernelThread((cause) => {
       if (!this.#stopping) this.#onFailure(cause);
     });
     const port = this.#ports.port2;
-    const image = await coming;
+    const image = await getImage?.();
     const opening: Opening = { module: kernelModule(), image, mailboxes: { port, ...this.#memory } };
     await this.#thread.run(opening, image ? [port, image.memory] : [port]);
     this.#ports.port1.unref();

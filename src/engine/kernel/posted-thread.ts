@@ -16,9 +16,9 @@ export class PostedThread {
     this.#onFailure = onFailure;
   }
 
-  async start(coming?: Promise<KernelImage>): Promise<void> {
+  async start(getImage?: () => Promise<KernelImage>): Promise<void> {
     this.#thread = await startKernelThread(this.#fail);
-    const image = await coming;
+    const image = await getImage?.();
     await this.#thread.run({ module: kernelModule(), image } satisfies Opening, image && [image.memory]);
   }
 

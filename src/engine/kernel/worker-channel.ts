@@ -53,14 +53,13 @@ export class WorkerChannel extends Channel {
     return channel;
   }
 
-  /** The parent may be of either kind. The thread starts while the parent's kernel finishes its calls. */
+  /** The parent may be of either kind. The thread starts while the parent is copied. */
   static async forkOf<T>(parent: Channel, heir: Heir<T>): Promise<T> {
     const channel = new WorkerChannel();
-    const taken = Promise.resolve(parent.takeImage(heir(channel)));
-    const image = taken.then((each) => each.image);
-    const started = channel.#start(image);
+    const started = channel.#start(async () => (await taken).image);
+    const taken = (async () => parent.takeImage(heir(channel)))();
     // Either may fail first, and the parent's failure says more.
-    await Promise.allSettled([image, started]);
+    await Promise.allSettled([taken, started]);
     const { inherited } = await taken;
     await started;
     return inherited;
@@ -117,8 +116,8 @@ export class WorkerChannel extends Channel {
     return this.#followedUp.then(() => this.#closing);
   }
 
-  #start(image?: Promise<KernelImage>): Promise<void> {
-    return this.#thread.start(image).catch((error: unknown) => Promise.reject(this.#fail(error)));
+  #start(getImage?: () => Promise<KernelImage>): Promise<void> {
+    return this.#thread.start(getImage).catch((error: unknown) => Promise.reject(this.#fail(error)));
   }
 
   #expect<T>(batch: Batch, read: ReadResult<T>): Promise<T> {
