@@ -16,6 +16,7 @@ import { serviceBenchmarks } from "./service.js";
 import { simdBenchmarks } from "./simd.js";
 import { simulatorBenchmarks } from "./simulator.js";
 import { startupBenchmarks } from "./startup.js";
+import { queueEditBenchmarks, tenantBenchmarks } from "./tenants.js";
 import { workloads } from "./workloads.js";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: "string" } } });
@@ -28,6 +29,8 @@ const groups = [
   heartbeatBenchmarks,
   placementBenchmarks,
   dispatcherBenchmarks,
+  queueEditBenchmarks,
+  tenantBenchmarks,
   growthBenchmarks,
   forkBenchmarks,
   snapshotBenchmarks,

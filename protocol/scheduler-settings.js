@@ -1,39 +1,55 @@
-// What `configure` tells a scheduler. The host has filled in the defaults, and what each queue inherits.
+// What `configure` tells a scheduler. The host has filled in the defaults, but the kernel works out what a queue inherits.
 import { choice, list, map, optional, partial, record } from "./describe.js";
 import { flag, int, item, limits, number, partition, quantities, resourceName } from "./values.js";
 
 /** A queue's part of its parent in one name. An amount is in thousandths. */
 const Allotment = record("Allotment", { measure: choice("Measure", ["Percent", "Weight", "Amount"]), value: number });
 const Portion = record("Portion", { byName: map(resourceName, Allotment), others: Allotment });
-const QueueSize = record("QueueSize", { guarantee: Portion, maximum: Portion });
+const QueueSize = record("QueueSize", {
+  /** How the guarantee was stated: not at all, as a weight, or as a capacity that is a number or has parts. */
+  sizedBy: choice("SizedBy", ["Nothing", "Weight", "Percent", "Parts"]),
+  guarantee: Portion,
+  maximum: Portion,
+});
 
 const QueueRules = record("QueueRules", {
+  /** A template has its parent's path and name. */
   path: item,
-  /** NONE for the root. */
+  name: item,
+  /** NONE for the first of a list. */
   parentIndex: int,
-  aliases: list(item),
+  isTemplate: flag,
+  /** An object lists the keys that are whole numbers first, by value. This is that number, or Infinity. */
+  listedAt: number,
   priority: int,
-  order: choice("Order", { Fifo: "fifo", Fair: "fair", FairByDemand: "fair-by-demand" }),
-  goesByPriority: flag,
-  minimumUserPercent: number,
-  userLimitFactor: number,
+  /** The root states all of these. */
+  ...partial({
+    order: choice("Order", { Fifo: "fifo", Fair: "fair", FairByDemand: "fair-by-demand" }),
+    goesByPriority: flag,
+    minimumUserPercent: number,
+    userLimitFactor: number,
+    /** NONE for its part of the scheduler's. */
+    maxApplications: number,
+    maxActive: number,
+    masterPercent: number,
+    defaultPriority: number,
+    isPreemptable: flag,
+    defaultPartition: partition,
+  }),
   /** In thousandths, so that their sums are exact. */
   userWeights: map(item, number),
-  /** NONE for its part of the scheduler's. */
-  maxApplications: number,
-  maxActive: number,
-  masterPercent: number,
   maximumAllocation: limits,
-  defaultPriority: number,
   isStopped: flag,
-  isPreemptable: flag,
+  inheritsAccess: flag,
   /** Absent for all. */
   accessible: optional(list(partition)),
-  defaultPartition: partition,
   /** The unlabelled partition is always among these. */
   sizes: map(partition, QueueSize),
   sizeInOthers: optional(QueueSize),
 });
+
+/** A queue and all below it: parents first, and each template after the sub-queues beside it. */
+export const subtree = list(QueueRules);
 
 const PreemptionSettings = record("PreemptionSettings", {
   isOn: flag,
@@ -60,8 +76,7 @@ const HeartbeatSettings = record("HeartbeatSettings", {
 
 /** One that is absent stays as it is. */
 export const SETTINGS = partial({
-  /** Parents first. */
-  queues: list(QueueRules),
+  queues: subtree,
   queueOrder: choice("QueueOrder", { Utilization: "utilization", Priority: "priority" }),
   placement: choice("Placement", { Spread: "spread", BestFit: "best-fit", LeastFragmentation: "least-fragmentation" }),
   backfill: flag,

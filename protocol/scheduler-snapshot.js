@@ -1,6 +1,6 @@
 // A scheduler's state, to and from a snapshot. These names are those of format 2: changing one needs a migration.
 import { STORED_AGENT, agentId } from "./common.js";
-import { call, choice, deferred, from, list, post, record, stored } from "./describe.js";
+import { NONE, call, choice, deferred, from, list, optional, post, record, stored } from "./describe.js";
 import { ASK, CONTAINER, applicationId, beneficiary, locality } from "./scheduler-records.js";
 import { bundle, constraints, count, flag, gpuIndices, int, item, newIdIn, number, partition } from "./values.js";
 import { timeOrAlways, timeOrNever } from "./values.js";
@@ -66,7 +66,7 @@ const StoredPartition = stored("StoredPartition", {
   partition: from("partition.id", partition),
   endlessBefore: from("partition.endlessBefore", timeOrAlways),
   runTimes: from("partition.runTimes.values()", list(number)),
-  queues: from("partition.branches", list(QueueUsage)),
+  queues: from("branches", list(QueueUsage)),
   holds: from("partition.holds", list(stored("StoredHold", { ...PLAN, startsAt: timeOrAlways }))),
   claims: list(stored("StoredClaim", { ...PLAN, victims: from("victimIds", list(count)) })),
 });
@@ -102,6 +102,7 @@ export const snapshotCommands = (StatedAsk, newContainer) => ({
     {
       counters: list(count),
       agents: list(record("StoredAgent", { ...STORED_AGENT, partition: from("partition.id", partition) })),
+      madeLeaves: list(record("MadeLeaf", { queue: from("path", item) })),
       applications: list(StoredApplication),
       containers: list(record("StoredContainer", { ...CONTAINER, ...CONTAINER_HISTORY })),
       driver: Driver,
@@ -111,6 +112,7 @@ export const snapshotCommands = (StatedAsk, newContainer) => ({
     },
   ),
   restoreDriver: post({ driver: Driver }),
+  restoreLeaf: call({ path: item, parent: optional(item, NONE) }),
   restoreApplication: call({
     applicationId: newIdIn("applications"),
     state: stored("ApplicationHistory", APPLICATION),

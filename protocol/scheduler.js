@@ -4,7 +4,7 @@ import { NONE, call, from, list, optional, partial, record, streamed, transient,
 import { ASK, Activity, ApplicationState, CONTAINER, Finding, QueueState } from "./scheduler-records.js";
 import { applicationId, beneficiary, locality } from "./scheduler-records.js";
 import { forecastCommands } from "./scheduler-forecast.js";
-import { SETTINGS } from "./scheduler-settings.js";
+import { SETTINGS, subtree } from "./scheduler-settings.js";
 import { snapshotCommands } from "./scheduler-snapshot.js";
 import { amount, bundle, count, endingIdIn, flag, gpuIndices, int, item, newIdIn, number } from "./values.js";
 import { partition, resourceName } from "./values.js";
@@ -15,10 +15,15 @@ export const rejection = union("Rejection", {
   ...REJECTIONS,
   UnknownApplication: {},
   UnknownAsk: { askId: item },
-  UnknownQueue: { queue: item, leaves: list(item) },
+  UnknownQueue: { queue: item, leaves: list(item), templates: list(item) },
+  /** It is not there to have sub-queues, or to be removed. */
+  NoSuchQueue: { queue: item },
   NotALeaf: { queue: item },
   QueueStopped: { queue: item },
   QueueBusy: { queue: item, applications: int },
+  /** The parent's sub-queues would break a rule of sizes, or the root would have none. */
+  BadSiblings: {},
+  TooManyQueues: { limit: int, areMade: flag },
   /** With a user if the limit is that user's. */
   TooManyApplications: { queue: item, user: optional(item, NONE), limit: number },
   AskTooLarge: { askId: item, queue: item, name: resourceName, wanted: amount, limit: amount },
@@ -32,6 +37,15 @@ export const rejection = union("Rejection", {
 
 /** What is absent has its default, or in an ask that is added to stays as it was. */
 const StatedAsk = record("StatedAsk", { id: item, ...partial(ASK), gpuShare: ASK.gpuShare, count: int });
+
+/** A leaf as a call names it: the one at `path`, else the one that has `alias` as path or name, else a new one. */
+const LeafName = record("LeafName", {
+  path: item,
+  alias: optional(item, NONE),
+  parent: optional(item, NONE),
+  /** None was named, so the only leaf will do. */
+  isDefault: flag,
+});
 
 /** Work that `wasAccepted` under earlier settings is not held to the limits on what may be submitted. */
 const ASKS = { asks: list(StatedAsk), wasAccepted: flag };
@@ -62,17 +76,21 @@ const Totals = record("Totals", { agents: int, activeAgents: int, containers: in
 
 export const commands = {
   configure: call(SETTINGS),
+  /** With no `queues` it removes the one at `path`. */
+  setQueue: call({ path: item, parent: item, queues: subtree }),
+  /** Its answer comes after those to all earlier calls. */
+  catchUp: call({}, { isDone: flag }, { rejects: false }),
   /** `name` is its id again, as asks prefer it. */
   addAgent: call({ ...NEW_AGENT, name: item, rack, partition }),
   /** The rack is that of the attributes. */
   ...commonCommands(LOSSES, { rack }),
 
-  /** `queue` is any of its aliases, which are empty for the default one. */
   submit: call(
-    { now, applicationId: newIdIn("applications"), queue: item, user: item, priority: optional(int), ...ASKS },
+    { now, applicationId: newIdIn("applications"), queue: LeafName, user: item, priority: optional(int), ...ASKS },
     WARNINGS,
   ),
   ask: call({ now, applicationId, isAdded: flag, ...ASKS }, WARNINGS),
+  updateApplication: call({ now, applicationId, queue: optional(LeafName), priority: optional(int) }),
   finish: call({ now, applicationId: endingIdIn("applications") }, LOSSES),
   release: call({ now, containerId: count }, { wasLive: flag }, { rejects: false }),
   /** `gone` has the indices of those that were not live. */

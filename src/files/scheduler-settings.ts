@@ -18,14 +18,19 @@ const queues: z.ZodType = mapOf(optional(z.lazy(() => queue))).transform((byName
   Object.fromEntries([...byName].map(([name, options]) => [name, options ?? {}])),
 );
 
-const queue = z
+const leaf = z
   .object({
-    queues: optional(queues),
     accessiblePartitions: optional(namesOrAll),
     members: optional(namesOrAll),
     defaultPartition: optional(text),
   })
   .catchall(option);
+
+const queue = leaf.extend({
+  queues: optional(queues),
+  // Nothing after its colon still makes the queue a parent.
+  template: z.preprocess((options) => (options === null ? {} : options), leaf.optional()).optional(),
+});
 
 /** To spread into `fields`. Pass what they parse to `checkSettings`. */
 export const SETTINGS_FIELDS = {

@@ -28,6 +28,7 @@ export type {
   QueueOptions,
   QueueOrder,
   QueueSize,
+  QueueTemplate,
   ReservationJson,
   ResourceJson,
   Resources,

@@ -38,10 +38,7 @@ export class Metrics {
     this.#names = Object.keys(total);
     this.#areas = this.#names.map(() => 0);
     this.#timeline = hasDetails ? new Timeline() : undefined;
-    for (const leaf of leaves) {
-      const guarantee = leaf.guarantee.quantities();
-      this.#leaves.set(leaf.path, { jobs: 0, preemptions: 0, waits: new WaitHistogram(), guarantee, use: new Map() });
-    }
+    for (const { path, guarantee } of leaves) this.#addLeaf(path, guarantee.quantities());
   }
 
   /** What that many such containers hold, in the order of the total's names. */
@@ -116,9 +113,14 @@ export class Metrics {
     return Object.fromEntries([...this.#leaves].map(([path, leaf]) => [path, make(leaf)]));
   }
 
+  /** One that is made from a template has no lasting guarantee to show. */
   #leaf(path: string): LeafMetrics {
-    const leaf = this.#leaves.get(path);
-    if (!leaf) throw new Error(`there is no leaf ${path}`);
+    return this.#leaves.get(path) ?? this.#addLeaf(path, {});
+  }
+
+  #addLeaf(path: string, guarantee: Record<string, number>): LeafMetrics {
+    const leaf: LeafMetrics = { jobs: 0, preemptions: 0, waits: new WaitHistogram(), guarantee, use: new Map() };
+    this.#leaves.set(path, leaf);
     return leaf;
   }
 }

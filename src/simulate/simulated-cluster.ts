@@ -4,6 +4,8 @@ import { at, type ErrorCode, FairlotError, within } from "../engine/errors.js";
 import type { TraceJob } from "../files/traces/types.js";
 import { checkAsks } from "../engine/scheduler/asks.js";
 import { createSchedulerSync } from "../engine/scheduler/create.js";
+import type { QueueOptions } from "../engine/scheduler/option-types.js";
+import { ROOT, escapeName } from "../engine/scheduler/queue-path.js";
 import type { QueueNode, SchedulerSync } from "../engine/scheduler/types.js";
 import { QueueMapping } from "./queue-mapping.js";
 import { Metrics } from "./metrics.js";
@@ -49,9 +51,16 @@ export class SimulatedCluster {
     const trees = [...new Set(["", ...agents.map(({ partition = "" }) => partition)])].map((each) =>
       scheduler.queueTree(each),
     );
-    const leaves = sumByPath(trees.flatMap(leavesOf)).sort((a, b) => compareText(a.path, b.path));
+    const parents = withTemplates(ROOT, scheduler.settings()).sort(compareText);
+    const isParent = new Set(parents);
+    const leaves = sumByPath(trees.flatMap(leavesOf))
+      .filter(({ path }) => !isParent.has(path))
+      .sort((a, b) => compareText(a.path, b.path));
     const [root] = sumByPath(trees);
-    this.#queueMapping = new QueueMapping(leaves.map(({ path }) => path));
+    this.#queueMapping = new QueueMapping(
+      leaves.map(({ path }) => path),
+      parents,
+    );
     this.metrics = new Metrics(leaves, root?.guarantee.quantities() ?? {}, details, onJob);
   }
 
@@ -104,6 +113,12 @@ function areWellFormed(asks: unknown): boolean {
   } catch {
     return false;
   }
+}
+
+/** The paths of the queues that have one. */
+function withTemplates(path: string, { queues = {}, template }: Pick<QueueOptions, "queues" | "template">): string[] {
+  const below = Object.entries(queues).flatMap(([name, queue]) => withTemplates(`${path}.${escapeName(name)}`, queue));
+  return template ? [path, ...below] : below;
 }
 
 function leavesOf(node: QueueNode): QueueNode[] {

@@ -172,6 +172,7 @@ it.each([
   [{ queue: {} }, "INVALID_ARGUMENT"],
   [{ agent: { isolaton: "none" } }, "INVALID_ARGUMENT"],
   [{ queues: { "a.b": {} } }, "INVALID_QUEUE"],
+  [{ queues: { a: { template: {} } } }, "INVALID_QUEUE"],
   [{ calculator: "memory" }, "INVALID_CONFIGURATION"],
 ])("bad options are refused before anything is made (%j)", async (options, code) => {
   const { open, workDir } = setUp();

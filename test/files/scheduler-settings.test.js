@@ -26,6 +26,13 @@ backfill:
   });
 });
 
+test("a template may be empty, and a name may have dots", async () => {
+  const content = "queues:\n  a.b:\n    template:\n  c:\n    template: { weight: '2', defaultPartition: 1.10 }";
+  expect(await read("q.yaml", content)).toEqual({
+    queues: { "a.b": { template: {} }, c: { template: { weight: 2, defaultPartition: "1.10" } } },
+  });
+});
+
 test.each([
   [
     "queues:\n  a: {}\n  b:\n    queues:\n      c:\n        order: fair\n        weight: -1",
@@ -33,7 +40,7 @@ test.each([
   ],
   ["queues:\n  a:\n    order: fair\n    wieght: 1", ":4: queues.a.wieght: "],
   ["backfill: true\nqueues:\n  a: { capacity: 60 }\n  b: { capacity: 60 }", ":2: queues: the capacities "],
-  ["queues:\n  a: {}\n  b.c: { weight: 1 }", ":3: queues.b.c: the queue name "],
+  ["queues:\n  a:\n    template:\n      weight: -1", ":4: queues.a.template.weight: "],
   ["preemption:\n  graceSeconds: 1\n  roundPercent: 101", ":3: preemption.roundPercent: "],
   ["queues: [a, b]", ":1: queues: expected a mapping"],
   ["placment: spread", ":1: placment: unknown key"],

@@ -72,6 +72,13 @@ describe("on random calls", () => {
       ...["claimed", "claimantStarted", "claimantStartedElsewhere", "takenBack"],
     ]));
 
+  it.each([false, true])("tenants come, go and move as in the reference model, with preemption: %s", (preempts) =>
+    compare(
+      { runs: 30, style: "schedule", preempts, odds: { template: 0.8 }, weights: { finish: 8, updateApplication: 8 } },
+      ["leafMade", "leafCameBack", "movedRunning", "movedWithPlan"],
+    ),
+  );
+
   it("schedule preempts so with dozens of agents, users and shapes", () =>
     compare({ runs: 2, style: "schedule", preempts: true, isWide: true }));
 

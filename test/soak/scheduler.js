@@ -60,7 +60,7 @@ export class SchedulerWorkload extends Workload {
     });
     const queues = Object.fromEntries([age - 1, age].map((each) => [`queue-${each}`, queueOf(each)]));
     const settings = {
-      queues: { lasting: { userLimitFactor: 2 }, passing: { queues } },
+      queues: { lasting: { userLimitFactor: 2 }, passing: { queues }, tenants: { template: { order: "fair" } } },
       sharedPartitions: [`partition-${age}`],
       placement: this.dice.pick(PLACEMENTS),
     };
@@ -114,6 +114,12 @@ export class SchedulerWorkload extends Workload {
     if (dice.chance(0.2)) asks.push({ id: "master", resources: SMALL, master: true });
     this.call("submit", [{ id, queue, user: `user-${this.someEra()}`, priority: dice.between(0, 2), asks }]);
     this.#applications.add(id);
+    if (dice.chance(0.3)) this.call("updateApplication", [id, { queue: ["tenants", `${this.fresh("tenant")}.com`] }]);
+    if (dice.chance(0.02)) {
+      const name = this.fresh("queue");
+      this.call("setQueue", [name, { template: {} }]);
+      this.call("removeQueue", [name]);
+    }
     // An application keeps each ask until it finishes, so the lasting one has few ids.
     this.call("ask", ["lasting", [this.#ask(dice.pick(["first", "second"]))]]);
     this.call("ask", [

@@ -17,6 +17,7 @@ import { User, userIn } from "../state/users";
 
 const reach = new Quantities();
 
+/** For a made leaf without a limit of its own, ask for its parent's part, which all such leaves share. */
 export function mostApplications(queue: Queue): f64 {
   if (queue.rules.maxApplications !== NONE) return queue.rules.maxApplications;
   if (settings.maxApplications === Infinity) return Infinity;
@@ -141,11 +142,17 @@ export function admitTo(queue: Queue): void {
 
 /** Whether any application became active. */
 export function admitToAll(): bool {
-  const all = queues.all;
-  const before = all[0].activeApplications;
-  if (before === applications.size) return false;
-  for (let i = 0; i < all.length; i++) if (all[i].pending.length > 0) admitTo(all[i]);
-  return all[0].activeApplications > before;
+  const root = queues.root;
+  const before = root.activeApplications;
+  if (before < applications.size) admitBelow(root);
+  return root.activeApplications > before;
+}
+
+function admitBelow(queue: Queue): void {
+  if (queue.pending.length > 0) admitTo(queue);
+  for (let i = 0; i < queue.children.length; i++) admitBelow(queue.children[i]);
+  if (queue.template === null) return;
+  for (let leaf = queue.template!.first; leaf !== null; leaf = leaf!.later) admitBelow(leaf);
 }
 
 /** Call when one of the leaf's applications has finished. */

@@ -1,14 +1,20 @@
 // Turns the configured portions into guarantees and maximums.
-import { KindFlag, MEM } from "../../../src/engine/kernel/constants";
-import { Allotment, Measure } from "../../generated/scheduler";
+import { DEFAULT_PARTITION, KindFlag, MEM, NONE } from "../../../src/engine/kernel/constants";
+import { Allotment, Measure, SizedBy } from "../../generated/scheduler";
 import { asRatio, compareShares, roundDown } from "../config/arithmetic";
-import { allotmentOf, mayUse, sizeIn } from "../config/queue-rules";
+import { allotmentOf, isCapacity, mayUse, sizeIn } from "../config/queue-rules";
 import { settings } from "../config/settings";
 import { Branch } from "../state/branch";
 import { Partition } from "../state/partition";
 import { policy } from "../state/policy";
 
 const NO_PART: Allotment = { measure: Measure.Amount, value: 0 };
+const NO_WEIGHT: Allotment = { measure: Measure.Weight, value: 0 };
+/** A thousandth is too coarse for 8 GPUs among 10,000 leaves, which would then all count as having no guarantee. */
+const GRAIN_BESIDE_TEMPLATE: f64 = 1.0 / 1024;
+
+/** For the siblings that are being divided: whether any states a capacity, by the partition that it is stated for. */
+const usesCapacity = new Map<i32, bool>();
 
 export function divide(partition: Partition): void {
   const root = partition.root;
@@ -18,18 +24,45 @@ export function divide(partition: Partition): void {
   for (let i = 0; i < inactive.length; i++) root.guarantee.subtractBundle(inactive.at(i).free, KindFlag.Scalar);
   root.divisible.copy(root.guarantee);
   root.maximum.copy(partition.total);
-  for (let i = 0; i < partition.branches.length; i++) {
-    const above = partition.branches[i];
-    const below = above.below;
-    for (let j = 0; j < below.length; j++) {
-      below[j].guarantee.clear();
-      below[j].divisible.clear();
-      below[j].maximum.clear();
-    }
-    for (let j = 0; j < partition.total.length; j++) divideName(above, partition.total.nameAt(j));
-    const byGuarantee = below.slice().sort(largerGuaranteeFirst);
-    for (let j = 0; j < byGuarantee.length; j++) byGuarantee[j].position = j;
+  divideBelow(root);
+}
+
+/** Divides the branch's sizes among all below it. A template stands for its leaves. */
+export function divideBelow(above: Branch): void {
+  const partition = above.partition;
+  const below = listBelow(above);
+  if (below.length === 0) return;
+  if (usesCapacity.size > 0) usesCapacity.clear();
+  for (let i = 0; i < below.length; i++) {
+    below[i].guarantee.clear();
+    below[i].divisible.clear();
+    below[i].maximum.clear();
   }
+  for (let i = 0; i < partition.total.length; i++) divideName(above, partition.total.nameAt(i));
+  findPositions(above);
+  for (let i = 0; i < below.length; i++) divideBelow(below[i]);
+}
+
+function listBelow(above: Branch): Array<Branch> {
+  const below = above.below;
+  const children = above.queue.children;
+  const template = above.queue.template;
+  below.length = 0;
+  for (let i = 0; i < children.length; i++) below.push(above.partition.branchOf(children[i]));
+  if (template === null) return below;
+  below.push(above.partition.branchOf(template));
+  below[children.length].copies = template.copies;
+  return below;
+}
+
+/** They count from the template's, so that the ranks of its leaves stay as they are. */
+function findPositions(above: Branch): void {
+  const below = above.below;
+  for (let i = 0; i < below.length; i++) below[i].position = i;
+  if (below.length === 1) return;
+  const byGuarantee = below.slice().sort(largerGuaranteeFirst);
+  const origin = above.queue.template === null ? 0 : byGuarantee.indexOf(below[below.length - 1]);
+  for (let i = 0; i < byGuarantee.length; i++) byGuarantee[i].position = i - origin;
 }
 
 /** Amounts come first, percentages are of the remainder, and weights split what is left. */
@@ -45,7 +78,9 @@ function divideName(above: Branch, name: i32): void {
     const part = guaranteedPart(branch, name);
     let ratio: f64 = 0;
     if (part.measure === Measure.Percent) ratio = asRatio(part.value / 100);
-    else if (part.measure === Measure.Weight && weights > 0) ratio = restFraction * asRatio(part.value / weights);
+    // A template without leaves is not among the weights.
+    if (part.measure === Measure.Weight && part.value > 0)
+      ratio = restFraction * asRatio(part.value / max(weights, part.value));
     const amount = part.measure !== Measure.Amount ? 0 : amounts > whole ? (part.value * whole) / amounts : part.value;
     branch.divisible.set(name, amount + remainder * ratio);
     branch.maximum.set(name, maximumOf(branch, name, above.maximum.get(name)));
@@ -53,9 +88,10 @@ function divideName(above: Branch, name: i32): void {
     if (name === MEM) branch.fraction = asRatio(above.fraction * ratio);
   }
   if (policy.calculator.dividesExactly) cutToMaximums(above, name, remainder * restFraction);
+  const isFine = policy.calculator.dividesExactly && above.queue.template !== null;
   for (let i = 0; i < above.below.length; i++) {
     const branch = above.below[i];
-    const guarantee = roundDown(branch.divisible.get(name), settings.arithmetic.grain);
+    const guarantee = roundDown(branch.divisible.get(name), isFine ? GRAIN_BESIDE_TEMPLATE : settings.arithmetic.grain);
     branch.guarantee.set(name, guarantee);
     if (!policy.calculator.dividesExactly) branch.divisible.set(name, guarantee);
     if (name === MEM && amounts > 0)
@@ -68,7 +104,7 @@ function cutToMaximums(above: Branch, name: i32, amount: f64): void {
   const uncut = new Array<Branch>(0);
   for (let i = 0; i < above.below.length; i++) {
     const part = guaranteedPart(above.below[i], name);
-    if (part.measure === Measure.Weight && part.value > 0) uncut.push(above.below[i]);
+    if (part.measure === Measure.Weight && part.value > 0 && above.below[i].copies > 0) uncut.push(above.below[i]);
   }
   for (;;) {
     let kept = 0;
@@ -77,10 +113,10 @@ function cutToMaximums(above: Branch, name: i32, amount: f64): void {
       const branch = uncut[i];
       if (branch.divisible.get(name) > branch.maximum.get(name)) {
         branch.divisible.set(name, branch.maximum.get(name));
-        amount -= branch.maximum.get(name);
+        amount -= branch.maximum.get(name) * branch.copies;
       } else {
         uncut[kept++] = branch;
-        weights += guaranteedPart(branch, name).value;
+        weights += guaranteedPart(branch, name).value * branch.copies;
       }
     }
     if (kept === uncut.length) return;
@@ -101,19 +137,36 @@ function maximumOf(branch: Branch, name: i32, above: f64): f64 {
 function guaranteedPart(branch: Branch, name: i32): Allotment {
   const rules = branch.queue.rules;
   const partition = branch.partition.id;
-  return mayUse(rules, partition) ? allotmentOf(sizeIn(rules, partition).guarantee, name) : NO_PART;
+  if (!mayUse(rules, partition)) return NO_PART;
+  const size = sizeIn(rules, partition);
+  return size.sizedBy === SizedBy.Nothing && isAmongCapacities(branch) ? NO_WEIGHT : allotmentOf(size.guarantee, name);
+}
+
+/** Among siblings that go by capacity, one that states nothing gets nothing. */
+function isAmongCapacities(branch: Branch): bool {
+  if (branch.queue.parent!.capacities === 0) return false;
+  const rules = branch.queue.rules;
+  const id = branch.partition.id;
+  const statedFor = rules.sizes.has(id) ? id : rules.sizeInOthers === null ? DEFAULT_PARTITION : NONE;
+  if (!usesCapacity.has(statedFor)) {
+    const siblings = branch.above!.below;
+    let uses = false;
+    for (let i = 0; i < siblings.length && !uses; i++) uses = isCapacity(sizeIn(siblings[i].queue.rules, statedFor));
+    usesCapacity.set(statedFor, uses);
+  }
+  return usesCapacity.get(statedFor);
 }
 
 function sumOf(above: Branch, name: i32, measure: Measure): f64 {
   let sum: f64 = 0;
   for (let i = 0; i < above.below.length; i++) {
     const part = guaranteedPart(above.below[i], name);
-    if (part.measure === measure) sum += part.value;
+    if (part.measure === measure) sum += part.value * above.below[i].copies;
   }
   return sum;
 }
 
 function largerGuaranteeFirst(a: Branch, b: Branch): i32 {
   const order = compareShares(b.guarantee, a.guarantee, a.partition.scale);
-  return order === 0 ? a.queue.index - b.queue.index : order < 0 ? -1 : 1;
+  return order === 0 ? a.position - b.position : order < 0 ? -1 : 1;
 }

@@ -6,10 +6,12 @@ import { partitionsInOrder } from "../state/partition";
 import { queues } from "../state/queue";
 import { unitLedBy } from "../state/unit";
 import { checkIndexes } from "./indexes";
+import { checkQueues } from "./queues";
 import { areEqual, checkPlans, checkTotals } from "./totals";
 
 export function checkScheduler(): void {
   if (queues.all.length === 0) return;
+  checkQueues();
   checkAsks();
   for (let i = 0; i < partitionsInOrder.length; i++) {
     const partition = partitionsInOrder[i];

@@ -1,12 +1,19 @@
 import { DEFAULT_PARTITION } from "../../../src/engine/kernel/constants";
 import { EMPTY_KEY } from "../../collections/sort-key";
-import { ConfigureCommand, QueueBusy, QueueOrder, reject } from "../../generated/scheduler";
+import {
+  ConfigureCommand,
+  NoSuchQueue,
+  QueueOrder,
+  Rejection,
+  SetQueueCommand,
+  reject,
+} from "../../generated/scheduler";
 import { admitToAll } from "../admission/admission";
 import { makeCalculators } from "../calculators/registry";
 import { settings } from "../config/settings";
+import { Graft } from "../ledger/graft";
 import { dropClaimsIn, dropStalePlans, plansIn } from "../ledger/plans";
-import { reviewEverything, withdrawEverything } from "../ledger/waiting";
-import { makeOrders } from "../orders/registry";
+import { reviewEverything, reviewIn, withdrawEverything, withdrawIn } from "../ledger/waiting";
 import { choosePlacement, forgetIndex, indexOf } from "../placement/agent-index";
 import { makeScores } from "../placement/registry";
 import { marks } from "../state/marks";
@@ -15,7 +22,6 @@ import { policy } from "../state/policy";
 import { Queue, queues } from "../state/queue";
 
 const calculators = makeCalculators();
-const orders = makeOrders();
 const scores = makeScores();
 
 /** The unlabelled partition needs no definition. */
@@ -28,17 +34,17 @@ export function forgetPartition(id: i32): void {
 
 export function configure(command: ConfigureCommand): void {
   const rules = command.queues;
-  const stranded: Queue | null = rules === null ? null : queues.firstStrandedBy(rules);
-  if (stranded !== null) return reject(new QueueBusy(stranded.path, stranded.applications.length));
+  const graft: Graft | null = rules === null ? null : new Graft(null, queues.find(rules[0].path), rules);
+  const rejection: Rejection | null = graft === null ? null : graft.findFlaw();
+  if (rejection !== null) return reject(rejection);
   withdrawEverything();
   for (let i = 0; i < partitionsInOrder.length; i++) partitionsInOrder[i].victims.clear(partitionsInOrder[i]);
-  if (rules !== null) queues.replace(rules, orders);
+  if (graft !== null) graft.apply();
   applySettings(command);
 
   marks.lastRoundAt = -Infinity;
   for (let i = 0; i < partitionsInOrder.length; i++) {
     const partition = partitionsInOrder[i];
-    if (rules !== null) partition.mirrorQueues();
     indexOf(partition).noteNewSettings();
     partition.noteChange();
   }
@@ -47,6 +53,24 @@ export function configure(command: ConfigureCommand): void {
     if (!settings.preemption.kills) dropClaimsIn(partitionsInOrder[i]);
     dropStalePlans(plansIn(partitionsInOrder[i]));
   }
+  admitToAll();
+  command.reply();
+}
+
+/** The siblings get their new guarantees when those are next needed, once for any number of such calls. */
+export function setQueue(command: SetQueueCommand): void {
+  const parent = queues.find(command.parent);
+  const old: Queue | null = queues.find(command.path);
+  if (command.queues.length === 0 && (old === null || old.isHidden)) return reject(new NoSuchQueue(command.path));
+  if (parent === null || parent.madeFrom !== null) return reject(new NoSuchQueue(command.parent));
+  const graft = new Graft(parent, old, command.queues);
+  const rejection = graft.findFlaw();
+  if (rejection !== null) return reject(rejection);
+  withdrawIn(graft.before);
+  graft.apply();
+  marks.lastRoundAt = -Infinity;
+  for (let i = 0; i < partitionsInOrder.length; i++) partitionsInOrder[i].noteChange();
+  reviewIn(graft.before);
   admitToAll();
   command.reply();
 }

@@ -1,10 +1,23 @@
 // The look-ups that a command starts with. Each rejects the command if it finds nothing.
-import { NotALeaf, UnknownAgent, UnknownApplication, UnknownQueue, reject } from "../../generated/scheduler";
+import { MAX_MADE_LEAVES } from "../../../src/engine/kernel/constants";
+import {
+  LeafName,
+  NotALeaf,
+  TooManyQueues,
+  UnknownAgent,
+  UnknownApplication,
+  UnknownQueue,
+  reject,
+} from "../../generated/scheduler";
+import { draftLeaf } from "../ledger/made-leaves";
 import { Application, applications } from "../state/application";
 import { Ask } from "../state/ask";
 import { Container } from "../state/container";
 import { Queue, queues } from "../state/queue";
 import { QueueAgent, queueAgents } from "../state/queue-agent";
+
+/** More than a message has room for. */
+const MOST_CHOICES = 32;
 
 export function knownAgent(slot: i32): QueueAgent | null {
   const agent = queueAgents.find(slot);
@@ -18,13 +31,36 @@ export function knownApplication(slot: i32): Application | null {
   return application;
 }
 
-export function knownLeaf(alias: i32): Queue | null {
-  const queue = queues.find(alias);
+/** It may be one that is yet to be made: see `enterLeaf`. */
+export function knownLeaf(name: LeafName): Queue | null {
+  let queue = name.isDefault ? queues.findOnlyLeaf() : null;
+  if (queue === null) queue = queues.find(name.path);
+  if (queue === null) queue = queues.find(name.alias);
+  if (queue === null) queue = queues.findLeafNamed(name.alias);
+  return queue === null ? newLeaf(name.path, name.parent) : asLeaf(queue, name.path);
+}
+
+export function asLeaf(queue: Queue | null, path: i32): Queue | null {
   if (queue !== null && queue.isLeaf) return queue;
-  const leaves = queues.all.filter((each: Queue): bool => each.isLeaf).map<i32>((leaf: Queue): i32 => leaf.path);
-  if (queue === null) reject(new UnknownQueue(alias, leaves));
+  if (queue === null) reject(listChoices(queues.root, new UnknownQueue(path, [], [])));
   else reject(new NotALeaf(queue.path));
   return null;
+}
+
+export function newLeaf(path: i32, parentPath: i32): Queue | null {
+  const parent = queues.find(parentPath);
+  if (parent === null || parent.template === null) return asLeaf(null, path);
+  if (queues.made < MAX_MADE_LEAVES) return draftLeaf(path, parent.template!);
+  reject(new TooManyQueues(MAX_MADE_LEAVES, true));
+  return null;
+}
+
+function listChoices(queue: Queue, unknown: UnknownQueue): UnknownQueue {
+  if (queue.isLeaf) unknown.leaves.push(queue.path);
+  if (queue.template !== null) unknown.templates.push(queue.path);
+  for (let i = 0; i < queue.children.length && unknown.leaves.length + unknown.templates.length < MOST_CHOICES; i++)
+    listChoices(queue.children[i], unknown);
+  return unknown;
 }
 
 /** In order, and without those of reservations. */

@@ -2,6 +2,7 @@
 import { GPUS } from "../../../src/engine/kernel/constants";
 import {
   AgentState,
+  CatchUpCommand,
   ExplainCommand,
   ListAgentsCommand,
   ListContainersCommand,
@@ -31,6 +32,7 @@ import { Container, byId } from "../state/container";
 import { containers } from "../state/container-table";
 import { Partition, partitions, partitionsInOrder } from "../state/partition";
 import { policy } from "../state/policy";
+import { queues } from "../state/queue";
 import { QueueAgent, inOrderOfJoining, queueAgents } from "../state/queue-agent";
 import { User, userIn } from "../state/users";
 import { knownApplication } from "./look-ups";
@@ -57,10 +59,21 @@ function roundedAmounts(amounts: Quantities, less: Quantities = NO_QUANTITIES): 
   return rest;
 }
 
+/** So are guarantees beside a template. */
+function roundedDown(amounts: Quantities): Quantities {
+  const whole = new Quantities();
+  for (let i = 0; i < amounts.length; i++) whole.set(amounts.nameAt(i), floor(amounts.amountAt(i)));
+  return whole;
+}
+
 function copyOf(amounts: Quantities): Quantities {
   const copy = new Quantities();
   copy.copy(amounts);
   return copy;
+}
+
+export function catchUp(command: CatchUpCommand): void {
+  command.reply(true);
 }
 
 export function listAgents(command: ListAgentsCommand): void {
@@ -147,16 +160,16 @@ export function readQueues(command: ReadQueuesCommand): void {
 
 function queueTreeOf(partition: Partition): QueueState {
   settle(partition);
-  const branches = partition.branches;
-  const pending = branches.map<Quantities>((): Quantities => new Quantities());
-  const waiting = new Array<i32>(branches.length);
-  for (let i = branches.length - 1; i >= 0; i--) {
-    const queue = branches[i].queue;
+  const shown = queues.listShown();
+  const pending = shown.map<Quantities>((): Quantities => new Quantities());
+  const waiting = new Array<i32>(shown.length);
+  for (let i = shown.length - 1; i >= 0; i--) {
+    const queue = shown[i];
     for (let j = 0; j < queue.applications.length; j++) addPending(queue.applications.at(j), partition, pending[i]);
     waiting[i] += queue.pending.length;
     if (i === 0) continue;
-    pending[queue.parent!.index].add(pending[i]);
-    waiting[queue.parent!.index] += waiting[i];
+    pending[queue.parent!.rank].add(pending[i]);
+    waiting[queue.parent!.rank] += waiting[i];
   }
   const claims = claimsIn(partition);
   for (let i = 0; i < claims.length; i++) {
@@ -182,16 +195,17 @@ function stateOfBranch(branch: Branch, pending: Array<Quantities>, waiting: Arra
   const users = branch.users.values().filter((user: User): bool => user.references > i32(user.hasHistory));
   const state: QueueState = {
     path: queue.path,
-    guarantee: branch.guarantee,
+    guarantee: roundedDown(branch.guarantee),
     maximum: branch.maximum,
     used: roundedAmounts(branch.held, branch.claimed),
-    pending: roundedAmounts(pending[queue.index]),
-    applications: { active: queue.activeApplications, pending: waiting[queue.index] },
+    pending: roundedAmounts(pending[queue.rank]),
+    applications: { active: queue.activeApplications, pending: waiting[queue.rank] },
     users: users.map<UserState>((each) => stateOfUser(each)),
     children: [],
   };
   for (let child = branch.firstChild; child !== null && !queue.isLeaf; child = child!.next) {
-    state.children.push(stateOfBranch(changetype<Branch>(child), pending, waiting));
+    const below = changetype<Branch>(child);
+    if (!below.queue.isHidden) state.children.push(stateOfBranch(below, pending, waiting));
   }
   return state;
 }

@@ -1,6 +1,7 @@
 // What a snapshot and a restore need beyond the ordinary commands.
 import { GPUS, NONE } from "../../../src/engine/kernel/constants";
 import {
+  BadPlan,
   DecidedBy,
   Driver,
   DumpCommand,
@@ -10,6 +11,7 @@ import {
   RestoreCounterCommand,
   RestoreDriverCommand,
   RestoreHistoryCommand,
+  RestoreLeafCommand,
   Rounds,
   StoredPattern,
   StoredWorkload,
@@ -21,10 +23,12 @@ import { MutableBundle } from "../../resources/mutable-bundle";
 import { counters } from "../../wire/counters";
 import { presumeEndless } from "../ledger/ledger";
 import { activate, applyTerms, leavePending, open, reviewAsks } from "../ledger/lifecycle";
+import { enterLeaf } from "../ledger/made-leaves";
 import { claimsIn } from "../ledger/plans";
 import { complete } from "../ledger/terms";
 import { Pattern, workload } from "../placement/workload";
 import { Application, applications, bySerial } from "../state/application";
+import { Branch } from "../state/branch";
 import { call } from "../state/call";
 import { Container, byId } from "../state/container";
 import { containers } from "../state/container-table";
@@ -32,8 +36,9 @@ import { marks } from "../state/marks";
 import { Partition, partitionsInOrder } from "../state/partition";
 import { Claim } from "../state/plan";
 import { policy } from "../state/policy";
+import { Queue, queues } from "../state/queue";
 import { inOrderOfJoining, queueAgents } from "../state/queue-agent";
-import { knownApplication, knownLeaf } from "./look-ups";
+import { asLeaf, knownApplication, newLeaf } from "./look-ups";
 
 const lanes = new MutableBundle();
 
@@ -42,6 +47,14 @@ class PartitionWithClaims {
     readonly partition: Partition,
     readonly claims: Array<Claim>,
   ) {}
+
+  /** Parents first. A template has no history. */
+  get branches(): Array<Branch> {
+    const all = queues.list();
+    const branches = new Array<Branch>(0);
+    for (let i = 0; i < all.length; i++) if (!all[i].isTemplate) branches.push(this.partition.branchOf(all[i]));
+    return branches;
+  }
 }
 
 export function dump(command: DumpCommand): void {
@@ -59,7 +72,8 @@ export function dump(command: DumpCommand): void {
     .filter((each: Partition): bool => each.agents.length > 0)
     .map<PartitionWithClaims>((each: Partition): PartitionWithClaims => new PartitionWithClaims(each, claimsIn(each)));
   const agents = queueAgents.values().sort(inOrderOfJoining);
-  command.reply(counters, agents, owners, containersAndReservations(owners), driver, rounds, learnt, inUse);
+  const made = queues.list().filter((queue: Queue): bool => queue.madeFrom !== null);
+  command.reply(counters, agents, made, owners, containersAndReservations(owners), driver, rounds, learnt, inUse);
 }
 
 /** Containers by id, and then each ask's reservations, oldest first. */
@@ -99,10 +113,19 @@ export function restoreCounter(command: RestoreCounterCommand): void {
   counters[command.counter] = command.value;
 }
 
+/** They come in the order of their last turns. */
+export function restoreLeaf(command: RestoreLeafCommand): void {
+  if (queues.find(command.path) !== null) return reject(new BadPlan());
+  const leaf = newLeaf(command.path, command.parent);
+  if (leaf === null) return;
+  enterLeaf(leaf);
+  command.reply();
+}
+
 export function restoreApplication(command: RestoreApplicationCommand): void {
   const state = command.state;
   if (applications.find(command.applicationId) !== null) return reject(new DuplicateId());
-  const queue = knownLeaf(state.queue);
+  const queue = asLeaf(queues.find(state.queue), state.queue);
   if (queue === null) return;
   const application = open(command.applicationId, queue, state.user, state.priority);
   application.lastTurn = state.lastTurn;

@@ -11,7 +11,11 @@ import { queueAgents } from "../state/queue-agent";
 
 export function markQueueSymbols(marks: SymbolMarks): void {
   markAgents(marks);
-  for (let i = 0; i < queues.all.length; i++) markRules(marks, queues.all[i].rules);
+  for (let i = 0; i < queues.all.length; i++) {
+    const queue = queues.all.at(i);
+    marks.mark(Space.Item, queue.path);
+    if (queue.madeFrom === null) markRules(marks, queue.rules);
+  }
   const all = applications.values();
   for (let i = 0; i < all.length; i++) {
     marks.mark(Space.Item, all[i].user.name);
@@ -47,8 +51,8 @@ function markUsers(marks: SymbolMarks, partition: Partition): void {
 }
 
 function markRules(marks: SymbolMarks, rules: QueueRules): void {
-  markAll(marks, Space.Item, rules.aliases.concat(rules.userWeights.keys()));
-  marks.mark(Space.Item, rules.path);
+  markAll(marks, Space.Item, rules.userWeights.keys());
+  marks.mark(Space.Item, rules.name);
   marks.mark(Space.Partition, rules.defaultPartition);
   markAll(marks, Space.Partition, rules.sizes.keys());
   if (rules.accessible !== null) markAll(marks, Space.Partition, rules.accessible!);

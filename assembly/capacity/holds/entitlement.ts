@@ -2,6 +2,7 @@
 import { isAbove } from "../config/arithmetic";
 import { settings } from "../config/settings";
 import { couldStart } from "../pipeline/viability";
+import { Branch } from "../state/branch";
 import { Partition } from "../state/partition";
 import { Unit } from "../state/unit";
 
@@ -42,11 +43,17 @@ function guaranteesLeaveRoom(unit: Unit): bool {
     let needed = wanted.amountAt(i);
     for (let branch = leaf; branch.above !== null; branch = branch.above!) {
       const siblings = branch.above!.below;
-      for (let j = 0; j < siblings.length; j++) {
-        if (siblings[j] !== branch) needed += min(siblings[j].guarantee.get(name), siblings[j].projected.get(name));
-      }
+      for (let j = 0; j < siblings.length; j++) needed += guaranteedUse(siblings[j], name, branch);
     }
     if (isAbove(needed, leaf.partition.root.guarantee.get(name))) return false;
   }
   return true;
+}
+
+/** That of a template is that of its leaves. */
+function guaranteedUse(branch: Branch, name: i32, leftOut: Branch): f64 {
+  const holders = branch.holders;
+  let used = branch === leftOut ? 0 : min(branch.guarantee.get(name), branch.projected.get(name));
+  for (let i = 0; holders !== null && i < holders.length; i++) used += guaranteedUse(holders.at(i), name, leftOut);
+  return used;
 }

@@ -41,11 +41,14 @@ export function removeMark(mark: Mark): void {
 }
 
 function countLeaving(container: Container, sign: i32): void {
-  const leaf = container.leaf;
-  for (let branch: Branch | null = leaf; branch !== null; branch = branch.above)
-    apply(branch.leaving, container.shape.size, sign);
-  leaf.noteUseChange();
+  countLeavingIn(container.leaf, container, sign);
   if (container.victim !== null) container.victim!.markStale();
   container.agent.plan().countLeaving(container, sign);
   container.agent.notePlanned(sign > 0);
+}
+
+export function countLeavingIn(leaf: Branch, container: Container, sign: i32): void {
+  for (let branch: Branch | null = leaf; branch !== null; branch = branch.above)
+    apply(branch.leaving, container.shape.size, sign);
+  leaf.noteUseChange();
 }

@@ -17,7 +17,8 @@ import { policy } from "../state/policy";
 import { QueueAgent } from "../state/queue-agent";
 import { User, userIn } from "../state/users";
 import { noteGangChange } from "../state/victim-index";
-import { removeMark } from "./leaving";
+import { countLeavingIn, removeMark } from "./leaving";
+import { noteLeafTurn } from "./made-leaves";
 import { placed } from "./placed";
 import { review, reviewAll } from "./waiting";
 
@@ -69,6 +70,7 @@ export function start(lead: Ask, from: i32): void {
     ask.forgetHolding();
   }
   call.budget -= placed.length - from;
+  if (lead.application.queue.madeFrom !== null) noteLeafTurn(lead.application.queue);
   if (lead === lead.application.master) reviewAll(lead.application);
   else review(lead);
 }
@@ -153,6 +155,17 @@ export function cancelReservations(ask: Ask): void {
   while (ask.reservationCount > 0) end(ask.reservations![0]);
 }
 
+/** Counts it, or with -1 no longer, as its application's queue's. It stays on its agent. */
+export function countInQueue(container: Container, sign: i32): void {
+  if (sign > 0) chargeFor(container, 1);
+  if (container.isBare) countBareMaster(container, sign);
+  if (container.isLeaving) countLeavingIn(container.leaf, container, sign);
+  if (sign < 0) chargeFor(container, -1);
+  if (container.isReserved) return;
+  if (sign > 0) container.agent.partition.victims.noteChangeOf(container);
+  else container.agent.partition.victims.remove(container);
+}
+
 function countRunning(container: Container, sign: i32): void {
   const ask = container.ask;
   if (ask.isGang) noteGangChange(ask.application);
@@ -194,6 +207,7 @@ export function charge(application: Application, user: User, size: Quantities, s
   if (sign < 0) users.leave(user);
   leaf.version++;
   leaf.noteUseChange();
+  if (leaf.template !== null) leaf.noteHolding();
   if (leaf.isFair) {
     user.markStale();
     application.rerank();

@@ -12,6 +12,7 @@ import { Preference } from "../state/preference";
 import { Queue } from "../state/queue";
 import { changedGangs, noteGangChange } from "../state/victim-index";
 import { cancelReservations, giveUpAll, presumeEndless } from "./ledger";
+import { countApplication } from "./made-leaves";
 import { dropOutranked, dropPlan, dropPlans, dropStalePlans, noteTimeHeld, plansOf } from "./plans";
 import { writeInto } from "./terms";
 import { review, reviewAll, withdraw } from "./waiting";
@@ -25,19 +26,37 @@ export function open(slot: i32, queue: Queue, userName: i32, priority: i32): App
   const leaf = defaultPartition.branchOf(queue);
   const application = new Application(slot, queue, leaf.users.enter(userName, leaf), priority);
   application.noteTurn();
-  application.user.applications++;
   applications.set(slot, application);
-  queue.applications.add(application);
+  joinQueue(application);
   return application;
 }
 
-/** For the newest application, which goes behind all others of its priority. */
+/** Its user must have been entered. */
+export function joinQueue(application: Application): void {
+  application.user.applications++;
+  application.queue.applications.add(application);
+  if (application.queue.madeFrom !== null) countApplication(application.queue, 1);
+}
+
+/** Call last, since a made leaf may go with it. */
+export function leaveQueue(application: Application): void {
+  application.user.applications--;
+  application.user.leaf.users.leave(application.user);
+  application.queue.applications.remove(application);
+  if (application.queue.madeFrom !== null) countApplication(application.queue, -1);
+}
+
+/** It takes its place by priority, and then by submission. */
 export function leavePending(application: Application): void {
   const pending = application.queue.pending;
   let place = pending.push(application) - 1;
-  for (; place > 0 && pending[place - 1].priority < application.priority; place--) pending[place] = pending[place - 1];
+  for (; place > 0 && goesBefore(application, pending[place - 1]); place--) pending[place] = pending[place - 1];
   pending[place] = application;
   notePending(application, pending.length === 1);
+}
+
+function goesBefore(a: Application, b: Application): bool {
+  return a.priority === b.priority ? a.serial < b.serial : a.priority > b.priority;
 }
 
 /** Keeps the bound by which admission knows that a limit on masters refuses all that are pending. */
@@ -81,19 +100,19 @@ export function close(application: Application): Array<Container> {
   giveUpAll(holdings);
   changedGangs.delete(application);
   if (application.master !== null) mastered.remove(application);
-  if (application.isActive) {
-    chargeMaster(application, -1);
-    countActive(application, -1);
-    application.isActive = false;
-    reviewAll(application);
-  } else {
-    takeFromPending(application);
-  }
-  application.user.applications--;
-  application.user.leaf.users.leave(application.user);
-  application.queue.applications.remove(application);
+  setAside(application);
+  leaveQueue(application);
   applications.remove(application.slot);
   return holdings;
+}
+
+/** Makes it neither active nor pending. */
+export function setAside(application: Application): void {
+  if (!application.isActive) return takeFromPending(application);
+  chargeMaster(application, -1);
+  countActive(application, -1);
+  application.isActive = false;
+  reviewAll(application);
 }
 
 /** Makes or replaces the ask that the terms name. `reviewAsks` must follow. */

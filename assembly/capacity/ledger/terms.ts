@@ -51,13 +51,17 @@ export function findFlaw(terms: StatedAsk, addedTo: Ask | null): Rejection | nul
 
 /** Why the queue does not take them, if that is so. */
 export function findExcess(terms: StatedAsk, queue: Queue): Rejection | null {
-  if (!mayUse(queue.rules, terms.partition)) return new PartitionClosed(terms.id, queue.path, terms.partition);
   size.setToBundle(terms.resources!, KindFlag.Scalar);
   size.adjust(GPUS, gpuPartOf(terms.gpuShare));
+  return findExcessOf(terms.id, terms.partition, size, queue);
+}
+
+export function findExcessOf(askId: i32, partition: i32, size: Quantities, queue: Queue): Rejection | null {
+  if (!mayUse(queue.rules, partition)) return new PartitionClosed(askId, queue.path, partition);
   for (let i = 0; i < size.length; i++) {
     const maximum = maximumOf(queue, size.nameAt(i));
     if (size.amountAt(i) > maximum)
-      return new AskTooLarge(terms.id, queue.path, size.nameAt(i), size.amountAt(i), maximum);
+      return new AskTooLarge(askId, queue.path, size.nameAt(i), size.amountAt(i), maximum);
   }
   return null;
 }

@@ -9,6 +9,7 @@ import { AskGroup } from "../state/ask-group";
 import { Branch } from "../state/branch";
 import { marks } from "../state/marks";
 import { policy } from "../state/policy";
+import { Queue } from "../state/queue";
 import { Unit, isReady, standsAlone, unitLedBy } from "../state/unit";
 import { User, userIn } from "../state/users";
 
@@ -40,6 +41,21 @@ export function withdrawEverything(): void {
 export function reviewEverything(): void {
   const all = applications.values();
   for (let i = 0; i < all.length; i++) reviewAll(all[i]);
+}
+
+/** The same for the applications of some queues. */
+export function withdrawIn(queues: Array<Queue>): void {
+  for (let i = 0; i < queues.length; i++) {
+    const all = queues[i].applications;
+    for (let j = 0; j < all.length; j++) for (let k = 0; k < all.at(j).asks.length; k++) withdraw(all.at(j).asks.at(k));
+  }
+}
+
+export function reviewIn(queues: Array<Queue>): void {
+  for (let i = 0; i < queues.length; i++) {
+    const all = queues[i].applications;
+    for (let j = 0; j < all.length; j++) reviewAll(all.at(j));
+  }
 }
 
 export function withdraw(ask: Ask): void {

@@ -26,9 +26,16 @@ export function addUsage(partition: Partition, ms: f64): void {
   for (let i = 0; i < partition.branches.length; i++) {
     const branch = partition.branches[i];
     if (branch.isFair) step(branch.users.values(), branch.served, ms, medianMs);
-    else step(branch.below, branch.served, ms, medianMs);
+    else if (!branch.isLeaf) step(subQueuesOf(branch), branch.served, ms, medianMs);
     branch.served = 0;
   }
+}
+
+/** With the idle leaves of its template, whose usage wears off like that of any idle queue. */
+function subQueuesOf(branch: Branch): Array<Branch> {
+  const all = new Array<Branch>(0);
+  for (let child = branch.firstChild; child !== null; child = child!.next) all.push(changetype<Branch>(child));
+  return all;
 }
 
 function step<T extends Tenant>(siblings: Array<T>, rise: f64, ms: f64, medianMs: f64): void {

@@ -7,10 +7,13 @@ import { AskGroup } from "../state/ask-group";
 import { Branch } from "../state/branch";
 import { Partition, partitionsInOrder } from "../state/partition";
 import { policy } from "../state/policy";
+import { queues } from "../state/queue";
+import { recount } from "./recount";
 import { isViable } from "./viability";
 
 /** Call before reading guarantees, limits or the order. @inline */
 export function settle(partition: Partition): void {
+  if (partition.recounted.length > 0) recount(partition);
   if (partition.settledVersion !== partition.version) reshape(partition);
   while (partition.unjudged.length > 0) {
     const group = partition.unjudged.pop();
@@ -30,7 +33,8 @@ function reshape(partition: Partition): void {
   partition.settledVersion = partition.version;
   setScale(partition.scale, partition.total, 1);
   divide(partition);
-  for (let i = 0; i < branches.length; i++) branches[i].restate();
+  const parentsFirst = queues.list();
+  for (let i = 0; i < parentsFirst.length; i++) partition.branchOf(parentsFirst[i]).restate();
   partition.fitMemory.forgetAll();
   indexOf(partition).rescale();
   for (let i = 0; i < branches.length; i++) {

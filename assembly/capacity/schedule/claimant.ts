@@ -85,5 +85,13 @@ function setClosed(agent: QueueAgent, isClosed: bool): void {
 /** Whether a claim could find anything: a victim, what victims leave over, or held room. */
 export function isContested(partition: Partition): bool {
   if (partition.holds.length > 0 || !partition.root.leaving.isZero) return true;
-  return partition.branches.some((branch: Branch): bool => branch.isLeaf && branch.isExposed(branch.held, 0));
+  return hasExposedLeaf(partition.root);
+}
+
+function hasExposedLeaf(branch: Branch): bool {
+  const holders = branch.holders;
+  for (let i = 0; holders !== null && i < holders.length; i++) if (hasExposedLeaf(holders.at(i))) return true;
+  return branch.isLeaf
+    ? branch.isExposed(branch.held, 0)
+    : branch.below.some((each: Branch): bool => hasExposedLeaf(each));
 }

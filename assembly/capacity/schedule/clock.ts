@@ -1,3 +1,4 @@
+import { dropSettledLeaves } from "../ledger/made-leaves";
 import { addUsage } from "../orders/usage";
 import { settle } from "../pipeline/settle";
 import { call } from "../state/call";
@@ -26,4 +27,5 @@ function stepTo(minute: f64): void {
       if (partition.branches[j].isFair) partition.branches[j].markAllStale();
     }
   }
+  dropSettledLeaves();
 }

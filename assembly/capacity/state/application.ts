@@ -39,10 +39,10 @@ export class Application extends Quantities {
 
   constructor(
     readonly slot: i32,
-    readonly queue: Queue,
+    public queue: Queue,
     /** In the unlabelled partition. */
-    readonly user: User,
-    readonly priority: i32,
+    public user: User,
+    public priority: i32,
   ) {
     super();
   }

@@ -1,4 +1,5 @@
 import { GPUS, NONE } from "../../../src/engine/kernel/constants";
+import { IndexedSet } from "../../collections/indexed-set";
 import { isAtMost } from "../../collections/vectors";
 import { Quantities } from "../../resources/quantities";
 import { SLACK, isAbove, isNothing, nameOver, ratioOf, roundDown, stepOf } from "../config/arithmetic";
@@ -25,9 +26,9 @@ const projection = new Quantities();
  */
 export class Branch extends Tenant {
   /** What its use is measured against: its guarantee, or the partition if it has none. */
-  readonly scale: Quantities = Quantities.unlimited();
+  scale: Quantities;
   /** Its maximum, in the names where that is less than its parent's. */
-  readonly ceiling: Quantities = Quantities.unlimited();
+  ceiling: Quantities;
   /** Of what it holds: the containers that are marked for a claim, or preempted. */
   readonly leaving: Quantities = new Quantities();
   // These two are as its queue is, which a walk then need not fetch.
@@ -38,7 +39,7 @@ export class Branch extends Tenant {
   hasCeiling: bool = false;
   hasGuarantee: bool = false;
   isAccessible: bool = true;
-  /** The place of its rank among siblings that are equally used. */
+  /** The place of its rank among siblings that are equally used. A template and its leaves have 0. */
   position: i32 = 0;
   /** In a leaf: changes with anything that its own limits depend on. */
   version: f64 = 0;
@@ -57,10 +58,10 @@ export class Branch extends Tenant {
   /** In a leaf: its containers in the partition's VictimIndex. */
   victims: Node | null = null;
 
-  readonly guarantee: Quantities = new Quantities();
+  guarantee: Quantities;
   /** What its sub-queues divide, which is its guarantee before rounding. */
-  readonly divisible: Quantities = new Quantities();
-  readonly maximum: Quantities = new Quantities();
+  divisible: Quantities;
+  maximum: Quantities;
   /** Its guarantee as a part of the partition, which needs no agents. */
   fraction: f64 = 1;
   /** Of what it holds: what is reserved by heartbeats, and what is claimed. */
@@ -69,14 +70,35 @@ export class Branch extends Tenant {
   /** In a leaf: the masters of its active applications. */
   readonly masters: Quantities = new Quantities();
   readonly users: Users = new Users();
-  /** In the configured order. */
+  /** What its guarantee was last divided among: its named sub-queues as listed, and then its template. */
   readonly below: Array<Branch> = new Array<Branch>(0);
+  /** How many siblings it stood for then. */
+  copies: i32 = 1;
+
+  /** In a template: its leaves that hold something. Only their ranks change with their guarantee. */
+  holders: IndexedSet<Branch> | null = null;
+  placeAmongHolders: i32 = NONE;
+  isRecounted: bool = false;
 
   constructor(
     readonly queue: Queue,
     readonly partition: Partition,
+    /** The one that it was made from, whose sizes are also its own. */
+    public template: Branch | null,
   ) {
     super();
+    this.scale = template === null ? Quantities.unlimited() : template.scale;
+    this.ceiling = template === null ? Quantities.unlimited() : template.ceiling;
+    this.guarantee = template === null ? new Quantities() : template.guarantee;
+    this.divisible = template === null ? new Quantities() : template.divisible;
+    this.maximum = template === null ? new Quantities() : template.maximum;
+    if (queue.isTemplate) this.holders = new IndexedSet<Branch>(offsetof<Branch>("placeAmongHolders"));
+    if (template !== null) {
+      this.limitsUsers = template.limitsUsers;
+      this.hasCeiling = template.hasCeiling;
+      this.hasGuarantee = template.hasGuarantee;
+      this.isAccessible = template.isAccessible;
+    }
   }
 
   @inline
@@ -167,10 +189,26 @@ export class Branch extends Tenant {
 
   /** Call when its queue has new rules. */
   mirrorQueue(): void {
-    this.below.length = 0;
+    if (this.template !== null && this.queue.madeFrom === null) this.leaveTemplate();
     this.isLeaf = this.queue.isLeaf;
     this.isFair = this.isLeaf && this.queue.order.isFair;
     if (!this.isFair) this.users.forgetUsage();
+  }
+
+  /** Call when what a made leaf holds has changed. */
+  noteHolding(): void {
+    const holders = this.template!.holders!;
+    if (this.placeAmongHolders === NONE) {
+      if (!this.held.isZero) holders.add(this);
+    } else if (this.held.isZero) {
+      holders.remove(this);
+      this.placeAmongHolders = NONE;
+    }
+  }
+
+  /** Whether it would gain by being dropped and made again. */
+  get owesAnything(): bool {
+    return this.hasHistory || this.heldMs > 0 || !this.users.isEmpty;
   }
 
   forgetHistory(): void {
@@ -184,14 +222,21 @@ export class Branch extends Tenant {
   restate(): void {
     this.isAccessible =
       mayUse(this.queue.rules, this.partition.id) && (this.above === null || this.above!.isAccessible);
-    this.hasGuarantee = !isNothing(this.guarantee);
-    if (this.hasGuarantee) policy.calculator.findScale(this);
-    else this.scale.copy(this.partition.scale);
+    this.findScale();
     this.findCeiling();
     this.users.restate(this);
     this.version++;
     this.noteUseChange();
     if (this.isFair) this.markAllStale();
+  }
+
+  /** The same when only its guarantee has changed. */
+  rescale(): void {
+    if (this.template === null) this.findScale();
+    else this.hasGuarantee = this.template!.hasGuarantee;
+    this.version++;
+    this.noteUseChange();
+    for (let user = this.isFair ? this.firstChild : null; user !== null; user = user!.next) user.markStale();
   }
 
   @inline
@@ -214,7 +259,25 @@ export class Branch extends Tenant {
     const isServed = ratio >= 1 && (goesByPriority || (takesTurns && settings.preemption.kills));
     const group = (i32(!this.isAccessible) << 2) | (i32(!this.hasGuarantee) << 1) | i32(isServed);
     const tier = (u32(group) << 28) | (u32(priority) << 2) | this.turnBits;
-    this.setRank(tier, takesTurns ? ratio + this.usage / HOUR_MS + this.turns : ratio, this.position, 0);
+    this.setRank(tier, takesTurns ? ratio + this.usage / HOUR_MS + this.turns : ratio, this.position, this.queue.lastTurn);
+  }
+
+  private findScale(): void {
+    this.hasGuarantee = !isNothing(this.guarantee);
+    if (this.hasGuarantee) policy.calculator.findScale(this);
+    else this.scale.copy(this.partition.scale);
+  }
+
+  /** The options have come to name it, so it needs sizes of its own. */
+  private leaveTemplate(): void {
+    if (this.placeAmongHolders !== NONE) this.template!.holders!.remove(this);
+    this.placeAmongHolders = NONE;
+    this.template = null;
+    this.scale = Quantities.unlimited();
+    this.ceiling = Quantities.unlimited();
+    this.guarantee = new Quantities();
+    this.divisible = new Quantities();
+    this.maximum = new Quantities();
   }
 
   private project(): Quantities {

@@ -31,8 +31,10 @@ export class Partition {
   readonly total: Quantities = new Quantities();
   /** The total as a scale, which shares are taken of. */
   readonly scale: Quantities = Quantities.unlimited();
-  /** Parents first. */
-  branches: Array<Branch> = new Array<Branch>(0);
+  /** By their queues' indices. */
+  readonly branches: Array<Branch> = new Array<Branch>(0);
+  /** The templates that have gained or lost leaves, which is left to `settle` too. */
+  readonly recounted: List<Branch> = new List<Branch>();
   /** Changes with its agents and with the configuration. What follows from those is left to `settle`. */
   version: f64 = 0;
   settledVersion: f64 = -1;
@@ -55,7 +57,6 @@ export class Partition {
   endlessBefore: f64 = -Infinity;
 
   private areAgentsInOrder: bool = true;
-  private byPath: Map<i32, Branch> = new Map<i32, Branch>();
 
   constructor(
     readonly id: i32,
@@ -112,25 +113,28 @@ export class Partition {
     for (let i = 0; i < this.branches.length; i++) this.branches[i].forgetHistory();
   }
 
-  /** Gives each queue a branch, and keeps those that it has. */
-  mirrorQueues(): void {
-    const old = this.branches;
-    for (let i = old.length - 1; i > 0; i--) if (old[i].queue.isRemoved) old[i].above!.detach(old[i]);
-    const byPath = new Map<i32, Branch>();
-    this.branches = new Array<Branch>(0);
-    for (let i = 0; i < queues.all.length; i++) {
-      const queue = queues.all[i];
-      const isKnown = this.byPath.has(queue.path);
-      const branch = isKnown ? this.byPath.get(queue.path) : new Branch(queue, this);
-      branch.mirrorQueue();
-      this.branches.push(branch);
-      byPath.set(queue.path, branch);
-      if (i === 0) continue;
-      const above = this.branchOf(queue.parent!);
-      above.below.push(branch);
-      if (!isKnown) above.attach(branch);
-    }
-    this.byPath = byPath;
+  /** Its parent and its template must have theirs. */
+  addBranch(queue: Queue): void {
+    const template = queue.madeFrom;
+    const branch = new Branch(queue, this, template === null ? null : this.branchOf(template));
+    this.branches[queue.index] = branch;
+    branch.mirrorQueue();
+    if (queue.parent !== null) this.branchOf(queue.parent!).attach(branch);
+  }
+
+  /** Call before `queues.remove`, which moves the last queue to this one's index. */
+  removeBranch(queue: Queue): void {
+    const branch = this.branchOf(queue);
+    const last = this.branches.pop();
+    if (last !== branch) this.branches[queue.index] = last;
+    branch.above!.detach(branch);
+    if (branch.victims !== null) branch.victims!.parent!.detach(branch.victims!);
+  }
+
+  noteRecount(template: Queue): void {
+    const branch = this.branchOf(template);
+    if (!branch.isRecounted) this.recounted.push(branch);
+    branch.isRecounted = true;
   }
 }
 
@@ -144,7 +148,8 @@ export let defaultPartition: Partition = changetype<Partition>(0);
 export function addPartition(id: i32, name: SortKey): void {
   const partition = new Partition(id, name);
   if (partition.isDefault) defaultPartition = partition;
-  partition.mirrorQueues();
+  const all = queues.list();
+  for (let i = 0; i < all.length; i++) partition.addBranch(all[i]);
   partitions.set(id, partition);
   partitionsInOrder.push(partition);
   partitionsInOrder.sort((a: Partition, b: Partition): i32 => signOf(compareKeys(a.name, b.name)));

@@ -39,7 +39,7 @@ export abstract class Plan {
   /** The lower is the senior. */
   readonly serial: f64 = ++plansMade;
   readonly partition: Partition;
-  readonly leaf: Branch;
+  leaf: Branch;
   spots: Array<Spot> = new Array<Spot>(0);
   isDropped: bool = false;
 

@@ -72,6 +72,10 @@ export class Users {
   baseLimitAt: f64 = NONE;
   private byName: Map<i32, User> = new Map<i32, User>();
 
+  get isEmpty(): bool {
+    return this.byName.size === 0;
+  }
+
   values(): Array<User> {
     return this.byName.values();
   }

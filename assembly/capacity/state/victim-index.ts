@@ -141,6 +141,7 @@ export class VictimIndex {
   remove(container: Container): void {
     if (this.root === null) return;
     if (container.placeUnranked !== NONE) this.unranked.remove(container);
+    container.placeUnranked = NONE;
     unrank(container);
   }
 

@@ -6,6 +6,7 @@ import { AskGroup } from "../state/ask-group";
 import { Branch } from "../state/branch";
 import { Partition } from "../state/partition";
 import { policy } from "../state/policy";
+import { queues } from "../state/queue";
 import { User } from "../state/users";
 
 /** A queue during one round. */
@@ -44,12 +45,13 @@ export function isExposed(leaf: Branch): bool {
   return leaf.queue.rules.isPreemptable && leaf.isExposed(leaf.held, settings.preemption.tolerance);
 }
 
-/** By the queues' indices. */
+/** By the queues' ranks. */
 export function openAccounts(partition: Partition): Array<Account> {
   const accounts = new Array<Account>(0);
-  for (let i = 0; i < partition.branches.length; i++) {
-    const branch = partition.branches[i];
-    const account = new Account(branch, i === 0 ? null : accounts[branch.above!.queue.index]);
+  const shown = queues.listShown();
+  for (let i = 0; i < shown.length; i++) {
+    const branch = partition.branchOf(shown[i]);
+    const account = new Account(branch, i === 0 ? null : accounts[branch.above!.queue.rank]);
     accounts.push(account);
     if (!branch.queue.isLeaf || !branch.isAccessible) continue;
     findPending(branch, account.pending);

@@ -101,9 +101,11 @@ function descendToChildren(branch: Branch, depth: i32): Verdict {
     below.limit.copy(level.limit);
     below.limit.subtract(level.blocked);
     child.narrow(below.limit);
-    const verdict = descend(child, depth + 1);
-    if (verdict !== Verdict.Skipped) return verdict;
-    level.blocked.add(below.blocked);
+    if (!child.queue.isHidden) {
+      const verdict = descend(child, depth + 1);
+      if (verdict !== Verdict.Skipped) return verdict;
+      level.blocked.add(below.blocked);
+    }
     node = seesAll ? child.next : nextPresent(child);
   }
   return Verdict.Skipped;

@@ -38,7 +38,7 @@ export class Selection {
   }
 
   accountOf(container: Container): Account {
-    return this.accounts[container.ask.application.queue.index];
+    return this.accounts[container.ask.application.queue.rank];
   }
 
   @inline
@@ -49,7 +49,7 @@ export class Selection {
   /** Whether its leaf's target is unmet in a name that it uses, and the round's budget has room for it. */
   isWithinTarget(container: Container): bool {
     const account = this.accountOf(container);
-    const selected = this.selected[account.branch.queue.index];
+    const selected = this.selected[account.branch.queue.rank];
     const size = container.shape.size;
     if (!account.staysOverIn(size) || nameOver(this.taken, size, this.budget) !== NONE) return false;
     for (let i = 0; i < size.length; i++) {
@@ -90,7 +90,7 @@ export class Selection {
     const account = this.accountOf(container);
     const size = container.shape.size;
     account.subtract(size);
-    this.selected[account.branch.queue.index].add(size);
+    this.selected[account.branch.queue.rank].add(size);
     this.taken.add(size);
     if (container.ask.isMaster) account.masters.subtract(size);
   }
@@ -136,7 +136,7 @@ function mostExpendableFirst(a: Container, b: Container): i32 {
   if (order !== 0) return order;
   if (x.queue !== y.queue) {
     if (a.leaf.hasGuarantee !== b.leaf.hasGuarantee) return a.leaf.hasGuarantee ? 1 : -1;
-    return ratioOfLeaf(a) === ratioOfLeaf(b) ? x.queue.index - y.queue.index : ratioOfLeaf(a) > ratioOfLeaf(b) ? -1 : 1;
+    return ratioOfLeaf(a) === ratioOfLeaf(b) ? x.queue.rank - y.queue.rank : ratioOfLeaf(a) > ratioOfLeaf(b) ? -1 : 1;
   }
   if (x !== y) {
     const first = x.queue.order.standingOf(x, partition);

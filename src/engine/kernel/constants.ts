@@ -19,6 +19,11 @@ export const MAX_PATTERNS = 256;
 export const MAX_PLACED = 1000000;
 /** The most that an engine has at once. They take about 1.5 GiB of the kernel's 4. */
 export const MAX_CONTAINERS = 10000000;
+/** The queues that the options name, with their templates, and the leaves that are made from those. */
+export const MAX_QUEUES = 100000;
+export const MAX_MADE_LEAVES = 500000;
+/** How far from 100 the capacities of siblings may add up to. */
+export const PERCENT_TOLERANCE = 0.050000001;
 
 /** A share of a GPU is counted in this many steps of a thousandth. It is a power of two, so that sums are exact. */
 const SHARE_STEPS = 1048576;

@@ -7,16 +7,18 @@ import { toLosses } from "./agents.js";
 import { checkAsks } from "./asks.js";
 import type { SchedulerLink } from "./link.js";
 import { checkPriority } from "./queue-checks.js";
+import { DEFAULT_LEAF, checkLeafName } from "./queue-path.js";
 import type { ApplicationState } from "./types.js";
 
 const checkApplication = objectOf({
   id: { check: selfNamed(checkApplicationId), required: true },
-  queue: checkId,
+  queue: checkLeafName,
   user: checkId,
   priority: checkPriority,
   asks: selfNamed(checkAsks),
   alreadyAccepted: checkBoolean,
 });
+const checkUpdate = objectOf({ queue: checkLeafName, priority: checkPriority });
 const checkAskOptions = objectOf({ add: checkBoolean, alreadyAccepted: checkBoolean });
 
 export function checkApplicationId(id: unknown): string {
@@ -35,7 +37,7 @@ function warnOfCpus(link: SchedulerLink, applicationId: string): void {
 export function checkSubmission(link: SchedulerLink, spec: unknown): wire.GivenSubmitCommand {
   const {
     id: applicationId,
-    queue = "",
+    queue = DEFAULT_LEAF,
     user = "default",
     priority,
     asks = [],
@@ -60,6 +62,12 @@ export function ask(link: SchedulerLink, id: unknown, list: unknown, options: un
   return wire.ask(link, command, (mayOversubscribe) => {
     if (mayOversubscribe) warnOfCpus(link, applicationId);
   });
+}
+
+export function updateApplication(link: SchedulerLink, id: unknown, update: unknown): Outcome<void> {
+  const applicationId = checkApplicationId(id);
+  const { queue, priority } = checkUpdate("the update", update);
+  return wire.updateApplication(link, { now: link.clock.now(), applicationId, queue, priority });
 }
 
 export function finish(link: SchedulerLink, id: unknown): Outcome<Losses<number>> {

@@ -9,7 +9,7 @@ import type { Channel } from "../kernel/channel.js";
 import { DirectChannel } from "../kernel/direct-channel.js";
 import { WorkerChannel } from "../kernel/worker-channel.js";
 import { activateAgent, addAgent, agents, deactivateAgent, removeAgent, updateAgent } from "./agents.js";
-import { application, ask, finish, submit } from "./applications.js";
+import { application, ask, finish, submit, updateApplication } from "./applications.js";
 import { adopt, containers, release, releaseMany } from "./containers.js";
 import { heartbeat, schedule } from "./decisions.js";
 import { explain } from "./explain.js";
@@ -18,9 +18,18 @@ import { fromFormat1 } from "./format-1.js";
 import { INHERITANCE, SchedulerLink } from "./link.js";
 import { metrics } from "./metrics.js";
 import type { SchedulerOptions } from "./option-types.js";
+import { removeQueue, setQueue } from "./queue-edits.js";
 import { queueTree } from "./queue-tree.js";
 import { SchedulerRestorer, reviveSettings } from "./restore.js";
-import { DEFAULTS, SETTING_NAMES, type Settings, applySettings, checkSettings, configure } from "./settings.js";
+import {
+  DEFAULTS,
+  SETTING_NAMES,
+  type Settings,
+  applySettings,
+  checkSettings,
+  configure,
+  settings,
+} from "./settings.js";
 import { snapshot } from "./snapshot.js";
 import type { Scheduler, SchedulerSync } from "./types.js";
 import { SCHEDULER_VOCABULARY, type Vocabulary } from "./vocabulary.js";
@@ -33,10 +42,11 @@ const METHODS: Methods = {
   ...{ addAgent, updateAgent, removeAgent, deactivateAgent, activateAgent },
   ...{ submit, ask, finish, release, releaseMany, adopt, schedule, heartbeat, configure },
   ...{ agents, application, containers, queueTree, explain, forecast, metrics, snapshot },
+  ...{ setQueue, removeQueue, settings, updateApplication },
 };
 
-function checkStored(settings: Row): Settings {
-  return checkSettings(reviveSettings(settings));
+function checkStored(stored: Row): Settings {
+  return checkSettings(reviveSettings(stored));
 }
 
 function planOf(options: unknown = {}, vocabulary = SCHEDULER_VOCABULARY): Plan<SchedulerLink> {

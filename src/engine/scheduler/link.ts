@@ -6,14 +6,14 @@ import type { FairlotError } from "../errors.js";
 import type { Rejection } from "../generated/scheduler.js";
 import type { Channel } from "../kernel/channel.js";
 import { Slots } from "../kernel/slots.js";
+import { SettingsInForce } from "./in-force.js";
 import { explainRejection } from "./rejections.js";
-import type { Settings } from "./settings.js";
 import type { Vocabulary } from "./vocabulary.js";
 
 export class SchedulerLink extends KernelLink {
   readonly applications = new Slots();
   /** As of the latest result that has been read, which is what a snapshot needs. */
-  settings: Settings = {};
+  inForce = new SettingsInForce();
   readonly warned = new Set<string>();
 
   constructor(
@@ -39,7 +39,7 @@ export class SchedulerLink extends KernelLink {
 export const INHERITANCE: Inheritance<SchedulerLink> = {
   ...COMMON_INHERITANCE,
   applications: claimed,
-  settings: shared,
+  inForce: shared,
   vocabulary: shared,
   warned: copied((codes) => new Set(codes)),
 };

@@ -2,6 +2,9 @@ import type { EngineOptions } from "../common/types.js";
 import type { Warning } from "../common/warning.js";
 import type { ResourcesInput } from "../resources/resources.js";
 
+/** A dotted path, with or without `root.`, or its names in an array. In a path, a dot within a name is written `\.`. */
+export type QueueName = string | readonly string[];
+
 /** How much of its parent a queue is promised, and how much it may use. */
 export interface QueueSize {
   /** Siblings split their parent by weight. 1 by default, unless they use `capacity`. */
@@ -18,6 +21,8 @@ export interface QueueSize {
 /** From `order` on, a queue inherits what it does not state from its parent. */
 export interface QueueOptions extends QueueSize {
   queues?: Readonly<Record<string, QueueOptions>> | undefined;
+  /** The options of leaves that are made below it when they are first named, and dropped when they are idle. */
+  template?: QueueTemplate | undefined;
   /** Its size in named partitions, and under `"*"` in all the other named ones. By default, the same in all. */
   partitions?: Readonly<Record<string, QueueSize>> | undefined;
   /** Higher is served first, if the parent's `queueOrder` is `"priority"`. 0 by default. */
@@ -52,6 +57,9 @@ export interface QueueOptions extends QueueSize {
   /** True by default. */
   preemptable?: boolean | undefined;
 }
+
+/** A `capacity` here can have amounts and weights, but no percentage. */
+export type QueueTemplate = Omit<QueueOptions, "queues" | "template">;
 
 export type QueueOrder = "utilization" | "priority";
 export type Placement = "spread" | "best-fit" | "least-fragmentation";

@@ -13,13 +13,11 @@ import {
   wholeBetween,
 } from "../fields.js";
 import { OrderNames, QueueOrderNames } from "../generated/scheduler.js";
+import { MAX_QUEUES, PERCENT_TOLERANCE } from "../kernel/constants.js";
 import { MAX_WEIGHT, type Parts, checkParts } from "./portion.js";
+import { MAX_DEPTH, ROOT, escapeName, pathOf } from "./queue-path.js";
 
-/** The kernel walks the tree by recursion. */
-const MAX_DEPTH = 256;
-const MAX_QUEUES = 100_000;
 const MAX_QUEUE_PRIORITY = 2 ** 24 - 1;
-const PERCENT_TOLERANCE = 0.05 + 1e-9;
 
 export const checkCountOrInfinity = wholeBetween(0, Infinity);
 export const checkNotNegative = between(0, Infinity);
@@ -47,9 +45,8 @@ const SIZE_CHECKS = {
 
 const checkSize = sectionOf(SIZE_CHECKS);
 
-export const QUEUE_CHECKS = {
+const LEAF_CHECKS = {
   ...SIZE_CHECKS,
-  queues: unchecked,
   partitions: (what: string, value: unknown) =>
     checkValues(what, value, (label, size) =>
       checkSize(`${show(checkId(`a name in ${what}`, label))} in ${what}`, size),
@@ -72,6 +69,21 @@ export const QUEUE_CHECKS = {
   preemptable: checkBoolean,
 };
 
+const checkLeaf = sectionOf(LEAF_CHECKS);
+
+function checkTemplate(what: string, value: unknown): Leaf {
+  const template = checkLeaf(what, value);
+  const isPercent = (part: number | string): boolean => String(part).endsWith("%");
+  for (const { capacity = {} } of [template, ...Object.values(template.partitions ?? {})]) {
+    if (typeof capacity === "number" || Object.values(capacity).some(isPercent))
+      invalidQueue(`${what} has a percentage as its capacity, which any number of leaves cannot share; use a weight`);
+  }
+  return template;
+}
+
+export const QUEUE_CHECKS = { ...SIZE_CHECKS, queues: unchecked, template: checkTemplate, ...LEAF_CHECKS };
+
+export type Leaf = Checked<typeof LEAF_CHECKS>;
 export type Size = Checked<typeof SIZE_CHECKS>;
 export type Queue = Omit<Checked<typeof QUEUE_CHECKS>, "queues"> & { queues?: Queues };
 export type Queues = Record<string, Queue>;
@@ -89,23 +101,30 @@ export function sizeIn(queue: Queue, label: string): Size {
   return { weight, capacity, maximum: stated.maximum ?? queue.maximum };
 }
 
-function labelsOf(siblings: Queues): string[] {
-  return [...new Set(Object.values(siblings).flatMap((queue) => Object.keys(queue.partitions ?? {})))];
+/** A template counts as one more sibling. */
+export function checkSiblings(path: string, { queues = {}, template }: Queue): void {
+  const siblings = [...Object.values(queues), ...(template ? [template] : [])];
+  if (path === ROOT && siblings.length === 0) invalidQueue("queues is empty; name at least one, or leave it out");
+  const labels = new Set(siblings.flatMap((queue) => Object.keys(queue.partitions ?? {})));
+  const nameAt = (index: number): string => {
+    const name = Object.keys(queues)[index];
+    return name === undefined ? "the template" : show(name);
+  };
+  for (const label of ["", ...labels]) checkSizes(path, siblings, nameAt, label);
 }
 
-function checkSizes(parent: string, siblings: Queues, label: string): void {
+function checkSizes(parent: string, siblings: Queue[], nameAt: (index: number) => string, label: string): void {
   const where = `the sub-queues of ${show(parent)}${label === "" ? "" : ` in partition ${show(label)}`}`;
-  const sizes = Object.values(siblings).map((queue) => sizeIn(queue, label));
+  const sizes = siblings.map((queue) => sizeIn(queue, label));
   if (sizes.some((size) => size.weight !== undefined) && sizes.some((size) => size.capacity !== undefined)) {
     invalidQueue(`${where} use both weight and capacity; give them all the same one`);
   }
   const total = sizes.reduce((sum, { capacity }) => sum + (typeof capacity === "number" ? capacity : 0), 0);
   const mayBeLess = total === 0 || sizes.some(({ capacity }) => typeof capacity === "object");
   if (total > 100 + PERCENT_TOLERANCE || (total < 100 - PERCENT_TOLERANCE && !mayBeLess)) {
-    const unsized =
-      total < 100 ? Object.keys(siblings)[sizes.findIndex((size) => size.capacity === undefined)] : undefined;
+    const unsized = total < 100 ? sizes.findIndex((size) => size.capacity === undefined) : -1;
     const value = Number(total.toFixed(6));
-    const sum = `${value}%${unsized === undefined ? "" : `, and ${show(unsized)} has none`}`;
+    const sum = `${value}%${unsized < 0 ? "" : `, and ${nameAt(unsized)} has none`}`;
     invalidQueue(`the capacities of ${where} add up to ${sum}; make that 100, or use weights`, {
       value,
       least: 100,
@@ -130,31 +149,48 @@ function percentIn(capacity: Size["capacity"], name: string): number {
   return typeof part === "string" && part.endsWith("%") ? Number.parseFloat(part) : 0;
 }
 
+const checkOwnOptions = sectionOf(QUEUE_CHECKS);
+
 /** With `fields`, a program can keep settings of its own in the tree. */
 export function checkQueues(value: unknown, fields = QUEUE_CHECKS): Queues {
-  return checkSiblings(value, "root", 1, { count: 0, checkQueue: sectionOf(fields) });
+  const queues = checkChildren(value, ROOT, 1, { count: 0, checkOptions: sectionOf(fields) });
+  checkSiblings(ROOT, { queues });
+  return queues;
+}
+
+/** One queue with all below it, by its names from the top level down. Its siblings are left to the kernel. */
+export function checkQueueAt(names: readonly string[], value: unknown): Queue {
+  checkDepth(pathOf([ROOT, ...names.slice(0, -1)]), names.length);
+  return checkQueue(value, pathOf([ROOT, ...names]), names.length, { count: 0, checkOptions: checkOwnOptions });
 }
 
 interface Walk {
   /** Queues are counted on the way, since a few objects that share their children can stand for any number. */
   count: number;
-  checkQueue: Check<Checked<typeof QUEUE_CHECKS>>;
+  checkOptions: Check<Checked<typeof QUEUE_CHECKS>>;
 }
 
-function checkSiblings(value: unknown, parent: string, depth: number, walk: Walk): Queues {
+function checkDepth(parent: string, depth: number): void {
   if (depth > MAX_DEPTH)
     limitExceeded(`queue ${show(parent)} is nested more than ${MAX_DEPTH} deep`, { limit: MAX_DEPTH });
-  const siblings = checkValues(`the queues of ${show(parent)}`, value, (name, options): Queue => {
-    if (++walk.count > MAX_QUEUES) limitExceeded(`there can be ${MAX_QUEUES} queues at most`, { limit: MAX_QUEUES });
-    const path = checkLength("a queue's path", `${parent}.${name}`);
-    if (name === "" || name.includes("."))
-      invalidQueue(`the queue name ${show(name)} is empty or has a dot; nest queues with queues`);
-    const { queues, ...queue } = walk.checkQueue(`queue ${show(path)}`, options);
-    const below = queues === undefined ? {} : at("queues", () => checkSiblings(queues, path, depth + 1, walk));
-    return Object.keys(below).length === 0 ? queue : { ...queue, queues: below };
+}
+
+function checkChildren(value: unknown, parent: string, depth: number, walk: Walk): Queues {
+  checkDepth(parent, depth);
+  return checkValues(`the queues of ${show(parent)}`, value, (name, options) => {
+    if (name === "") invalidQueue(`a queue of ${show(parent)} has an empty name`);
+    return checkQueue(options, `${parent}.${escapeName(name)}`, depth, walk);
   });
-  if (depth === 1 && Object.keys(siblings).length === 0)
-    invalidQueue("queues is empty; name at least one, or leave it out");
-  for (const label of ["", ...labelsOf(siblings)]) checkSizes(parent, siblings, label);
-  return siblings;
+}
+
+function checkQueue(value: unknown, path: string, depth: number, walk: Walk): Queue {
+  if (++walk.count > MAX_QUEUES) limitExceeded(`there can be ${MAX_QUEUES} queues at most`, { limit: MAX_QUEUES });
+  const { queues, ...own } = walk.checkOptions(`queue ${show(checkLength("a queue's path", path))}`, value);
+  if (own.template) at("template", () => checkDepth(path, depth + 1));
+  if (queues === undefined) return own;
+  const below = at("queues", () => checkChildren(queues, path, depth + 1, walk));
+  if (Object.keys(below).length === 0) return own;
+  const queue = { ...own, queues: below };
+  at("queues", () => checkSiblings(path, queue));
+  return queue;
 }

@@ -1,64 +1,41 @@
-// The checked queue tree as the kernel takes it, with what each queue inherits filled in.
-import type { GivenQueueRules, GivenQueueSize } from "../generated/scheduler.js";
+// Checked queues as the kernel takes them. What a queue does not state, it inherits there.
+import type { GivenQueueRules, GivenQueueSize, SizedBy } from "../generated/scheduler.js";
 import { NONE } from "../kernel/constants.js";
 import { UNIT } from "../resources/amount.js";
 import type { SchedulerLink } from "./link.js";
 import { toPortion, toQuantities } from "./portion.js";
-import { type Queue, type Queues, sizeIn } from "./queue-checks.js";
+import { type Queue, type Queues, type Size, sizeIn } from "./queue-checks.js";
+import { ROOT, escapeName } from "./queue-path.js";
 
-interface Row {
-  path: string;
-  parent: number;
-  /** With what it inherits. */
-  queue: Queue;
-  /** The labels in which its siblings go by capacity, so that a queue that states nothing gets nothing. */
-  usesCapacity: (label: string) => boolean;
-  aliases: string[];
+/** The root's, and so the defaults of all that is inherited. */
+const ROOT_OPTIONS: Queue = {
+  order: "fifo",
+  queueOrder: "utilization",
+  minimumUserPercent: 100,
+  userLimitFactor: Infinity,
+  maxApplications: NONE,
+  maxActiveApplications: Infinity,
+  maxMasterPercent: Infinity,
+  defaultPriority: 0,
+  preemptable: true,
+  accessiblePartitions: "*",
+  defaultPartition: "",
+};
+
+/** The largest key that an object lists before its others. */
+const MAX_ARRAY_INDEX = 2 ** 32 - 2;
+
+type Place = Pick<GivenQueueRules, "path" | "name" | "parentIndex" | "isTemplate">;
+
+function sizedBy({ weight, capacity }: Size): SizedBy {
+  if (capacity === undefined) return weight === undefined ? "Nothing" : "Weight";
+  return typeof capacity === "number" ? "Percent" : "Parts";
 }
 
-function inherit(above: Queue, own: Queue): Queue {
-  const notInherited = { weight: undefined, capacity: undefined, maximum: undefined, queues: undefined };
+function toSize(link: SchedulerLink, size: Size): GivenQueueSize {
+  const { weight = 1, capacity, maximum = 100 } = size;
   return {
-    ...above,
-    ...{ ...notInherited, partitions: undefined, priority: undefined },
-    ...own,
-    userWeights: { ...above.userWeights, ...own.userWeights },
-    maximumAllocation: { ...above.maximumAllocation, ...own.maximumAllocation },
-    stopped: (above.stopped ?? false) || own.stopped,
-  };
-}
-
-function addRows(rows: Row[], parent: number, { path, queue }: Row): void {
-  const siblings = Object.entries(queue.queues ?? {});
-  const known = new Map<string, boolean>();
-  const usesCapacity = (label: string): boolean => {
-    const uses = known.get(label) ?? siblings.some(([, each]) => sizeIn(each, label).capacity !== undefined);
-    known.set(label, uses);
-    return uses;
-  };
-  for (const [name, own] of siblings) {
-    const row = { path: `${path}.${name}`, parent, queue: inherit(queue, own), usesCapacity, aliases: [] };
-    addRows(rows, rows.push(row) - 1, row);
-  }
-}
-
-/** A full path wins over one without `root.`, and that over a leaf's name. The empty name is the default queue's. */
-function addAliases(rows: Row[]): void {
-  const leaves = rows.filter((row) => !row.queue.queues);
-  const byAlias = new Map<string, Row | undefined>();
-  for (const leaf of leaves) {
-    const name = leaf.path.slice(leaf.path.lastIndexOf(".") + 1);
-    byAlias.set(name, byAlias.has(name) ? undefined : leaf);
-  }
-  for (const row of rows.slice(1)) byAlias.set(row.path.slice("root.".length), row);
-  for (const row of rows) byAlias.set(row.path, row);
-  byAlias.set("", leaves.length === 1 ? leaves[0] : byAlias.get("default"));
-  for (const [alias, row] of byAlias) row?.aliases.push(alias);
-}
-
-function sizeOf(link: SchedulerLink, { queue, usesCapacity }: Row, label: string): GivenQueueSize {
-  const { weight = usesCapacity(label) ? 0 : 1, capacity, maximum = 100 } = sizeIn(queue, label);
-  return {
+    sizedBy: sizedBy(size),
     guarantee:
       typeof capacity === "object"
         ? toPortion(link, capacity, "0%")
@@ -67,40 +44,53 @@ function sizeOf(link: SchedulerLink, { queue, usesCapacity }: Row, label: string
   };
 }
 
-function rulesOf(link: SchedulerLink, row: Row): GivenQueueRules {
-  const { queue } = row;
-  const { accessiblePartitions = "*", userWeights = {}, partitions = {} } = queue;
+function toRules(link: SchedulerLink, queue: Queue, { path, name, parentIndex, isTemplate }: Place): GivenQueueRules {
+  const { accessiblePartitions, queueOrder, userWeights = {}, partitions = {} } = queue;
   const labels = ["", ...Object.keys(partitions).filter((label) => label !== "*")];
   return {
-    path: row.path,
-    parentIndex: row.parent,
-    aliases: row.aliases,
+    path,
+    name,
+    parentIndex,
+    isTemplate,
+    listedAt: /^(0|[1-9]\d*)$/.test(name) && Number(name) <= MAX_ARRAY_INDEX ? Number(name) : Infinity,
     priority: queue.priority ?? 0,
-    order: queue.order ?? "fifo",
-    goesByPriority: queue.queueOrder === "priority",
-    minimumUserPercent: queue.minimumUserPercent ?? 100,
-    userLimitFactor: queue.userLimitFactor ?? Infinity,
+    order: queue.order,
+    goesByPriority: queueOrder && queueOrder === "priority",
+    minimumUserPercent: queue.minimumUserPercent,
+    userLimitFactor: queue.userLimitFactor,
     userWeights: Object.fromEntries(
       Object.entries(userWeights).map(([user, weight]) => [user, Math.round(weight * UNIT)]),
     ),
-    maxApplications: queue.maxApplications ?? NONE,
-    maxActive: queue.maxActiveApplications ?? Infinity,
-    masterPercent: queue.maxMasterPercent ?? Infinity,
+    maxApplications: queue.maxApplications,
+    maxActive: queue.maxActiveApplications,
+    masterPercent: queue.maxMasterPercent,
     maximumAllocation: toQuantities(link, queue.maximumAllocation ?? {}),
-    defaultPriority: queue.defaultPriority ?? 0,
+    defaultPriority: queue.defaultPriority,
     isStopped: queue.stopped ?? false,
-    isPreemptable: queue.preemptable ?? true,
+    isPreemptable: queue.preemptable,
+    inheritsAccess: accessiblePartitions === undefined,
     accessible: accessiblePartitions === "*" ? undefined : accessiblePartitions,
-    defaultPartition: queue.defaultPartition ?? "",
-    sizes: Object.fromEntries(labels.map((label) => [label, sizeOf(link, row, label)])),
-    sizeInOthers: Object.hasOwn(partitions, "*") ? sizeOf(link, row, "*") : undefined,
+    defaultPartition: queue.defaultPartition,
+    sizes: Object.fromEntries(labels.map((label) => [label, toSize(link, sizeIn(queue, label))])),
+    sizeInOthers: Object.hasOwn(partitions, "*") ? toSize(link, sizeIn(queue, "*")) : undefined,
   };
 }
 
+/** `topName` is as a path has it. */
+export function toSubtree(link: SchedulerLink, topPath: string, topName: string, top: Queue): GivenQueueRules[] {
+  const rows: GivenQueueRules[] = [];
+  const add = (queue: Queue, path: string, name: string, above: number): void => {
+    const parentIndex = rows.push(toRules(link, queue, { path, name, parentIndex: above, isTemplate: false })) - 1;
+    for (const [key, child] of Object.entries(queue.queues ?? {})) {
+      const escaped = escapeName(key);
+      add(child, `${path}.${escaped}`, escaped, parentIndex);
+    }
+    if (queue.template) rows.push(toRules(link, queue.template, { path, name, parentIndex, isTemplate: true }));
+  };
+  add(top, topPath, topName, NONE);
+  return rows;
+}
+
 export function toQueueRules(link: SchedulerLink, queues: Queues): GivenQueueRules[] {
-  const root: Row = { path: "root", parent: NONE, queue: { queues }, usesCapacity: () => false, aliases: [] };
-  const rows = [root];
-  addRows(rows, 0, root);
-  addAliases(rows);
-  return rows.map((row) => rulesOf(link, row));
+  return toSubtree(link, ROOT, ROOT, { ...ROOT_OPTIONS, queues });
 }

@@ -4,6 +4,8 @@ import { commonError, duplicateId } from "../common/rejections.js";
 import { FairlotError } from "../errors.js";
 import type { Rejection } from "../generated/scheduler.js";
 import { MAX_CONTAINERS, MAX_PLACED } from "../kernel/constants.js";
+import type { QueueEdit } from "./in-force.js";
+import type { LeafName } from "./queue-path.js";
 import type { Vocabulary } from "./vocabulary.js";
 
 /** What a command was about, as far as the messages need it. */
@@ -12,12 +14,16 @@ interface Subject {
   applicationId?: string;
   containerId?: number;
   asks?: readonly { id: string }[];
+  queue?: LeafName;
+  edit?: QueueEdit;
+  findFlaw?: () => FairlotError | undefined;
 }
 
 export function explainRejection(rejection: Rejection, command: object, words: Vocabulary): FairlotError {
-  const { agentId, applicationId, containerId, asks = [] }: Subject = command;
+  const { agentId, applicationId, containerId, asks = [], queue: named, edit, findFlaw }: Subject = command;
   const inAsk = (askId: string, field: string): (string | number)[] => {
     const index = asks.findIndex(({ id }) => id === askId);
+    if (named && !("asks" in command)) return ["queue"];
     return index < 0 ? [field] : [...("queue" in command ? ["asks"] : []), index, field];
   };
   const isContainer = "spec" in command;
@@ -38,11 +44,23 @@ export function explainRejection(rejection: Rejection, command: object, words: V
       return new FairlotError("INVALID_RESOURCES", message, { path: inAsk(rejection.askId, "resources") });
     }
     case "UnknownQueue": {
-      const { queue, leaves } = rejection;
+      const queue = named?.text ?? rejection.queue;
       const flaw =
         queue === "" ? "no queue was named, and none is called default" : `${show(queue)} does not name one queue`;
-      const choices = shorten(leaves.map((leaf) => show(leaf)).join(", "));
+      const below = rejection.templates.map((parent) => `any name below ${show(parent)}`);
+      const choices = shorten([...below, ...rejection.leaves.map((leaf) => show(leaf))].join(", "));
       return new FairlotError("UNKNOWN_QUEUE", `${flaw}; choose from ${choices}`, { path });
+    }
+    case "NoSuchQueue": {
+      const advice = edit?.queue ? "; set that one first" : "";
+      return new FairlotError("UNKNOWN_QUEUE", `the options have no queue ${show(rejection.queue)}${advice}`);
+    }
+    case "BadSiblings":
+      return findFlaw?.() ?? new FairlotError("INVALID_QUEUE", "the sizes of the queue's siblings would not add up");
+    case "TooManyQueues": {
+      const { limit, areMade } = rejection;
+      const message = `there can be ${limit} ${areMade ? "leaves made from templates" : "queues"} at most`;
+      return new FairlotError("LIMIT_EXCEEDED", message, { figures: { limit } });
     }
     case "NotALeaf":
       return new FairlotError(
@@ -57,7 +75,7 @@ export function explainRejection(rejection: Rejection, command: object, words: V
     case "QueueBusy": {
       const { queue, applications: count } = rejection;
       const message = `queue ${show(queue)} must stay a leaf while it has applications (${count} now); stop it, and let them finish`;
-      return new FairlotError("QUEUE_BUSY", message, { path: ["queues"], figures: { count } });
+      return new FairlotError("QUEUE_BUSY", message, { path: edit ? [] : ["queues"], figures: { count } });
     }
     case "TooManyApplications": {
       const { queue, user, limit } = rejection;

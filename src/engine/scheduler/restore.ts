@@ -12,6 +12,7 @@ import { checkContainer } from "./containers.js";
 import type { SchedulerLink } from "./link.js";
 import { COUNTERS } from "./metrics.js";
 import { checkPriority } from "./queue-checks.js";
+import { checkLeafName } from "./queue-path.js";
 
 /** A second that is doubled this often is longer than any clock runs. */
 const MAX_LIFTINGS = 1100;
@@ -44,6 +45,7 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
   protected restoreRest(content: Row): void {
     const { link, outcomes } = this;
     outcomes.push(wire.restoreDriver(link, { driver: wire.checkDriver("its state", content) }));
+    for (const row of content.madeLeaves === undefined ? [] : rowsOf(content, "madeLeaves")) this.#restoreLeaf(row);
     for (const row of rowsOf(content, "applications")) this.#restoreApplication(row);
     for (const row of rowsOf(content, "containers")) this.#restoreContainer(row);
     for (const row of rowsOf(content, "partitions")) {
@@ -54,6 +56,10 @@ export class SchedulerRestorer extends Restorer<SchedulerLink> {
     // The host that was told to kill may have gone with the first engine.
     outcomes.push(wire.restoreHistory(link, { preemption, workload, reportsPreemptedAgain: !this.isReplay }));
     this.restoreCounters(content, COUNTERS);
+  }
+
+  #restoreLeaf(row: Row): void {
+    this.outcomes.push(wire.restoreLeaf(this.link, checkLeafName("a made leaf's queue", row.queue)));
   }
 
   #restoreApplication(row: Row): void {

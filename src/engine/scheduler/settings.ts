@@ -6,6 +6,7 @@ import type { Outcome } from "../kernel/channel.js";
 import { NONE } from "../kernel/constants.js";
 import { invalidResources } from "../resources/kind.js";
 import type { SchedulerLink } from "./link.js";
+import type { SchedulerSettings } from "./option-types.js";
 import { type Parts, toQuantities } from "./portion.js";
 import {
   checkAmounts,
@@ -142,10 +143,14 @@ export function applySettings(link: SchedulerLink, settings: Settings): Outcome<
     heartbeat: heartbeat && { ...HEARTBEAT_DEFAULTS, ...heartbeat },
   };
   return wire.configure(link, command, () => {
-    link.settings = { ...link.settings, ...settings };
+    link.inForce = link.inForce.with(settings);
   });
 }
 
 export function configure(link: SchedulerLink, options: unknown): Outcome<void> {
   return applySettings(link, checkSettings(options));
+}
+
+export function settings(link: SchedulerLink): Outcome<SchedulerSettings> {
+  return wire.catchUp(link, {}, () => structuredClone(link.inForce.current));
 }

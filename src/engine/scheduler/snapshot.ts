@@ -9,7 +9,7 @@ export function snapshot(link: SchedulerLink): Outcome<Uint8Array> {
   const time = link.clock.now();
   return takeSnapshot(link, {
     dump: (read) => wire.dump(link, {}, read),
-    context: () => ({ time, settings: link.settings, skippedIds: link.skippedIds }),
+    context: () => ({ time, settings: link.inForce.current, skippedIds: link.skippedIds }),
     encoder,
     source,
   });

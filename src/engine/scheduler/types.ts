@@ -11,7 +11,7 @@ import type {
 } from "../common/types.js";
 import type { Resources, ResourcesInput } from "../resources/resources.js";
 import type { Forecast } from "./forecast-types.js";
-import type { SchedulerSettings } from "./option-types.js";
+import type { QueueName, QueueOptions, SchedulerSettings } from "./option-types.js";
 
 /** A request for like containers. */
 export interface Ask {
@@ -44,8 +44,8 @@ export interface Ask {
 
 export interface ApplicationSpec {
   id: string;
-  /** A leaf's dotted path, with or without `root.`, or its name alone if no other has it. */
-  queue?: string | undefined;
+  /** A leaf's path, or its name alone if no other has it. Below a `template`, any name makes a leaf. */
+  queue?: QueueName | undefined;
   /** A label for fairness. `"default"` by default. */
   user?: string | undefined;
   /** Higher is served first, in a `fifo` queue. */
@@ -57,6 +57,9 @@ export interface ApplicationSpec {
    */
   alreadyAccepted?: boolean | undefined;
 }
+
+/** What is not stated stays. */
+export type ApplicationUpdate = Pick<ApplicationSpec, "queue" | "priority">;
 
 export interface AskOptions extends Pick<ApplicationSpec, "alreadyAccepted"> {
   add?: boolean | undefined;
@@ -156,7 +159,7 @@ export interface ApplicationState {
 
 /** A queue within one partition. */
 export interface QueueNode {
-  /** It starts with `root`. */
+  /** It starts with `root`, and has `\.` for a dot within a name. */
   path: string;
   guarantee: Resources;
   maximum: Resources;
@@ -230,6 +233,8 @@ export interface SchedulerSync {
   submit(application: ApplicationSpec): void;
   /** Replaces asks by id. A count is the number still wanted, or with `add` the number more, and what is not stated stays. */
   ask(applicationId: string, asks: readonly Ask[], options?: AskOptions): void;
+  /** Its containers move with it. A leaf that would refuse it as a new application refuses the move. */
+  updateApplication(id: string, update: ApplicationUpdate): void;
   /** Removes the application, and frees all that it holds. */
   finish(applicationId: string): Losses<number>;
   /** Frees what a container holds; false if there is no such container. */
@@ -245,6 +250,12 @@ export interface SchedulerSync {
   heartbeat(agentId: string, options?: { activities?: boolean | undefined }): Decisions & { activities?: Activity[] };
   /** Replaces each top-level option given. */
   configure(options: SchedulerSettings): void;
+  /** Adds a queue, or replaces one with all below it. Its parent must be there. */
+  setQueue(path: QueueName, options?: QueueOptions): void;
+  /** Removes a queue with all below it, unless any has applications. */
+  removeQueue(path: QueueName): void;
+  /** The options in force, as `configure` takes them. */
+  settings(): SchedulerSettings;
 
   /** In the order they joined. */
   agents(): (AgentState & { partition: string })[];

@@ -26,6 +26,7 @@ export type {
   QueueOptions,
   QueueOrder,
   QueueSize,
+  QueueTemplate,
   Reason,
   ReservationJson,
   ResourceJson,

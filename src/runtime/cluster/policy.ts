@@ -1,8 +1,8 @@
-import { checkRecord, limitExceeded } from "../../engine/checks.js";
+import { checkRecord, limitExceeded, show } from "../../engine/checks.js";
 import { FairlotError, at } from "../../engine/errors.js";
 import { createSchedulerSync } from "../../engine/scheduler/create.js";
 import type { SchedulerSettings } from "../../engine/scheduler/option-types.js";
-import { QUEUE_CHECKS, checkQueues } from "../../engine/scheduler/queue-checks.js";
+import { QUEUE_CHECKS, type Queues as CheckedQueues, checkQueues } from "../../engine/scheduler/queue-checks.js";
 import { DEFAULTS, checkSettings } from "../../engine/scheduler/settings.js";
 import { namesIn, omit } from "../schema.js";
 import { ACCESS_CHECKS, accessByLeaf } from "./queue-access.js";
@@ -21,9 +21,25 @@ const MOST_BYTES = 1024 * 1024;
 export function checkPartOfPolicy(settings: unknown): Policy {
   const { queues = DEFAULTS.queues, ...rest } = checkRecord("the options", settings);
   const checked = at("queues", () => checkQueues(queues, { ...QUEUE_CHECKS, ...ACCESS_CHECKS }));
+  at("queues", () => checkFixed(checked));
   const policy = { ...DEFAULTS, ...checkSettings(rest), queues: checked } as Policy;
   createSchedulerSync({ ...schedulerSettingsOf(policy), onWarning: () => undefined }).close();
   return policy;
+}
+
+/** A cluster keeps access, jobs and usage by the dotted paths of leaves that it knows beforehand. */
+function checkFixed(siblings: CheckedQueues): void {
+  for (const [name, { template, queues = {} }] of Object.entries(siblings)) {
+    if (name.includes(".")) {
+      const message = `the queue name ${show(name)} has a dot, which a cluster's cannot; nest queues with queues`;
+      throw new FairlotError("INVALID_QUEUE", message, { path: [name] });
+    }
+    if (template) {
+      const message = `queue ${show(name)} has a template, which a cluster's cannot; name its sub-queues in queues`;
+      throw new FairlotError("INVALID_QUEUE", message, { path: [name, "template"] });
+    }
+    at(name, () => at("queues", () => checkFixed(queues)));
+  }
 }
 
 export function checkPolicy(settings: unknown): Policy {

@@ -2,6 +2,7 @@
 import { checkPositive, mismatch, show } from "../../engine/checks.js";
 import { arrayOf, between } from "../../engine/fields.js";
 import { checkPriority } from "../../engine/scheduler/queue-checks.js";
+import { escapeName } from "../../engine/scheduler/queue-path.js";
 import { checkName } from "./job-spec.js";
 import type { ClusterQueue } from "./types.js";
 
@@ -38,7 +39,8 @@ export function accessByLeaf(queues: ClusterQueue["queues"]): Map<string, QueueA
   const visit = (queue: string, own: ClusterQueue, above: ClusterQueue, inherited: QueueAccess["members"]): void => {
     const all = { ...above, ...own };
     const members = own.members === undefined ? inherited : own.members === "*" ? undefined : new Set(own.members);
-    for (const [name, child] of Object.entries(own.queues ?? {})) visit(`${queue}.${name}`, child, all, members);
+    for (const [name, child] of Object.entries(own.queues ?? {}))
+      visit(`${queue}.${escapeName(name)}`, child, all, members);
     if (own.queues) return;
     const {
       maxUserPriority = all.defaultPriority ?? 0,

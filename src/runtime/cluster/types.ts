@@ -8,7 +8,7 @@ import type { QueueNode, WaitReason } from "../../engine/scheduler/types.js";
 import type { JobDescription, JobSpec } from "./job-spec.js";
 
 /** A scheduler's queue, and these, which its sub-queues inherit. */
-export interface ClusterQueue extends QueueOptions {
+export interface ClusterQueue extends Omit<QueueOptions, "template"> {
   queues?: Readonly<Record<string, ClusterQueue>> | undefined;
   /** The users who may submit to it through the service, besides administrators. `"*"` by default. */
   members?: readonly string[] | "*" | undefined;

@@ -23,12 +23,16 @@ function mostApplications(state, queue) {
   return whole(settings, settings.maxApplications * Math.max(...fractions));
 }
 
-export function checkAccepts(state, queue, user) {
+/** Made leaves without a limit of their own share their parent's part. An application that moves does not count. */
+export function checkAccepts(state, queue, user, moving) {
   if (queue.stopped) fail("QUEUE_STOPPED", `${queue.path} is stopped`);
-  const most = mostApplications(state, queue);
+  const isShared = queue.isMade && queue.maxApplications === undefined;
+  const most = mostApplications(state, isShared ? queue.parent : queue);
   if (most === Infinity) return;
   const { applications, minimumUserPercent, userLimitFactor } = queue;
-  if (applications.length >= most) fail("LIMIT_EXCEEDED", `${queue.path} is full`);
+  const sharers = isShared ? queue.parent.children.filter(({ isMade }) => isMade) : [queue];
+  if (sharers.flatMap((each) => each.applications).filter((each) => each !== moving).length >= most)
+    fail("LIMIT_EXCEEDED", `${queue.path} is full`);
   if (userLimitFactor === Infinity) return;
   const ofUser = whole(state.settings, most * (minimumUserPercent / 100) * userLimitFactor);
   if (applications.filter((each) => each.user === user).length >= ofUser) fail("LIMIT_EXCEEDED", `${user} has enough`);
@@ -84,6 +88,7 @@ export function admit(state, application) {
 export function admitBelow(state, queue) {
   for (const { applications } of leavesOf(queue)) {
     const pending = applications.filter(({ isActive }) => !isActive);
-    for (const application of sortedBy(pending, ({ priority }) => [-priority])) admit(state, application);
+    for (const application of sortedBy(pending, ({ priority, serial }) => [-priority, serial]))
+      admit(state, application);
   }
 }

@@ -1,4 +1,5 @@
 // What a partition carries from one call of schedule() to the next.
+import { idleLeavesOf } from "./made-leaves.js";
 import { isLeaf, subtreeOf } from "./queues.js";
 
 export const HOUR = 3_600_000;
@@ -48,7 +49,11 @@ export const isFair = (queue) => isLeaf(queue) && queue.order !== "fifo";
 
 /** Call after the queues have changed. */
 export function forgetQueues({ histories, root }) {
-  const queues = new Map(subtreeOf(root).map((queue) => [queue.path, queue]));
+  const queues = new Map(
+    subtreeOf(root)
+      .flatMap((queue) => [queue, ...idleLeavesOf(queue)])
+      .map((queue) => [queue.path, queue]),
+  );
   for (const { turns } of histories.values()) {
     for (const [path, { users }] of turns) {
       if (!queues.has(path)) turns.delete(path);

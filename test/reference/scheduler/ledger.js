@@ -3,6 +3,7 @@ import { setContainers } from "./agents.js";
 import { minus, plus, sum, without } from "./amounts.js";
 import { batchOf, countPreferred, keyOf, localityOf, masterOf, noteApplicationTurn } from "./asks.js";
 import { DAY, historyOf, isFair, turnOf, userTurnOf } from "./history.js";
+import { noteLeafTurn } from "./made-leaves.js";
 import { pathOf } from "./queues.js";
 import { pickGpus } from "./placement.js";
 import { dropPlans } from "./plans.js";
@@ -69,6 +70,7 @@ export function start(state, drafts) {
     const { ask } = container;
     container.id = ++state.lastId;
     noteApplicationTurn(state, ask.application);
+    noteLeafTurn(ask.application.queue);
     container.isBorrowed = container.agent.partition !== ask.partition;
     enter(state, container);
     state.placed.push(container);

@@ -11,9 +11,11 @@ import { draftUnit } from "./fitting.js";
 import { heartbeat } from "./heartbeat.js";
 import { forgetQueues, historyOf } from "./history.js";
 import { applyTerms, end, enter, noteEnding, putBack, unreserve } from "./ledger.js";
+import { carryOver, enterLeaf, leaveLeaf } from "./made-leaves.js";
+import { checkAllowed, move } from "./moving.js";
 import { pickGpus } from "./placement.js";
 import { dropOutranked, dropPlans, dropStalePlans, noteTimeHeld } from "./plans.js";
-import { buildTree, findLeaf, leavesOf, pathOf } from "./queues.js";
+import { areSizesSound, belowRoot, buildTree, findLeaf, leavesOf, pathOf, queueAt, subtreeOf } from "./queues.js";
 import { schedule } from "./schedule.js";
 import { Settings, defined } from "./settings.js";
 import { Survey } from "./survey.js";
@@ -36,6 +38,13 @@ function describe({ id, ask, agent, shape, gpuIndices, locality }) {
 function describeVictim(container) {
   const ask = container.markedFor;
   return { ...describe(container), ...(ask && { for: { applicationId: ask.application.id, askId: ask.id } }) };
+}
+
+/** A copy of the tree with that queue, or with undefined without it. */
+function withQueue(queues, [name, ...below], options) {
+  const own =
+    below.length === 0 ? options : { ...queues[name], queues: withQueue(queues[name].queues, below, options) };
+  return defined({ ...queues, [name]: own });
 }
 
 /** Resources in its answers are plain objects, such as `{ cpus: 1.5 }`. */
@@ -68,6 +77,8 @@ export class ReferenceScheduler {
     const state = this.#state;
     const settings = new Settings({ ...state.settings?.options, ...defined(options) });
     const root = buildTree(settings.queues);
+    if (!subtreeOf(root).every(areSizesSound) || root.children.length === 0) fail("INVALID_QUEUE", "a bad tree");
+    if (state.root) carryOver(state.root, root);
     const leaves = new Map(leavesOf(root).map((leaf) => [leaf.path, leaf]));
     const applications = [...state.applications.values()];
     if (applications.some(({ queue }) => !leaves.has(queue.path))) fail("QUEUE_BUSY", "a busy leaf must stay one");
@@ -81,6 +92,20 @@ export class ReferenceScheduler {
     dropStalePlans(state);
     if (!settings.preempts) dropPlans(state, ({ victims }) => victims !== undefined);
     admitBelow(state, root);
+  }
+
+  setQueue(path, options = {}) {
+    const names = belowRoot(path);
+    const parent = queueAt(this.#state.root, names.slice(0, -1));
+    if (!parent || parent.isMade) fail("UNKNOWN_QUEUE", `${path} has no parent`);
+    this.configure({ queues: withQueue(this.#state.settings.queues, names, options) });
+  }
+
+  removeQueue(path) {
+    const names = belowRoot(path);
+    const queue = queueAt(this.#state.root, names) ?? fail("UNKNOWN_QUEUE", `there is no queue ${path}`);
+    if (queue.isMade) fail("QUEUE_BUSY", `${path} has applications`);
+    this.configure({ queues: withQueue(this.#state.settings.queues, names, undefined) });
   }
 
   addAgent({ id, resources, attributes = {}, partition = "" }) {
@@ -134,6 +159,7 @@ export class ReferenceScheduler {
     const stated = asks.map((spec) => readTerms(state.settings, queue, spec));
     checkAccepts(state, queue, user);
     advance(state);
+    enterLeaf(state, queue);
     priority = Math.min(priority ?? queue.defaultPriority, state.settings.maxPriority);
     // `used` is by partition, and includes reservations.
     const application = {
@@ -168,6 +194,23 @@ export class ReferenceScheduler {
     if (hadMaster) admitBelow(state, application.queue);
   }
 
+  updateApplication(id, { queue: name, priority }) {
+    const state = this.#begin();
+    const application = this.#application(id);
+    const from = application.queue;
+    const queue = name === undefined ? from : findLeaf(state.root, name);
+    if (queue !== from) {
+      for (const ask of application.asks) checkAllowed(state.settings, queue, ask);
+      checkAccepts(state, queue, application.user, application);
+    }
+    advance(state);
+    priority = priority === undefined ? application.priority : Math.min(priority, state.settings.maxPriority);
+    if (queue === from && priority === application.priority) return;
+    move(state, application, queue, priority);
+    if (!application.isActive) admit(state, application);
+    if (queue !== from) this.#admitAfter(from);
+  }
+
   finish(id) {
     const state = this.#begin();
     const application = this.#application(id);
@@ -184,8 +227,8 @@ export class ReferenceScheduler {
     application.isActive = false;
     state.applications.delete(id);
     queue.applications.splice(queue.applications.indexOf(application), 1);
-    admitBelow(state, queue);
-    if (pathOf(queue.parent).some((above) => above.maxActiveApplications < Infinity)) admitBelow(state, state.root);
+    leaveLeaf(state, queue);
+    this.#admitAfter(queue);
     return losses;
   }
 
@@ -291,6 +334,12 @@ export class ReferenceScheduler {
 
   #begin() {
     return Object.assign(this.#state, { now: Math.max(this.#state.now, this.#clock()), placed: [] });
+  }
+
+  #admitAfter(leaf) {
+    const state = this.#state;
+    admitBelow(state, leaf);
+    if (pathOf(leaf.parent).some((above) => above.maxActiveApplications < Infinity)) admitBelow(state, state.root);
   }
 
   #dropPlansOn(agent) {

@@ -1,7 +1,7 @@
 // A partition's queues with their sizes and their use, worked out from nothing for each decision.
 import { byName, compareLists, get, minus, namesIn, roundDown, sortedBy, sum } from "./amounts.js";
 import { HOUR, historyOf, isStarved, turnOf } from "./history.js";
-import { guaranteedParts, isLeaf, leavesOf, maximumPart, mayUse, pathOf } from "./queues.js";
+import { guaranteedParts, isLeaf, maximumPart, mayUse, pathOf, subtreeOf } from "./queues.js";
 
 const total = (parts, measure) => parts.reduce((all, part) => all + (part[measure] ?? 0), 0);
 
@@ -26,7 +26,7 @@ export class Survey {
     this.#fill(this.root);
   }
 
-  branchOf = (queue) => leavesOf(this.root).find((branch) => branch.queue === queue);
+  branchOf = (queue) => subtreeOf(this.root).find((branch) => branch.queue === queue);
 
   /** Parts of the partition, the largest first. */
   sharesOf(amounts) {
@@ -145,7 +145,7 @@ export class Survey {
         remainder * rest,
       );
     for (const [index, branch] of parent.children.entries()) {
-      branch.guarantee[name] = roundDown(branch.exact[name], grain);
+      branch.guarantee[name] = roundDown(branch.exact[name], isExact && parent.queue.own.template ? 1 / 1024 : grain);
       if (!isExact) branch.exact[name] = branch.guarantee[name];
       if (name !== "mem") continue;
       // Its part of the partition, which is known before any agent has joined unless amounts are involved.

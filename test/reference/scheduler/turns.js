@@ -2,6 +2,7 @@
 import { sortedBy, sum } from "./amounts.js";
 import { standingOf } from "./asks.js";
 import { DAY, HOUR, isFair, isStarved, medianRunTime, turnOf, userTurnOf } from "./history.js";
+import { dropSettledLeaves, idleLeavesOf } from "./made-leaves.js";
 import { isLeaf, leavesOf, pathOf, weightOf } from "./queues.js";
 import { Survey, usedIn } from "./survey.js";
 import { partyOf, waitingUnitsOf } from "./units.js";
@@ -45,6 +46,12 @@ function stepBelow(survey, branch, ms) {
     ratio: Math.fround(survey.ratioOf(child, survey.projectedOf(child))),
     waits: leavesOf(child.queue).some((leaf) => leaf.applications.some((each) => waits(each) || wouldBorrow(each))),
   }));
+  for (const leaf of idleLeavesOf(branch.queue)) {
+    const idle = (turn) => ({ turn, ratio: 0, waits: false });
+    const turn = turnOf(history, leaf.path);
+    queues.push(idle(turn));
+    step(history, turn, [...turn.users.values()].map(idle), ms);
+  }
   const names = new Set([...turnOf(history, path).users.keys(), ...applications.map(({ user }) => user)]);
   const users = (isFair(branch.queue) ? [...names] : []).map((user) => ({
     turn: userTurnOf(history, path, user),
@@ -65,6 +72,7 @@ export function advance(state) {
     const survey = new Survey(state, label);
     stepBelow(survey, survey.root, ms);
   }
+  dropSettledLeaves(state);
 }
 
 /** The level follows those that are served in their turn, and not those that take what an earlier one cannot use. */

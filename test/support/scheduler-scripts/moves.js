@@ -1,5 +1,14 @@
 // Each move makes some calls on a run. Most are good ones, and the rest name what is not there, or is there already.
-import { leavesIn, randomOutline, randomQueues, randomSettings } from "./options.js";
+import {
+  TEMPLATE,
+  TENANTS,
+  pathsIn,
+  randomOutline,
+  randomQueue,
+  randomQueues,
+  randomSettings,
+  withTemplates,
+} from "./options.js";
 import { PARTITIONS, randomAsk, randomAttributes, randomTotal, someOf } from "./world.js";
 
 function pickId(dice, all, live, isLive) {
@@ -13,6 +22,26 @@ function randomAsks(dice, world, masterOdds) {
   const some = dice.times(1, dice.pick([2, 2, 3]), () => dice.pick(world.askIds));
   const ids = new Set([...(dice.chance(masterOdds) ? ["master"] : []), ...some]);
   return [...ids].map((id) => randomAsk(dice, world, id));
+}
+
+const withTenant = (dice, path) => path.map((name) => (name === TEMPLATE ? dice.pick(TENANTS) : name));
+
+function spell(dice, path) {
+  const names = dice.chance(0.3) ? ["root", ...path] : path;
+  return dice.chance(0.5) ? names : names.map((name) => name.replaceAll(".", "\\.")).join(".");
+}
+
+function randomLeaf(dice, run) {
+  const paths = pathsIn(run.outline).flatMap((path) => (path.includes(TEMPLATE) ? [path, path, path] : [path]));
+  const path = withTenant(dice, dice.pick(paths));
+  return path.at(-1).startsWith("q") && dice.chance(0.5) ? path.at(-1) : spell(dice, path);
+}
+
+/** With `below` at that path, or with undefined without the path. */
+function editOutline(outline, [name, ...rest], below) {
+  const own = rest.length === 0 ? below : editOutline(outline[name], rest, below);
+  const entries = Object.entries({ ...outline, [name]: own }).filter(([, each]) => each !== undefined);
+  return entries.length === 0 ? null : Object.fromEntries(entries);
 }
 
 export const moves = {
@@ -46,7 +75,7 @@ export const moves = {
     const { world } = run;
     const id = applicationOf(dice, run, false);
     const application = {
-      ...{ id, queue: dice.pick(leavesIn(run.outline)), user: dice.pick(world.users) },
+      ...{ id, queue: randomLeaf(dice, run), user: dice.pick(world.users) },
       ...someOf(dice, { priority: [world.odds.priority, () => dice.between(-1, 3)] }),
       asks: dice.chance(0.05) ? [] : randomAsks(dice, world, world.odds.master),
     };
@@ -63,6 +92,10 @@ export const moves = {
     const [id, asks = []] = method === "submit" ? [args[0].id, args[0].asks] : (args ?? []);
     const ask = dice.pick(asks.filter(({ resources }) => resources));
     if (ask) run.call("ask", id, [{ ...ask, count: dice.between(0, ask.master ? 1 : 3) }], { add: dice.chance(0.4) });
+  },
+  updateApplication(dice, run) {
+    const fields = { queue: [0.75, () => randomLeaf(dice, run)], priority: [0.4, () => dice.between(-1, 3)] };
+    run.call("updateApplication", applicationOf(dice, run), someOf(dice, fields));
   },
   finish(dice, run) {
     const id = applicationOf(dice, run);
@@ -104,6 +137,21 @@ export const moves = {
     const listed = dice.chance(0.3) ? Object.fromEntries(Object.entries(outline).reverse()) : outline;
     if (run.call("configure", { queues: randomQueues(dice, run.world, listed) })) run.outline = listed;
   },
+  setQueue(dice, run) {
+    const known = dice.pick(pathsIn(run.outline, false));
+    const name = dice.pick([...TENANTS, "q1", "q3"]);
+    const path = withTenant(dice, dice.pick([known, known, [...known.slice(0, -1), name], [...known, name]]));
+    const before = path.reduce((above, each) => above?.[each], run.outline) ?? null;
+    const { below } = dice.chance(0.7)
+      ? { below: before }
+      : withTemplates(dice, { below: dice.chance(0.3) ? randomOutline(dice) : null }, run.world.odds.template);
+    if (run.call("setQueue", spell(dice, path), randomQueue(dice, run.world, below)))
+      run.outline = editOutline(run.outline, path, below);
+  },
+  removeQueue(dice, run) {
+    const path = withTenant(dice, dice.pick(pathsIn(run.outline, false)));
+    if (run.call("removeQueue", spell(dice, path))) run.outline = editOutline(run.outline, path, undefined);
+  },
 
   wait: (dice, run) => (run.nowMs += 1000 * dice.pick([0.1, 0.5, 1, 5, 5, 10, 15, 30, 300, 4000, 4000, 100_000])),
   look(dice, run) {
@@ -119,7 +167,13 @@ export const moves = {
 
   inspect(dice, run) {
     const id = applicationOf(dice, run);
-    const looks = [["application", id], ["explain", id], ["queueTree", dice.pick(["", ...PARTITIONS])], ["metrics"]];
+    const looks = [
+      ["application", id],
+      ["explain", id],
+      ["queueTree", dice.pick(["", ...PARTITIONS])],
+      ["metrics"],
+      ["settings"],
+    ];
     for (const look of dice.some(looks)) run.call(...look);
   },
   /** The flaw comes last, after parts that are sound. */
@@ -132,6 +186,8 @@ export const moves = {
       ["submit", { id: "stray", queue: dice.pick(["root", "nowhere"]), user: "eve", asks: [sound] }],
       ["adopt", { applicationId: id, askId: "new", agentId: agentOf(dice, run), resources: "cpus:1;mem:1e6" }],
       ["configure", { backfill: true, queues: { a: { capacity: 50 } } }],
+      ["setQueue", "stray", { queues: { a: {}, b: { template: { capacity: 50 } } } }],
+      ["updateApplication", id, { priority: 9, queue: ["nowhere", "at.all"] }],
       ["heartbeat", "nowhere", { activities: true }],
     ];
     run.call(...dice.pick(calls));
@@ -142,6 +198,7 @@ export const moves = {
 export const usualWeights = {
   ...{ addAgent: 2, updateAgent: 1, removeAgent: 0.7, deactivateAgent: 0.5, activateAgent: 1.5 },
   ...{ ask: 5, recount: 3, finish: 4, adopt: 1, configure: 0.7, configureQueues: 0.7, wait: 5 },
+  ...{ setQueue: 1, removeQueue: 0.5, updateApplication: 2 },
 };
 
 /** Every run has these. */

@@ -18,9 +18,11 @@ const PERCENTS = [
   ],
 ];
 
+const MODES = ["weight", "weight", "percent", "percent", "amount", "mixed"];
+
 function randomSizes(dice, count) {
   const each = (make) => dice.times(count, count, make);
-  const mode = dice.pick(["weight", "weight", "percent", "percent", "amount", "mixed"]);
+  const mode = dice.pick(count < PERCENTS.length ? MODES : ["weight"]);
   if (mode === "weight") return each(() => ({ weight: dice.pick([0, 1, 1, 1, 2, 3]) }));
   if (mode === "percent") return dice.pick(PERCENTS[count]).map((capacity) => ({ capacity }));
   const amounts = {
@@ -60,14 +62,61 @@ function randomRules(dice, { odds, users, labels }) {
   });
 }
 
+/** The key of an outline that stands for a template. */
+export const TEMPLATE = "*";
+/** One has a dot, and one is listed first by any object. */
+export const TENANTS = ["t0", "t1", "acme.com", "7"];
+
 /** A tree of names, with null for a leaf. */
 export function randomOutline(dice, leastQueues = 1, prefix = "q") {
   const below = (name) => (name.length < 4 && dice.chance(0.25) ? randomOutline(dice, 1, name) : null);
   return Object.fromEntries(names(prefix, dice.between(leastQueues, 3)).map((name) => [name, below(name)]));
 }
 
-export const leavesIn = (outline) =>
-  Object.entries(outline).flatMap(([name, below]) => (below ? leavesIn(below) : [name]));
+/** The same, in which some queues have a template. */
+export function withTemplates(dice, outline, odds) {
+  const entries = Object.entries(outline).map(([name, below]) => {
+    const named = below && withTemplates(dice, below, odds);
+    return [name, dice.chance(odds) ? { ...named, [TEMPLATE]: null } : named];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Each is an array of names, which for a template's leaves ends with TEMPLATE. */
+export const pathsIn = (outline, areLeaves = true) =>
+  Object.entries(outline).flatMap(([name, below]) => [
+    ...(below && areLeaves ? [] : [[name]]),
+    ...pathsIn(below ?? {}, areLeaves).map((path) => [name, ...path]),
+  ]);
+
+/** With a weight or no size at all, mostly, since that is what siblings can take one more of. */
+export const randomQueue = (dice, world, below) => ({
+  ...dice.pick([{}, {}, { weight: dice.between(0, 3) }, randomSizes(dice, 1)[0]]),
+  ...randomRules(dice, world),
+  ...(below && randomBelow(dice, world, below)),
+});
+
+function randomBelow(dice, world, { [TEMPLATE]: template, ...named }) {
+  const queues = Object.keys(named).length > 0 ? randomQueues(dice, world, named) : {};
+  if (template === undefined) return { queues };
+  const sizes = Object.values(queues).flatMap((queue) => [queue, ...Object.values(queue.partitions ?? {})]);
+  const isStated = (field) => sizes.some((size) => field in size);
+  const size = dice.pick([
+    {},
+    ...(isStated("capacity") ? [] : [{ weight: dice.pick([0, 1, 2, 3]) }]),
+    ...(isStated("weight")
+      ? []
+      : [
+          {
+            capacity: dice.pick([
+              { cpus: 2, mem: 4 * GIB },
+              { gpus: 1, "*": "1w" },
+            ]),
+          },
+        ]),
+  ]);
+  return { queues, template: { ...size, ...randomRules(dice, world) } };
+}
 
 export function randomQueues(dice, world, outline) {
   const entries = Object.entries(outline);
@@ -80,7 +129,7 @@ export function randomQueues(dice, world, outline) {
     ...(byLabel.length > 0 && {
       partitions: Object.fromEntries(byLabel.map(([label, all]) => [label, sizeIn(all, index)])),
     }),
-    ...(below && { queues: randomQueues(dice, world, below) }),
+    ...(below && randomBelow(dice, world, below)),
   });
   return Object.fromEntries(entries.map(([name, below], index) => [name, queueOf(below, index)]));
 }
@@ -149,7 +198,7 @@ function addProperties(dice, properties, path, outline) {
 }
 
 export function randomOptions(dice, world, outline) {
-  if (world.calculator === "exact" || dice.chance(0.75)) {
+  if (world.calculator === "exact" || world.odds.template > 0 || dice.chance(0.75)) {
     return { ...randomSettings(dice, world), queues: randomQueues(dice, world, outline) };
   }
   const [{ calculator }, preemption] = [world, dice.chance(world.odds.preemption)];

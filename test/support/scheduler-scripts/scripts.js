@@ -8,7 +8,7 @@ import { Dice } from "../random/dice.js";
 import { checkProperty } from "../random/property.js";
 import { Plans, outcomesAs } from "../random/scripts.js";
 import { kernelWeights, moves, steadyWeights, usualWeights } from "./moves.js";
-import { randomOptions, randomOutline } from "./options.js";
+import { randomOptions, randomOutline, withTemplates } from "./options.js";
 import { randomWorld } from "./world.js";
 
 function spellingResources(spell) {
@@ -86,7 +86,7 @@ function randomWeights(dice, world, settings) {
 function writeScript({ worldSeed, moveSeeds }, settings) {
   const dice = new Dice(worldSeed);
   const world = randomWorld(dice, settings);
-  const outline = randomOutline(dice, world.isForModel ? 1 : 2);
+  const outline = withTemplates(dice, randomOutline(dice, world.isForModel ? 1 : 2), world.odds.template);
   const fixed = settings.options?.(dice) ?? {};
   const options = { ...randomOptions(dice, world, outline), ...fixed };
   const weights = randomWeights(dice, world, settings);

@@ -83,7 +83,7 @@ export function randomWorld(dice, settings) {
       ...{ prefer: often(), constraints: often() / 2, priority: often(), estimate: dice.pick([0, 0.6, 0.9, 1]) },
       ...{ maximum: dice.pick([0, 0.3, 0.7]), userLimit: dice.pick([0, 0.4, 0.8]), admission: often() },
       ...{ heartbeat: HEARTBEAT_ODDS[style], preemption: settings.preempts ? 1 : 0, crowdedStart: 1 },
-      ...{ ranges: 0, defaults: 0 },
+      ...{ ranges: 0, defaults: 0, template: dice.pick([0, 0, 0.6]) },
     },
   };
   // Backfill shows only where a gang waits for containers that have estimates, and many short asks wait behind it.
