@@ -141,6 +141,20 @@ describe("a change", () => {
     expect([blocker.state, ...lines("log")]).toEqual(["JOB_FINISHED", "y", "x"]);
   });
 
+  it("keeps the job's place by submission, with the new queue's default priority", async () => {
+    const { open, script, signal, lines } = setUp(ONE_CPU);
+    const cluster = await open({ queues: { a: {}, b: { defaultPriority: 2 } } });
+    await allRun(await cluster.submit(script("await go", { queue: "b" })));
+    const submit = (id, fields) => cluster.submit(script(`echo ${id} >> log`, fields));
+    const x = await submit("x", { queue: "a" });
+    const y = await submit("y", { queue: "b", priority: 0 });
+    const z = await submit("z", { queue: "b" });
+    await Promise.all([y.change({ priority: 2 }), x.change({ queue: "b" })]);
+    signal("go");
+    await Promise.all([x.finished, y.finished, z.finished]);
+    expect(lines("log")).toEqual(["x", "y", "z"]);
+  });
+
   it("of queue is checked as a submission, brings the queue's time limit, and outlasts a restart", async () => {
     const { open, script } = setUp();
     const first = await open({ queues });

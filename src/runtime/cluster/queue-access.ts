@@ -12,6 +12,7 @@ export interface QueueAccess {
   queue: string;
   /** Undefined for all. */
   members: ReadonlySet<string> | undefined;
+  defaultPriority: number;
   maxUserPriority: number;
   maxUserGraceSeconds: number;
   defaultTimeoutSeconds: number;
@@ -43,7 +44,8 @@ export function accessByLeaf(queues: ClusterQueue["queues"]): Map<string, QueueA
       visit(`${queue}.${escapeName(name)}`, child, all, members);
     if (own.queues) return;
     const {
-      maxUserPriority = all.defaultPriority ?? 0,
+      defaultPriority = 0,
+      maxUserPriority = defaultPriority,
       maxUserGraceSeconds = USER_GRACE_SECONDS,
       maxTimeoutSeconds = Infinity,
     } = all;
@@ -51,6 +53,7 @@ export function accessByLeaf(queues: ClusterQueue["queues"]): Map<string, QueueA
     leaves.set(queue, {
       queue,
       members,
+      defaultPriority,
       maxUserPriority,
       maxUserGraceSeconds,
       defaultTimeoutSeconds,

@@ -1,3 +1,4 @@
+import { FairlotError } from "../../../engine/errors.js";
 import type { SchedulerSync } from "../../../engine/scheduler/types.js";
 import { Alarm } from "../../../system/alarm.js";
 import { applicationOf, askOf } from "../job-request.js";
@@ -40,6 +41,19 @@ export class Applications {
     // A program that awaits its job must outlive the pause.
     if (wakeAt < Infinity && !this.#alarms.has(run)) this.#alarms.set(run, new Alarm(() => this.#wake(run), true));
     this.#alarms.get(run)?.set(wakeAt);
+  }
+
+  /** To its record's queue and priority. False if the scheduler lacks it, or the queue has since filled or stopped. */
+  move(run: JobRun, defaultPriority: number): boolean {
+    if (!this.#entered.has(run)) return false;
+    const { queue, request } = run.record;
+    try {
+      this.scheduler.updateApplication(run.id, { queue, priority: request.priority ?? defaultPriority });
+      return true;
+    } catch (error) {
+      if (error instanceof FairlotError && error.code !== "ENGINE_FAILED") return false;
+      throw error;
+    }
   }
 
   /** Call before the run hears of the end. */

@@ -17,6 +17,7 @@ import {
 } from "../records.js";
 import { type Policy, leavesOf, readPolicy, schedulerSettingsOf } from "../policy.js";
 import { type Leader, type LeaderQuery, answer } from "../leader-queries.js";
+import { accessByLeaf } from "../queue-access.js";
 import { Outbox } from "../store/outbox.js";
 import type { Change, Store, Writer } from "../store/store.js";
 import { AgentRegistry } from "./agent-registry.js";
@@ -65,7 +66,7 @@ export class Controller {
   readonly #alarm = new Alarm(() => this.#schedule());
   readonly #stops: (() => void)[] = [];
   #policy = readPolicy();
-  #leaves = leavesOf(this.#policy);
+  #leaves = accessByLeaf(this.#policy.queues);
 
   readonly #control: Control = {
     send: (...group) => this.#outbox.send(...group, ...this.#usage.changesFor(group)),
@@ -236,7 +237,7 @@ export class Controller {
     this.#failQueueless(policy);
     this.#scheduler.configure(schedulerSettingsOf(policy));
     this.#policy = policy;
-    this.#leaves = leavesOf(policy);
+    this.#leaves = accessByLeaf(policy.queues);
   }
 
   #start(record: JobRecord): void {
@@ -252,15 +253,17 @@ export class Controller {
     this.#dependents.settle();
   }
 
-  /** A scheduler cannot change an application, so it gets the job anew. */
   #change(run: JobRun, record: JobRecord): void {
     if (record.queue === run.record.queue && record.request.priority === run.record.request.priority) return;
     run.record = record;
     this.#programs.renew(record);
-    if (!this.#leaves.has(record.queue)) {
+    const leaf = this.#leaves.get(record.queue);
+    if (!leaf) {
       this.#fail(run);
       return;
     }
+    if (this.#applications.move(run, leaf.defaultPriority)) return;
+    // The change has been accepted, so the scheduler gets the job anew.
     this.#applications.remove(run);
     this.#applications.want(run, 0);
     this.#placements.readopt(run);
