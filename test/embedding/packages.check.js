@@ -16,6 +16,7 @@ const OUTCOME = JSON.stringify({
   offers: Array(2).fill([4, 4]),
   placements: Array(2).fill(["west-1"]),
   copies: { agents: [499, 500], areSnapshotsEqual: true },
+  dispatches: [0, 0, 0],
   refusal: "INVALID_ARGUMENT",
 });
 const PRINTED = { stdout: `${OUTCOME}\n`, stderr: "" };

@@ -5,6 +5,7 @@ import {
   Resources,
   createAllocator,
   createAllocatorSync,
+  createDispatcher,
   createScheduler,
   createSchedulerSync,
   hadoopOptions,
@@ -52,6 +53,20 @@ async function copies(): Promise<{ agents: number[]; areSnapshotsEqual: boolean 
   return { agents: [(await parent.agents()).length, (await fork.agents()).length], areSnapshotsEqual };
 }
 
+/** Three requests take turns on one GPU. The dispatcher is left open too. */
+async function dispatches(): Promise<number[]> {
+  const dispatcher = await createDispatcher({
+    agents: [{ id: "pool", resources: "gpus:1" }],
+    queues: { tenants: {} },
+  });
+  const run = (user: string): Promise<readonly number[]> =>
+    dispatcher.run({ queue: "tenants", user, resources: "gpus:1" }, async (lease) => {
+      await new Promise((resolve) => setTimeout(resolve, 1));
+      return lease.gpuIndices;
+    });
+  return (await Promise.all(["ada", "bob", "cy"].map(run))).flat();
+}
+
 async function refusal(): Promise<string | undefined> {
   const scheduler = await createScheduler();
   // @ts-expect-error: an agent has an id
@@ -64,6 +79,7 @@ async function main(): Promise<object> {
     offers: [await offers(createAllocator), await offers(createAllocatorSync)],
     placements: [await placements(createScheduler), await placements(createSchedulerSync)],
     copies: await copies(),
+    dispatches: await dispatches(),
     refusal: await refusal(),
   };
 }

@@ -21,7 +21,23 @@ function withoutMailboxes(): never {
 export const createPorts: typeof node.createPorts = withoutMailboxes;
 export const receiveNow: typeof node.receiveNow = withoutMailboxes;
 
-export const onNextTurn: typeof node.onNextTurn = (callback) => void setTimeout(callback);
+const awaitingTurn: (() => void)[] = [];
+let turns: InstanceType<typeof MessageChannel> | undefined;
+
+/** A page waits by a message, since its timers take at least 4 ms when nested, and a second in a hidden tab. */
+export const onNextTurn: typeof node.onNextTurn = (callback) => {
+  if (typeof setImmediate === "function") {
+    setImmediate(callback);
+    return;
+  }
+  if (!turns) {
+    turns = new MessageChannel();
+    turns.port1.addEventListener("message", () => awaitingTurn.shift()?.());
+    turns.port1.start();
+  }
+  awaitingTurn.push(callback);
+  turns.port2.postMessage(null);
+};
 
 export const fromBase64: typeof node.fromBase64 = (text) => {
   const characters = atob(text);
