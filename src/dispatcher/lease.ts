@@ -14,6 +14,8 @@ export const ASYNC_DISPOSE: typeof Symbol.asyncDispose = wellKnown("asyncDispose
 
 /** The dispatcher's side of a lease. Its signal is made when it is first read, since that costs more than all the rest. */
 export class Grant implements Abortable {
+  /** Where it is among the `Grants`. */
+  place = 0;
   #controller: AbortController | undefined;
   #isReleased = false;
   readonly #requestSignal: AbortSignal | undefined;

@@ -3,18 +3,35 @@ import { FairlotError } from "../engine/errors.js";
 import * as wire from "../engine/generated/scheduler.js";
 import { onNextTurn } from "../engine/platform.js";
 import type { SchedulerLink } from "../engine/scheduler/link.js";
-import type { Container, SchedulerSync, WaitReason } from "../engine/scheduler/types.js";
+import { REASONS } from "../engine/scheduler/reasons.js";
+import type { Container, SchedulerSync, WaitReason, WaitReasonCode } from "../engine/scheduler/types.js";
 import { Alarm } from "./alarm.js";
 import { type Flow, Waiter } from "./flow.js";
 import { Flows } from "./flows.js";
+import { Grants } from "./grants.js";
 import { Grant, GrantedLease } from "./lease.js";
 import { Pacer } from "./pacer.js";
-import { awaitsAgents, whyNever } from "./prospects.js";
+import { awaitsAgents, isHopeless, neverFits } from "./prospects.js";
 import { keyOf } from "./request.js";
 import { Rounds } from "./rounds.js";
 import type { DispatchRequest, Lease } from "./types.js";
 
 const SWEEP_MS = 1000;
+
+interface Decided {
+  placed: Container[];
+  preempted: Container[];
+  /** By the engine's clock, or Infinity. */
+  nextAt: number;
+}
+
+function toDecisions({ preempted, nextAt }: wire.ScheduleResult, placed: Container[]): Decided {
+  return { placed, preempted, nextAt };
+}
+
+function toCodes({ findings }: { findings: wire.Finding[] }): WaitReasonCode[] {
+  return findings.map(({ wait }) => REASONS[wait as keyof typeof REASONS][0]);
+}
 
 /**
  * Requests and releases are only noted. A step then tells the scheduler all of them, and hands out what it places. Users'
@@ -29,11 +46,11 @@ export class Loop {
   readonly #sweeper = new Alarm(() => this.#guarded(this.#sweep), { keepsAlive: false });
   readonly #rounds = new Rounds();
   readonly #flows: Flows;
-  /** By container, until the scheduler has been told of the release. */
-  readonly #grants = new Map<number, Grant>();
+  readonly #grants = new Grants();
+  /** The containers whose release the scheduler is yet to be told of. */
   #released: number[] = [];
-  /** The containers of removed agents whose work has yet to let go. */
-  readonly #lost = new Set<number>();
+  /** Those on removed agents, whose work has yet to let go. */
+  readonly #lost = new Set<Grant>();
   /** Flows that may never fit. Only those that a step leaves waiting are looked into. */
   readonly #doubted = new Set<Flow>();
   #isReviewDue = false;
@@ -54,7 +71,7 @@ export class Loop {
   }
 
   get running(): number {
-    return this.#grants.size - this.#released.length;
+    return this.#grants.all.length;
   }
 
   /** Throws if the request is refused. */
@@ -91,18 +108,16 @@ export class Loop {
 
   /** An agent that comes back under its old id has no room where work still runs. */
   noteAgentJoined(agentId: string): void {
-    for (const id of this.#lost) {
-      const container = this.#grants.get(id)?.container;
-      if (container?.agentId === agentId && this.#adopt(container)) this.#lost.delete(id);
+    for (const grant of this.#lost) {
+      if (grant.container.agentId === agentId && this.#adopt(grant.container)) this.#lost.delete(grant);
     }
     this.#reviewSoon();
   }
 
   noteAgentRemoved(agentId: string, containerIds: readonly number[]): void {
-    for (const id of containerIds) this.#lost.add(id);
-    for (const id of containerIds) {
-      this.#grants.get(id)?.abort(new FairlotError("AGENT_REMOVED", `agent ${show(agentId)} was removed`));
-    }
+    const lost = this.#grants.ofContainers(containerIds);
+    for (const grant of lost) this.#lost.add(grant);
+    for (const grant of lost) grant.abort(new FairlotError("AGENT_REMOVED", `agent ${show(agentId)} was removed`));
   }
 
   close(): void {
@@ -144,18 +159,22 @@ export class Loop {
 
   readonly #step = (): void => {
     const now = this.#flush();
-    const { placed, preempted, nextAt } = this.#scheduler.schedule();
+    const { placed, preempted, nextAt } = wire.schedule(this.#link, { now }, toDecisions) as Decided;
     for (const container of placed) this.#grant(container);
     if (!this.#wasContended) this.#rounds.begin(now);
     this.#rounds.noteStarts(placed.length);
-    if (this.#doubted.size > 0) this.#resolveDoubts();
+    if (this.#doubted.size > 0) this.#resolveDoubts(now);
     this.#wasContended = this.waiting > 0;
     this.#setAlarms(now, nextAt);
-    for (const { id, agentId } of preempted) {
-      const message = `the room on agent ${show(agentId)} is needed for another queue's guarantee; stop, and release it`;
-      this.#grants.get(id)?.abort(new FairlotError("PREEMPTED", message));
-    }
+    if (preempted.length > 0) this.#preempt(preempted);
   };
+
+  #preempt(victims: readonly Container[]): void {
+    for (const grant of this.#grants.ofContainers(victims.map(({ id }) => id))) {
+      const message = `the room on agent ${show(grant.container.agentId)} is needed for another queue's guarantee; stop, and release it`;
+      grant.abort(new FairlotError("PREEMPTED", message));
+    }
+  }
 
   /** Returns the engine's time. */
   #flush(): number {
@@ -163,11 +182,9 @@ export class Loop {
     const now = this.#link.clock.now();
     const containerIds = this.#released;
     const released = containerIds.length;
-    const rounds = this.#wasContended && released > 0 ? this.#rounds.take(now, this.#grants.size) : 0;
+    const rounds = this.#wasContended && released > 0 ? this.#rounds.take(now, released + this.running) : 0;
     this.#released = [];
-    for (const id of containerIds) this.#grants.delete(id);
-    if (this.#lost.size > 0) for (const id of containerIds) this.#lost.delete(id);
-    if (rounds > 0 && this.#grants.size > 0) for (const id of this.#grants.keys()) containerIds.push(id);
+    if (rounds > 0) for (const { container } of this.#grants.all) containerIds.push(container.id);
     const flows = this.#flows.takeChanged(now);
     void wire.reportChanges(this.#link, { now, rounds, released, containerIds, flows });
     this.#flows.dropUnwanted();
@@ -179,25 +196,30 @@ export class Loop {
     const waiter = flow.serve();
     const grant = new Grant(flow, container, waiter.signal, this.#noteReleased);
     this.#flows.waiting--;
-    this.#grants.set(container.id, grant);
+    this.#grants.add(grant);
     waiter.resolve(new GrantedLease(grant));
   }
 
   readonly #noteReleased = (grant: Grant): void => {
     this.#released.push(grant.container.id);
+    this.#grants.remove(grant);
+    if (this.#lost.size > 0) this.#lost.delete(grant);
     this.#flows.noteEnded(grant.flow);
     this.#pacer.wake();
   };
 
-  #resolveDoubts(): void {
+  #resolveDoubts(now: number): void {
     for (const flow of this.#doubted) {
       if (flow.isViable || flow.waiting === 0) continue;
-      const reasons = this.#scheduler.explain(flow.applicationId);
-      if (reasons.some(({ code }) => code === "ACTIVE_LIMIT")) this.#stopLingering();
-      if (awaitsAgents(reasons)) continue;
-      const error = whyNever(reasons);
-      flow.isViable = !error;
-      if (error) for (const waiter of flow.waiters()) if (!waiter.waitsForever) waiter.abort(error);
+      const { applicationId } = flow;
+      // Most only lack room, and putting that into words would cost more than their requests do.
+      const codes = wire.explain(this.#link, { now, applicationId }, toCodes) as WaitReasonCode[];
+      if (codes.includes("ACTIVE_LIMIT")) this.#stopLingering();
+      if (awaitsAgents(codes)) continue;
+      flow.isViable = !isHopeless(codes);
+      if (flow.isViable) continue;
+      const error = neverFits(this.#scheduler.explain(applicationId));
+      for (const waiter of flow.waiters()) if (!waiter.waitsForever) waiter.abort(error);
     }
     this.#doubted.clear();
   }
@@ -218,9 +240,9 @@ export class Loop {
     });
   }
 
-  #setAlarms(now: number, nextAt: number | undefined): void {
-    if (nextAt === undefined || this.waiting === 0) this.#alarm.clear();
-    else this.#alarm.set(nextAt, Math.min(nextAt - this.#link.clock.toUserTime(now), this.#longestSleepMs));
+  #setAlarms(now: number, nextAt: number): void {
+    if (nextAt === Infinity || this.waiting === 0) this.#alarm.clear();
+    else this.#alarm.set(nextAt, Math.min(Math.max(nextAt - now, 0), this.#longestSleepMs));
     if (this.#flows.hasIdle) this.#sweeper.set(0, SWEEP_MS);
   }
 

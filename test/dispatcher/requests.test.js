@@ -2,6 +2,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { getEventListeners, once } from "node:events";
 import { Resources, createDispatcher } from "fairlot";
 import { describe, expect, test } from "vitest";
+import { openDispatcher } from "../../dist/dispatcher/create.js";
+import { DirectChannel } from "../../dist/engine/kernel/direct-channel.js";
 import { node } from "../cli/run.js";
 import { CPU, expectNothingHeld, setUp, settle, watch, withCode } from "./support.js";
 
@@ -322,6 +324,19 @@ describe("the end", () => {
     expect([waiting.reason, lease.signal.aborted, dispatcher.running]).toEqual([withCode("CLOSED"), false, 1]);
     lease.release();
     expect(dispatcher).toMatchObject({ waiting: 0, running: 0 });
+  });
+
+  test("an engine that fails rejects everybody", async () => {
+    const channel = new DirectChannel();
+    const dispatcher = openDispatcher(channel, { agents: [{ id: "pool", resources: "cpus:1" }] });
+    const lease = await dispatcher.acquire(CPU);
+    const waiting = [dispatcher.acquire(CPU), dispatcher.run({ ...CPU, user: "ada" }, never)].map(watch);
+    // There is no such command, so the kernel traps.
+    channel.commands.push(9999);
+    lease.release();
+    await settle();
+    expect(waiting.map(({ reason }) => reason)).toEqual([withCode("ENGINE_FAILED"), withCode("ENGINE_FAILED")]);
+    await expect(dispatcher.acquire(CPU)).rejects.toEqual(withCode("ENGINE_FAILED"));
   });
 
   test("a clock that fails rejects everybody", async () => {
