@@ -7,14 +7,19 @@ const TENANTS = 1000;
 const REQUESTS = 100_000;
 /** Each tenant has this many requests out at a time. */
 const DEPTH = 2;
-const RUNS = 7;
+const WAVES = 10;
+const RUNS = 3;
 const NAMES = Array.from({ length: TENANTS }, (_, index) => `tenant-${index}`);
 
 const work = async () => {};
 
+const atOnce = (count, run) => Promise.all(Array.from({ length: count }, (_, index) => run(NAMES[index % TENANTS])));
+
 const LOADS = {
-  /** All are made at once. */
-  burst: (count, run) => Promise.all(Array.from({ length: count }, (_, index) => run(NAMES[index % TENANTS]))),
+  /** A tenth are made at once, when the last tenth has ended. */
+  async waves(count, run) {
+    for (let wave = 0; wave < WAVES; wave++) await atOnce(count / WAVES, run);
+  },
   /** Each is made when another has ended. */
   steady: (count, run) => inLanes(DEPTH * TENANTS, count, (index) => run(NAMES[index % TENANTS])),
 };
@@ -33,16 +38,17 @@ const CONTENDERS = {
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** The two take turns, so that a busy machine slows both. */
+/** Requests for each second of CPU time. The two take turns, so that a busy machine slows both. */
 async function compare(load, concurrency, scale) {
   const count = Math.round(REQUESTS * scale);
   const rates = { dispatcher: [], pQueue: [] };
   for (let run = 0; run < RUNS; run++) {
     for (const [name, create] of Object.entries(CONTENDERS)) {
       const contender = await create(concurrency);
-      const start = performance.now();
+      const before = process.cpuUsage();
       await load(count, contender.run);
-      rates[name].push((1000 * count) / (performance.now() - start));
+      const { user, system } = process.cpuUsage(before);
+      rates[name].push((1e6 * count) / (user + system));
       await contender.close();
     }
   }
@@ -50,8 +56,10 @@ async function compare(load, concurrency, scale) {
   return { "dispatcher /s": ours, "p-queue /s": theirs, "of p-queue": ours / theirs };
 }
 
-export const dispatcherBenchmarks = Object.fromEntries(
-  Object.entries(LOADS).flatMap(([name, load]) =>
+export const dispatcherBenchmarks = Object.fromEntries([
+  ...Object.entries(LOADS).flatMap(([name, load]) =>
     [1, 8, 64].map((concurrency) => [`dispatch-${name}-${concurrency}`, (scale) => compare(load, concurrency, scale)]),
   ),
-);
+  // Half as many, since p-queue's time grows with the square of so long a line.
+  ["dispatch-backlog-8", (scale) => compare(atOnce, 8, scale / 2)],
+]);
