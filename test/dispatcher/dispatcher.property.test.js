@@ -12,7 +12,7 @@ const checkedKernel = new WebAssembly.Module(readFileSync(new URL("../../build/k
 
 const AGENTS = { small: { cpus: 2, gpus: 1 }, large: { cpus: 4, gpus: 2 }, last: { cpus: 40, gpus: 8 } };
 const REFUSALS = ["CLOSED", "NEVER_FITS_AGENT", "NEVER_FITS_QUEUE", "UNKNOWN_QUEUE", "QUEUE_STOPPED"];
-const queuesWith = (c) => ({ a: { weight: 2 }, b: { order: "fair" }, ...(c && { c }) });
+const queuesWith = (c) => ({ a: { weight: 2 }, b: { order: "fair" }, made: { template: {} }, ...(c && { c }) });
 
 const agentId = fc.constantFrom("small", "large");
 const move = (weight, name, fields) => ({ weight, arbitrary: fc.record({ name: fc.constant(name), ...fields }) });
@@ -22,7 +22,7 @@ const script = fc.record({
     fc.oneof(
       move(60, "send", {
         request: fc.record({
-          queue: fc.constantFrom("a", "b", "c"),
+          queue: fc.constantFrom("a", "b", "c", "c", ["made", "x.com"], ["made", "y.com"]),
           user: fc.constantFrom("ada", "bob"),
           priority: fc.nat(1),
           resources: fc.constantFrom("cpus:1", "cpus:1", "cpus:1;gpus:1", "cpus:3", "cpus:5"),
@@ -39,6 +39,7 @@ const script = fc.record({
         move(call === "addAgent" ? 6 : 2, "agent", { call: fc.constant(call), agentId }),
       ),
       move(4, "configure", { c: fc.constantFrom(undefined, {}, { stopped: true }, { maximum: { cpus: 2 } }) }),
+      move(3, "setQueue", { c: fc.constantFrom(undefined, { weight: 3 }, { stopped: true }) }),
       move(1, "close"),
     ),
     { maxLength: 80, size: "max" },
@@ -130,9 +131,15 @@ class World {
     this.#call("configure", { queues: queuesWith(c) });
   }
 
-  #call(name, argument) {
-    this.dispatcher.scheduler[name](argument).catch((error) => {
-      if (!["CLOSED", "DUPLICATE_ID", "UNKNOWN_AGENT", "QUEUE_BUSY"].includes(error.code)) this.faults.push(error);
+  setQueue({ c }) {
+    if (c) this.#call("setQueue", "c", c);
+    else this.#call("removeQueue", "c");
+  }
+
+  #call(name, ...parameters) {
+    this.dispatcher.scheduler[name](...parameters).catch((error) => {
+      if (!["CLOSED", "DUPLICATE_ID", "UNKNOWN_AGENT", "UNKNOWN_QUEUE", "QUEUE_BUSY"].includes(error.code))
+        this.faults.push(error);
     });
   }
 

@@ -73,6 +73,19 @@ test.each([8, 64])("1,000 tenants get their weights' shares of %i cpus", async (
   );
 });
 
+test("the leaves of templates share as stated ones do, and are dropped when idle", async () => {
+  const queues = { paid: { weight: 4, template: {} }, free: { template: {} } };
+  const { dispatcher, scheduler } = await setUp("cpus:2", { queues });
+  const [a, b, c] = [
+    ["paid", "a.com"],
+    ["paid", "b.com"],
+    ["free", "a.com"],
+  ].map((queue) => ({ queue }));
+  const started = await flood(dispatcher, { c, b, a }, 500);
+  expectAbout(countsOf(started.slice(0, 500)), { a: 200, b: 200, c: 100 }, 3);
+  expect((await scheduler.queueTree()).children.map(({ children }) => children)).toEqual([[], []]);
+});
+
 test("a larger request counts for more", async () => {
   const { dispatcher } = await setUp("cpus:8", { queues: { small: {}, large: {} } });
   const started = await flood(
