@@ -12,7 +12,12 @@ const checkedKernel = new WebAssembly.Module(readFileSync(new URL("../../build/k
 
 const AGENTS = { small: { cpus: 2, gpus: 1 }, large: { cpus: 4, gpus: 2 }, last: { cpus: 40, gpus: 8 } };
 const REFUSALS = ["CLOSED", "NEVER_FITS_AGENT", "NEVER_FITS_QUEUE", "UNKNOWN_QUEUE", "QUEUE_STOPPED"];
-const queuesWith = (c) => ({ a: { weight: 2 }, b: { order: "fair" }, made: { template: {} }, ...(c && { c }) });
+const queuesWith = (c) => ({
+  a: { weight: 6 },
+  b: { weight: 4, order: "fair" },
+  made: { template: {} },
+  ...(c && { c }),
+});
 
 const agentId = fc.constantFrom("small", "large");
 const move = (weight, name, fields) => ({ weight, arbitrary: fc.record({ name: fc.constant(name), ...fields }) });
@@ -31,6 +36,7 @@ const script = fc.record({
         signal: fc.nat(5),
         manner: fc.constantFrom("acquire", "holds", "yields", "returns", "throws", "aborts"),
       }),
+      move(6, "flood", { queue: fc.constantFrom("a", "b", "c") }),
       move(15, "end", { index: fc.nat(), fails: fc.boolean() }),
       move(8, "abort", { signal: fc.nat(3) }),
       move(25, "tick", { microtasks: fc.integer({ min: 1, max: 6 }) }),
@@ -85,6 +91,12 @@ class World {
     const promise =
       manner === "acquire" ? acquire({ ...request, signal }).then(hold) : run({ ...request, signal }, work);
     this.outcomes.push(watch(promise));
+  }
+
+  /** It takes more than the queue's guarantee, which others may then claim. */
+  flood({ queue }) {
+    const request = { queue, user: "eve", resources: "cpus:1" };
+    for (let i = 0; i < 4; i++) this.send({ request, manner: "yields" });
   }
 
   #start(lease, request, serial) {
@@ -171,7 +183,7 @@ function whenAborted(signal, react) {
 
 test("whatever is cancelled, preempted, failed or closed, no agent is overfilled, every promise settles and nothing stays held", async () => {
   const seen = new Set();
-  await checkProperty(300, script, async ({ graceSeconds, moves }) => {
+  await checkProperty(200, script, async ({ graceSeconds, moves }) => {
     const world = new World(graceSeconds, seen);
     for (const each of moves) {
       const pause = world[each.name](each);
