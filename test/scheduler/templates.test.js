@@ -33,6 +33,13 @@ describe("a template", () => {
     expect(madeIn(scheduler)).toEqual([]);
   });
 
+  it("may promise a resource that no agent has, also before it has leaves", () => {
+    const options = { agents, calculator: "dominant", queues: { paid: { template: { capacity: { gpus: 1 } } } } };
+    const { scheduler, run } = setUp(options);
+    expect(scheduler.schedule().placed).toEqual([]);
+    expect(run("a", "cpus:1", 1, inPaid("a"))).toHaveLength(1);
+  });
+
   it("serves equal leaves in turn", () => {
     const { scheduler, submit, releaseAll } = setUp({ agents: { n1: "cpus:1" }, queues });
     for (const name of "abc") submit(name, "cpus:1", 9, inPaid(name));

@@ -78,10 +78,11 @@ function divideName(above: Branch, name: i32): void {
     const part = guaranteedPart(branch, name);
     let ratio: f64 = 0;
     if (part.measure === Measure.Percent) ratio = asRatio(part.value / 100);
-    // A template without leaves is not among the weights.
+    // A template without leaves is in neither sum.
     if (part.measure === Measure.Weight && part.value > 0)
       ratio = restFraction * asRatio(part.value / max(weights, part.value));
-    const amount = part.measure !== Measure.Amount ? 0 : amounts > whole ? (part.value * whole) / amounts : part.value;
+    const asked = max(amounts, part.value);
+    const amount = part.measure !== Measure.Amount ? 0 : asked > whole ? (part.value * whole) / asked : part.value;
     branch.divisible.set(name, amount + remainder * ratio);
     branch.maximum.set(name, maximumOf(branch, name, above.maximum.get(name)));
     // A ratio needs no agents, so that applications can be submitted before any has joined.
