@@ -57,6 +57,11 @@ export default defineConfig(
           ],
         },
       ],
+    },
+  },
+  {
+    files: ["src/{browser,playground}/**/*.ts"],
+    rules: {
       // Names come from users' files, and must stay text.
       "no-restricted-properties": [
         "error",

@@ -5,7 +5,7 @@ import { defineConfig } from "vitest/config";
 const QUICK = {
   exclude: [
     "test/{agent,cli,cluster,service,soak}/**",
-    "test/{examples,package}.test.js",
+    "test/{examples,package,playground}.test.js",
     "test/*/{memory,limits,large-cluster,crowded,without-simd}.test.js",
   ],
   env: { FAIRLOT_TEST_RUNS_FACTOR: process.env.FAIRLOT_TEST_RUNS_FACTOR ?? "0.25" },

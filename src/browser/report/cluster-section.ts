@@ -1,5 +1,5 @@
-import { replaceCharts } from "./chart.js";
-import { NEUTRAL, queueColor } from "./colors.js";
+import { replaceCharts } from "../charts/chart.js";
+import { NEUTRAL, queueColor } from "../charts/colors.js";
 import { element, heading, legendEntry } from "../common/elements.js";
 import { type UseLine, useChart } from "./use-chart.js";
 import type { ShownConfiguration, View } from "./view.js";

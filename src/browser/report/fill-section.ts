@@ -1,6 +1,6 @@
-import { amountAxis, percentAxis } from "./axes.js";
-import { type Line, chart, replaceCharts } from "./chart.js";
-import { NEUTRAL } from "./colors.js";
+import { amountAxis, percentAxis } from "../charts/axes.js";
+import { type Line, chart, replaceCharts } from "../charts/chart.js";
+import { NEUTRAL } from "../charts/colors.js";
 import { element, heading } from "../common/elements.js";
 import type { View } from "./view.js";
 

@@ -1,6 +1,6 @@
-import { percentAxis, waitAxis } from "./axes.js";
-import { chart, replaceCharts } from "./chart.js";
-import { NEUTRAL } from "./colors.js";
+import { percentAxis, waitAxis } from "../charts/axes.js";
+import { chart, replaceCharts } from "../charts/chart.js";
+import { NEUTRAL } from "../charts/colors.js";
 import type { QueueData, QueueRun } from "./data.js";
 import { element, heading } from "../common/elements.js";
 import { type UseLine, useChart } from "./use-chart.js";

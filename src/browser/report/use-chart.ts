@@ -1,5 +1,5 @@
-import { amountAxis, elapsedAxis } from "./axes.js";
-import { type Line, chart } from "./chart.js";
+import { amountAxis, elapsedAxis } from "../charts/axes.js";
+import { type Line, chart } from "../charts/chart.js";
 import type { View } from "./view.js";
 
 /** A line with an amount for each step, or one amount for them all. */

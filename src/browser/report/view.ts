@@ -1,4 +1,4 @@
-import { configurationColor } from "./colors.js";
+import { configurationColor } from "../charts/colors.js";
 import type { ConfigurationData, ReportData } from "./data.js";
 import { element, swatch } from "../common/elements.js";
 

@@ -27,7 +27,7 @@ export function inspectOnOneLine(value: unknown): string {
   return process.getBuiltinModule("node:util").inspect(value, { depth: 2, breakLength: Infinity, compact: true });
 }
 
-export function fromBase64(text: string): Uint8Array {
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return Buffer.from(text, "base64");
 }
 

@@ -1,4 +1,4 @@
-import { configurationColor } from "../../../browser/report/colors.js";
+import { configurationColor } from "../../../browser/charts/colors.js";
 import type { SimulationResult } from "../../../simulate/index.js";
 import { formatDuration } from "../../../wording/text.js";
 import type { Comparison, Configuration } from "../comparison.js";

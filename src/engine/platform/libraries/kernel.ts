@@ -1,4 +1,4 @@
 import base64 from "#built/kernel";
 import { fromBase64 } from "#platform";
 
-export const readKernel = (): Uint8Array => fromBase64(base64);
+export const readKernel = (): Uint8Array<ArrayBuffer> => fromBase64(base64);

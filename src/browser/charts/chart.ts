@@ -23,12 +23,12 @@ export interface ChartSpec {
   isStepped?: boolean;
 }
 
-const plots = new Map<Element, uPlot>();
+const plots = new Map<Element, { plot: uPlot; spec: ChartSpec }>();
 const resizing = new ResizeObserver((entries) => {
-  for (const { target, contentRect } of entries) plots.get(target)?.setSize(contentRect);
+  for (const { target, contentRect } of entries) plots.get(target)?.plot.setSize(contentRect);
 });
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
-  for (const plot of plots.values()) plot.redraw(false);
+  for (const { plot } of plots.values()) plot.redraw(false);
 });
 
 export function chart(spec: ChartSpec): HTMLElement {
@@ -41,7 +41,7 @@ export function chart(spec: ChartSpec): HTMLElement {
   }
   frame.role = "img";
   frame.ariaLabel = `${spec.title}: ${spec.lines.map(({ label }) => label).join("; ")}`;
-  plots.set(frame, new uPlot(optionsOf(spec), [spec.positions, ...stacked(spec.lines)], frame));
+  plots.set(frame, { spec, plot: new uPlot(optionsOf(spec), dataOf(spec), frame) });
   resizing.observe(frame);
   return figure;
 }
@@ -50,17 +50,26 @@ export function chart(spec: ChartSpec): HTMLElement {
 export function replaceCharts(container: HTMLElement, content: readonly HTMLElement[]): void {
   for (const frame of container.querySelectorAll(".plot")) {
     resizing.unobserve(frame);
-    plots.get(frame)?.destroy();
+    plots.get(frame)?.plot.destroy();
     plots.delete(frame);
   }
   container.replaceChildren(...content);
 }
 
-function stacked(lines: readonly Line[]): (number | null)[][] {
+/** For a container with one chart whose values move. It is made anew only when its lines or its title change. */
+export function showChart(container: HTMLElement, spec: ChartSpec): void {
+  const shown = plots.get(container.querySelector(".plot") ?? container);
+  const outline = ({ title, lines }: ChartSpec): string => JSON.stringify([title, lines.map(({ label }) => label)]);
+  if (shown && outline(shown.spec) === outline(spec)) shown.plot.setData(dataOf(Object.assign(shown.spec, spec)));
+  else replaceCharts(container, [chart(spec)]);
+}
+
+function dataOf({ positions, lines }: ChartSpec): uPlot.AlignedData {
   let below: number[] = [];
-  return lines.map(({ kind, values }) =>
+  const stacked = lines.map(({ kind, values }) =>
     kind === "layer" ? (below = values.map((value, index) => (value ?? 0) + (below[index] ?? 0))) : values,
   );
+  return [positions, ...stacked];
 }
 
 function optionsOf(spec: ChartSpec): uPlot.Options {
@@ -91,9 +100,10 @@ function seriesOf({ color, kind }: Line): uPlot.Series {
   return kind === "area" ? { ...line, width: 1, fill: `color-mix(in srgb, ${color} 20%, transparent)` } : line;
 }
 
-function tooltip({ x, y, positions, lines }: ChartSpec): uPlot.Plugin {
+function tooltip(spec: ChartSpec): uPlot.Plugin {
   const box = element("div", "tooltip");
   const follow = ({ cursor: { idx: index, left = -1 }, over }: uPlot): void => {
+    const { x, y, positions, lines } = spec;
     box.remove();
     if (typeof index !== "number" || left < 0) return;
     const rows = lines.flatMap(({ label, color, kind, values }) => {
