@@ -259,7 +259,12 @@ export class Branch extends Tenant {
     const isServed = ratio >= 1 && (goesByPriority || (takesTurns && settings.preemption.kills));
     const group = (i32(!this.isAccessible) << 2) | (i32(!this.hasGuarantee) << 1) | i32(isServed);
     const tier = (u32(group) << 28) | (u32(priority) << 2) | this.turnBits;
-    this.setRank(tier, takesTurns ? ratio + this.usage / HOUR_MS + this.turns : ratio, this.position, this.queue.lastTurn);
+    this.setRank(
+      tier,
+      takesTurns ? ratio + this.usage / HOUR_MS + this.turns : ratio,
+      this.position,
+      this.queue.lastTurn,
+    );
   }
 
   private findScale(): void {
