@@ -54,6 +54,24 @@ describe("a kernel that is out of memory", () => {
     expect(errors).toEqual([failure("out of memory"), failure("out of memory")]);
   });
 
+  test.each(["createSchedulerSync", "createScheduler"])("fails only a forecast of %s, if it is the copy", (creator) => {
+    const outcome = underCeiling(
+      4,
+      creator,
+      `const scheduler = await create({ clock: () => 0 });
+      await scheduler.addAgent({ id: "vast", resources: "mem:1e12" });
+      const swarm = { id: "job", asks: [{ resources: "mem:1", count: 2 ** 31 - 1 }] };
+      const ports = (from) => "ports:[" + Array.from({ length: 2000 }, (_, i) => from + 2 * i) + "]";
+      const wordy = { id: "job", asks: Array.from({ length: 200 }, (_, n) => ({ id: "a" + n, resources: ports(n) })) };
+      const errors = await Promise.all([swarm, wordy].map((each) => errorOf(() => scheduler.forecast(each))));
+      await scheduler.submit({ id: "job", asks: [{ resources: "mem:1" }] });
+      return { errors, forecast: await scheduler.forecast("job"), placed: (await scheduler.schedule()).placed.length };`,
+    );
+    const error = { ...failure("out of memory"), code: "UNAVAILABLE" };
+    const forecast = { startsAt: 0, agentIds: ["vast"], preempts: [] };
+    expect(outcome).toEqual({ errors: [error, error], forecast, placed: 1 });
+  });
+
   test.each(["createAllocatorSync", "createScheduler"])("from the start makes %s fail", (creator) => {
     expect(underCeiling(0, creator, "return errorOf(create);")).toEqual(failure("no memory for a new kernel"));
   });

@@ -25,7 +25,7 @@ export class DirectChannel extends Channel {
         return value;
       };
       const at = runner.reserve(this.batchLength);
-      this.drainInto(runner.kernel.words, at);
+      this.drainInto(runner.inbox, at);
       return readResults(runner.run(readResults));
     } catch (error) {
       throw error instanceof FairlotError ? error : this.markFailed(error);

@@ -18,6 +18,8 @@ export interface Note {
   failure?: string;
 }
 
+const NO_WORDS = new Float64Array(0);
+
 function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -31,21 +33,28 @@ export class KernelRunner {
   #note: Note | undefined;
   /** What ended the present rehearsal early. */
   #failure: Note | undefined;
+  /** Takes the rest of a failed rehearsal, for which the original may have no room either. */
+  #unrun = NO_WORDS;
 
   constructor(kernel: KernelInstance) {
     this.kernel = this.#original = kernel;
   }
 
-  /** Where in the kernel's words to put a batch of that length. */
+  /** Where a batch is put. Read it after `reserve`. */
+  get inbox(): Float64Array {
+    return this.#failure ? this.#unrun : this.kernel.words;
+  }
+
+  /** Where in `inbox` to put a batch of that length. */
   reserve(length: number): number {
-    const at = this.kernel.reserve(length);
+    const at = this.#makeRoom(length);
     this.#loneWordAt = length === 1 ? at : undefined;
     return at;
   }
 
   /** As `KernelInstance.run`. */
   run(onPart: (length: number) => void): number {
-    const word = this.#loneWordAt === undefined ? 0 : (this.kernel.words[this.#loneWordAt] ?? 0);
+    const word = this.#loneWordAt === undefined ? 0 : (this.inbox[this.#loneWordAt] ?? 0);
     if (word < 0) return this.#obey(word);
     if (this.kernel === this.#original && !this.#failure) return this.kernel.run(onPart);
     try {
@@ -69,10 +78,22 @@ export class KernelRunner {
     return this.kernel === this.#original && this.kernel.prepareMemory();
   }
 
+  #makeRoom(length: number): number {
+    try {
+      if (!this.#failure) return this.kernel.reserve(length);
+    } catch (error) {
+      if (this.kernel === this.#original) throw error;
+      this.#giveUp(error);
+    }
+    this.#unrun = new Float64Array(length);
+    return 0;
+  }
+
   /** Returns the length of the results, of which there are none. */
   #obey(signal: number): 0 {
     this.kernel = this.#original;
     this.#failure = undefined;
+    this.#unrun = NO_WORDS;
     try {
       if (signal === Signal.Rehearse) this.kernel = this.#original.copy();
       if (signal === Signal.TakeImage) this.#note = { image: this.#original.takeImage() };

@@ -33,7 +33,7 @@ function serve(runner: KernelRunner, batches: Mailbox, answers: Mailbox): never 
     batches.wait();
     const batch = batches.take();
     const at = runner.reserve(batch.length);
-    runner.kernel.words.set(batch, at);
+    runner.inbox.set(batch, at);
     batches.release();
     const length = runner.run(answerPart);
     const note = runner.takeNote();
@@ -53,7 +53,7 @@ function runPosted(runner: KernelRunner, batch: Float64Array): PostedAnswer {
     parts.push(runner.kernel.words.slice(resultsAt, resultsAt + length));
   };
   const at = runner.reserve(batch.length);
-  runner.kernel.words.set(batch, at);
+  runner.inbox.set(batch, at);
   keep(runner.run(keep));
   return { parts, note: runner.takeNote() };
 }

@@ -1,10 +1,9 @@
 // Turns a scheduler's state of format 1 into format 2.
-import { checkId, checkList, checkRecord } from "../checks.js";
+import { checkList, checkRecord } from "../checks.js";
 import { type Row, rowsOf } from "../common/restorer.js";
 import { checkCount } from "../common/stored-values.js";
 import { UNIT } from "../resources/amount.js";
 import { Resources } from "../resources/resources.js";
-import { pathOf } from "./queue-path.js";
 
 /** Format 1 kept a pattern's GPUs in its bundle, which has only whole thousandths. The kernel replaces those. */
 function withGpus(pattern: Row, bundles: unknown[]): Row {
@@ -38,8 +37,6 @@ export function fromFormat1(content: Row): Row {
   };
   const applications = rowsOf(content, "applications").map((application) => ({
     ...application,
-    // No name had a dot, and so no backslash was doubled.
-    queue: pathOf(checkId("queue", application.queue).split(".")),
     lastTurn: lastTurnOf(application, checkRecord("its counters", content.counters)),
     servedAt: content.time,
     asks: rowsOf(application, "asks").map((ask) => migrateAsk(application.id, ask)),
