@@ -1,6 +1,5 @@
 import { createAllocator, createAllocatorSync, createScheduler, createSchedulerSync } from "fairlot";
 import { describe, expect, test } from "vitest";
-import { forkSchedulerOntoWorker } from "../../dist/engine/scheduler/create.js";
 
 const nextWorker = () => new Promise((resolve) => process.once("worker", resolve));
 const idsOf = async (engine) => (await engine.agents()).map(({ id }) => id);
@@ -88,19 +87,6 @@ test("a scheduler's fork has the settings of its moment, and warns by itself", a
     await each.close();
   }
   expect(warnings).toEqual(["CPUS_NOT_COUNTED", "CPUS_NOT_COUNTED"]);
-});
-
-test("a scheduler in the calling thread forks onto a worker", async () => {
-  const parent = createSchedulerSync({ clock: () => 0 });
-  parent.addAgent(agent("node"));
-  parent.submit({ id: "job", asks: [{ resources: "cpus:1", count: 9 }] });
-  const forking = forkSchedulerOntoWorker(parent);
-  const { placed } = parent.schedule();
-  parent.finish("job");
-  const fork = await forking;
-  expect(JSON.stringify((await fork.schedule()).placed)).toBe(JSON.stringify(placed));
-  expect(placed).toHaveLength(4);
-  await fork.close();
 });
 
 describe("when a worker dies during a fork", () => {

@@ -20,15 +20,6 @@ export interface EngineKind<Link> {
 /** An engine that is dropped without `close` would keep its thread for ever. */
 const abandoned = new FinalizationRegistry<Channel>((channel) => void channel.close());
 
-const forkersOntoWorkers = new WeakMap<object, (options: unknown) => Promise<unknown>>();
-
-/** `fork`, but onto a worker wherever the engine is. */
-export async function forkOntoWorker(engine: object, options: unknown): Promise<unknown> {
-  const fork = forkersOntoWorkers.get(engine);
-  if (!fork) throw new TypeError("only an engine can be forked");
-  return fork(options);
-}
-
 /** The object that users hold. Its methods need no `this`, and report bad calls in the channel's manner. */
 export function createFacade<Link extends KernelLink>(link: Link, { methods, inheritance }: EngineKind<Link>): object {
   const { channel, symbols } = link;
@@ -55,10 +46,5 @@ export function createFacade<Link extends KernelLink>(link: Link, { methods, inh
     return forked instanceof Promise ? forked.then(facadeOf) : facadeOf(forked);
   };
   const tied = Object.entries({ ...methods, fork }).map(([name, method]) => [name, tie(method)]);
-  const facade = Object.fromEntries([...tied, ["close", close]]) as object;
-  forkersOntoWorkers.set(facade, (options) => {
-    channel.checkOpen();
-    return WorkerChannel.forkOf(channel, heirOf(link, inheritance, options)).then(facadeOf);
-  });
-  return facade;
+  return Object.fromEntries([...tied, ["close", close]]) as object;
 }

@@ -1,5 +1,4 @@
 import { FairlotError } from "../errors.js";
-import type { KernelImage } from "./instance.js";
 import type { Results } from "./results.js";
 import { Signal } from "./runner.js";
 import { WordWriter } from "./words.js";
@@ -57,19 +56,6 @@ export abstract class Channel {
 
   /** Opens a channel of this kind to a copy of the kernel, as it is after the calls made so far. */
   abstract fork<T>(heir: Heir<T>): Outcome<T>;
-
-  /** An image of the kernel after the calls made so far. `inherit` runs after their results, even if there is none. */
-  takeImage<T>(inherit: () => T): Outcome<{ image: KernelImage; inherited: T }> {
-    this.sendAll();
-    this.commands.push(Signal.TakeImage);
-    const outcome = this.call(({ note }) => {
-      const [image = "it is missing", inherited] = [note?.image, inherit()];
-      if (typeof image === "string") throw copyFailure(image);
-      return { image, inherited };
-    });
-    this.flush();
-    return outcome;
-  }
 
   /**
    * The commands that `calls` writes before it returns run on a copy of the kernel, which is then dropped. The names

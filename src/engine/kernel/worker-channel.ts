@@ -5,6 +5,7 @@ import type { KernelImage } from "./instance.js";
 import { KernelThread } from "./kernel-thread.js";
 import { PostedThread } from "./posted-thread.js";
 import type { Results } from "./results.js";
+import { Signal } from "./runner.js";
 
 /** A batch this long leaves at once, so that the kernel works on it while the caller is still making calls. */
 const FULL_BATCH_WORDS = 1 << 10;
@@ -53,20 +54,16 @@ export class WorkerChannel extends Channel {
     return channel;
   }
 
-  /** The parent may be of either kind. The thread starts while the parent is copied. */
-  static async forkOf<T>(parent: Channel, heir: Heir<T>): Promise<T> {
+  /** The fork's thread starts while this kernel is copied. */
+  async fork<T>(heir: Heir<T>): Promise<T> {
     const channel = new WorkerChannel();
     const started = channel.#start(async () => (await taken).image);
-    const taken = (async () => parent.takeImage(heir(channel)))();
+    const taken = (async () => this.#takeImage(heir(channel)))();
     // Either may fail first, and the parent's failure says more.
     await Promise.allSettled([taken, started]);
     const { inherited } = await taken;
     await started;
     return inherited;
-  }
-
-  fork<T>(heir: Heir<T>): Promise<T> {
-    return WorkerChannel.forkOf(this, heir);
   }
 
   /** Long work on a call's result. It is done for one call at a time, in order, and `close` waits for it. */
@@ -118,6 +115,19 @@ export class WorkerChannel extends Channel {
 
   #start(getImage?: () => Promise<KernelImage>): Promise<void> {
     return this.#thread.start(getImage).catch((error: unknown) => Promise.reject(this.#fail(error)));
+  }
+
+  /** An image of the kernel after the calls made so far. `inherit` runs after their results, even if there is none. */
+  #takeImage<T>(inherit: () => T): Promise<{ image: KernelImage; inherited: T }> {
+    this.sendAll();
+    this.commands.push(Signal.TakeImage);
+    const outcome = this.call(({ note }) => {
+      const [image = "it is missing", inherited] = [note?.image, inherit()];
+      if (typeof image === "string") throw copyFailure(image);
+      return { image, inherited };
+    });
+    this.flush();
+    return outcome;
   }
 
   #expect<T>(batch: Batch, read: ReadResult<T>): Promise<T> {

@@ -1,9 +1,8 @@
 import { checkFields } from "../checks.js";
 import { EngineClock } from "../common/clock.js";
-import { type Method, forkOntoWorker } from "../common/facade.js";
+import type { Method } from "../common/facade.js";
 import { type Plan, openOnWorker, openSync } from "../common/open.js";
 import { type Row, type StoredState, openState } from "../common/restorer.js";
-import type { ForkOptions } from "../common/types.js";
 import { checkOnWarning } from "../common/warning.js";
 import type { Channel } from "../kernel/channel.js";
 import { DirectChannel } from "../kernel/direct-channel.js";
@@ -92,11 +91,6 @@ export function openSchedulerSync(
     { ...planOf(options, vocabulary), methods: { ...METHODS, ...moreMethods } },
     channel,
   ) as SchedulerSync;
-}
-
-/** @internal It holds up the caller only while the kernel's memory and the names are copied. */
-export function forkSchedulerOntoWorker(scheduler: SchedulerSync, options?: ForkOptions): Promise<Scheduler> {
-  return forkOntoWorker(scheduler, options) as Promise<Scheduler>;
 }
 
 /** @internal For a dispatcher, which also writes commands itself. */
