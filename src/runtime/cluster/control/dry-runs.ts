@@ -46,11 +46,15 @@ export class DryRuns {
     const now = performance.now();
     if (Math.max(now, this.#restsUntil) > deadline) throw tooMany("the leader is busy with other dry runs");
     if (this.#restsUntil > now) await sleep(this.#restsUntil - now);
-    const future = this.makeFuture(supposedOf(job));
+    const start = performance.now();
+    let future: Future | undefined;
     try {
+      future = this.makeFuture(supposedOf(job));
       return toJobForecast(await future.forecast(PROBE_ID, true));
     } finally {
-      this.#restsUntil = performance.now() + REST_PER_WORK * future.spentMs;
+      // A job that the fork refuses has cost the fork all the same.
+      const spentMs = future?.spentMs ?? performance.now() - start;
+      this.#restsUntil = performance.now() + REST_PER_WORK * spentMs;
     }
   }
 }
