@@ -18,6 +18,29 @@ export interface JobScheduler extends SchedulerSync, FutureCalls {
   fork(): JobScheduler;
 }
 
+/** What the leader may call. Its wrappers keep ports and seats in step with these, and would miss any other call. */
+export type LeaderScheduler = Pick<
+  SchedulerSync,
+  | "addAgent"
+  | "updateAgent"
+  | "removeAgent"
+  | "activateAgent"
+  | "deactivateAgent"
+  | "submit"
+  | "updateApplication"
+  | "ask"
+  | "finish"
+  | "adopt"
+  | "release"
+  | "schedule"
+  | "configure"
+  | "agents"
+  | "explain"
+  | "queueTree"
+  | "metrics"
+  | "close"
+>;
+
 export function createJobScheduler(options: SchedulerOptions): JobScheduler {
   return openSchedulerSync(new DirectChannel(), options, JOB_VOCABULARY, FUTURE_METHODS) as JobScheduler;
 }

@@ -4,10 +4,11 @@ import { MAX_UNITS, UNIT } from "../../engine/resources/amount.js";
 import type { Quantities } from "../../engine/resources/bundle.js";
 import { Resources, resourcesWith } from "../../engine/resources/resources.js";
 import { reportedNames } from "../../engine/scheduler/reported-names.js";
-import type { QueueNode, SchedulerSync } from "../../engine/scheduler/types.js";
+import type { QueueNode } from "../../engine/scheduler/types.js";
 import type { AgentCounts } from "./agent-table.js";
 import type { DryRun } from "./job-forecast.js";
 import { toJobReason, withAgentStates } from "./job-reasons.js";
+import type { LeaderScheduler } from "./job-scheduler.js";
 import { keys } from "./records.js";
 import type { Store } from "./store/store.js";
 import type { JobForecast, JobReason } from "./types.js";
@@ -21,7 +22,7 @@ export type LeaderQuery =
   | { dryRun: DryRun };
 
 export interface Leader {
-  scheduler: SchedulerSync;
+  scheduler: LeaderScheduler;
   ownReasonsOf: (jobId: string) => JobReason[];
   forecasts: (jobIds: string[], explains: boolean) => Promise<JobForecast[]>;
   dryRun: (job: DryRun) => Promise<JobForecast>;
@@ -37,7 +38,7 @@ export function answer({ scheduler, ownReasonsOf, forecasts, dryRun }: Leader, q
   return "explain" in query ? explain(query.explain) : query.firstReasons.map((jobId) => explain(jobId)[0] ?? null);
 }
 
-function schedulersReasonsOf(scheduler: SchedulerSync, jobId: string): JobReason[] {
+function schedulersReasonsOf(scheduler: LeaderScheduler, jobId: string): JobReason[] {
   try {
     return scheduler.explain(jobId).map(toJobReason);
   } catch (error) {

@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import { show } from "../../../engine/checks.js";
 import type { Warning } from "../../../engine/common/warning.js";
 import { FairlotError } from "../../../engine/errors.js";
-import type { SchedulerSync } from "../../../engine/scheduler/types.js";
 import { Alarm } from "../../../system/alarm.js";
+import type { LeaderScheduler } from "../job-scheduler.js";
 import {
   AGENT_GRACE_SECONDS,
   type AgentRecord,
@@ -45,7 +45,7 @@ export class AgentRegistry {
   readonly #overdue = new Set<string>();
 
   constructor(
-    private readonly scheduler: SchedulerSync,
+    private readonly scheduler: LeaderScheduler,
     private readonly placements: PlacedTasks,
     private readonly lost: LostAttempts,
     private readonly store: Pick<Store, "catchUp">,

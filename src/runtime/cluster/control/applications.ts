@@ -1,8 +1,7 @@
 import { FairlotError } from "../../../engine/errors.js";
-import type { SchedulerSync } from "../../../engine/scheduler/types.js";
 import { Alarm } from "../../../system/alarm.js";
 import { applicationOf, askOf } from "../job-request.js";
-import { ALREADY_ACCEPTED } from "../job-scheduler.js";
+import { type LeaderScheduler, ALREADY_ACCEPTED } from "../job-scheduler.js";
 import type { AgentRecord } from "../records.js";
 import type { Attempt } from "../types.js";
 import type { JobRun, PlacedTask } from "./job-run.js";
@@ -18,7 +17,7 @@ export class Applications {
   readonly #alarms = new Map<JobRun, Alarm>();
 
   constructor(
-    private readonly scheduler: SchedulerSync,
+    private readonly scheduler: LeaderScheduler,
     private readonly activeAgents: () => AgentRecord["info"][],
     private readonly schedule: () => void,
   ) {}

@@ -1,10 +1,9 @@
 import { show } from "../../../engine/checks.js";
 import type { Metric } from "../../../engine/common/types.js";
 import type { Warning } from "../../../engine/common/warning.js";
-import type { SchedulerSync } from "../../../engine/scheduler/types.js";
 import { Alarm } from "../../../system/alarm.js";
 import { withChange } from "../job-change.js";
-import { createJobScheduler } from "../job-scheduler.js";
+import { type LeaderScheduler, createJobScheduler } from "../job-scheduler.js";
 import {
   type JobRecord,
   type Outcome,
@@ -49,7 +48,7 @@ export interface ControlSettings extends Retention {
  * a change or for a time that the scheduler names. Its kernel is in this thread, so that each step is atomic.
  */
 export class Controller {
-  readonly #scheduler: SchedulerSync;
+  readonly #scheduler: LeaderScheduler;
   readonly #outbox: Outbox;
   readonly #placements: PlacedTasks;
   readonly #agents: AgentRegistry;

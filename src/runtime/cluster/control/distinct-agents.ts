@@ -1,6 +1,7 @@
 import { Resources, type ResourcesInput } from "../../../engine/resources/resources.js";
-import type { Ask, SchedulerSync } from "../../../engine/scheduler/types.js";
+import type { Ask } from "../../../engine/scheduler/types.js";
 import { SEAT } from "../job-request.js";
+import type { LeaderScheduler } from "../job-scheduler.js";
 
 /** Far more than the jobs that a leader can hold. */
 const SEATS = 2 ** 24;
@@ -21,7 +22,7 @@ function seated<Wanted extends { resources?: ResourcesInput | undefined }>(wante
  * Keeps a job's containers on distinct agents. Every agent has the same range of seats, and each container of such a
  * job takes the job's own, so no agent has room for two. Queues do not count ranges, and no seat leaves the scheduler.
  */
-export function withDistinctAgents(scheduler: SchedulerSync, isSpread: (jobId: string) => boolean): SchedulerSync {
+export function withDistinctAgents(scheduler: LeaderScheduler, isSpread: (jobId: string) => boolean): LeaderScheduler {
   const seats = new Map<string, number>();
   const taken = new Set<number>();
   let next = 0;

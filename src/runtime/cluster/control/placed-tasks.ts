@@ -1,5 +1,5 @@
 import { Resources } from "../../../engine/resources/resources.js";
-import type { SchedulerSync } from "../../../engine/scheduler/types.js";
+import type { LeaderScheduler } from "../job-scheduler.js";
 import type { JobRun, PlacedTask } from "./job-run.js";
 
 /** The attempts that agents have, by each of the names that events know them by, and their containers. */
@@ -7,7 +7,7 @@ export class PlacedTasks {
   readonly #byAgent = new Map<string, Map<string, PlacedTask>>();
   readonly #byContainer = new Map<number, PlacedTask>();
 
-  constructor(private readonly scheduler: SchedulerSync) {}
+  constructor(private readonly scheduler: LeaderScheduler) {}
 
   find(agentId: string, attemptId: string): PlacedTask | undefined {
     return this.#byAgent.get(agentId)?.get(attemptId);

@@ -1,8 +1,8 @@
 import { Resources, type ResourcesInput } from "../../../engine/resources/resources.js";
 import type { Attributes } from "../../../engine/common/types.js";
-import type { Ask, Container, SchedulerSync, WaitReason } from "../../../engine/scheduler/types.js";
+import type { Ask, Container, WaitReason } from "../../../engine/scheduler/types.js";
 import { plural } from "../../../wording/text.js";
-import { ALREADY_ACCEPTED } from "../job-scheduler.js";
+import { type LeaderScheduler, ALREADY_ACCEPTED } from "../job-scheduler.js";
 import { asPorts, rangesOfPorts, splitPorts } from "../ports.js";
 
 export interface PortedContainer extends Container {
@@ -32,7 +32,7 @@ interface Need {
  * A scheduler takes only named ports, and to count them as a scalar would give queues a share of them. So it places
  * without them, and each container is then exchanged for one that has its ports, as it would be adopted after a restart.
  */
-export function withPickedPorts(scheduler: SchedulerSync): SchedulerSync {
+export function withPickedPorts(scheduler: LeaderScheduler): LeaderScheduler {
   const picker = new PortPicker(scheduler);
   return {
     ...scheduler,
@@ -88,7 +88,7 @@ class PortPicker {
   readonly needs = new Map<string, Need>();
   readonly #taken = new Map<number, { agentId: string; ports: Resources }>();
 
-  constructor(private readonly scheduler: SchedulerSync) {}
+  constructor(private readonly scheduler: LeaderScheduler) {}
 
   noteAgent(id: string, resources: ResourcesInput | undefined, attributes: Attributes | undefined): void {
     const host = this.hosts.get(id) ?? { attributes: {}, total: asPorts([]), taken: asPorts([]), lacks: new Set() };
@@ -128,7 +128,7 @@ class PortPicker {
     return losses;
   }
 
-  schedule(): ReturnType<SchedulerSync["schedule"]> {
+  schedule(): ReturnType<LeaderScheduler["schedule"]> {
     const decisions = this.scheduler.schedule();
     const placed: PortedContainer[] = [];
     const units = new Map<string | number, { need: Need; containers: Container[] }>();
