@@ -1,4 +1,4 @@
-import { Resources } from "../index.js";
+import { Resources } from "../engine/resources/resources.js";
 import { blame, quote } from "./input-error.js";
 import type { ResourceColumn } from "./machine-columns.js";
 import { looksLikeNumber } from "./numbers.js";

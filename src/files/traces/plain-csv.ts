@@ -1,5 +1,6 @@
 // Fairlot's own table: a row is a job with one ask.
-import { type Ask, Resources } from "../../index.js";
+import { Resources } from "../../engine/resources/resources.js";
+import type { Ask } from "../../index.js";
 import { checkPriority } from "../../engine/scheduler/queue-checks.js";
 import { blame, quote } from "../input-error.js";
 import { asResource, findClash } from "../machine-columns.js";
