@@ -6,18 +6,27 @@ import { Dice } from "../support/random/dice.js";
 import { RUNS_FACTOR, checkProperty } from "../support/random/property.js";
 
 const LEAVES = ["a", "b", "c"];
+const MADE_LEAVES = [
+  ["tenants", "acme.com"],
+  ["tenants", "other"],
+];
 
-function optionsOf(dice) {
-  const leaf = () => ({
+const queueOf = (dice) => dice.pick([...LEAVES, ...MADE_LEAVES]);
+
+function leafOf(dice) {
+  return {
     weight: dice.between(1, 3),
     order: dice.pick(["fifo", "fair"]),
     ...(dice.chance(0.2) && { maximum: 75 }),
     ...(dice.chance(0.3) && { minimumUserPercent: 25, userLimitFactor: dice.pick([1.5, 3]) }),
     ...(dice.chance(0.3) && { maxActiveApplications: dice.between(1, 3) }),
     ...(dice.chance(0.2) && { maxMasterPercent: 20 }),
-  });
+  };
+}
+
+function optionsOf(dice) {
   return {
-    queues: Object.fromEntries(LEAVES.map((name) => [name, leaf()])),
+    queues: { ...Object.fromEntries(LEAVES.map((name) => [name, leafOf(dice)])), tenants: { template: leafOf(dice) } },
     placement: dice.pick(["best-fit", "spread", "least-fragmentation"]),
     backfill: dice.chance(0.5),
     holdAfterSeconds: dice.pick([0, 30, 300]),
@@ -36,7 +45,7 @@ function applicationOf(dice, id) {
   const asks = dice.times(1, 2, (index) => ask(`work-${index}`));
   const master = { id: "master", master: true, resources: "cpus:1", estimateSeconds: dice.pick([undefined, 400]) };
   if (dice.chance(0.25)) asks.unshift(master);
-  return { id, queue: dice.pick(LEAVES), user: dice.pick(["ann", "bob"]), priority: dice.between(0, 1), asks };
+  return { id, queue: queueOf(dice), user: dice.pick(["ann", "bob"]), priority: dice.between(0, 1), asks };
 }
 
 /** A caller who does what a forecast assumes. */
@@ -59,6 +68,14 @@ class Caller {
   submit(application) {
     this.scheduler.submit(application);
     this.#asks.set(application.id, application.asks);
+    this.#nextAt = this.now;
+  }
+
+  /** Changes a queue, which may be a made leaf, and moves an application. */
+  rearrange(dice) {
+    this.scheduler.setQueue(queueOf(dice), leafOf(dice));
+    const id = dice.pick([...this.#asks.keys()]);
+    if (id) this.scheduler.updateApplication(id, { queue: queueOf(dice), priority: dice.between(0, 1) });
     this.#nextAt = this.now;
   }
 
@@ -128,6 +145,7 @@ test("with exact estimates and no new arrivals, a forecast is exact, and changes
     dice.times(3, 14, (n) => {
       caller.submit(applicationOf(dice, `app-${n}`));
       if (dice.chance(0.6)) caller.runUntil(caller.now + 1000 * dice.between(1, 40));
+      if (dice.chance(0.2)) caller.rearrange(dice);
     });
 
     const last = applicationOf(dice, "last");

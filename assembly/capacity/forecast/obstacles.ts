@@ -8,10 +8,13 @@ import { couldStartIn } from "../pipeline/viability";
 import { Application } from "../state/application";
 import { containers } from "../state/container-table";
 import { partitionsInOrder } from "../state/partition";
+import { queues } from "../state/queue";
 import { Unit } from "../state/unit";
 
 /** Whether it is sure to get nothing, whatever ends. False may be wrong. */
 export function isHopeless(application: Application): bool {
+  // Its user's cap follows the guarantee, which grows as made leaves go.
+  if (queues.made > 0 && application.queue.rules.userLimitFactor < Infinity) return false;
   const asks = application.asks;
   settleAll();
   for (let i = 0; i < asks.length; i++) {
