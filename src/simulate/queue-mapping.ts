@@ -25,7 +25,7 @@ export class QueueMapping {
       this.#byName.set(name, this.#byName.has(name) ? undefined : path);
     }
     for (const path of paths) {
-      // A trace has its names as they are, with no backslash before a dot.
+      // A trace has its names as they are, with no dot escaped.
       for (const text of [namesIn(path).join("."), path])
         this.#byName.set(text, path).set(text.slice("root.".length), path);
     }

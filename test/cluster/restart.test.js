@@ -7,6 +7,17 @@ import { describe, expect, it } from "vitest";
 import { allRun, setUp, statesOf, until } from "../support/clusters.js";
 
 describe("after a close", () => {
+  it("a job runs whose queue's names end in backslashes, under the path that releases have stored", async () => {
+    const { open, script } = setUp({ queues: { "corp\\": { queues: { "ada\\": {} } } } });
+    const first = await open();
+    const job = await first.submit(script("true", { id: "job", queue: "corp\\.ada\\", hold: true }));
+    expect(job.queue).toBe("root.corp\\.ada\\");
+    await first.close();
+    const found = (await open()).job("job");
+    await found.release();
+    expect((await found.finished).state).toBe("JOB_FINISHED");
+  });
+
   it("running tasks are found, and waiting jobs keep their order", async () => {
     const { open, script, signal, lines } = setUp({ agent: { resources: "cpus:1;mem:1024;gpus:0" } });
     const first = await open();

@@ -8,7 +8,7 @@ import { contentOf } from "../support/scheduler-scripts/state.js";
 const read = (name) => readFileSync(new URL(`../fixtures/snapshots/${name}`, import.meta.url));
 const open = (name, options) => setUp({ restore: read(`${name}.snapshot`), ...options });
 
-describe.each(["scheduler-1", "scheduler-1-held"])("%s, of format 1,", (name) => {
+describe.each(["scheduler-1", "scheduler-1-held", "scheduler-1-backslashes"])("%s, of format 1,", (name) => {
   it("loses nothing of its settings, agents, applications and containers", () => {
     const stored = contentOf(read(`${name}.snapshot`));
     const { time, settings, counters, agents, applications, containers } = stored;

@@ -128,10 +128,10 @@ describe("a name in an array", () => {
     expect(restored.application("b").queue).toBe(queue);
   });
 
-  it("is shown with a backslash before each dot, and other backslashes as they are", () => {
+  it("is shown with its dots escaped, and its backslashes as they are", () => {
     const { submit, sizes } = setUp({ queues });
     for (const name of ["acme.com", "CORP\\ada"]) submit(name, "cpus:1", 1, inPaid(name));
-    expect(Object.keys(sizes("used"))).toEqual(["paid", "paid.acme\\.com", "paid.CORP\\ada"]);
+    expect(Object.keys(sizes("used"))).toEqual(["paid", "paid.acme\\..com", "paid.CORP\\ada"]);
   });
 
   it.each([[[]], [["paid", ""]], [["paid", 7]], [{}]])("cannot be %j", (queue) => {
@@ -155,4 +155,13 @@ it("a worker takes these calls in order, awaited or not", async () => {
   expect(outcomes.map(({ reason, value }) => reason?.code ?? (value && Object.keys(value.queues).join()))).toEqual([
     ...[undefined, undefined, "QUEUE_BUSY", "INVALID_QUEUE", undefined, "paid,free", undefined, "paid"],
   ]);
+});
+
+it("a forecast sees a user's limit rise as another made leaf goes", () => {
+  const scheduler = createSchedulerSync({ clock: () => 0, queues: { paid: { template: { userLimitFactor: 1 } } } });
+  scheduler.addAgent({ id: "node", resources: "cpus:4" });
+  scheduler.submit({ id: "short", ...inPaid("a"), asks: [{ resources: "cpus:1", estimateSeconds: 60 }] });
+  scheduler.submit({ id: "wide", ...inPaid("b"), asks: [{ resources: "cpus:4" }] });
+  expect(scheduler.explain("wide")).toMatchObject([{ code: "NEVER_FITS_USER_LIMIT" }]);
+  expect(scheduler.forecast("wide")).toEqual({ startsAt: 60_000, agentIds: ["node"], preempts: [] });
 });

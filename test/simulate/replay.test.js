@@ -251,7 +251,7 @@ test("below a template, a job gets the leaf that it names, or else its user's", 
   const trace = named.map(([queue, user], index) => job(`j${index}`, 0, 10, 1, { queue, user }));
   const queues = { paid: { template: {}, queues: { vip: {} } }, "a.b": {} };
   const result = await replay(4, trace, { queues }, { details: true });
-  const paths = ["root.paid.acme\\.com", "root.paid.ada", "root.paid.vip", "root.a\\.b"];
+  const paths = ["root.paid.acme\\..com", "root.paid.ada", "root.paid.vip", "root.a\\..b"];
   expect(trace.map(({ id }) => result.outcomes[id].queue)).toEqual(paths);
   expect(Object.keys(result.queues).sort()).toEqual(paths.sort());
 });

@@ -2,7 +2,7 @@ import type { EngineOptions } from "../common/types.js";
 import type { Warning } from "../common/warning.js";
 import type { ResourcesInput } from "../resources/resources.js";
 
-/** A dotted path, with or without `root.`, or its names in an array. In a path, a dot within a name is written `\.`. */
+/** A dotted path, with or without `root.`, or its names in an array. In a path, a dot within a name is written `\..`. */
 export type QueueName = string | readonly string[];
 
 /** How much of its parent a queue is promised, and how much it may use. */

@@ -1,5 +1,5 @@
-// A queue's path as text: its names joined by dots, with a backslash before each dot within a name.
-// Other backslashes are doubled only where they could be taken for such a one: before a dot, and at a name's end.
+// A queue's path as text: its names joined by dots, with `\..` for each dot within a name. No name is empty, so two dots
+// in a row can mean nothing else, and a name without dots stands as it is, even one that ends in a backslash.
 import { checkId, checkLength, checkList, limitExceeded, mismatch } from "../checks.js";
 import type { GivenLeafName } from "../generated/scheduler.js";
 import { RecentTexts } from "../resources/recent.js";
@@ -8,12 +8,12 @@ export const ROOT = "root";
 /** The kernel walks the tree by recursion. */
 export const MAX_DEPTH = 256;
 
+const INNER_DOT = "\\..";
+/** A dot that is neither the first nor the second of an `INNER_DOT`. */
+const SEPARATOR = /(?<!\\(?=\.\.)|\\\.)\./;
+
 export function escapeName(name: string): string {
-  if (!name.includes("\\")) return name.replaceAll(".", "\\.");
-  return name.replace(/(\\+)(\.?)|\./g, (found: string, run = "", dot = ".", index: number) => {
-    if (dot !== "") return `${run}${run}\\.`;
-    return index + found.length === name.length ? found + found : found;
-  });
+  return name.replaceAll(".", INNER_DOT);
 }
 
 export function pathOf(names: readonly string[]): string {
@@ -22,23 +22,7 @@ export function pathOf(names: readonly string[]): string {
 
 export function namesIn(path: string): string[] {
   if (!path.includes("\\")) return path.split(".");
-  const names: string[] = [];
-  let name = "";
-  for (const { 0: found, 1: run = "", 2: dot = "", index } of path.matchAll(/(\\*)(\.)|(?:\\+|[^\\.]+)/g)) {
-    if (dot === "") {
-      const isDoubled = found.startsWith("\\") && index + found.length === path.length && found.length % 2 === 0;
-      name += isDoubled ? found.slice(found.length / 2) : found;
-      continue;
-    }
-    name += run.slice(0, run.length >> 1);
-    if (run.length % 2 === 1) {
-      name += ".";
-    } else {
-      names.push(name);
-      name = "";
-    }
-  }
-  return [...names, name];
+  return path.split(SEPARATOR).map((name) => name.replaceAll(INNER_DOT, "."));
 }
 
 /** The names in a path or an array, as given: with `root` or without. */

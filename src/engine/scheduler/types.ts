@@ -159,7 +159,7 @@ export interface ApplicationState {
 
 /** A queue within one partition. */
 export interface QueueNode {
-  /** It starts with `root`, and has `\.` for a dot within a name. */
+  /** It starts with `root`, and has `\..` for a dot within a name. */
   path: string;
   guarantee: Resources;
   maximum: Resources;

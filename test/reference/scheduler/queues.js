@@ -21,10 +21,10 @@ const INHERITED = {
 };
 
 /** The model's names have no backslashes. */
-export const pathBelow = ({ path }, name) => `${path}.${name.replaceAll(".", "\\.")}`;
+export const pathBelow = ({ path }, name) => `${path}.${name.replaceAll(".", "\\..")}`;
 
 export const namesIn = (name) =>
-  Array.isArray(name) ? name : name.split(/(?<!\\)\./).map((each) => each.replaceAll("\\.", "."));
+  Array.isArray(name) ? name : name.split(/(?<!\\\.?)\./).map((each) => each.replaceAll("\\..", "."));
 
 /** `idle` has the leaves that were made from its template, and are kept only for their usage. */
 export function build(name, own, parent) {

@@ -28,7 +28,7 @@ const withTenant = (dice, path) => path.map((name) => (name === TEMPLATE ? dice.
 
 function spell(dice, path) {
   const names = dice.chance(0.3) ? ["root", ...path] : path;
-  return dice.chance(0.5) ? names : names.map((name) => name.replaceAll(".", "\\.")).join(".");
+  return dice.chance(0.5) ? names : names.map((name) => name.replaceAll(".", "\\..")).join(".");
 }
 
 function randomLeaf(dice, run) {
