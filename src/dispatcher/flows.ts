@@ -24,7 +24,7 @@ function preferenceOf({ agents, racks }: wire.GivenPlaces, count: number): wire.
 
 /**
  * The flows, and their applications. An idle one lingers for a while: a tenant that sends one request at a time would
- * otherwise pay for an application with each, and its turns would be forgotten with its queue.
+ * otherwise pay for an application with each.
  */
 export class Flows {
   /** How many requests wait in all. */

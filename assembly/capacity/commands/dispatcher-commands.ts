@@ -2,6 +2,7 @@ import { ReportChangesCommand } from "../../generated/scheduler";
 import { giveUp } from "../ledger/ledger";
 import { recount } from "../ledger/lifecycle";
 import { dropOutranked, noteTimeHeld } from "../ledger/plans";
+import { sweepDebtorsIfDue } from "../orders/debtors";
 import { beginCharging, chargeHolders } from "../orders/turns";
 import { placement } from "../placement/agent-index";
 import { advanceTo } from "../schedule/clock";
@@ -32,5 +33,6 @@ export function reportChanges(command: ReportChangesCommand): void {
     recount(ask, count);
     dropOutranked(application);
   }
+  sweepDebtorsIfDue();
   command.reply();
 }

@@ -191,8 +191,10 @@ function addPending(application: Application, partition: Partition, pending: Qua
 
 function stateOfBranch(branch: Branch, pending: Array<Quantities>, waiting: Array<i32>): QueueState {
   const queue = branch.queue;
-  // One that has nothing but a history is kept for that alone.
-  const users = branch.users.values().filter((user: User): bool => user.references > i32(user.hasHistory));
+  // One that has nothing but a history or a debt is kept for that alone.
+  const users = branch.users
+    .values()
+    .filter((user: User): bool => user.references > i32(user.hasHistory) + i32(user.isDebtor));
   const state: QueueState = {
     path: queue.path,
     guarantee: roundedDown(branch.guarantee),

@@ -118,7 +118,7 @@ function openGroup(key: u64, user: User, unit: Unit): AskGroup {
   leaf.users.addGroups(user, 1);
   if (leaf.limitsUsers) partition.unjudged.add(group);
   group.attach(unit.lead);
-  if (policy.countsTurns) catchUp(user);
+  if (policy.countsTurns) catchUp(user, unit.wanted);
   if (!leaf.isFair || policy.isHeartbeat) {
     leaf.attach(group);
   } else {

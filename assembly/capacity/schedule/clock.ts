@@ -1,4 +1,5 @@
 import { dropSettledLeaves } from "../ledger/made-leaves";
+import { releaseSettledUsers } from "../orders/debtors";
 import { addUsage } from "../orders/usage";
 import { settle } from "../pipeline/settle";
 import { call } from "../state/call";
@@ -27,5 +28,6 @@ function stepTo(minute: f64): void {
       if (partition.branches[j].isFair) partition.branches[j].markAllStale();
     }
   }
+  releaseSettledUsers();
   dropSettledLeaves();
 }

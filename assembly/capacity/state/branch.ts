@@ -49,6 +49,10 @@ export class Branch extends Tenant {
   served: f64 = 0;
   /** The most turns with which a child has been served in its turn. */
   turnLevel: f64 = 0;
+  /** The most turns that a newcomer has had after its first. */
+  entryLevel: f64 = 0;
+  /** The least guarantee under which the turns of its children were counted. */
+  leastFraction: f64 = Infinity;
   /** In a leaf: when a container last ended by itself. */
   endedAt: f64 = -Infinity;
   /** In a leaf: how long a hold has lasted whose ask was changed or withdrawn. The next goes on from there. */
@@ -114,6 +118,10 @@ export class Branch extends Tenant {
 
   findRatio(): f64 {
     return f32(ratioOf(policy.isHeartbeat ? this.held : this.projected, this.scale));
+  }
+
+  ratioFor(held: Quantities): f64 {
+    return f32(ratioOf(held, this.scale));
   }
 
   wants(): bool {
@@ -208,7 +216,7 @@ export class Branch extends Tenant {
 
   /** Whether it would gain by being dropped and made again. */
   get owesAnything(): bool {
-    return this.hasHistory || this.heldMs > 0 || !this.users.isEmpty;
+    return this.hasHistory || this.turns > this.above!.turnLevel || this.heldMs > 0 || !this.users.isEmpty;
   }
 
   forgetHistory(): void {

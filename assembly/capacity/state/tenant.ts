@@ -14,6 +14,8 @@ export abstract class Tenant extends Node {
   /** Always 0 without a dispatcher; see orders/turns.ts. */
   turns: f64 = 0;
   chargedIn: u32 = 0;
+  /** It is new or back from being idle, and has not been charged since. */
+  isNewcomer: bool = false;
   /** How long it has held something and waited for more without a turn. Infinity once that is too long. */
   unservedMs: f64 = 0;
   /** The longest that one of its containers has lately run, if that was long. */
@@ -33,6 +35,9 @@ export abstract class Tenant extends Node {
 
   /** What it holds, as a part of what it is entitled to. */
   abstract findRatio(): f64;
+
+  /** The same if it held that much. */
+  abstract ratioFor(held: Quantities): f64;
 
   /** It gets one turn whatever its usage, which what it holds would otherwise keep high for ever. */
   @inline

@@ -10,8 +10,10 @@ import { policy } from "./policy";
 
 /** A user within one leaf and partition. In a fair leaf it is a node of the ordered tree while it waits. */
 export class User extends Tenant {
-  /** How many applications, groups, containers and claims refer to it, and one more while it has a history. */
+  /** How many applications, groups, containers and claims refer to it, and one more each for a history and for `isDebtor`. */
   references: i32 = 0;
+  /** See orders/debtors.ts. */
+  isDebtor: bool = false;
   /** It is active while it has any that compete. */
   groups: i32 = 0;
   reservations: i32 = 0;
@@ -38,7 +40,11 @@ export class User extends Tenant {
   }
 
   findRatio(): f64 {
-    return f32(ratioOf(this.held, this.leaf.scale) / (this.weight === 0 ? 1 : this.weight / UNIT));
+    return this.ratioFor(this.held);
+  }
+
+  ratioFor(held: Quantities): f64 {
+    return f32(ratioOf(held, this.leaf.scale) / (this.weight === 0 ? 1 : this.weight / UNIT));
   }
 
   /** Its usage outlasts its applications, or one that submits a job at a time would never owe anything. */
