@@ -24,11 +24,17 @@ const LOADS = {
   steady: (count, run) => inLanes(DEPTH * TENANTS, count, (index) => run(NAMES[index % TENANTS])),
 };
 
+/** The tenants' queues, and how a request names one. */
+const TENANCIES = {
+  dispatch: { queues: Object.fromEntries(NAMES.map((name) => [name, {}])), queueOf: (tenant) => tenant },
+  "dispatch-template": { queues: { tenants: { template: {} } }, queueOf: (tenant) => ["tenants", tenant] },
+};
+
 const CONTENDERS = {
-  async dispatcher(concurrency) {
-    const agents = [{ id: "pool", resources: `cpus:${concurrency}` }];
-    const dispatcher = await createDispatcher({ agents, queues: Object.fromEntries(NAMES.map((name) => [name, {}])) });
-    return { run: (tenant) => dispatcher.run({ queue: tenant, resources: "cpus:1" }, work), close: dispatcher.close };
+  async dispatcher(concurrency, { queues, queueOf }) {
+    const dispatcher = await createDispatcher({ agents: [{ id: "pool", resources: `cpus:${concurrency}` }], queues });
+    const run = (tenant) => dispatcher.run({ queue: queueOf(tenant), resources: "cpus:1" }, work);
+    return { run, close: dispatcher.close };
   },
   pQueue(concurrency) {
     const queue = new PQueue({ concurrency });
@@ -39,12 +45,12 @@ const CONTENDERS = {
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Requests for each second of CPU time. The two take turns, so that a busy machine slows both. */
-async function compare(load, concurrency, scale) {
+async function compare(tenancy, load, concurrency, scale) {
   const count = Math.round(REQUESTS * scale);
   const rates = { dispatcher: [], pQueue: [] };
   for (let run = 0; run < RUNS; run++) {
     for (const [name, create] of Object.entries(CONTENDERS)) {
-      const contender = await create(concurrency);
+      const contender = await create(concurrency, tenancy);
       const before = process.cpuUsage();
       await load(count, contender.run);
       const { user, system } = process.cpuUsage(before);
@@ -56,10 +62,12 @@ async function compare(load, concurrency, scale) {
   return { "dispatcher /s": ours, "p-queue /s": theirs, "of p-queue": ours / theirs };
 }
 
-export const dispatcherBenchmarks = Object.fromEntries([
-  ...Object.entries(LOADS).flatMap(([name, load]) =>
-    [1, 8, 64].map((concurrency) => [`dispatch-${name}-${concurrency}`, (scale) => compare(load, concurrency, scale)]),
-  ),
-  // Half as many, since p-queue's time grows with the square of so long a line.
-  ["dispatch-backlog-8", (scale) => compare(atOnce, 8, scale / 2)],
-]);
+export const dispatcherBenchmarks = Object.fromEntries(
+  Object.entries(TENANCIES).flatMap(([prefix, tenancy]) => [
+    ...Object.entries(LOADS).flatMap(([name, load]) =>
+      [1, 8, 64].map((slots) => [`${prefix}-${name}-${slots}`, (scale) => compare(tenancy, load, slots, scale)]),
+    ),
+    // Half as many, since p-queue's time grows with the square of so long a line.
+    [`${prefix}-backlog-8`, (scale) => compare(tenancy, atOnce, 8, scale / 2)],
+  ]),
+);
