@@ -73,6 +73,9 @@ export const post = (fields) => ({ fields });
 /** The same, sent ahead of the command that is being written. */
 export const definition = (fields) => ({ fields, isDefinition: true });
 
+/** The same, which waits for the next command and goes in its batch. */
+export const prelude = (fields) => ({ fields, isPrelude: true });
+
 /**
  * A command that the kernel answers with the fields of `result`, or rejects. It may `emit` rows before that, and with
  * `inParts` the host reads those while the kernel goes on. If it never `rejects`, the host need not keep it meanwhile.

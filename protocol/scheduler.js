@@ -1,6 +1,6 @@
 // The scheduler's commands. Times are in milliseconds.
 import { AGENT, NEW_AGENT, REJECTIONS, agentId, commonCommands } from "./common.js";
-import { NONE, call, from, list, optional, partial, record, streamed, transient, union } from "./describe.js";
+import { NONE, call, from, list, optional, partial, prelude, record, streamed, transient, union } from "./describe.js";
 import { ASK, Activity, ApplicationState, CONTAINER, Finding, QueueState } from "./scheduler-records.js";
 import { applicationId, beneficiary, locality } from "./scheduler-records.js";
 import { forecastCommands } from "./scheduler-forecast.js";
@@ -99,11 +99,13 @@ export const commands = {
    * All that has changed for a dispatcher, whose applications have one ask each. It charges those who hold the containers
    * for that many rounds, releases the first `released` of them, and sets the counts. From then on, turns are counted.
    */
-  reportChanges: call(
-    { now, rounds: number, released: int, containerIds: transient(list(count)), flows: streamed(FlowLength) },
-    {},
-    { rejects: false },
-  ),
+  reportChanges: prelude({
+    now,
+    rounds: number,
+    released: int,
+    containerIds: transient(list(count)),
+    flows: streamed(FlowLength),
+  }),
   adopt: call({ now, ...NEW_CONTAINER }, { container: Container }),
   /** These two emit what they place. */
   schedule: call({ now }, DECISIONS, { emits: Container, inParts: true }),

@@ -169,14 +169,14 @@ class HostFile extends SourceFile {
   }
 
   command(name, command, rejection) {
-    const { fields, result, opcode, isDefinition, isDeferred, inParts } = command;
+    const { fields, result, opcode, isDefinition, isPrelude, isDeferred, inParts } = command;
     for (const type of Object.values(fields)) if (type.isStored) this.check(type);
     const given = this.typeOf({ kind: "record", name: `${capital(name)}Command`, fields }, true);
     const send = `${inParts || isDeferred ? "link.channel.flush();" : ""}
       const words = link.channel.${isDefinition ? "definitions" : "commands"}.push(${opcode});
       ${this.#writeFields(fields, "command")}`;
     const start = `export function ${name}`;
-    if (isDefinition) return `${start}(link: Link, command: ${given}): void { ${send} }`;
+    if (isDefinition || isPrelude) return `${start}(link: Link, command: ${given}): void { ${send} }`;
     if (!result)
       return `${start}(link: Link, command: ${given}): Outcome<void> { ${send} return link.channel.post(); }`;
     if (isDeferred) {

@@ -6,7 +6,7 @@ import { DirectChannel } from "../engine/kernel/direct-channel.js";
 import { openLinkedScheduler } from "../engine/scheduler/create.js";
 import type { SchedulerSync } from "../engine/scheduler/types.js";
 import type { Vocabulary } from "../engine/scheduler/vocabulary.js";
-import { ASYNC_DISPOSE } from "./lease.js";
+import { ASYNC_DISPOSE, perform } from "./lease.js";
 import { Loop } from "./loop.js";
 import { keyOf } from "./request.js";
 import { promiseOf, viewOf } from "./scheduler-view.js";
@@ -35,28 +35,28 @@ function addAgents(scheduler: SchedulerSync, agents: unknown): void {
   });
 }
 
+function rejected(reason: unknown): Promise<never> {
+  // eslint-disable-next-line @typescript-eslint/prefer-promise-reject-errors -- A signal's reason may be anything.
+  return Promise.reject(reason);
+}
+
 function facadeOf(scheduler: SchedulerSync, loop: Loop): Dispatcher {
   const close = (): Promise<void> => promiseOf(() => loop.close());
   return {
-    async run<Result>(request: DispatchRequest, work: (lease: Lease) => Result): Promise<Awaited<Result>> {
-      checkFunction("work", work);
-      const granted = loop.enqueue(request);
-      const { signal } = request;
-      const lease = await granted;
+    run<Result>(request: DispatchRequest, work: (lease: Lease) => Result): Promise<Awaited<Result>> {
       try {
-        // Work that was granted in the same step may have aborted it.
-        if (signal?.aborted) throw signal.reason;
-        return await work(lease);
-      } finally {
-        lease.release();
+        checkFunction("work", work);
+        // An async function that awaited the lease would double what a waiting request keeps in memory.
+        return loop.enqueue(request, work).then(perform) as Promise<Awaited<Result>>;
+      } catch (reason) {
+        return rejected(reason);
       }
     },
     acquire(request) {
       try {
         return loop.enqueue(request);
       } catch (reason) {
-        // eslint-disable-next-line @typescript-eslint/prefer-promise-reject-errors -- A signal's reason may be anything.
-        return Promise.reject(reason);
+        return rejected(reason);
       }
     },
     // The step that this takes must not come before the requests that the caller is still making.

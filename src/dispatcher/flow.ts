@@ -1,5 +1,6 @@
 import type { GivenStatedAsk } from "../engine/generated/scheduler.js";
 import { type Abortable, follow, unfollow } from "./aborts.js";
+import type { Grant, Work } from "./lease.js";
 import type { Lease } from "./types.js";
 
 /** A request that waits. It is a link of its flow's line, so that it can leave from anywhere. */
@@ -11,7 +12,8 @@ export class Waiter implements Abortable {
     readonly flow: Flow,
     readonly signal: AbortSignal | undefined,
     readonly waitsForever: boolean,
-    readonly resolve: (lease: Lease) => void,
+    readonly work: Work | undefined,
+    readonly resolve: (granted: Grant | Lease) => void,
     readonly reject: (reason: unknown) => void,
   ) {}
 

@@ -12,22 +12,23 @@ function wellKnown<Name extends "dispose" | "asyncDispose">(name: Name): SymbolC
 const DISPOSE: typeof Symbol.dispose = wellKnown("dispose");
 export const ASYNC_DISPOSE: typeof Symbol.asyncDispose = wellKnown("asyncDispose");
 
+export type Work = (lease: Lease) => unknown;
+
 /** The dispatcher's side of a lease. Its signal is made when it is first read, since that costs more than all the rest. */
 export class Grant implements Abortable {
   /** Where it is among the `Grants`. */
   place = 0;
   #controller: AbortController | undefined;
   #isReleased = false;
-  readonly #requestSignal: AbortSignal | undefined;
   readonly #onRelease: (grant: Grant) => void;
 
   constructor(
     readonly flow: Flow,
     readonly container: Container,
-    requestSignal: AbortSignal | undefined,
+    readonly requestSignal: AbortSignal | undefined,
+    readonly work: Work | undefined,
     onRelease: (grant: Grant) => void,
   ) {
-    this.#requestSignal = requestSignal;
     this.#onRelease = onRelease;
   }
 
@@ -42,13 +43,13 @@ export class Grant implements Abortable {
   readonly release = (): void => {
     if (this.#isReleased) return;
     this.#isReleased = true;
-    if (this.#controller && this.#requestSignal) unfollow(this.#requestSignal, this);
+    if (this.#controller && this.requestSignal) unfollow(this.requestSignal, this);
     this.#onRelease(this);
   };
 
   #control(): AbortController {
     if (this.#controller) return this.#controller;
-    const source = this.#requestSignal;
+    const source = this.requestSignal;
     this.#controller = new AbortController();
     if (source?.aborted) this.#controller.abort(source.reason);
     else if (source && !this.#isReleased) follow(source, this);
@@ -56,7 +57,7 @@ export class Grant implements Abortable {
   }
 }
 
-export class GrantedLease implements Lease {
+class GrantedLease implements Lease {
   readonly agentId: string;
   readonly resources: Resources;
   readonly gpuIndices: readonly number[];
@@ -82,5 +83,24 @@ export class GrantedLease implements Lease {
   [ASYNC_DISPOSE](): Promise<void> {
     this.release();
     return Promise.resolve();
+  }
+}
+
+export function leaseOf(grant: Grant): Lease {
+  return new GrantedLease(grant);
+}
+
+/** Runs its work, and releases it when that has settled. */
+export function perform(grant: Grant): Promise<unknown> {
+  const { requestSignal, work, release } = grant;
+  try {
+    // Work that was granted in the same step may have aborted it.
+    if (requestSignal?.aborted) throw requestSignal.reason;
+    const outcome = Promise.resolve(work?.(leaseOf(grant)));
+    outcome.then(release, release);
+    return outcome;
+  } catch (reason) {
+    release();
+    throw reason;
   }
 }

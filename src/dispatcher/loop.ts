@@ -9,7 +9,7 @@ import { Alarm } from "./alarm.js";
 import { type Flow, Waiter } from "./flow.js";
 import { Flows } from "./flows.js";
 import { Grants } from "./grants.js";
-import { Grant, GrantedLease } from "./lease.js";
+import { Grant, type Work, leaseOf } from "./lease.js";
 import { Pacer } from "./pacer.js";
 import { awaitsAgents, isHopeless, neverFits } from "./prospects.js";
 import { keyOf } from "./request.js";
@@ -74,15 +74,17 @@ export class Loop {
     return this.#grants.all.length;
   }
 
-  /** Throws if the request is refused. */
-  enqueue(request: DispatchRequest): Promise<Lease> {
+  /** Throws if the request is refused. One with work gets what `perform` takes. */
+  enqueue(request: DispatchRequest): Promise<Lease>;
+  enqueue(request: DispatchRequest, work: Work): Promise<Grant>;
+  enqueue(request: DispatchRequest, work?: Work): Promise<Grant | Lease> {
     this.#checkOpen();
     const key = keyOf(request);
     const { signal, waitForever = false } = request;
     if (signal?.aborted) throw signal.reason;
     const flow = this.#admit(key, request);
     if (!flow.isViable && !waitForever) this.#doubted.add(flow);
-    return new Promise((resolve, reject) => flow.join(new Waiter(flow, signal, waitForever, resolve, reject)));
+    return new Promise((resolve, reject) => flow.join(new Waiter(flow, signal, waitForever, work, resolve, reject)));
   }
 
   explain(key: readonly unknown[]): WaitReason[] {
@@ -186,7 +188,7 @@ export class Loop {
     this.#released = [];
     if (rounds > 0) for (const { container } of this.#grants.all) containerIds.push(container.id);
     const flows = this.#flows.takeChanged(now);
-    void wire.reportChanges(this.#link, { now, rounds, released, containerIds, flows });
+    wire.reportChanges(this.#link, { now, rounds, released, containerIds, flows });
     this.#flows.dropUnwanted();
     return now;
   }
@@ -194,10 +196,10 @@ export class Loop {
   #grant(container: Container): void {
     const flow = this.#flows.ofApplication(container.applicationId);
     const waiter = flow.serve();
-    const grant = new Grant(flow, container, waiter.signal, this.#noteReleased);
+    const grant = new Grant(flow, container, waiter.signal, waiter.work, this.#noteReleased);
     this.#flows.waiting--;
     this.#grants.add(grant);
-    waiter.resolve(new GrantedLease(grant));
+    waiter.resolve(grant.work ? grant : leaseOf(grant));
   }
 
   readonly #noteReleased = (grant: Grant): void => {

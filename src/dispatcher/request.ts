@@ -29,9 +29,11 @@ export function keyOf(request: DispatchRequest): unknown[] {
   // An instance's getters are not listed.
   const isUsual = listed >> USUAL_FIELDS.length === 0 && request.constructor === Object;
   const shape = isUsual ? usualShapeOf(request) : shapeOf(request);
-  return Array.isArray(queue)
-    ? [shape, priority, user, queue.length, ...(queue as unknown[])]
-    : [shape, priority, user, typeof queue, queue];
+  if (!Array.isArray(queue)) return [shape, priority, user, typeof queue, queue];
+  // A spread would grow the list, at the cost of all the rest. Most paths have two names at most.
+  const key: unknown[] = [shape, priority, user, queue.length, queue[0], queue[1]];
+  for (let i = 2; i < queue.length; i++) key.push(queue[i]);
+  return key;
 }
 
 /** It may be from another realm, or a polyfill. */

@@ -34,5 +34,4 @@ export function reportChanges(command: ReportChangesCommand): void {
     dropOutranked(application);
   }
   sweepDebtorsIfDue();
-  command.reply();
 }
