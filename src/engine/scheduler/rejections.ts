@@ -49,7 +49,9 @@ export function explainRejection(rejection: Rejection, command: object, words: V
         queue === "" ? "no queue was named, and none is called default" : `${show(queue)} does not name one queue`;
       const below = rejection.templates.map((parent) => `any name below ${show(parent)}`);
       const choices = shorten([...below, ...rejection.leaves.map((leaf) => show(leaf))].join(", "));
-      return new FairlotError("UNKNOWN_QUEUE", `${flaw}; choose from ${choices}`, { path });
+      const isTooDeep = rejection.templates.some((parent) => named?.parent?.startsWith(`${parent}.`));
+      const hint = isTooDeep ? `; give a name that has dots in an array, as in ["paid", "acme.com"]` : "";
+      return new FairlotError("UNKNOWN_QUEUE", `${flaw}; choose from ${choices}${hint}`, { path });
     }
     case "NoSuchQueue": {
       const advice = edit?.queue ? "; set that one first" : "";
@@ -74,7 +76,7 @@ export function explainRejection(rejection: Rejection, command: object, words: V
     }
     case "QueueBusy": {
       const { queue, applications: count } = rejection;
-      const message = `queue ${show(queue)} must stay a leaf while it has applications (${count} now); stop it, and let them finish`;
+      const message = `queue ${show(queue)} has applications (${count} now), so it can neither go nor get sub-queues; stop it, and let them finish`;
       return new FairlotError("QUEUE_BUSY", message, { path: edit ? [] : ["queues"], figures: { count } });
     }
     case "TooManyApplications": {
