@@ -4,6 +4,7 @@ import { checkAsk } from "../engine/scheduler/asks.js";
 import type { SchedulerLink } from "../engine/scheduler/link.js";
 import type { SchedulerSync } from "../engine/scheduler/types.js";
 import { Flow } from "./flow.js";
+import { allowsLingering } from "./lingering.js";
 import { PathMap } from "./path-map.js";
 import { askOf } from "./request.js";
 import type { DispatchRequest } from "./types.js";
@@ -29,8 +30,8 @@ function preferenceOf({ agents, racks }: wire.GivenPlaces, count: number): wire.
 export class Flows {
   /** How many requests wait in all. */
   waiting = 0;
-  /** False once an idle application has been seen to keep another from being active. */
-  mayLinger = true;
+  /** Undefined from a change of the settings until it is next needed. */
+  #mayLinger: boolean | undefined;
   readonly #byKey = new PathMap<Flow>();
   readonly #byApplication = new Map<string, Flow>();
   /** Those whose counts the scheduler may not have yet. */
@@ -75,6 +76,11 @@ export class Flows {
     return flow;
   }
 
+  noteSettingsChanged(): void {
+    for (const flow of this.all()) flow.isAccepted = flow.isViable = false;
+    this.#mayLinger = undefined;
+  }
+
   noteEnded(flow: Flow): void {
     flow.running--;
     flow.wasUsed = true;
@@ -102,7 +108,9 @@ export class Flows {
 
   /** Drops the idle ones if none may linger. */
   dropUnwanted(): void {
-    if (this.hasIdle && (!this.mayLinger || this.#byApplication.size > MOST_LINGERING)) this.dropIdle();
+    if (!this.hasIdle) return;
+    this.#mayLinger ??= allowsLingering(this.#link.inForce.current);
+    if (!this.#mayLinger || this.#byApplication.size > MOST_LINGERING) this.dropIdle();
   }
 
   dropIdle(): void {

@@ -1,4 +1,5 @@
 import { show } from "../engine/checks.js";
+import type { AgentSpec } from "../engine/common/types.js";
 import { FairlotError } from "../engine/errors.js";
 import * as wire from "../engine/generated/scheduler.js";
 import { onNextTurn } from "../engine/platform.js";
@@ -12,6 +13,7 @@ import { Grants } from "./grants.js";
 import { Grant, type Work, leaseOf } from "./lease.js";
 import { Pacer } from "./pacer.js";
 import { awaitsAgents, isHopeless, neverFits } from "./prospects.js";
+import { takeBack } from "./rejoining.js";
 import { keyOf } from "./request.js";
 import { Rounds } from "./rounds.js";
 import type { DispatchRequest, Lease } from "./types.js";
@@ -55,6 +57,8 @@ export class Loop {
   readonly #doubted = new Set<Flow>();
   #isReviewDue = false;
   #wasContended = false;
+  /** Whether any request since the line was last empty has had a signal. */
+  #awaitsSignal = false;
   #end: { reason: unknown } | undefined;
 
   constructor(scheduler: SchedulerSync, link: SchedulerLink, longestSleepMs: number) {
@@ -83,6 +87,7 @@ export class Loop {
     const { signal, waitForever = false } = request;
     if (signal?.aborted) throw signal.reason;
     const flow = this.#admit(key, request);
+    if (signal) this.#awaitsSignal = true;
     if (!flow.isViable && !waitForever) this.#doubted.add(flow);
     return new Promise((resolve, reject) => flow.join(new Waiter(flow, signal, waitForever, work, resolve, reject)));
   }
@@ -104,15 +109,20 @@ export class Loop {
   }
 
   noteSettingsChanged(): void {
-    for (const flow of this.#flows.all()) flow.isAccepted = flow.isViable = false;
+    this.#flows.noteSettingsChanged();
     this.#reviewSoon();
   }
 
   /** An agent that comes back under its old id has no room where work still runs. */
-  noteAgentJoined(agentId: string): void {
-    for (const grant of this.#lost) {
-      if (grant.container.agentId === agentId && this.#adopt(grant.container)) this.#lost.delete(grant);
-    }
+  noteAgentJoined(agent: AgentSpec): void {
+    const back = [...this.#lost].filter(({ container }) => container.agentId === agent.id);
+    for (const grant of back) this.#lost.delete(grant);
+    if (back.length > 0)
+      takeBack(
+        this.#scheduler,
+        agent,
+        back.map(({ container }) => container),
+      );
     this.#reviewSoon();
   }
 
@@ -216,7 +226,6 @@ export class Loop {
       const { applicationId } = flow;
       // Most only lack room, and putting that into words would cost more than their requests do.
       const codes = wire.explain(this.#link, { now, applicationId }, toCodes) as WaitReasonCode[];
-      if (codes.includes("ACTIVE_LIMIT")) this.#stopLingering();
       if (awaitsAgents(codes)) continue;
       flow.isViable = !isHopeless(codes);
       if (flow.isViable) continue;
@@ -224,11 +233,6 @@ export class Loop {
       for (const waiter of flow.waiters()) if (!waiter.waitsForever) waiter.abort(error);
     }
     this.#doubted.clear();
-  }
-
-  #stopLingering(): void {
-    this.#flows.mayLinger = false;
-    this.#pacer.wake();
   }
 
   /** Not in this turn of the event loop, so that an agent can be replaced by two awaited calls. */
@@ -243,8 +247,11 @@ export class Loop {
   }
 
   #setAlarms(now: number, nextAt: number): void {
-    if (nextAt === Infinity || this.waiting === 0) this.#alarm.clear();
-    else this.#alarm.set(nextAt, Math.min(Math.max(nextAt - now, 0), this.#longestSleepMs));
+    if (this.waiting === 0) this.#awaitsSignal = false;
+    // Node does not stay alive for an `AbortSignal.timeout`, so the alarm does.
+    const at = this.#awaitsSignal ? Math.min(nextAt, Number.MAX_VALUE) : nextAt;
+    if (at === Infinity || this.waiting === 0) this.#alarm.clear();
+    else this.#alarm.set(at, Math.min(Math.max(at - now, 0), this.#longestSleepMs));
     if (this.#flows.hasIdle) this.#sweeper.set(0, SWEEP_MS);
   }
 
@@ -258,15 +265,4 @@ export class Loop {
     this.#flush();
     this.#flows.dropIdle();
   };
-
-  /** False if the agent has come back too small for it. */
-  #adopt(container: Container): boolean {
-    try {
-      this.#scheduler.adopt(container);
-      return true;
-    } catch (error) {
-      if (error instanceof FairlotError && error.code === "INSUFFICIENT_RESOURCES") return false;
-      throw error;
-    }
-  }
 }

@@ -18,12 +18,13 @@ export function awaitsAgents(codes: readonly WaitReasonCode[]): boolean {
 
 /** Whether it could not start even if all others ended. */
 export function isHopeless(codes: readonly WaitReasonCode[]): boolean {
-  return (
-    codes.some((code) => code in OF_LIMITS) || (codes.length > 0 && codes.every((code) => OF_AGENTS.includes(code)))
-  );
+  // One that is not yet active is told of agents only if none could ever take it.
+  const rest = codes.filter((code) => code !== "ACTIVE_LIMIT");
+  return rest.some((code) => code in OF_LIMITS) || (rest.length > 0 && rest.every((code) => OF_AGENTS.includes(code)));
 }
 
-export function neverFits(reasons: readonly WaitReason[]): FairlotError {
+export function neverFits(all: readonly WaitReason[]): FairlotError {
+  const reasons = all.filter(({ code }) => code !== "ACTIVE_LIMIT");
   const limit = reasons.find(({ code }) => code in OF_LIMITS);
   const code = (limit && OF_LIMITS[limit.code]) ?? "NEVER_FITS_AGENT";
   return new FairlotError(code, reasons.map(({ message }) => message).join("; "), { cause: limit ?? reasons[0] });

@@ -66,7 +66,7 @@ export function viewOf(scheduler: SchedulerSync, loop: Loop): DispatcherSchedule
   const special: Pick<SchedulerSync, "addAgent" | "removeAgent" | "close"> = {
     addAgent(agent) {
       loop.look(() => scheduler.addAgent(agent));
-      loop.noteAgentJoined(agent.id);
+      loop.noteAgentJoined(agent);
     },
     removeAgent(id) {
       const losses = change(() => scheduler.removeAgent(id));

@@ -30,6 +30,7 @@ describe("a template", () => {
     for (const queue of ["paid.acme.com", "paid.", "a", undefined]) {
       expect(() => submit("a", "cpus:1", 1, { queue })).toThrow(/choose from any name below "root.paid"/);
     }
+    expect(() => submit("a", "cpus:1", 1, { queue: "paid.acme.com" })).toThrow("a name that has dots in an array");
     expect(madeIn(scheduler)).toEqual([]);
   });
 
