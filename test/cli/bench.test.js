@@ -48,7 +48,8 @@ test.each([
 test("the published files alone can run it, and write a report", () => {
   const folder = scratchFolder();
   const { files } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
-  for (const name of [...files, "package.json"]) cpSync(join(ROOT, name), join(folder, name), { recursive: true });
+  for (const name of [...files.filter((each) => !each.startsWith("!")), "package.json"])
+    cpSync(join(ROOT, name), join(folder, name), { recursive: true });
   symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
   const installed = (...args) => node([join(folder, "dist/cli/main.js"), ...args]);
 

@@ -1,6 +1,7 @@
 // What the host hears of victims when a call of `schedule` ends.
 import { settings } from "../config/settings";
 import { preempt } from "../ledger/leaving";
+import { placed } from "../ledger/placed";
 import { claimsIn } from "../ledger/plans";
 import { call } from "../state/call";
 import { marks } from "../state/marks";
@@ -33,12 +34,15 @@ function preemptVictimsOf(claim: Claim): void {
   for (let i = 0; i < claim.victims.length; i++) if (!claim.victims.at(i).isPreempted) preempt(claim.victims.at(i));
 }
 
-/** The next time at which a claimant can start, a grace period ends, or a claim that failed may find a victim that is old enough. */
+/** The next time at which a claimant can start, a grace period ends, or a claim that failed may succeed. */
 export function nextClaimAt(partition: Partition): f64 {
   let time: f64 = Infinity;
   const claims = claimsIn(partition);
   for (let i = 0; i < claims.length; i++) time = min(time, isRipe(claims[i]) ? call.now : claims[i].dueAt);
-  if (!partition.hasFailedClaim || settings.preemption.minimumRunMs === 0) return time;
+  if (!partition.hasFailedClaim) return time;
+  // A victim that is preempted goes even if its claim is displaced, which leaves more to the one that displaces it.
+  if (marks.preempted.length > 0 || hasFreshCandidate(partition)) return min(time, call.now);
+  if (settings.preemption.minimumRunMs === 0) return time;
   for (let i = 0; i < partition.agents.length; i++) {
     const containers = partition.agents.at(i).containers;
     for (let j = 0; j < containers.length; j++) {
@@ -49,4 +53,14 @@ export function nextClaimAt(partition: Partition): f64 {
     }
   }
   return time;
+}
+
+/** What this call placed is the first to be taken, and may use up its queue's excess in vain. In the next call it is not. */
+function hasFreshCandidate(partition: Partition): bool {
+  for (let i = 0; i < placed.length; i++) {
+    const container = placed.at(i);
+    if (container.isTakenBack || container.agent.partition !== partition || !call.isFresh(container)) continue;
+    if (container.leaf.isExposed(container.leaf.projected, 0)) return true;
+  }
+  return false;
 }

@@ -178,14 +178,15 @@ function admitsAny(state) {
   return pending.some(({ isActive }) => isActive);
 }
 
-/** When a grace period or a hold runs out, or a claim that failed may find an older victim. */
-function nextTimes(survey) {
+/** When a grace period or a hold runs out, or a claim that failed may succeed: beside new victims, or with older ones. */
+function nextTimes(survey, { preempted }) {
   const { state, settings, history, agents } = survey;
-  const exposed = history.hasFailedClaim ? agents.flatMap((agent) => staying(survey, agent)) : [];
-  const maturities = exposed
-    .filter(({ ask }) => isExposed(survey, survey.branchOf(ask.application.queue)))
-    .map(({ startedAt }) => startedAt + settings.preemption.minimumRunSeconds * 1000);
+  const running = history.hasFailedClaim ? agents.flatMap((agent) => staying(survey, agent)) : [];
+  const exposed = running.filter(({ ask }) => isExposed(survey, survey.branchOf(ask.application.queue)));
+  const maturities = exposed.map(({ startedAt }) => startedAt + settings.preemption.minimumRunSeconds * 1000);
   return [
+    ...(history.hasFailedClaim && preempted.length > 0 ? [state.now] : []),
+    ...(exposed.some(({ id }) => id > state.lastIdBefore) ? [state.now] : []),
     ...history.claims.map((claim) => (isRipe(survey, claim) ? state.now : dueAt(state, claim))),
     ...history.holds.map((hold) => Math.max(state.now, liftsAt(survey, hold))),
     ...maturities.filter((time) => time > state.now),
@@ -207,5 +208,5 @@ export function schedule(state) {
   }
   const marks = reviewMarks(state);
   if (isObserving) dropPlans(state, ({ victims }) => victims !== undefined);
-  return { ...marks, nextAt: Math.min(...labels.flatMap((label) => nextTimes(new Survey(state, label)))) };
+  return { ...marks, nextAt: Math.min(...labels.flatMap((label) => nextTimes(new Survey(state, label), marks))) };
 }
