@@ -1,15 +1,12 @@
 // Idle tenants are kept while they owe turns, or they could shed those by going idle for an instant.
 import { List } from "../../collections/list";
-import { dropSettledLeaves } from "../ledger/made-leaves";
-import { queues } from "../state/queue";
 import { User } from "../state/users";
 
 /** How many users are kept in any case, which is as many as the leaves of a template. */
-const MOST_KEPT = 4096;
+export const MOST_KEPT = 4096;
 
 /** In the order in which they came to owe. Each has one reference from here. */
 const debtors = new List<User>();
-let sweepAt = 2 * MOST_KEPT;
 
 export function keepDebtor(user: User): void {
   if (user.isDebtor) return;
@@ -18,12 +15,8 @@ export function keepDebtor(user: User): void {
   debtors.push(user);
 }
 
-/** Tenants can come too fast to leave this to the next minute. */
-export function sweepDebtorsIfDue(): void {
-  if (debtors.length + queues.made < sweepAt) return;
-  releaseSettledUsers();
-  dropSettledLeaves();
-  sweepAt = 2 * (debtors.length + queues.made + MOST_KEPT);
+export function countDebtors(): i32 {
+  return debtors.length;
 }
 
 /** And too many others, oldest first. */
