@@ -28,7 +28,7 @@ export async function sweep(runs: readonly Run[], options: SweepOptions = {}): P
 
   const sum = (cell: number): number => requests.reduce((all, { progress }) => all + (progress[cell] ?? 0), 0);
   const report = (): void => onProgress?.({ jobs: sum(0), fraction: sum(1) / runs.length });
-  const filename = new URL("worker.js", import.meta.url).href;
+  const filename = new URL("worker-entry.cjs", import.meta.url).href;
   const pool = new Piscina<WorkerRequest, WorkerReply>({
     filename,
     minThreads: count,
