@@ -1,5 +1,5 @@
 // Readers of flags' values. Commander names the flag in the error.
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 
 export function collect(value: string, earlier: readonly string[] | undefined): string[] {
   return [...(earlier ?? []), value];
@@ -23,4 +23,11 @@ export function someOf(
     if (chosen.every((each) => choices.includes(each))) return [...new Set([...earlier, ...chosen])];
     throw new InvalidArgumentError(`Expected one or more of ${choices.join(", ")}, joined by commas.`);
   };
+}
+
+/** Alone it means on, and `off,on` asks for both. */
+export function switchOption(flag: string, description: string): Option {
+  return new Option(`${flag} [off,on]`, `${description}; give both to compare`)
+    .preset("on")
+    .argParser(someOf(["off", "on"]));
 }

@@ -5,7 +5,7 @@ import type { AllocateFlags } from "./allocate/command.js";
 import type { BenchFlags } from "./bench/command.js";
 import type { DoctorFlags } from "./doctor/command.js";
 import type { RunFlags } from "./run/command.js";
-import { collect, someOf, wholeNumber } from "./flags.js";
+import { collect, someOf, switchOption, wholeNumber } from "./flags.js";
 import { registerServiceCommands } from "./serve/register.js";
 import { registerRemoteCommands } from "./remote/register.js";
 import type { SimulateFlags } from "./simulate/command.js";
@@ -96,7 +96,8 @@ program
     "best-fit (the default), spread or least-fragmentation",
     someOf(["spread", "best-fit", "least-fragmentation"]),
   )
-  .option("--backfill", "EASY backfill, by the jobs' estimates")
+  .addOption(switchOption("--backfill", "EASY backfill, by the jobs' estimates"))
+  .addOption(switchOption("--preemption", "queues take their guarantees back"))
   .option(
     "--fill <PERCENT>",
     "instead of a replay, pack jobs until they have asked for this much of the GPUs",

@@ -70,6 +70,11 @@ test("puts configurations of different lengths and guarantees side by side", asy
 
   const names = page.getByRole("table", { name: "Configurations" }).locator("td:first-child");
   expect(await names.allTextContents()).toEqual(["even.yaml, best-fit", "capped.yaml, best-fit"]);
+  const verdict = page.getByRole("region", { name: "Which is better" });
+  expect(await verdict.getByRole("heading").textContent()).toMatch(/^"even.yaml" is better: first on mean wait/);
+  expect(await verdict.locator("li").allTextContents()).toContain(
+    'Makespan: "even.yaml" wins by 75%, with 16m40s against 1h07m for "capped.yaml".',
+  );
   const use = cardOf(page, "root.a").locator("figure").first();
   const amountsAt = async (fraction) => (await readChart(use, fraction)).filter((cell) => /^\d+$/.test(cell));
   expect(await amountsAt(0.2)).toEqual(["8", "2", "4", "2"]);
@@ -128,7 +133,7 @@ test("says so when there were no jobs", async ({ page }) => {
   const result = { ...figures, meanBoundedSlowdown: 1, unplacedBy: {}, utilizationOf: {}, queues: {}, warnings: [] };
   const [traceFile, trace] = ["</title><i>.csv", { format: "csv", jobs: 0, skipped: { "<u>": 1 } }];
   const configurations = ["a", "b"].map((label) => ({ label, result }));
-  await page.setContent(renderReport({ traceFile, trace, agents: 1, seeds: 1, configurations }));
+  await page.setContent(renderReport({ traceFile, trace, agents: 1, seeds: 1, overrides: [], configurations }));
   expect(await page.title()).toContain(traceFile);
   expect(await page.locator("#charts").textContent()).toContain("There were no jobs");
   expect(await page.content()).not.toMatch(/<u>|NaN%/);

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { readTrace, simulate } from "fairlot/simulate";
 import { describe, expect, test } from "vitest";
 import { scratchFile } from "../files/scratch.js";
@@ -48,18 +49,51 @@ test("prints the figures, the skipped rows and the unplaced jobs", () => {
   expect(stderr).toMatch(/^warning: job "5" is the first with NEVER_FITS_CLUSTER: .*a gang of 5.*\n$/);
 });
 
-test("the example preempts for production, with each placement", () => {
-  const { configurations, stderr } = simulateJson(
-    ...EXAMPLE,
-    "--queues",
-    QUEUES,
-    "--placement",
-    "spread,best-fit",
-    "--backfill",
-  );
-  const expected = { queuesFile: QUEUES, jobs: 8, unplaced: 0, queues: { "root.prod": { waitSeconds: { max: 15 } } } };
-  expect(configurations).toMatchObject(["spread", "best-fit"].map((placement) => ({ ...expected, placement })));
+test("the README's example opens with how its placements differ", () => {
+  const { stdout, stderr } = fairlot("simulate", ...EXAMPLE, "--queues", QUEUES, "--placement", "spread,best-fit");
+  const [headline, first] = stdout.split("\n");
+  expect(headline).toMatch(/^They trade off: "best-fit" leads on mean wait.*; "spread" leads on mean bounded slowdown/);
+  expect(first).toBe('  Mean wait: "best-fit" wins by 47.7%, with 10m04s against 19m15s for "spread".');
+  expect(readFileSync("docs/simulation.md", "utf8")).toContain(stdout.split("\n\n")[0]);
   expect(stderr).toBe("");
+});
+
+describe("--backfill and --preemption", () => {
+  const prodWaits = ({ configurations }) => configurations.map(({ queues }) => queues["root.prod"].waitSeconds.max);
+  const queuesWith = (line) => scratchFile("q.yaml", `${line}\nqueues: { prod: {}, research: {} }\n`);
+
+  test.each([[["--backfill=off,on"]], [["--backfill", "OFF, on"]], [["--backfill=off", "--backfill"]]])(
+    "%j compares",
+    (flags) => {
+      expect(simulateJson("--trace", swf(), ...flags).configurations).toMatchObject([
+        { backfill: false, preemption: false },
+        { backfill: true, preemption: false, meanWaitSeconds: 30 },
+      ]);
+    },
+  );
+
+  test("preemption is compared on the file's terms, and the override is told", () => {
+    const file = queuesWith("preemption: { graceSeconds: 40 }");
+    const run = simulateJson(...EXAMPLE, "--queues", file, "--preemption=off,on");
+    expect(run.configurations).toMatchObject([{ preemption: false }, { preemption: true }]);
+    expect(prodWaits(run)).toEqual([6600, 40]);
+    expect(run.stderr).toBe(`warning: ${file} has preemption on, which --preemption overrides in the runs with off\n`);
+  });
+
+  test.each([
+    ["backfill: false", "--backfill", "backfill off, which --backfill", 6600],
+    ["preemption: true", "--preemption=off", "preemption on, which --preemption", 6600],
+    ["preemption: { observeOnly: true }", "--preemption", "preemption off, which --preemption", 15],
+    ["placement: spread", "--placement=best-fit", "placement spread, which --placement", 6600],
+  ])("a file with %s gets a warning for %s", (line, flag, words, wait) => {
+    const run = simulateJson(...EXAMPLE, "--queues", queuesWith(line), flag);
+    expect(run.stderr).toContain(`q.yaml has ${words} overrides in every run`);
+    expect(prodWaits(run)).toEqual([wait]);
+  });
+
+  test("a file that agrees, or says nothing, gets no warning", () => {
+    expect(simulateJson(...EXAMPLE, "--queues", QUEUES, "--preemption", "--backfill").stderr).toBe("");
+  });
 });
 
 test("compares queue files of both kinds, and says which a warning is about", () => {
@@ -102,6 +136,7 @@ describe("refuses", () => {
     ["faulty queues", () => [...EXAMPLE, "--queues", scratchFile("q.yaml", "\nbackfill: 3\n")], /q\.yaml:2: backfill/],
     ["empty XML", () => [...EXAMPLE, "--queues", scratchFile("q.xml", "")], /q\.xml: the file is empty/],
     ["a run that fails", () => ["--trace", swf(), "--fill", "100"], /^error: fill .* no GPUs\n$/],
+    ["an unknown switch", () => [...EXAMPLE, "--backfill=maybe"], /one or more of off, on/],
     ["an unknown placement", () => [...EXAMPLE, "--placement", "tight"], /one or more of spread, best-fit/],
   ])("%s", (_, args, message) => {
     expect(fairlot("simulate", ...args())).toEqual({ status: 1, stdout: "", stderr: expect.stringMatching(message) });

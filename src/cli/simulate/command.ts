@@ -2,35 +2,32 @@ import { basename } from "node:path";
 import { InputError, quote } from "../../files/input-error.js";
 import { readAgentSpecs } from "../../files/agent-specs.js";
 import { readSchedulerSettings } from "../../files/scheduler-settings.js";
-import { FairlotError, type Placement, type SchedulerSettings, type Warning } from "../../index.js";
-import { DEFAULTS } from "../../engine/scheduler/settings.js";
+import { FairlotError, type Warning } from "../../index.js";
 import { type Progress, type Run, type TraceFormat, readTrace, sweep } from "../../simulate/index.js";
 import { Screen } from "../screen.js";
 import { table } from "../table.js";
 import { printable, printableJson } from "../terminal.js";
 import type { Comparison, Configuration } from "./comparison.js";
 import { meanOfSeeds } from "./mean.js";
+import { type Choices, type QueueFile, overridesOf, plansOf } from "./plans.js";
 import { ReportFile } from "./report-file.js";
 import { configurationTable, describeTrace, describeUnplaced, queueTable } from "./tables.js";
+import { verdictOf } from "./verdict.js";
 
 const BAR_WIDTH = 30;
 const INTERRUPTED = 130;
 
-export interface SimulateFlags {
+export interface SimulateFlags extends Choices {
   trace: string;
   format?: TraceFormat;
   agents?: string[];
   queues?: string[];
-  placement?: Placement[];
-  backfill?: boolean;
   fill?: number;
   seeds?: number;
   threads?: number;
   json?: boolean;
   report?: string;
 }
-
-type Plan = Omit<Configuration, "result" | "gpuAllocationRange"> & { scheduler: SchedulerSettings };
 
 /** Runs `fairlot simulate`, and returns what it prints. */
 export async function simulateCommand(flags: SimulateFlags): Promise<string> {
@@ -51,7 +48,10 @@ export async function simulateCommand(flags: SimulateFlags): Promise<string> {
 
 async function compare(flags: SimulateFlags, screen: Screen): Promise<Comparison> {
   const { trace: file, fill, seeds = 1, threads } = flags;
-  const plans = await plansOf(flags, screen);
+  const queueFiles = await readQueueFiles(flags, screen);
+  const plans = plansOf(queueFiles, flags);
+  const overrides = queueFiles.flatMap((each) => overridesOf(each, flags));
+  for (const message of overrides) screen.warn({ message });
   const agents = flags.agents && (await readAgentSpecs(flags.agents));
   const trace = readTrace(file, { format: flags.format });
   screen.showStatus("reading the trace");
@@ -74,34 +74,23 @@ async function compare(flags: SimulateFlags, screen: Screen): Promise<Comparison
     // The number of a run means nothing to the user of the command.
     throw error instanceof FairlotError && error.cause instanceof FairlotError ? error.cause : error;
   });
-  const configurations = plans.map(({ label, placement, queuesFile, backfill }, index): Configuration => {
+  const configurations = plans.map((plan, index): Configuration => {
     const own = results.slice(index * seeds, (index + 1) * seeds);
     const percents = own.flatMap((result) => result.gpuAllocationPercent ?? []);
     const gpuAllocationRange =
       fill === undefined ? undefined : ([Math.min(...percents), Math.max(...percents)] as [number, number]);
-    return { label, placement, queuesFile, backfill, result: meanOfSeeds(own), gpuAllocationRange };
+    return { ...plan, result: meanOfSeeds(own), resultsBySeed: own, gpuAllocationRange };
   });
   const agentCount = (agents ?? summary.agents ?? []).length;
-  return { traceFile: basename(file), trace: summary, agents: agentCount, fill, seeds, configurations };
+  return { traceFile: basename(file), trace: summary, agents: agentCount, fill, seeds, overrides, configurations };
 }
 
-async function plansOf(flags: SimulateFlags, screen: Screen): Promise<Plan[]> {
-  const { queues, placement: placements, backfill: isAsked } = flags;
-  const plans: Plan[] = [];
-  const areNamesDistinct = new Set(queues?.map((file) => basename(file))).size === queues?.length;
-  for (const queuesFile of queues ?? [undefined]) {
-    const settings =
-      queuesFile === undefined
-        ? {}
-        : await readSchedulerSettings(queuesFile, (each) => screen.warn(about(queuesFile, each)));
-    const backfill = isAsked ?? settings.backfill ?? false;
-    for (const placement of placements ?? [settings.placement ?? DEFAULTS.placement]) {
-      const name = queuesFile === undefined ? "" : `${areNamesDistinct ? basename(queuesFile) : queuesFile}, `;
-      const label = `${name}${placement}${backfill ? ", backfill" : ""}`;
-      plans.push({ label, placement, queuesFile, backfill, scheduler: { ...settings, placement, backfill } });
-    }
-  }
-  return plans;
+async function readQueueFiles({ queues }: SimulateFlags, screen: Screen): Promise<QueueFile[]> {
+  if (!queues) return [{ file: undefined, settings: {} }];
+  const files: QueueFile[] = [];
+  for (const file of queues)
+    files.push({ file, settings: await readSchedulerSettings(file, (each) => screen.warn(about(file, each))) });
+  return files;
 }
 
 function about(queuesFile: string | undefined, warning: Warning): Warning {
@@ -115,8 +104,8 @@ function barOf({ jobs, fraction = 0 }: Progress): string {
 
 function asJson({ configurations, seeds, trace }: Comparison): string {
   return printableJson(
-    configurations.map(({ placement, queuesFile, backfill, result, gpuAllocationRange }) => ({
-      ...{ placement, queuesFile, backfill, seeds, skipped: trace.skipped },
+    configurations.map(({ placement, queuesFile, backfill, preemption, result, gpuAllocationRange }) => ({
+      ...{ placement, queuesFile, backfill, preemption, seeds, skipped: trace.skipped },
       ...{ ...result, details: undefined, gpuAllocationRange },
     })),
   );
@@ -131,5 +120,9 @@ function asText(comparison: Comparison): string {
     ),
   );
   const unplaced = describeUnplaced(comparison).map(printable).join("\n");
-  return [printable(describeTrace(comparison)), ...tables, unplaced].filter(Boolean).join("\n\n");
+  const verdict = verdictOf(comparison);
+  const answer = verdict ? [verdict.headline, ...verdict.findings.map(({ title, text }) => `  ${title}: ${text}`)] : [];
+  return [answer.map(printable).join("\n"), printable(describeTrace(comparison)), ...tables, unplaced]
+    .filter(Boolean)
+    .join("\n\n");
 }

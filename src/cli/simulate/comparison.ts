@@ -1,15 +1,19 @@
 import type { Placement } from "../../index.js";
 import type { SimulationResult, TraceSummary } from "../../simulate/index.js";
 
-/** One queue file with one placement. */
+/** One queue file with one placement, and backfill and preemption on or off. */
 export interface Configuration {
   /** What tells it from the others. */
   label: string;
+  /** The label without what all configurations share. */
+  shortLabel: string;
   placement: Placement;
   queuesFile: string | undefined;
   backfill: boolean;
+  preemption: boolean;
   /** The mean over the seeds. Of `details`, only the allocation is; the rest is the first seed's. */
   result: SimulationResult;
+  resultsBySeed: SimulationResult[];
   /** With `--fill`: the least and the most among the seeds. */
   gpuAllocationRange: [number, number] | undefined;
 }
@@ -21,5 +25,7 @@ export interface Comparison {
   agents: number;
   fill: number | undefined;
   seeds: number;
+  /** Where a flag stood in for what a queue file states. */
+  overrides: string[];
   configurations: Configuration[];
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Comparison } from "../comparison.js";
 import { type Table, configurationTable, describeTrace, describeUnplaced, queueTable } from "../tables.js";
+import { verdictOf } from "../verdict.js";
 import { inlineModules, readUplotFile } from "./assets.js";
 import { chartDataOf } from "./chart-data.js";
 import { figureCards } from "./figures.js";
@@ -30,7 +31,7 @@ export function renderReport(comparison: Comparison): string {
           <p class="product">Fairlot simulation</p>
           <h1>${traceFile}</h1>
           <p class="note">${[describeTrace(comparison), ...seedNote].join(" ")}</p>
-          ${noticesOf(comparison).map((notice) => html`<p class="notice">${notice}</p>`)}
+          ${answerOf(comparison)} ${noticesOf(comparison).map((notice) => html`<p class="notice">${notice}</p>`)}
         </header>
         <main>
           ${figureCards(comparison)} ${tableOf("Configurations", configurationTable(comparison))}
@@ -50,9 +51,24 @@ export function renderReport(comparison: Comparison): string {
     </html>`.source;
 }
 
+function answerOf(comparison: Comparison): Markup[] {
+  const verdict = verdictOf(comparison);
+  if (!verdict) return [];
+  const findings = verdict.findings.map(({ title, text }) => html`<li><b>${title}:</b> ${text}</li>`);
+  return [
+    html`<section class="card verdict" aria-label="Which is better">
+      <h2>${verdict.headline}</h2>
+      <ul>
+        ${findings}
+      </ul>
+    </section>`,
+  ];
+}
+
 function noticesOf(comparison: Comparison): string[] {
   const warnings = comparison.configurations.flatMap(({ result }) => result.warnings);
-  return [...describeUnplaced(comparison), ...new Set(warnings.map(({ message }) => `Warning: ${message}`))];
+  const messages = new Set([...comparison.overrides, ...warnings.map(({ message }) => message)]);
+  return [...describeUnplaced(comparison), ...[...messages].map((message) => `Warning: ${message}`)];
 }
 
 function tableOf(name: string, { titles, labels, rows }: Table): Markup {

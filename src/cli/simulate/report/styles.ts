@@ -5,6 +5,10 @@ export const STYLES = `${THEME}
 footer { margin-top: 32px; color: var(--muted); font-size: 12px; }
 footer p { max-width: 80ch; margin-top: 8px; }
 
+.verdict { margin-top: 14px; border-left: 4px solid var(--accent); }
+.verdict h2 { margin: 0; font-size: 17px; }
+.verdict ul { margin: 8px 0 0; padding-left: 18px; }
+
 .cards.wide { grid-template-columns: repeat(auto-fit, minmax(min(440px, 100%), 1fr)); }
 .cards.single { grid-template-columns: minmax(0, 1fr); }
 .pair { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 1fr); gap: 12px; }

@@ -1,0 +1,80 @@
+import { basename } from "node:path";
+import { DEFAULTS } from "../../engine/scheduler/settings.js";
+import type { Placement, SchedulerSettings } from "../../index.js";
+import type { Configuration } from "./comparison.js";
+
+export type Switch = "off" | "on";
+
+/** The flags that stand in for a queue file's settings. Each of their values is tried. */
+export interface Choices {
+  placement?: Placement[];
+  backfill?: Switch[];
+  preemption?: Switch[];
+}
+
+export interface QueueFile {
+  /** None without `--queues`. */
+  file: string | undefined;
+  settings: SchedulerSettings;
+}
+
+export interface Plan extends Omit<Configuration, "result" | "resultsBySeed" | "gpuAllocationRange"> {
+  scheduler: SchedulerSettings;
+}
+
+/** Each queue file with each combination of the choices. */
+export function plansOf(files: readonly QueueFile[], choices: Choices): Plan[] {
+  const areNamesDistinct = new Set(files.map(({ file = "" }) => basename(file))).size === files.length;
+  const drafts: (Omit<Plan, "label" | "shortLabel"> & { parts: string[] })[] = [];
+  for (const { file, settings } of files) {
+    const name = file !== undefined && areNamesDistinct ? basename(file) : file;
+    for (const placement of choices.placement ?? [settings.placement ?? DEFAULTS.placement]) {
+      for (const backfill of choices.backfill?.map(isOn) ?? [settings.backfill ?? false]) {
+        for (const preemption of choices.preemption?.map(isOn) ?? [preempts(settings)]) {
+          const parts = [
+            ...[name, placement],
+            backfill ? "backfill" : choices.backfill && "no backfill",
+            choices.preemption && (preemption ? "preemption" : "no preemption"),
+          ].filter((part) => part !== undefined);
+          const scheduler = { ...withPreemption(settings, preemption), placement, backfill };
+          drafts.push({ parts, placement, queuesFile: file, backfill, preemption, scheduler });
+        }
+      }
+    }
+  }
+  const isShared = (part: string): boolean => drafts.every(({ parts }) => parts.includes(part));
+  return drafts.map(({ parts, ...plan }) => {
+    const label = parts.join(", ");
+    return { ...plan, label, shortLabel: parts.filter((part) => !isShared(part)).join(", ") || label };
+  });
+}
+
+/** A sentence for each setting that the file states and some run does not follow. */
+export function overridesOf({ file, settings }: QueueFile, choices: Choices): string[] {
+  const stated: Record<keyof Choices, string | undefined> = {
+    placement: settings.placement,
+    backfill: settings.backfill === undefined ? undefined : switchOf(settings.backfill),
+    preemption: settings.preemption === undefined ? undefined : switchOf(preempts(settings)),
+  };
+  return (["placement", "backfill", "preemption"] as const).flatMap((key) => {
+    const [own, chosen = []] = [stated[key], choices[key]];
+    const others = chosen.filter((each) => each !== own);
+    if (file === undefined || own === undefined || others.length === 0) return [];
+    const extent = others.length < chosen.length ? `in the runs with ${others.join(" or ")}` : "in every run";
+    return [`${file} has ${key} ${own}, which --${key} overrides ${extent}`];
+  });
+}
+
+const isOn = (choice: Switch): boolean => choice === "on";
+const switchOf = (value: boolean): Switch => (value ? "on" : "off");
+
+function preempts({ preemption = false }: SchedulerSettings): boolean {
+  return typeof preemption === "object" ? !preemption.observeOnly : preemption;
+}
+
+/** The file's grace and its other terms stay. */
+function withPreemption(settings: SchedulerSettings, isWanted: boolean): SchedulerSettings {
+  if (preempts(settings) === isWanted) return settings;
+  const terms = typeof settings.preemption === "object" ? settings.preemption : {};
+  return { ...settings, preemption: isWanted && { ...terms, observeOnly: false } };
+}
