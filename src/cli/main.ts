@@ -63,7 +63,7 @@ program
   .command("allocate")
   .description("launch a cluster file's tasks until nothing more fits, and show who got what")
   .argument("<CLUSTER_FILE>", "agents, roles and frameworks, in YAML or JSON")
-  .option("--agents <FILE>", "add the machines of a CSV file; may be repeated", collect)
+  .option("--agents <FILE>", "add machines: CSV, sinfo, slurm.conf or kubectl's JSON; may be repeated", collect)
   .option("--json", "print { frameworks: { ID: { launched, pending } }, roleTree }")
   .addHelpText(
     "after",
@@ -89,7 +89,7 @@ program
   .addOption(
     new Option("--format <FORMAT>", "instead of detecting it").choices(["swf", "openb", "sacct", "csv", "jsonl"]),
   )
-  .option("--agents <FILE>", "a CSV of machines, unless the trace's header has them; may be repeated", collect)
+  .option("--agents <FILE>", "machines as for allocate, unless the trace has them; may be repeated", collect)
   .option("--queues <FILE>", "scheduler settings in YAML, or a capacity-scheduler.xml; repeat it to compare", collect)
   .option(
     "--placement <A,B>",

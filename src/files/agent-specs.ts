@@ -3,7 +3,7 @@ import { type AgentGroup, agentIds, duplicateAgent, gatherAgents } from "./agent
 import { InputError } from "./input-error.js";
 import { readMachines } from "./machines.js";
 
-/** The machines of CSV files, one by one. */
+/** The machines of files, one by one. */
 export async function readAgentSpecs(files: readonly string[]): Promise<AgentSpec[]> {
   const groups = await gatherAgents(files.map((file) => readMachines(file)));
   const ids = new Set<string>();

@@ -4,10 +4,16 @@ import { LINE_BREAK, streamText } from "./text.js";
 
 const MAX_LINE_CHARS = 2 ** 20;
 
+export interface Line {
+  text: string;
+  line: number;
+}
+
 /** Streams what `read` makes of each line that is not blank, trimmed. It may return undefined to leave one out. */
 export async function* readLines<Value>(
   file: string,
   read: (text: string, line: number) => Value | undefined,
+  pieces: AsyncIterable<string> = streamText(file),
 ): AsyncGenerator<Value, void> {
   let line = 0;
   const valuesOf = (lines: string[]): Value[] =>
@@ -17,7 +23,7 @@ export async function* readLines<Value>(
       return (text === "" ? undefined : read(text, line)) ?? [];
     });
   let rest = "";
-  for await (const piece of streamText(file)) {
+  for await (const piece of pieces) {
     // A CR at the end may be half of a line break.
     const text = rest + piece;
     const held = text.endsWith("\r") ? "\r" : "";

@@ -1,94 +1,100 @@
-import type { Resources } from "../index.js";
 import type { AgentGroup } from "./agent-group.js";
-import { InputError, type Place, quote } from "./input-error.js";
-import { isMachineHeader, type KnownNames, machineColumns, type MachineColumns } from "./machine-columns.js";
-import { looksLikeResource, readResources } from "./resource-cells.js";
-import { readTable } from "./table.js";
-import type { Column } from "./table-header.js";
-import type { Row } from "./table-row.js";
+import { NOT_TEXT, NOT_TEXT_PROBLEM } from "./decode.js";
+import { InputError } from "./input-error.js";
+import { isJson, readKubernetesNodes } from "./kubernetes-nodes.js";
+import { type Line, readLines } from "./lines.js";
+import { isMachineHeader, type KnownNames, machineColumns } from "./machine-columns.js";
+import { machineReader } from "./machine-rows.js";
+import { alignedRows, findAlignedHeader } from "./slurm/aligned-table.js";
+import { isSlurmConf, readSlurmConf } from "./slurm/conf.js";
+import { expandHostlist, hasHostRange } from "./slurm/hostlist.js";
+import { isSlurmHeader, SINFO_NAME_KEYS, slurmRowReader } from "./slurm/node-table.js";
+import { SlurmNodes } from "./slurm/nodes.js";
+import { readStart, readTable, type TableFormat } from "./table.js";
+import { streamText } from "./text.js";
+
+type Pieces = AsyncGenerator<string, void>;
 
 const NO_NAMES: KnownNames = { resources: [], attributes: [] };
 /** Room for the most agents, with long rows and blank ones between. */
 const LIMITS = { maxMiB: 512, maxLines: 3_000_000 };
 
-/** Streams a CSV of machines. */
+/** Streams a file of machines, in the format that its start shows. It is opened once, since it may be a pipe. */
 export async function* readMachines(file: string, known: KnownNames = NO_NAMES): AsyncGenerator<AgentGroup> {
-  let isEmpty = true;
-  for await (const machine of readTable(file, {
+  const rest = streamText(file, LIMITS.maxMiB);
+  try {
+    const start = await readStart(rest);
+    let isEmpty = true;
+    for await (const machine of readAnyFormat(file, start, rejoined(start, rest), known)) {
+      isEmpty = false;
+      yield machine;
+    }
+    if (isEmpty) throw new InputError({ file }, "there are no machines in the file");
+  } finally {
+    await rest.return();
+  }
+}
+
+async function* rejoined(start: string, rest: Pieces): Pieces {
+  yield start;
+  yield* rest;
+}
+
+function readAnyFormat(file: string, start: string, text: Pieces, known: KnownNames): AsyncGenerator<AgentGroup> {
+  if (isJson(start)) return readKubernetesNodes(file, text);
+  return isSlurmConf(start) ? readConf(file, text) : readAnyTable(file, start, text, known);
+}
+
+async function* readConf(file: string, text: Pieces): AsyncGenerator<AgentGroup> {
+  yield* (await readSlurmConf(file, linesOf(file, text))).groups();
+}
+
+async function* readAnyTable(file: string, start: string, text: Pieces, known: KnownNames): AsyncGenerator<AgentGroup> {
+  const nodes = new SlurmNodes();
+  const aligned = findAlignedHeader(start);
+  if (aligned) {
+    const add = slurmRowReader(file, aligned, known, nodes);
+    for await (const row of alignedRows(file, aligned, linesOf(file, text))) add(row);
+  } else {
+    for await (const machines of readTable(file, tableFormat(file, known, nodes), text)) yield* machines;
+  }
+  yield* nodes.groups();
+}
+
+/** A table with Slurm's titles gives its machines to `nodes` instead. */
+function tableFormat(file: string, known: KnownNames, nodes: SlurmNodes): TableFormat<AgentGroup[]> {
+  return {
     description: 'an id column and a column for each resource, such as "id,cpus,mem"',
     limits: LIMITS,
-    matches: isMachineHeader,
-    rowReader: (header) => machineReader(machineColumns(file, header, known)),
-  })) {
-    isEmpty = false;
-    yield machine;
-  }
-  if (isEmpty) throw new InputError({ file }, "there are no machines below the header");
-}
-
-function machineReader(columns: MachineColumns): (row: Row) => AgentGroup {
-  // A cluster has few kinds of machine, and their rows can share one value.
-  const kinds = new Map<string, Resources>();
-  const holdsResource = resourceDetector();
-  return (row) => {
-    const id = readId(row, columns.id);
-    refuseUntitledValues(row, columns.untitled);
-    const filled = columns.unknown.filter((column) => row.text(column) !== "");
-    const resourceColumns = [...columns.resources, ...filled.filter((column) => holdsResource(row, column))];
-    const attributeColumns = [...columns.attributes, ...filled.filter((column) => !resourceColumns.includes(column))];
-
-    const kind = JSON.stringify(resourceColumns.map((column) => row.has(column) && [column.index, row.text(column)]));
-    const resources = kinds.get(kind) ?? readResources(row, resourceColumns);
-    if (resources.isEmpty) throw new InputError(row.place(), "the machine has no resources");
-    kinds.set(kind, resources);
-    const attributes = attributeColumns.map((column) => [column.name, row.text(column)] as const);
-    return {
-      id,
-      count: columns.count && readCount(row, columns.count),
-      resources,
-      attributes: Object.fromEntries(attributes.filter(([, value]) => value !== "")),
-      placeOf: placesIn(row.place(), columns),
-    };
+    matches: (keys) => isMachineHeader(keys.map((key) => (SINFO_NAME_KEYS.includes(key) ? "id" : key))),
+    rowReader: (header) => {
+      if (!isSlurmHeader(header.columns.map(({ key }) => key))) {
+        const read = machineReader(machineColumns(file, header, known));
+        return (row) => hostsOf(read(row));
+      }
+      const add = slurmRowReader(file, header, known, nodes);
+      return (row) => {
+        add(row);
+        return [];
+      };
+    },
   };
 }
 
-/** A function of its own, so that a machine does not keep its whole row alive. */
-function placesIn(place: Place, columns: MachineColumns): AgentGroup["placeOf"] {
-  return (field) => {
-    const column = field === "id" || field === "count" ? columns[field] : undefined;
-    return { ...place, path: column && [column.title] };
+function hostsOf(machine: AgentGroup): AgentGroup[] {
+  if (!hasHostRange(machine.id)) return [machine];
+  if (machine.count !== undefined)
+    throw new InputError(machine.placeOf("count"), "give a host range or a count, not both");
+  return expandHostlist(machine.id, machine.placeOf("id")).map((id) => ({ ...machine, id }));
+}
+
+function linesOf(file: string, pieces: Pieces): AsyncIterable<Line> {
+  const read = (text: string, line: number): Line => {
+    if (line > LIMITS.maxLines)
+      throw new InputError({ file, line }, `the file is over the limit of ${LIMITS.maxLines} lines`);
+    // A note may be in any encoding.
+    if (text.split("#", 1)[0]?.includes(NOT_TEXT)) throw new InputError({ file, line }, NOT_TEXT_PROBLEM);
+    return { text, line };
   };
-}
-
-/** Tells amounts from text in columns that nothing else explains. A mix is refused, since one side would be misread. */
-function resourceDetector(): (row: Row, column: Column) => boolean {
-  const firstCells = new Map<Column, { text: string; line: number; isResource: boolean }>();
-  return (row, column) => {
-    const text = row.text(column);
-    const isResource = looksLikeResource(text);
-    const first = firstCells.get(column) ?? { text, line: row.line, isResource };
-    firstCells.set(column, first);
-    if (isResource === first.isResource) return isResource;
-    const mix = `${quote(text)} and ${quote(first.text)} on line ${first.line} mix amounts and text`;
-    throw row.fault(column, `${mix}; if the column is not a resource, call it ${quote(`attr:${column.title}`)}`);
-  };
-}
-
-function readId(row: Row, column: Column): string {
-  const id = row.name(column);
-  if (id === "") throw row.fault(column, "the machine has no id");
-  return id;
-}
-
-function readCount(row: Row, column: Column): number | undefined {
-  if (row.text(column) === "") return undefined;
-  const count = row.number(column);
-  if (!Number.isInteger(count) || count < 0) throw row.fault(column, `${count} is not a whole number from 0 up`);
-  return count;
-}
-
-function refuseUntitledValues(row: Row, untitled: readonly Column[]): void {
-  // A first column with no title is the row number that pandas and R write.
-  const column = untitled.find((column) => !row.has(column) || (column.index > 0 && row.text(column) !== ""));
-  if (column && row.has(column)) throw row.fault(column, `${quote(row.text(column))} is in a column with no title`);
+  return readLines(file, read, pieces);
 }

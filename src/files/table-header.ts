@@ -26,8 +26,8 @@ export interface HeaderRule {
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
-const MAX_LINES_ABOVE = 100;
-const MAX_COLUMNS = 1000;
+export const MAX_LINES_ABOVE = 100;
+export const MAX_COLUMNS = 1000;
 /** The header ends within this many characters. */
 export const HEADER_WINDOW_CHARS = 2 ** 16;
 

@@ -32,9 +32,13 @@ export type Realign = (cells: string[]) => string[] | { cause: string };
  * Streams a delimited table, a value for each row, in memory that does not grow with the file.
  * It skips what is above the header, blank rows, `#` notes and repeats of the header.
  */
-export async function* readTable<Value>(file: string, format: TableFormat<Value>): AsyncGenerator<Value, void> {
+export async function* readTable<Value>(
+  file: string,
+  format: TableFormat<Value>,
+  opened?: AsyncGenerator<string, void>,
+): AsyncGenerator<Value, void> {
   const { maxMiB = Infinity, maxLines = Infinity } = format.limits ?? {};
-  const pieces = streamText(file, maxMiB);
+  const pieces = opened ?? streamText(file, maxMiB);
   try {
     const start = await readStart(pieces);
     const header = findHeader(file, start, format);
@@ -61,7 +65,7 @@ function refuseSurplus({ columns, delimiter }: Header): Realign {
   return (cells) => (cells.slice(columns.length).some(Boolean) ? { cause } : cells);
 }
 
-async function readStart(pieces: AsyncIterator<string, void>): Promise<string> {
+export async function readStart(pieces: AsyncIterator<string, void>): Promise<string> {
   let start = "";
   while (start.length < HEADER_WINDOW_CHARS) {
     const piece = await pieces.next();
