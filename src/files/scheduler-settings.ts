@@ -5,13 +5,28 @@ import { DEFAULTS } from "../engine/scheduler/settings.js";
 import { MAX_XML_MIB } from "../hadoop/xml-reader.js";
 import { createSchedulerSync, hadoopOptions, type SchedulerSettings, type Warning } from "../index.js";
 import { blame, checkWithLibrary, InputError, type Place } from "./input-error.js";
-import { depending, fields, listOf, mapOf, option, optional, text } from "./schemas.js";
+import { depending, fields, isMapping, listOf, mapOf, option, optional, text } from "./schemas.js";
 import { readBytes } from "./small-file.js";
 import { type Path, readYamlFile } from "./yaml-file.js";
 
 const TEXT_FIELDS: readonly unknown[] = ["sharedPartitions", "accessiblePartitions", "defaultPartition", "members"];
 
 const namesOrAll = depending<string | string[]>((input) => (input === "*" ? text : listOf(text)));
+
+const LEFT_EMPTY = "has no value; give it one, or remove the key for its default";
+
+/** A setting with nothing after its colon is refused: `preemption:` may mean on or off, and `members:` all or none. */
+function setting<Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> {
+  const empty = z.custom<Value>(() => false, LEFT_EMPTY);
+  return depending((input) => (input === null ? empty : schema)).optional();
+}
+
+/** One whose type the library checks, with the settings inside it. */
+const anySetting: z.ZodType = setting(
+  depending((input) =>
+    isMapping(input) ? mapOf(anySetting).transform((byName) => Object.fromEntries(byName)) : option,
+  ),
+);
 
 /** A queue with nothing after its colon has the defaults. */
 const queues: z.ZodType = mapOf(optional(z.lazy(() => queue))).transform((byName) =>
@@ -20,11 +35,11 @@ const queues: z.ZodType = mapOf(optional(z.lazy(() => queue))).transform((byName
 
 const leaf = z
   .object({
-    accessiblePartitions: optional(namesOrAll),
-    members: optional(namesOrAll),
-    defaultPartition: optional(text),
+    accessiblePartitions: setting(namesOrAll),
+    members: setting(namesOrAll),
+    defaultPartition: setting(text),
   })
-  .catchall(option);
+  .catchall(anySetting);
 
 const queue = leaf.extend({
   queues: optional(queues),
@@ -34,12 +49,12 @@ const queue = leaf.extend({
 
 /** To spread into `fields`. Pass what they parse to `checkSettings`. */
 export const SETTINGS_FIELDS = {
-  ...(Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, option])) as Record<
+  ...(Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, anySetting])) as Record<
     keyof typeof DEFAULTS,
     z.ZodType
   >),
   queues: optional(queues),
-  sharedPartitions: optional(listOf(text)),
+  sharedPartitions: setting(listOf(text)),
 };
 
 /** For a format's `isText`. */

@@ -5,7 +5,7 @@ import type { Properties } from "./properties.js";
 import { invalidKey, named } from "./report.js";
 import type { Queue } from "./tree.js";
 import { badValue, readBoolean, readList, readNumber } from "./values.js";
-import { isAbsolute, parseVector } from "./vectors.js";
+import { ALLOCATION_UNITS, isAbsolute, parseVector } from "./vectors.js";
 
 type Labels = readonly string[] | "*";
 
@@ -64,7 +64,7 @@ function readDefaultLabel(properties: Properties, path: string, labels: Labels, 
 function readMaximumAllocation(properties: Properties, path: string, cluster: Cluster): Map<string, number> {
   const vectorKey = queueKey(path, "maximum-allocation");
   const text = properties.get(vectorKey);
-  const vector = text === undefined ? new Map<string, number>() : parseVector(vectorKey, text);
+  const vector = text === undefined ? new Map<string, number>() : parseVector(vectorKey, text, ALLOCATION_UNITS);
   if (!isAbsolute(vector)) badValue(vectorKey, "amounts like memory-mb=4096,vcores=4", text ?? "");
   const amounts = new Map(vector);
   for (const [name, key, clusterKey] of [
@@ -73,7 +73,7 @@ function readMaximumAllocation(properties: Properties, path: string, cluster: Cl
   ] as const) {
     if (text !== undefined) properties.ignore(key, `${named(vectorKey)} replaces it`);
     const amount =
-      text === undefined ? readNumber(properties, key, { ...ALLOCATION, minusOne: "none" }) : amounts.get(name);
+      text === undefined ? readNumber(properties, key, { ...ALLOCATION, min: 0, minusOne: "none" }) : amounts.get(name);
     if (amount === undefined || amount === -1) continue;
     // Without yarn-site.xml the cluster's real maximum is unknown, and the file should still load.
     if (amount > cluster.maximumAllocation[name] && properties.get(clusterKey) !== undefined) {

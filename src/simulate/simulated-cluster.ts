@@ -34,9 +34,12 @@ export class SimulatedCluster {
   readonly #queueMapping: QueueMapping;
   readonly #warnings: Warning[] = [];
   readonly #explained = new Set<string>();
+  /** Only then can the scheduler warn of an application. */
+  readonly #ignoresCpus: boolean;
 
   constructor(options: SimulateOptions, agents: NonNullable<Run["agents"]>) {
     const { scheduler: settings, details = false, onJob } = options;
+    this.#ignoresCpus = settings?.calculator === "memory";
     const onWarning = (warning: Warning): unknown => this.#warnings.push(warning);
     const clock = (): number => this.nowMs - this.originMs;
     const scheduler = (this.scheduler = at("scheduler", () => createSchedulerSync({ ...settings, clock, onWarning })));
@@ -76,6 +79,8 @@ export class SimulatedCluster {
     const outcome: JobOutcome = { id, queue: this.#queueMapping.leafFor(job), user, submitSeconds, preemptions: 0 };
     try {
       this.scheduler.submit({ id: applicationId, queue: outcome.queue, user, priority, asks });
+      // A warning comes in a microtask of its own, just before this one.
+      if (this.#ignoresCpus) queueMicrotask(() => this.#nameJobInWarning(applicationId, id));
     } catch (cause) {
       if (!(cause instanceof FairlotError)) throw cause;
       const { path, figures } = cause;
@@ -86,6 +91,12 @@ export class SimulatedCluster {
       this.recordUnplaced(outcome, { code, message: cause.message });
     }
     return outcome;
+  }
+
+  #nameJobInWarning(applicationId: string, id: string): void {
+    const subject = `application ${show(applicationId)} `;
+    const warning = this.#warnings.find(({ message }) => message.startsWith(subject));
+    if (warning) warning.message = `job ${show(id)} ${warning.message.slice(subject.length)}`;
   }
 
   /** A code alone does not say what to change, so the first job with each gets a warning with the numbers. */

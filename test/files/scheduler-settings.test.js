@@ -8,15 +8,14 @@ const read = (name, content) => readSchedulerSettings(scratchFile(name, content)
 const property = (key, value) =>
   `<property><name>yarn.scheduler.capacity.${key}</name><value>${value}</value></property>`;
 
-test("empty keys have the defaults, quotes come off numbers, and names stay as written", async () => {
+test("empty queues have the defaults, quotes come off numbers, and names stay as written", async () => {
   const content = `
 queues:
   007:
-  b: { weight: "2", stopped: "TRUE", order: , defaultPartition: 1.10, accessiblePartitions: [1.10] }
+  b: { weight: "2", stopped: "TRUE", defaultPartition: 1.10, accessiblePartitions: [1.10] }
 holdAfterSeconds: .inf
 maxPriority: Infinity
 preemption: { graceSeconds: "3" }
-backfill:
 `;
   expect(await read("q.yaml", content)).toEqual({
     queues: { "007": {}, b: { weight: 2, stopped: true, defaultPartition: "1.10", accessiblePartitions: ["1.10"] } },
@@ -42,6 +41,11 @@ test.each([
   ["backfill: true\nqueues:\n  a: { capacity: 60 }\n  b: { capacity: 60 }", ":2: queues: the capacities "],
   ["queues:\n  a:\n    template:\n      weight: -1", ":4: queues.a.template.weight: "],
   ["preemption:\n  graceSeconds: 1\n  roundPercent: 101", ":3: preemption.roundPercent: "],
+  ["queues:\n  a:\npreemption:\n  # graceSeconds: 30", ":3: preemption: has no value"],
+  ["backfill:", ":1: backfill: has no value"],
+  ["preemption:\n  observeOnly:", ":2: preemption.observeOnly: has no value"],
+  ["queues:\n  a:\n    members:", ":3: queues.a.members: has no value"],
+  ["queues:\n  a:\n    template: { maximum: }", ":3: queues.a.template.maximum: has no value"],
   ["queues: [a, b]", ":1: queues: expected a mapping"],
   ["placment: spread", ":1: placment: unknown key"],
 ])("the library's refusal of %j is placed at %j", async (content, message) => {

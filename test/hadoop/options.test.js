@@ -160,6 +160,17 @@ test("root's settings are pushed down, and a queue may replace them", () => {
   });
 });
 
+test.each([
+  ["maximum-allocation", "memory-mb=8G", { mem: 8192 }],
+  ["maximum-allocation", "memory-mb=8 g", { mem: 8192 }],
+  ["maximum-allocation", "memory-mb=512M", { mem: 512 }],
+  ["maximum-allocation", "memory-mb=512m", { mem: 512 }],
+  ["maximum-allocation-mb", 0, { mem: 0 }],
+  ["maximum-allocation-vcores", 0, { cpus: 0 }],
+])("a queue's %s of %s is %j", (name, value, amounts) => {
+  expect(load({ ...ONE, [`root.a.${name}`]: value }).queues.a.maximumAllocation).toEqual(amounts);
+});
+
 test("labels are inherited, within the parent's", () => {
   const { x, y } = load({
     ...NESTED,

@@ -6,7 +6,9 @@ import { checkEntry } from "./check-job.js";
 import type { Entry, TraceMetadata } from "./metadata.js";
 
 const FIELD_COUNT = 18;
-const FIELDS = { job: 0, submit: 1, run: 3, allocated: 4, requested: 7, estimate: 8, user: 11, queue: 14 };
+const FIELDS = { job: 0, submit: 1, run: 3, allocated: 4, requested: 7, estimate: 8, status: 10, user: 11, queue: 14 };
+/** A job that was swapped out has a line for the whole, and one with such a status for each part. */
+const PART_STATUSES = [2, 3, 4];
 /** A spreadsheet may have saved it with the others. */
 const SEPARATORS = [/\s+/, ";", ","];
 const COMMENT = /^"?[;#]/;
@@ -51,6 +53,7 @@ function fieldsOf(text: string): string[] | undefined {
 }
 
 function entryOf(numberIn: (field: keyof typeof FIELDS) => number): Entry {
+  if (PART_STATUSES.includes(numberIn("status"))) return { skipped: "a part of a job" };
   const [submitSeconds, run, requested, estimate] = [
     numberIn("submit"),
     numberIn("run"),
