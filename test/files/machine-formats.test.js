@@ -59,7 +59,7 @@ test("features, partitions, GPU types and labels are attributes", async () => {
 
 test.each([
   ["n[08-10]", "n08 n09 n10"],
-  ["n[9-10,007],m", "n9 n10 n007 m"],
+  ["n[9-10, 007], m", "n9 n10 n007 m"],
   ["r[1-2]n[1,3]-ib", "r1n1-ib r1n3-ib r2n1-ib r2n3-ib"],
   ["slot[1]", "slot[1]"],
 ])("the id %s in any table is %s", async (id, names) => {
@@ -104,6 +104,7 @@ test.each([
   ["NodeName=a[1-1000]b[1-1000]c[1-1000]", "is over the limit of 1000000 agents"],
   [`NodeName=${"n".repeat(250)}[1-1000]`, "has a name over the limit of 253 characters"],
   [`NodeName=n\nPartitionName=${"p".repeat(4097)} Nodes=n`, "are over the limit of 4096 characters"],
+  ["NodeName,CPUs,Gres\nn1 (old),1,", '"n1 (old)" has a space'],
   ["NodeName=n[4-1]", 'has "4-1" where a number or a rising range'],
   ["NODELIST CPUS\nn[01-04,0 1", "has a bracket without its pair"],
   ["NODELIST NODES CPUS\nn[1-2] 3 1", 'm:2: NODES: "n[1-2]" is not 3 nodes'],

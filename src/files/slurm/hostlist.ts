@@ -23,6 +23,8 @@ export function hasHostRange(id: string): boolean {
 /** The names of a list such as `gpu[01-04,07],rack[1-2]n[1-8],fat1`. They are counted before any is made. */
 export function expandHostlist(text: string, place: Place): string[] {
   const fault = (problem: string): InputError => new InputError(place, `${quote(text)} ${problem}`);
+  // Slurm would split there, but in a spreadsheet it is more likely a remark: `gpu01 (old)`.
+  if (/[^,\s]\s+[^,\s]/.test(text)) throw fault("has a space; put commas between names, and nothing else");
   const patterns = patternsOf(text, fault);
   const count = sum(patterns.map((parts) => parts.reduce((product, part) => product * sizeOf(part), 1)));
   if (count > MAX_AGENTS) throw fault(`is over the limit of ${MAX_AGENTS} agents`);
