@@ -27,7 +27,9 @@ export class Metrics {
   #spanSeconds = 0;
   #ended = 0;
   #waitSeconds = 0;
+  #longestWaitSeconds = 0;
   #slowdowns = 0;
+  #preemptedGpuSeconds = 0;
 
   constructor(
     leaves: readonly QueueNode[],
@@ -63,6 +65,11 @@ export class Metrics {
     });
   }
 
+  /** Of use that is recorded too. */
+  recordLoss(amounts: readonly number[], seconds: number): void {
+    this.#preemptedGpuSeconds += (amounts[this.#names.indexOf("gpus")] ?? 0) * seconds;
+  }
+
   recordJob(job: JobOutcome, durationSeconds: number): void {
     const { submitSeconds, startSeconds = submitSeconds, endSeconds, unplaced } = job;
     const leaf = this.#leaf(job.queue);
@@ -73,6 +80,7 @@ export class Metrics {
     if (endSeconds !== undefined) {
       this.#ended++;
       this.#waitSeconds += startSeconds - submitSeconds;
+      this.#longestWaitSeconds = Math.max(this.#longestWaitSeconds, startSeconds - submitSeconds);
       this.#slowdowns += Math.max(1, (endSeconds - submitSeconds) / Math.max(SHORT_JOB_SECONDS, durationSeconds));
     }
     this.onJob?.(job);
@@ -89,7 +97,9 @@ export class Metrics {
       utilization: Math.max(0, ...parts.map(([, part]) => part)),
       utilizationOf: Object.fromEntries(parts),
       meanWaitSeconds: this.#waitSeconds / (this.#ended || 1),
+      longestWaitSeconds: this.#longestWaitSeconds,
       meanBoundedSlowdown: this.#ended === 0 ? 1 : this.#slowdowns / this.#ended,
+      preemptedGpuHours: this.#preemptedGpuSeconds / 3600,
       queues: this.#byLeaf(({ jobs, preemptions, waits }): QueueResult => ({
         jobs,
         preemptions,

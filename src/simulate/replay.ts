@@ -129,7 +129,7 @@ export class Replay {
 
   /** A victim loses its work, and starts again from the beginning. */
   #preempt(victims: readonly Container[]): void {
-    const { scheduler } = this.cluster;
+    const { scheduler, metrics, nowMs } = this.cluster;
     const ids = new Set(victims.map(({ id }) => id));
     for (const live of new Set(victims.map((victim) => this.#liveJobOf(victim)))) {
       for (const group of live.groups) {
@@ -137,6 +137,7 @@ export class Replay {
         if (lost.length === 0) continue;
         group.ids = group.ids.filter((id) => !ids.has(id));
         this.#recordUse(group, lost.length);
+        metrics.recordLoss(metrics.amountsOf(group.sample, lost.length), (nowMs - group.startMs) / 1000);
         for (const id of lost) scheduler.release(id);
         scheduler.ask(live.applicationId, [{ id: group.sample.askId, count: lost.length }], { add: true });
         live.waiting += lost.length;

@@ -76,8 +76,11 @@ export interface SimulationResult {
   utilization: number;
   utilizationOf: Record<string, number>;
   meanWaitSeconds: number;
+  longestWaitSeconds: number;
   /** The mean of max(1, time from submission to end / max(10 s, duration)). */
   meanBoundedSlowdown: number;
+  /** What preempted containers had used, and so had to use again. A share of a GPU counts as that part. */
+  preemptedGpuHours: number;
   /** By the path of each leaf. */
   queues: Record<string, QueueResult>;
   /** With `fill`: how much of the GPUs was allocated at that load. */

@@ -130,7 +130,16 @@ test("says so when no job ran", async ({ page }) => {
 
 test("says so when there were no jobs", async ({ page }) => {
   const figures = { jobs: 0, unplaced: 0, makespanSeconds: 0, utilization: 0, meanWaitSeconds: 0 };
-  const result = { ...figures, meanBoundedSlowdown: 1, unplacedBy: {}, utilizationOf: {}, queues: {}, warnings: [] };
+  const result = {
+    ...figures,
+    longestWaitSeconds: 0,
+    preemptedGpuHours: 0,
+    meanBoundedSlowdown: 1,
+    unplacedBy: {},
+    utilizationOf: {},
+    queues: {},
+    warnings: [],
+  };
   const [traceFile, trace] = ["</title><i>.csv", { format: "csv", jobs: 0, skipped: { "<u>": 1 } }];
   const configurations = ["a", "b"].map((label) => ({ label, result }));
   await page.setContent(renderReport({ traceFile, trace, agents: 1, seeds: 1, overrides: [], configurations }));

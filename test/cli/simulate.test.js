@@ -41,7 +41,7 @@ test("prints the figures, the skipped rows and the unplaced jobs", () => {
   expect(stdout.replace(/ +/g, " ").split("\n")).toEqual(
     expect.arrayContaining([
       "log.swf (swf): 4 jobs on 1 agent. Rows skipped: 1 (no run time).",
-      "| best-fit, backfill | 4 | 1 | 2m30s | 86.7% | 30s | 1.60 |",
+      "| best-fit, backfill | 4 | 1 | 2m30s | 86.7% | 30s | 1m30s | 1.60 |",
       "| best-fit, backfill | root.default | 4 | 0 | 30s | 0s | 1m30s | 1m30s |",
       "Unplaced with best-fit, backfill: 1 NEVER_FITS_CLUSTER.",
     ]),
@@ -77,6 +77,7 @@ describe("--backfill and --preemption", () => {
     const run = simulateJson(...EXAMPLE, "--queues", file, "--preemption=off,on");
     expect(run.configurations).toMatchObject([{ preemption: false }, { preemption: true }]);
     expect(prodWaits(run)).toEqual([6600, 40]);
+    expect(run.configurations.map(({ preemptedGpuHours }) => preemptedGpuHours > 0)).toEqual([false, true]);
     expect(run.stderr).toBe(`warning: ${file} has preemption on, which --preemption overrides in the runs with off\n`);
   });
 

@@ -4,6 +4,8 @@ import { verdictOf } from "../../dist/cli/simulate/verdict.js";
 const BASE = {
   unplaced: 0,
   meanWaitSeconds: 40,
+  longestWaitSeconds: 100,
+  preemptedGpuHours: 0,
   meanBoundedSlowdown: 2,
   makespanSeconds: 600,
   utilization: 0.5,
@@ -39,6 +41,13 @@ test("opposite winners trade off", () => {
   expect(judge({ a: { makespanSeconds: 500 }, b: { meanWaitSeconds: 0 } })).toMatchObject({
     headline: 'They trade off: "b" leads on mean wait; "a" leads on makespan.',
     "Mean wait": '"b" wins by 100%, with 0s against 40s for "a".',
+  });
+});
+
+test("a shorter longest wait is weighed against the work lost for it", () => {
+  expect(judge({ a: {}, b: { longestWaitSeconds: 15, preemptedGpuHours: 1234.4 } })).toMatchObject({
+    headline: 'They trade off: "b" leads on longest wait; "a" leads on GPU-hours lost to preemption.',
+    "GPU-hours lost to preemption": '"a" wins by 100%, with 0 against 1,234 for "b".',
   });
 });
 

@@ -13,6 +13,7 @@ describe("on 4 cpus, with a job of 4 behind one of 3", () => {
     const result = await replay(4, trace);
     expect(result.spans).toEqual({ a: [1000, 1100], b: [1100, 1150], long: [1150, 1350], short: [1150, 1155] });
     expect(result).toMatchObject({ jobs: 4, unplaced: 0, makespanSeconds: 350, meanWaitSeconds: 85, warnings: [] });
+    expect(result.longestWaitSeconds).toBe(130);
     expect(result.utilization).toBeCloseTo((300 + 200 + 200 + 5) / (4 * 350));
     expect(result.meanBoundedSlowdown).toBeCloseTo((1 + 140 / 50 + 330 / 200 + 125 / 10) / 4);
     expect(result.queues).toEqual({
@@ -146,6 +147,17 @@ describe("preemption", () => {
     expect(result.spans).toEqual({ borrower: [0, 165], owner: [35, 65] });
     expect(result.queues).toMatchObject({ "root.a": { preemptions: 2 }, "root.b": { preemptions: 0 } });
     expect(result.utilization).toBeCloseTo((400 + 2 * 35 + 60) / (4 * 165));
+  });
+
+  test.each([
+    ["whole GPUs", { resources: "cpus:1;gpus:2" }, 2 * 2 * 35],
+    ["shares of a GPU", { gpuShare: 0.5 }, 2 * 0.5 * 35],
+    ["no GPUs", {}, 0],
+  ])("counts the GPU-hours lost by victims with %s", async (_, ask, gpuSeconds) => {
+    const trace = [job("borrower", 0, 100, 4, { queue: "a", gang: false, ...ask }), owner];
+    const result = await replay(4, trace, scheduler, { agents: [{ id: "m", resources: "cpus:4;gpus:8" }] });
+    expect(result.queues["root.a"].preemptions).toBe(2);
+    expect(3600 * result.preemptedGpuHours).toBeCloseTo(gpuSeconds);
   });
 
   test("takes a gang whole", async () => {

@@ -28,8 +28,17 @@ export const UTILIZATION: Measure = {
   isPercent: true,
 };
 
+export const LOST_WORK: Measure = {
+  name: "GPU-hours lost to preemption",
+  better: "lower",
+  of: (result) => result.preemptedGpuHours,
+  format: (hours) =>
+    hours.toLocaleString("en-US", hours < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 }),
+};
+
 const OF_REPLAY: Measure[] = [
   { name: "mean wait", better: "lower", of: (result) => result.meanWaitSeconds, format: formatDuration },
+  { name: "longest wait", better: "lower", of: (result) => result.longestWaitSeconds, format: formatDuration },
   {
     name: "mean bounded slowdown",
     better: "lower",
@@ -51,11 +60,12 @@ const OF_FILL: Measure[] = [
   { ...UNPLACED, name: "jobs that did not fit" },
 ];
 
+/** Those that are mostly 0 are left out where they are 0 for all. */
 export function measuresOf({ fill, configurations }: Comparison): Measure[] {
   if (fill !== undefined) return OF_FILL;
   const ifAny = (measure: Measure): Measure[] =>
     configurations.some(({ result }) => measure.of(result) > 0) ? [measure] : [];
-  return [...ifAny(UNPLACED), ...OF_REPLAY];
+  return [...ifAny(UNPLACED), ...OF_REPLAY, ...ifAny(LOST_WORK)];
 }
 
 export function titleOf({ name }: Measure): string {

@@ -1,6 +1,7 @@
 import type { SimulationResult } from "../../simulate/index.js";
 import { formatDuration } from "../../wording/text.js";
 import type { Comparison, Configuration } from "./comparison.js";
+import { LOST_WORK } from "./measures.js";
 
 /** Cells as text, for the terminal and for the report alike. The first `labels` columns are not figures. */
 export interface Table {
@@ -24,24 +25,34 @@ export function describeTrace({ traceFile, trace, agents, fill, seeds }: Compari
 }
 
 export function configurationTable({ fill, seeds, configurations }: Comparison): Table {
+  const losesWork = configurations.some(({ result }) => result.preemptedGpuHours > 0);
   const figures =
     fill === undefined
-      ? ["makespan", "utilization", "mean wait", "mean bounded slowdown"]
+      ? [
+          "makespan",
+          "utilization",
+          "mean wait",
+          "longest wait",
+          "mean bounded slowdown",
+          ...(losesWork ? ["GPU-hours lost"] : []),
+        ]
       : ["GPUs allocated", ...(seeds > 1 ? ["range"] : [])];
   return {
     titles: ["configuration", "jobs", "unplaced", ...figures],
     labels: 1,
     rows: configurations.map((each) => [
       ...[each.label, count(each.result.jobs), count(each.result.unplaced)],
-      ...(fill === undefined ? replayFigures(each.result) : fillFigures(each).slice(0, figures.length)),
+      ...(fill === undefined ? replayFigures(each.result) : fillFigures(each)).slice(0, figures.length),
     ]),
   };
 }
 
 function replayFigures(result: SimulationResult): string[] {
-  const { makespanSeconds, utilization, meanWaitSeconds, meanBoundedSlowdown } = result;
-  const times = [formatDuration(makespanSeconds), percent(100 * utilization, 1), formatDuration(meanWaitSeconds)];
-  return [...times, meanBoundedSlowdown.toFixed(2)];
+  return [
+    ...[formatDuration(result.makespanSeconds), percent(100 * result.utilization, 1)],
+    ...[result.meanWaitSeconds, result.longestWaitSeconds].map(formatDuration),
+    ...[result.meanBoundedSlowdown.toFixed(2), LOST_WORK.format(result.preemptedGpuHours)],
+  ];
 }
 
 function fillFigures({ result, gpuAllocationRange = [0, 0] }: Configuration): string[] {
