@@ -84,7 +84,7 @@ A file of machines:
 
 program
   .command("simulate")
-  .description("replay a trace of jobs through the scheduler, and compare queue files and placements")
+  .description("replay a trace of jobs through the scheduler, and say which queue file or setting does better")
   .requiredOption("--trace <FILE>", "SWF, openb pods, sacct --parsable2, CSV or JSON Lines; plain or gzipped")
   .addOption(
     new Option("--format <FORMAT>", "instead of detecting it").choices(["swf", "openb", "sacct", "csv", "jsonl"]),
@@ -124,7 +124,7 @@ program
   .option("--json", "print the figures as one object")
   .action(async (flags: BenchFlags) => {
     const { benchCommand } = await import("./bench/command.js");
-    process.stdout.write(await benchCommand(flags));
+    process.stdout.write(await benchCommand(flags, version));
   });
 
 registerRemoteCommands(program, printResult);

@@ -1,4 +1,5 @@
 import { cpSync, readFileSync, symlinkSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { scratchFile, scratchFolder } from "../files/scratch.js";
@@ -30,6 +31,23 @@ describe.each(["offers", "queues"])("the policy %s", (policy) => {
   test.each([1, 300])("works on one agent with %i roles", (roles) => {
     expect(bench(policy, 1, roles).decisions).toBeGreaterThan(0);
   });
+});
+
+test("says what ran where, and how far its runs spread", () => {
+  const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  const figures = bench("queues", 20, 3);
+  expect(figures).toMatchObject({ version, machine: { node: process.versions.node, cores: availableParallelism() } });
+  for (const [median, [least, most]] of [
+    [figures.fullCycleMs, figures.fullCycleRangeMs],
+    [figures.changeCycleMs, figures.changeCycleRangeMs],
+    [figures.decisionsPerSecond, figures.decisionsPerSecondRange],
+  ])
+    expect([least > 0, least <= median, median <= most]).toEqual([true, true, true]);
+
+  const { stdout } = fairlot("bench", "--agents", "20", "--policy", "queues");
+  expect(stdout).toContain(`Fairlot ${version} on Node ${process.versions.node}, ${process.platform}`);
+  expect(stdout).toMatch(/full cycle .* m?s to .* m?s /);
+  expect(stdout).toContain("\nfairlot bench --policy queues --agents 20 --roles 100 --seed 1\n");
 });
 
 test.each([

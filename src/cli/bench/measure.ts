@@ -7,18 +7,24 @@ const AGENTS_OF_ALL_CYCLES = 500_000;
 const MOST_FULL_CYCLES = 5;
 const CHANGES = 101;
 
+/** The least and the most. */
+export type Range = [number, number];
+
 export interface Figures {
   loadMs: number;
   /** Before V8 has optimised the kernel. */
   firstCycleMs: number;
   /** The median of `fullCycles`, each from an empty cluster. */
   fullCycleMs: number;
+  fullCycleRangeMs: Range;
   fullCycles: number;
   /** In the first cycle. */
   decisions: number;
   decisionsPerSecond: number;
+  decisionsPerSecondRange: Range;
   /** The median of `changes`: giving one decision back, and the cycle after it. */
   changeCycleMs: number;
+  changeCycleRangeMs: Range;
   slowestChangeCycleMs: number;
   changes: number;
   /** Of the whole process. */
@@ -62,14 +68,19 @@ export async function measure<T extends Decision>(
   }
   await workload.close();
 
+  const fullMs = full.map(({ ms }) => ms);
+  const rates = full.map(({ ms, decisions }) => (1000 * decisions) / ms);
   return {
     loadMs,
     firstCycleMs: full[0]?.ms ?? 0,
-    fullCycleMs: median(full.map(({ ms }) => ms)),
+    fullCycleMs: median(fullMs),
+    fullCycleRangeMs: rangeOf(fullMs),
     fullCycles,
     decisions: full[0]?.decisions ?? 0,
-    decisionsPerSecond: median(full.map(({ ms, decisions }) => (1000 * decisions) / ms)),
+    decisionsPerSecond: median(rates),
+    decisionsPerSecondRange: rangeOf(rates),
     changeCycleMs: median(changeMs),
+    changeCycleRangeMs: rangeOf(changeMs),
     slowestChangeCycleMs: Math.max(0, ...changeMs),
     changes: changeMs.length,
     peakMemoryMiB: process.resourceUsage().maxRSS / 1024,
@@ -80,6 +91,10 @@ export async function measure<T extends Decision>(
 async function timed<T>(work: () => Promise<T>): Promise<[T, number]> {
   const start = performance.now();
   return [await work(), performance.now() - start];
+}
+
+function rangeOf(values: readonly number[]): Range {
+  return values.length === 0 ? [0, 0] : [Math.min(...values), Math.max(...values)];
 }
 
 function median(values: readonly number[]): number {
