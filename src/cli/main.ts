@@ -85,9 +85,19 @@ A file of machines:
 program
   .command("simulate")
   .description("replay a trace of jobs through the scheduler, and say which queue file or setting does better")
-  .requiredOption("--trace <FILE>", "SWF, openb pods, sacct --parsable2, CSV or JSON Lines; plain or gzipped")
+  .requiredOption(
+    "--trace <FILE>",
+    "SWF, openb pods, sacct --parsable2 or --json, SLS, CSV or JSON Lines; plain or gzipped",
+  )
   .addOption(
-    new Option("--format <FORMAT>", "instead of detecting it").choices(["swf", "openb", "sacct", "csv", "jsonl"]),
+    new Option("--format <FORMAT>", "instead of detecting it").choices([
+      "swf",
+      "openb",
+      "sacct",
+      "csv",
+      "jsonl",
+      "sls",
+    ]),
   )
   .option("--agents <FILE>", "machines as for allocate, unless the trace has them; may be repeated", collect)
   .option("--queues <FILE>", "scheduler settings in YAML, or a capacity-scheduler.xml; repeat it to compare", collect)

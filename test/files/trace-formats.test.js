@@ -123,6 +123,9 @@ describe("sacct", () => {
     ["with | in its name", { JobName: "a | b|" }],
     ["with | in its name and an empty last cell", { JobName: "a|b", QOS: "" }],
     ["with | in neighbouring texts", { JobName: undefined, Constraints: "a100|h100", QOS: "x", Comment: "a|b" }],
+    ["with | in the first of two texts", { JobName: "a|b", Comment: "" }],
+    ["with | in the second of two texts", { Comment: "a|b|" }],
+    ["with | in texts on both sides", { JobName: "a||b", Constraints: "a100|h100", SubmitLine: "x | y" }],
     ["from --parsable", { JobName: "a|b", "": "" }],
   ])("a job %s is a gang of its nodes", async (_, change) => {
     expect(await jobWith(change)).toEqual(EXPECTED);
@@ -172,6 +175,22 @@ describe("sacct", () => {
     });
   });
 
+  test("a | that could belong to either of two texts is refused", async () => {
+    const text = lines("JobID|JobName|User|Comment|Submit|Elapsed|NCPUS", "1|a|b|c|d|2025-01-31T14:05:00|10:00|1");
+    expect(await refusal(text)).toMatch(/^2: .*"JobName" or "Comment" holds a "\|"; export without/);
+  });
+
+  test("each run of a requeued job is a job", async () => {
+    const { jobs } = await read(
+      lines(
+        "JobID|State|Submit|Elapsed|NCPUS",
+        "7|COMPLETED|2025-01-31T14:10:00|10:00|1",
+        "7|REQUEUED|2025-01-31T14:05:00|05:00|1",
+      ),
+    );
+    expect(jobs.map(({ id, durationSeconds }) => `${id}: ${durationSeconds}`)).toEqual(["7: 300", "7: 600"]);
+  });
+
   test("tells of GPUs that it does not read", async () => {
     const { summary } = await read(output({ AllocTRES: undefined, NCPUS: 8, AllocGRES: "gpu:2" }));
     expect(summary.ignoredColumns).toEqual(["AllocGRES"]);
@@ -188,7 +207,6 @@ describe("sacct", () => {
     [{ Submit: "45670.4167" }, /^2: Submit: "45670.4167" looks like a spreadsheet's number for a date/],
     [{ AllocTRES: "cpu=many" }, /^2: AllocTRES: "many" is not an amount/],
     [{ JobName: "two\nlines" }, /^2: the row has 2 cells and the header 11; .* line break/],
-    [{ JobName: "a|b", Comment: "" }, /^2: .*"JobName" or "Comment" holds a "\|"; export without/],
   ])("refuses %j", async (change, message) => {
     expect(await refusal(output(change))).toMatch(message);
   });

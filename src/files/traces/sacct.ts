@@ -4,10 +4,11 @@ import type { Column } from "../table-header.js";
 import type { Row } from "../table-row.js";
 import { SIZE_UNITS } from "../units.js";
 import { type Columns, type TableTrace, idIn, textIn } from "./columns.js";
+import { type Allocation, gangOf, gpusAmong, RUNNING_STATE, WAITING_STATE } from "./slurm-job.js";
 import { durationIn, refuseSerialDate, timeIn } from "./times.js";
 
 const FORMAT =
-  "sacct --allusers --parsable2 --format JobID,User,Partition,Submit,Start,End,Elapsed,Timelimit,AllocTRES";
+  "sacct --allusers --duplicates --parsable2 --format JobID,User,Partition,Submit,Start,End,Elapsed,Timelimit,AllocTRES";
 const OWN_NAMES = ["alloctres", "reqtres", "ncpus", "alloccpus", "reqcpus", "elapsed", "elapsedraw", "exitcode"];
 /** Older releases tell of GPUs in these, and not of how they are spread. */
 const GRES_NAMES = ["allocgres", "reqgres"];
@@ -16,13 +17,6 @@ const PLAIN_NAME = /^(?:duration|runtime)/;
 const NO_VALUE = /^(?:|unknown|none|unlimited|partition_limit|invalid)$/i;
 /** A size or a count, with its unit, and in an old ReqMem whether it is for each node or core. */
 const AMOUNT = /^(\d+(?:[.,]\d+)?)([kmgtp]?)([nc]?)\??$/i;
-
-interface Allocation {
-  nodes: number;
-  cpus: number;
-  mem: number;
-  gpus: number;
-}
 
 export const sacct: TableTrace = {
   matches: (names) =>
@@ -49,20 +43,18 @@ export const sacct: TableTrace = {
       const has = (column: Column | undefined): column is Column =>
         column !== undefined && !NO_VALUE.test(row.text(column));
       if (/\.\w+(?:\+\d+)?$/.test(name)) return { skipped: "a job's step" };
-      if ((start && !has(start)) || /^pending/i.test(textIn(row, state) ?? "")) return { skipped: "never started" };
-      if ((end && !has(end)) || /^(?:running|suspended)/i.test(textIn(row, state) ?? ""))
-        return { skipped: "still running" };
+      if ((start && !has(start)) || WAITING_STATE.test(textIn(row, state) ?? "")) return { skipped: "never started" };
+      if ((end && !has(end)) || RUNNING_STATE.test(textIn(row, state) ?? "")) return { skipped: "still running" };
       refuseSerialDate(row, submit);
       const durationSeconds = has(elapsed) ? durationIn(row, elapsed) : secondsBetween(row, start, end);
       if (durationSeconds <= 0) return { skipped: "no run time" };
-      const { nodes, cpus, mem, gpus } = allocationIn(row);
-      if (cpus === 0) return { skipped: "no processors" };
+      const allocation = allocationIn(row);
+      if (allocation.cpus === 0) return { skipped: "no processors" };
       const stated = has(limit) ? durationIn(row, limit) : has(limitMinutes) ? 60 * row.number(limitMinutes) : 0;
-      const resources = `cpus:${Math.floor((1000 * cpus) / nodes) / 1000};mem:${Math.floor(mem / nodes)};gpus:${Math.ceil(gpus / nodes)}`;
       return {
         id: name,
         ...{ submitSeconds: timeIn(row, submit), durationSeconds, queue: textIn(row, queue), user: textIn(row, user) },
-        asks: [{ resources, count: nodes, gang: true, estimateSeconds: Math.max(stated, durationSeconds) }],
+        asks: [gangOf(allocation, Math.max(stated, durationSeconds))],
       };
     };
   },
@@ -97,11 +89,7 @@ function allocationReader(columns: Columns, missing: string): (row: Row) => Allo
     const count = (name: string, fallback?: Column): number => Math.round(read(name, fallback, "b").amount);
     const allocation = { nodes: count("node", nodes) || 1, cpus: count("cpu", cpus) };
     const { amount, per } = read("mem", mem, "m");
-    const typedGpus = [...amounts.keys()].reduce(
-      (sum, name) => sum + (name.startsWith("gres/gpu:") ? count(name) : 0),
-      0,
-    );
     const times = per === "n" ? allocation.nodes : per === "c" ? allocation.cpus : 1;
-    return { ...allocation, mem: amount * times, gpus: count("gres/gpu") || typedGpus };
+    return { ...allocation, mem: amount * times, gpus: gpusAmong(amounts.keys(), count) };
   };
 }

@@ -1,6 +1,6 @@
 import type { AgentSpec, Ask } from "../../index.js";
 
-export type TraceFormat = "swf" | "openb" | "sacct" | "csv" | "jsonl";
+export type TraceFormat = "swf" | "openb" | "sacct" | "csv" | "jsonl" | "sls";
 
 export interface TraceJob {
   id: string;
