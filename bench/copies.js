@@ -3,6 +3,7 @@ import { performance } from "node:perf_hooks";
 import { createAllocator, createAllocatorSync, createScheduler, createSchedulerSync } from "fairlot";
 import { placeAll } from "./place-all.js";
 import { busyCluster } from "./scheduler-workloads.js";
+import { median } from "./timing.js";
 
 const FORKS = 5;
 const SNAPSHOTS = 3;
@@ -40,8 +41,8 @@ async function timeOf(runs, work) {
     samples.push({ ms: active + idle, blockedMs: active });
     await made.close?.();
   }
-  const median = (name) => samples.map((sample) => sample[name]).sort((a, b) => a - b)[runs >> 1];
-  return { ms: median("ms"), blockedMs: median("blockedMs") };
+  const medianOf = (name) => median(samples.map((sample) => sample[name]));
+  return { ms: medianOf("ms"), blockedMs: medianOf("blockedMs") };
 }
 
 const forks = (fill, create) => async (scale) => {

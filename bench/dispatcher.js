@@ -1,7 +1,7 @@
 // Empty work through a dispatcher with 1,000 tenants, beside p-queue, which has one line for all.
 import { createDispatcher } from "fairlot";
 import PQueue from "p-queue";
-import { inLanes } from "./timing.js";
+import { inLanes, median } from "./timing.js";
 
 const TENANTS = 1000;
 const REQUESTS = 100_000;
@@ -41,8 +41,6 @@ const CONTENDERS = {
     return { run: () => queue.add(work), close() {} };
   },
 };
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Requests for each second of CPU time. The two take turns, so that a busy machine slows both. */
 async function compare(tenancy, load, concurrency, scale) {

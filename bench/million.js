@@ -2,7 +2,7 @@
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createAllocator } from "fairlot";
-import { inLanes } from "./timing.js";
+import { inLanes, median } from "./timing.js";
 
 const AGENTS = 1_000_000;
 const AGENTS_A_ROLE = 10;
@@ -41,7 +41,7 @@ async function measureMillion(scale, quota) {
     while (times.length < CHANGES) {
       times.push((await timed(() => Promise.all([change(times.length), allocator.allocate()]))).ms);
     }
-    return times.sort((a, b) => a - b)[CHANGES >> 1];
+    return median(times);
   };
   const offers = full.result;
   const figures = {

@@ -6,7 +6,7 @@ import { DirectChannel } from "../dist/engine/kernel/direct-channel.js";
 import { KernelInstance } from "../dist/engine/kernel/instance.js";
 import { openSchedulerSync } from "../dist/engine/scheduler/create.js";
 import { busyCluster } from "./scheduler-workloads.js";
-import { measure } from "./timing.js";
+import { measure, median } from "./timing.js";
 import { workloads } from "./workloads.js";
 
 const clock = () => 0;
@@ -53,7 +53,7 @@ async function compare(open, setUp, rounds) {
       times[name].push((await runOn(new KernelInstance(module))).ms);
     }
   }
-  const [shipped, on, off] = Object.values(times).map((each) => each.sort((a, b) => a - b)[rounds >> 1]);
+  const [shipped, on, off] = Object.values(times).map(median);
   return { "shipped ms": shipped, "SIMD on ms": on, "SIMD off ms": off, "off ÷ on": off / on };
 }
 

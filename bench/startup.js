@@ -1,5 +1,6 @@
 // A new process's time from before its import to its first decision.
 import { execFileSync } from "node:child_process";
+import { median } from "./timing.js";
 
 const RUNS = 15;
 
@@ -27,7 +28,7 @@ function time(script) {
 export const startupBenchmarks = {
   startup() {
     const rounds = Array.from({ length: RUNS }, () => Object.values(SCRIPTS).map(time));
-    const median = (column) => rounds.map((round) => round[column]).sort((a, b) => a - b)[RUNS >> 1];
-    return Object.fromEntries(Object.keys(SCRIPTS).map((name, column) => [name, median(column)]));
+    const medianOf = (column) => median(rounds.map((round) => round[column]));
+    return Object.fromEntries(Object.keys(SCRIPTS).map((name, column) => [name, medianOf(column)]));
   },
 };

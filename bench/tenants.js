@@ -1,5 +1,6 @@
 // Queues that come and go, in the calling thread. Times are CPU times.
 import { createSchedulerSync } from "fairlot";
+import { median } from "./timing.js";
 
 const ROUNDS = 7;
 const SLOTS = 8;
@@ -12,7 +13,7 @@ function microsecondsOf(count, call) {
     const { user, system } = process.cpuUsage(start);
     return (user + system) / count;
   });
-  return times.sort((a, b) => a - b)[ROUNDS >> 1];
+  return median(times);
 }
 
 function open(queues) {

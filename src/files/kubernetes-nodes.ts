@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Resources } from "../engine/resources/resources.js";
+import { messageOf } from "../system/failures.js";
 import type { AgentGroup } from "./agent-group.js";
 import { NOT_TEXT, NOT_TEXT_PROBLEM } from "./decode.js";
 import { blame, InputError, type Place, quote } from "./input-error.js";
@@ -54,7 +55,7 @@ async function readJson(file: string, pieces: AsyncIterable<string>): Promise<un
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new InputError({ file }, `it is not valid JSON: ${(error as Error).message}`);
+    throw new InputError({ file }, `it is not valid JSON: ${messageOf(error)}`);
   }
 }
 
